@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PACKAGES := $(patsubst %/pyproject.toml,%,$(wildcard tandem-*/pyproject.toml plugins/tandem-*/pyproject.toml))
+SOURCES := tandem_core $(wildcard plugins/builtin/tandem_* $(addsuffix /tandem_*,$(PACKAGES)))
+
+.PHONY: demo test lint bench dist setup
+
+demo: .venv/installed
+	$(BIN)/python .ci/system.py browser
+	$(BIN)/tandem demo
+
+test: setup lint
+	$(BIN)/tandem check
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy $(SOURCES)
+	$(BIN)/lint-imports --config .ci/imports.ini
+
+bench: setup
+	@set -e; for bench in tests/bench/bench_*.py; do echo "== $$bench"; $(BIN)/python $$bench; done
+
+dist: .venv/installed
+	$(BIN)/uv build --all-packages --out-dir dist
+
+setup: .venv/installed
+	$(BIN)/python .ci/system.py browser tests
+
+.venv/installed: pyproject.toml $(addsuffix /pyproject.toml,$(PACKAGES)) .ci/constraints.txt
+	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv; }
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints .ci/constraints.txt --group dev \
+		$(addprefix --editable ./,. $(PACKAGES))
+	touch $@

@@ -1,0 +1,1 @@
+"""Targets, candidates, focus, compilation and rule checks."""

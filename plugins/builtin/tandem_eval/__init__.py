@@ -1,0 +1,1 @@
+"""Benchmarks over a matrix of models."""

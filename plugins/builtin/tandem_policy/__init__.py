@@ -1,0 +1,1 @@
+"""The safe defaults, as guards on every action."""

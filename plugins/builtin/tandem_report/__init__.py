@@ -1,0 +1,1 @@
+"""A static replay and comparison site."""

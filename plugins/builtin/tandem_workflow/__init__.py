@@ -1,0 +1,1 @@
+"""Saved workflows, and running one for each row of a table."""

@@ -1,0 +1,1 @@
+"""Checked delegation to a second agent."""

@@ -1,0 +1,1 @@
+"""Tandem as an MCP server."""

@@ -1,0 +1,1 @@
+"""Collect traces, then measure and train Tandem's ranker on them."""

@@ -1,0 +1,1 @@
+"""A Tandem grounder that finds text on the screenshot."""

@@ -1,0 +1,1 @@
+"""Tandem on OSWorld: executor, tree reader, agent and benchmarks."""

@@ -1,0 +1,1 @@
+"""Spread Tandem's evaluation episodes over a Ray cluster."""

@@ -1,0 +1,1 @@
+"""Jev as Tandem's fast model."""

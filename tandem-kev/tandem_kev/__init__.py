@@ -1,0 +1,1 @@
+"""Kev as Tandem's fast model."""

@@ -1,0 +1,1 @@
+"""Kimi as Tandem's slow model."""

@@ -1,0 +1,1 @@
+"""MiniMax as Tandem's slow model."""

@@ -1,0 +1,1 @@
+"""Tandem's core. Importing it loads nothing; start from `tandem_core.api`."""

@@ -1,0 +1,3 @@
+from tandem_core.cli.main import main
+
+main()

@@ -1,0 +1,69 @@
+"""What a component's factory is handed beside its options."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from attrs import define, field
+
+from tandem_core.errors import UsageError
+from tandem_core.options import SessionOptions
+from tandem_core.protocol import FileRef, Observation
+from tandem_core.secrets import Secrets
+from tandem_core.stages import Model
+
+
+class Journal(Protocol):
+    """The running episode's record."""
+
+    def emit(self, kind: str, **data: Any) -> None: ...
+
+    def frame(self) -> FileRef | None: ...
+
+
+@define
+class Workspace:
+    """Where commands run and relative paths start. A desktop executor adds its display to `env`."""
+
+    directory: Path = field(factory=Path.cwd)
+    env: dict[str, str] = field(factory=dict)
+    disposable: bool = False
+    """A guest that is thrown away afterwards, where commands need no approval."""
+
+
+@define
+class Context:
+    session: SessionOptions = field(factory=SessionOptions)
+    secrets: Secrets = field(factory=Secrets)
+    workspace: Workspace = field(factory=Workspace)
+    approver: Callable[[str], bool] | None = None
+    journal: Journal | None = None
+    slow_model: Model | None = None
+    verbs: list[Any] = field(factory=list)
+    """The selected components of the stage `verb`, for the step parser."""
+
+    @property
+    def model(self) -> Model:
+        """The selected slow model. Its calls are masked, counted and recorded."""
+        if self.slow_model is None:
+            raise UsageError("This needs a slow model. Select one with --slow-model NAME or --plugin model=NAME.")
+        return self.slow_model
+
+    def emit(self, kind: str, **data: Any) -> None:
+        """Add an event to the running episode's record."""
+        if self.journal:
+            self.journal.emit(kind, **data)
+
+    def approve(self, question: str) -> bool:
+        """Ask the user, and record the answer. With nobody to ask it is no."""
+        granted = self.approver is not None and self.approver(self.secrets.mask(question))
+        self.emit("approval", question=question, granted=granted, asked=self.approver is not None)
+        return granted
+
+    def screenshot(self, observation: Observation | None) -> FileRef | None:
+        """The screen of the current observation, secrets painted over. It is taken on first need."""
+        return (observation and observation.screenshot) or (self.journal.frame() if self.journal else None)
+
+    def child_env(self) -> dict[str, str]:
+        """The environment for a child process: the workspace's, without secrets and API keys."""
+        return self.secrets.clean_env() | self.workspace.env

@@ -1,0 +1,132 @@
+"""What the stages produce on the way from a step to a verdict."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+from tandem_core.plan import Plan, Step
+from tandem_core.protocol import CliAction, GuiAction, Node, Receipt
+
+
+@frozen
+class Candidate:
+    """An operation (a step's verb) on a target."""
+
+    operation: str
+    target: Node
+    context: str = ""
+    """The row, section or dialog that tells it from its namesakes."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.operation}:{self.target.id}"
+
+    def describe(self) -> str:
+        """The target in one line, for a model or a person."""
+        node = self.target
+        name = node.name or next(iter(node.aliases), "")
+        states = [s for s in node.states if s in ("checked", "unchecked", "selected", "expanded", "disabled")]
+        details = [f'value "{node.value[:60]}"'] if node.value else []
+        details += states + ([f"in {self.context}"] if self.context else [])
+        return f'{node.role} "{name[:120]}"' + (f" ({', '.join(details)})" if details else "")
+
+
+@frozen
+class Shortlist:
+    """What focus leaves: an `exact` match, a `problem` that no ranker may overrule, or `candidates` to rank."""
+
+    candidates: tuple[Candidate, ...] = ()
+    exact: Candidate | None = None
+    problem: str = ""
+
+
+@frozen
+class Ranking:
+    """A ranker's order over the candidates. `winner` is a candidate's id, or None to abstain."""
+
+    winner: str | None
+    scores: Mapping[str, float] = field(factory=dict, hash=False)
+    """By candidate id, best first, also when abstaining."""
+    operation_margin: float = 0.0
+    target_margin: float = 0.0
+    latency_ms: float = 0.0
+    reason: str = ""
+    score_is_calibrated_correctness_probability: Literal[False] = False
+
+    @classmethod
+    def from_scores(cls, candidates: Sequence[Candidate], scores: Sequence[float], abstain: str = "") -> "Ranking":
+        """Rank in two levels: the operation by its best action, then the action. `abstain` gives a reason not to."""
+        order = sorted(zip(candidates, scores, strict=True), key=lambda pair: -pair[1])
+        if not order:
+            return cls(None, reason=abstain or "there are no candidates")
+        best, top = order[0]
+        rival = next((score for c, score in order if c.operation != best.operation), top)
+        second = next((score for c, score in order[1:] if c.operation == best.operation), None)
+        reason = abstain or ("several fit equally" if second == top else "")
+        return cls(
+            winner=None if reason else best.id,
+            scores={candidate.id: float(score) for candidate, score in order},
+            operation_margin=float(top - rival),
+            target_margin=0.0 if second is None else float(top - second),
+            reason=reason,
+        )
+
+
+@frozen
+class RequirementCheck:
+    id: str
+    met: bool
+    evidence: str = ""
+
+
+@frozen
+class Verdict:
+    """`pending` may still come true, so the session waits. `unconfirmed` was delivered and showed no effect."""
+
+    outcome: Literal["achieved", "unconfirmed", "pending", "failed"]
+    evidence: str = ""
+    state_changed: bool = False
+    requirement_checks: tuple[RequirementCheck, ...] = ()
+    outputs: Mapping[str, Any] = field(factory=dict, hash=False)
+    follow_up: Step | None = None
+    """The rest of this step, such as picking from the list that has just opened."""
+    plan: Plan | None = None
+    """What a final verdict of `failed` would do about it, which saves a call to the planner."""
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome in ("achieved", "unconfirmed")
+
+
+@frozen
+class Attempt:
+    """One step on its way, and afterwards one entry of the history."""
+
+    number: int
+    step: Step
+    chosen: tuple[Candidate, ...] = ()
+    """One for each of the step's phrases."""
+    action: GuiAction | CliAction | None = None
+    receipt: Receipt | None = None
+    before: str = ""
+    """The digest of the screen that the action was chosen on."""
+    verdict: Verdict | None = None
+    earlier: "Attempt | None" = None
+    """The attempt that this one follows up."""
+    known: frozenset[str] = frozenset()
+    """While a follow-up runs: the ids that were on the screen before the step began."""
+
+    @property
+    def first(self) -> "Attempt":
+        """The part that holds the step as it was written."""
+        return self.earlier.first if self.earlier else self
+
+    @property
+    def target(self) -> Node | None:
+        return self.chosen[0].target if self.chosen else None
+
+    @property
+    def delivered(self) -> bool:
+        """Whether the action may have had an effect."""
+        return self.receipt is not None and self.receipt.status != "rejected"

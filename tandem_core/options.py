@@ -1,0 +1,34 @@
+"""The core's own options, and the marks that any options class may use."""
+
+from typing import Any, Literal
+
+from attrs import field, frozen
+from attrs.validators import ge, gt, le, optional
+
+HARMLESS: dict[str, Any] = {"harmless": True}
+"""Field metadata: a `tandem.toml` that merely lies in the working directory may set this option."""
+
+MAX_CLI_SECONDS = 120
+
+
+@frozen
+class NoOptions:
+    pass
+
+
+@frozen
+class SessionOptions:
+    execution_mode: Literal["stage", "step"] = "stage"
+    max_steps: int | None = field(default=None, validator=optional(gt(0)))
+    """None allows the steps that the user wrote and 100 more."""
+    max_seconds: float = field(default=3600.0, validator=gt(0))
+    wait_seconds: float = field(default=5.0, validator=ge(0))
+    always_rank: bool = field(default=False, metadata=HARMLESS)
+    allow_cli: bool = field(default=True, metadata=HARMLESS)
+    route_policy: Literal["auto", "gui", "cli"] = "auto"
+    cli_timeout_seconds: float = field(default=90.0, validator=[gt(0), le(MAX_CLI_SECONDS)])
+
+
+@frozen
+class RecordOptions:
+    screenshots: Literal["always", "failures", "never"] = "always"

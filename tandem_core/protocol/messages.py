@@ -1,0 +1,248 @@
+"""What an environment and a session say to each other. The JSON Schemas beside this file are the source of truth."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+PROTOCOL_VERSION = "1.0"
+
+State = Literal[
+    "blocked",  # behind a modal dialog, or inert
+    "checked",
+    "clickable",  # reacts to a click although its role does not say so
+    "collapsed",
+    "disabled",
+    "draggable",
+    "editable",  # takes typed text
+    "expanded",
+    "file",  # a file input
+    "invalid",
+    "mixed",
+    "modal",
+    "multiline",
+    "multiple",  # allows several selected options
+    "offscreen",  # rendered, but must be scrolled to
+    "password",  # `value` holds one bullet a character
+    "readonly",
+    "required",
+    "scrollable",
+    "selected",
+    "terminal",  # what is typed here runs as a command
+    "unchecked",
+    "visual",  # found on the screenshot; the executor knows it only by its position
+]
+
+ActionType = Literal[
+    "click",  # target; `keys` may hold modifiers
+    "double_click",
+    "right_click",
+    "hover",
+    "drag",  # target, destination
+    "type",  # text. With a target it replaces the target's text; without one it goes to the caret
+    "select",  # target, text: one of the target's `options`, letter for letter
+    "press",  # keys, and perhaps a target to focus first
+    "scroll",  # text: up, down, left, right, top or bottom; perhaps a target to scroll in
+    "upload",  # target, paths
+    "download",  # target, and perhaps one path to save to
+    "open",  # text: an address (browser), or a file or program (desktop)
+    "back",
+    "forward",
+    "reload",
+    "switch_tab",  # text: the id of a tab or window
+    "close_tab",
+]
+
+
+@frozen
+class Bounds:
+    """A rectangle in the pixels of the screenshot. Off screen it may lie outside it."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return self.x + self.width // 2, self.y + self.height // 2
+
+
+@frozen
+class Node:
+    """One element of the tree that every executor produces.
+
+    `id` is short, stays the same while the element lives, and is never given to another element.
+    `role` is an ARIA role, or `text` for a run of plain text, which is then the `name`.
+    Text that shows inside a node without children is its `name` or its `value`. A node with children is named
+    only by a label, and the text that shows inside it is that of its children, so no text stands twice.
+    """
+
+    id: str
+    role: str
+    name: str
+    bounds: Bounds
+    parent: str | None = None
+    value: str | None = None
+    states: tuple[State, ...] = ()
+    aliases: tuple[str, ...] = ()
+    """Other things that a person might call it, best first: a placeholder, a tooltip, an icon's name."""
+    options: tuple[str, ...] = ()
+    """The enabled choices of a drop-down that the executor can `select` from without opening it."""
+    kind: str = ""
+    """What a field holds, where it is not free text: `date`, `time`, `number`, `color`, `email` and so on."""
+    url: str = ""
+    """Where a link leads."""
+
+
+@frozen
+class Tab:
+    """A browser tab or a desktop window."""
+
+    id: str
+    title: str
+    url: str = ""
+    active: bool = False
+
+
+@frozen
+class View:
+    """What is on the screen. `nodes` are in reading order, each parent right before its descendants."""
+
+    nodes: tuple[Node, ...] = ()
+    title: str = ""
+    url: str = ""
+    app: str = ""
+    width: int = 0
+    height: int = 0
+    focused: str | None = None
+    tabs: tuple[Tab, ...] = ()
+    busy: bool = False
+    """Work that may still change the screen is under way: a load, a request, a timer."""
+    truncated: bool = False
+    """Part of the screen is missing from `nodes`, so the absence of a text proves nothing."""
+
+
+@frozen
+class FileRef:
+    """Binary data travels as a path and a digest."""
+
+    path: str
+    sha256: str
+
+
+@frozen
+class Budget:
+    steps_remaining: int
+    wall_seconds_remaining: float
+
+
+@frozen(kw_only=True)
+class Message:
+    protocol_version: str = PROTOCOL_VERSION
+    extensions: Mapping[str, Any] = field(factory=dict, hash=False)
+    """Plugins' own data, each under a namespaced key such as `acme.trace`."""
+
+
+@frozen
+class Receipt(Message):
+    """What became of an action.
+
+    `delivered`: it was carried out (a command may still have a non-zero `returncode`).
+    `rejected`: nothing was done, so it is safe to try again: the target is covered, gone or has changed.
+    `failed`: it went wrong, perhaps after having an effect. `lost`: nobody knows. Neither is repeated.
+    """
+
+    status: Literal["delivered", "rejected", "failed", "lost"]
+    message: str = ""
+    returncode: int | None = None
+    stdout: str = ""
+    stderr: str = ""
+    files: tuple[FileRef, ...] = ()
+    """Local files that the action produced or found. They are copied into the results."""
+
+
+@frozen
+class Observation(Message):
+    task_id: str
+    step_idx: int
+    budget: Budget
+    view: View
+    screenshot: FileRef | None = None
+    last_receipt: Receipt | None = None
+    kind: Literal["observation"] = "observation"
+
+
+@frozen
+class Anchor:
+    """Where an action lands: a node that the executor must find unchanged or, without an `id`, a point."""
+
+    x: int
+    y: int
+    id: str | None = None
+    role: str = ""
+    name: str = ""
+
+
+@frozen
+class GuiAction(Message):
+    action_type: ActionType
+    target: Anchor | None = None
+    destination: Anchor | None = None
+    text: str | None = None
+    keys: tuple[str, ...] = ()
+    """One chord: any of Control, Alt, Shift and Meta, then a character or a W3C key value (`Enter`, `ArrowUp`)."""
+    paths: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """The secrets whose `{{name}}` stands in `text`. They are filled in on the way to the executor."""
+    kind: Literal["gui"] = "gui"
+
+
+@frozen
+class CliAction(Message):
+    command: str
+    timeout_s: float = 90.0
+    env: Mapping[str, str] = field(factory=dict, hash=False)
+    """Values reach the command as environment variables, so that they stay data."""
+    secrets: tuple[str, ...] = ()
+    probe: str | None = None
+    """Run nothing and look for this file: `delivered` with the file if it exists, otherwise `rejected`."""
+    kind: Literal["cli"] = "cli"
+
+
+@frozen
+class WaitAction(Message):
+    """Return as soon as the view may have changed or stops being busy, and after `seconds` at the latest."""
+
+    seconds: float
+    looking_for: str | None = None
+    """The label that was not found. An executor that can add it to the tree, such as a far cell, does so."""
+    kind: Literal["wait"] = "wait"
+
+
+@frozen
+class FinishAction(Message):
+    outputs: Mapping[str, Any] = field(factory=dict, hash=False)
+    kind: Literal["finish"] = "finish"
+
+
+StopReason = Literal[
+    "step_failed",
+    "check_failed",
+    "refused",
+    "infeasible",
+    "receipt_lost",
+    "max_steps",
+    "wall_time_limit",
+    "no_action_limit",
+]
+
+
+@frozen
+class FailAction(Message):
+    reason: StopReason
+    message: str = ""
+    kind: Literal["fail"] = "fail"
+
+
+Action = GuiAction | CliAction | WaitAction | FinishAction | FailAction

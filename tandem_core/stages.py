@@ -1,0 +1,219 @@
+"""The Protocol of each stage and the one frozen request that it takes.
+
+A component is built once for a runner and serves many episodes, so what it must know of a run is in the request.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from attrs import field, frozen
+
+from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist, Verdict
+from tandem_core.plan import Phrase, Plan, Step
+from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Node, Observation, Receipt, View, WaitAction
+from tandem_core.screen import Screen
+from tandem_core.task import Requirement, Start, Task
+
+
+@frozen
+class Situation:
+    """The run so far and the screen now. Secrets in it are already masked as `{{name}}`."""
+
+    task: Task
+    observation: Observation
+    screen: Screen
+    history: Sequence[Attempt] = ()
+    """The finished steps, oldest first, each with its verdict."""
+    requirements: tuple[Requirement, ...] = ()
+    plan: Plan | None = None
+    outputs: Mapping[str, Any] = field(factory=dict, hash=False)
+
+
+@frozen
+class PlanRequest:
+    situation: Situation
+    failure: str = ""
+    """Why the last plan stopped early or its claim to be done was turned down."""
+    repairing: Step | None = None
+    """The user's step that failed, while the plan is to repair it."""
+    remaining: tuple[Step, ...] = ()
+    """The user's steps that will run after the repair."""
+    advice: str = ""
+    """A second opinion that a wrapper may add. It is not from the user."""
+
+
+@frozen
+class CandidateRequest:
+    situation: Situation
+    attempt: Attempt
+    phrase: Phrase
+
+
+@frozen
+class FocusRequest:
+    situation: Situation
+    attempt: Attempt
+    phrase: Phrase
+    candidates: Sequence[Candidate]
+    always_rank: bool = False
+    """List the near candidates even beside an exact match."""
+
+
+@frozen
+class RankRequest:
+    goal: str
+    """The whole task."""
+    candidates: Sequence[Candidate]
+    subgoal: str = ""
+    """The one step to choose for, in words. Without it the ranker has only the goal and the history."""
+    phrase: Phrase | None = None
+    """The words of that step's target."""
+    history: Sequence[tuple[str, str]] = ()
+    """The last operations and the labels of their targets, oldest first."""
+    observation: Observation | None = None
+
+
+@frozen
+class GroundRequest:
+    situation: Situation
+    words: str
+
+
+@frozen
+class ActionRequest:
+    """A step with its targets chosen. Guards get it with `attempt.action` set."""
+
+    situation: Situation
+    attempt: Attempt
+
+
+@frozen
+class Compiled:
+    """With neither an action nor a problem, the step goes straight to the verifier."""
+
+    action: GuiAction | CliAction | None = None
+    problem: str = ""
+    """Why there can be no action yet, such as a missing option. The session waits and asks again."""
+
+
+@frozen
+class VerifyRequest:
+    situation: Situation
+    attempt: Attempt | None
+    """None asks for the final verdict on the whole task."""
+
+
+@frozen
+class ChatMessage:
+    role: Literal["system", "user", "assistant"]
+    text: str
+    images: tuple[FileRef, ...] = ()
+
+
+@frozen
+class ModelRequest:
+    purpose: str
+    """What the call is for, in the record: `plan`, `verify`, `requirements`, `rank`."""
+    messages: tuple[ChatMessage, ...]
+    json: bool = False
+    """Ask the server for a JSON object, if it can be asked."""
+
+
+@frozen
+class ModelReply:
+    text: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    finish_reason: str = "stop"
+
+
+@frozen
+class Refusal:
+    reason: str
+
+
+@frozen
+class Event:
+    """One line of `events.jsonl`, with secrets masked."""
+
+    kind: str
+    step: int
+    data: Mapping[str, Any] = field(hash=False)
+
+
+class Model(Protocol):
+    takes_images: bool
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        """Answer within a deadline, or raise BackendError."""
+
+
+class RequirementsExtractor(Protocol):
+    def extract(self, request: Task) -> tuple[Requirement, ...]: ...
+
+
+class Planner(Protocol):
+    def given_steps(self, task: Task) -> tuple[Step, ...]:
+        """The steps that the instruction spells out, before anything starts. Bad ones raise UsageError."""
+        return ()
+
+    def plan(self, request: PlanRequest) -> Plan:
+        """Called when there are no steps left and the task is not claimed done, or when a step has failed."""
+
+
+class TargetBuilder(Protocol):
+    def targets(self, request: View) -> Screen: ...
+
+
+class CandidateBuilder(Protocol):
+    def candidates(self, request: CandidateRequest) -> Sequence[Candidate]: ...
+
+
+class Focuser(Protocol):
+    def focus(self, request: FocusRequest) -> Shortlist: ...
+
+
+class Ranker(Protocol):
+    def rank(self, request: RankRequest) -> Ranking: ...
+
+
+class Grounder(Protocol):
+    def ground(self, request: GroundRequest) -> Sequence[Node]:
+        """Nodes that the tree lacks, each with the state `visual`."""
+
+
+class Compiler(Protocol):
+    def compile(self, request: ActionRequest) -> Compiled: ...
+
+
+class Verifier(Protocol):
+    def verify(self, request: VerifyRequest) -> Verdict: ...
+
+
+class Guard(Protocol):
+    def check(self, request: ActionRequest) -> Refusal | None:
+        """Any refusal or exception blocks the action."""
+
+
+class Observer(Protocol):
+    def notify(self, event: Event) -> None: ...
+
+
+class Executor(Protocol):
+    """Every call has a deadline. An environment that is dead or cannot start raises BackendError."""
+
+    def start(self, start: Start) -> None:
+        """Called before each episode. The first call launches; an empty `start` stays where it is."""
+
+    def observe(self) -> View: ...
+
+    def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
+        """Save the screen as `stem` plus a suffix, with `hide` painted over. None if there is nothing to see."""
+
+    def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
+        """Return once the action's immediate effects can be observed."""
+
+    def close(self) -> None:
+        """Leave nothing running. Safe to call twice, and after a failed start."""

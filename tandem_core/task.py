@@ -1,0 +1,67 @@
+"""What is asked of a run."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import field, frozen
+
+from tandem_core.protocol import Receipt
+
+Author = Literal["user", "model"]
+
+
+@frozen
+class Start:
+    """Where a task begins: an address, an app's command line, a saved tree, or wherever the executor is."""
+
+    url: str | None = None
+    app: str | None = None
+    tree: str | None = None
+
+
+@frozen
+class Check:
+    """An acceptance command. Its exit code and all of its texts must be as stated."""
+
+    command: str
+    exit_code: int = 0
+    contains: tuple[str, ...] = ()
+    not_contains: tuple[str, ...] = ()
+    timeout_seconds: float | None = None
+
+    def problems(self, receipt: Receipt) -> list[str]:
+        """Why `receipt` does not pass; empty if it does."""
+        if receipt.status != "delivered":
+            return [receipt.message]
+        output = f"{receipt.stdout}\n{receipt.stderr}"
+        found = [f"exit code {receipt.returncode}, not {self.exit_code}"] * (receipt.returncode != self.exit_code)
+        found += [f"the output lacks {text!r}" for text in self.contains if text not in output]
+        found += [f"the output contains {text!r}" for text in self.not_contains if text in output]
+        # A receipt with a message holds only the end of a long output, which cannot prove an absence.
+        return found + [receipt.message] * bool(self.not_contains and receipt.message)
+
+
+@frozen
+class Requirement:
+    """One thing that must hold for the task to be done."""
+
+    id: str
+    text: str
+    output_path: str | None = None
+
+
+@frozen
+class Task:
+    instruction: str
+    id: str = "task"
+    start: Start = Start()
+    form: Literal["auto", "steps", "text"] = "auto"
+    """`steps` must parse as steps, `text` is for the slow model, and `auto` leaves it to the planner."""
+    author: Author = "user"
+    """Who wrote the instruction. Guards hold a model's steps to the policy."""
+    variables: Mapping[str, str] = field(factory=dict, hash=False)
+    secrets: tuple[str, ...] = ()
+    """Names of environment variables."""
+    checks: tuple[Check, ...] = ()
+    labels: Mapping[str, str] = field(factory=dict, hash=False)
+    """Copied into the results, to group episodes by: `benchmark`, `task`, `seed`."""
