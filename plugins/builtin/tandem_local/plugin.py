@@ -1,0 +1,20 @@
+"""Registers the `local` ranker."""
+
+from attrs import frozen
+
+from tandem_core.component import Component
+from tandem_core.hookspecs import hookimpl
+
+
+@frozen
+class LocalOptions:
+    encoder: str | None = None
+    """A folder with the encoder's `tokenizer.json` and `onnx/model_quantized.onnx`, for a machine that is offline."""
+    weights: str | None = None
+    """A file from `tandem mimic train`. It is loaded only if it has passed the promotion gates."""
+
+
+@hookimpl
+def tandem_components() -> list[Component]:
+    summary = "Match labels by spelling and meaning, on this machine and without a key."
+    return [Component("ranker", "local", "tandem_local.ranker:LocalRanker", LocalOptions, summary)]
