@@ -84,7 +84,7 @@ class RequirementCheck:
 class Verdict:
     """`pending` may still come true, so the session waits. `unconfirmed` was delivered and showed no effect."""
 
-    outcome: Literal["achieved", "unconfirmed", "pending", "failed"]
+    outcome: Literal["achieved", "unconfirmed", "skipped", "pending", "failed"]
     evidence: str = ""
     state_changed: bool = False
     requirement_checks: tuple[RequirementCheck, ...] = ()
@@ -96,7 +96,7 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
-        return self.outcome in ("achieved", "unconfirmed")
+        return self.outcome in ("achieved", "unconfirmed", "skipped")
 
 
 @frozen
@@ -114,8 +114,8 @@ class Attempt:
     verdict: Verdict | None = None
     earlier: "Attempt | None" = None
     """The attempt that this one follows up."""
-    known: frozenset[str] = frozenset()
-    """While a follow-up runs: the ids that were on the screen before the step began."""
+    ranked: bool = False
+    """Whether the ranker chose, rather than an exact match."""
 
     @property
     def first(self) -> "Attempt":

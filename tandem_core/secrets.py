@@ -105,4 +105,6 @@ class Secrets:
         if not values or action.text is None:
             return action
         in_address = action.action_type == "open" and not action.text.startswith("{{")
-        return evolve(action, text=substitute(action.text, values, (lambda v: quote(v, safe="")) if in_address else str))
+        return evolve(
+            action, text=substitute(action.text, values, (lambda v: quote(v, safe="")) if in_address else str)
+        )

@@ -28,6 +28,10 @@ class Situation:
     requirements: tuple[Requirement, ...] = ()
     plan: Plan | None = None
     outputs: Mapping[str, Any] = field(factory=dict, hash=False)
+    previous: Screen | None = None
+    """The screen right before the last delivered action."""
+    patient: bool = False
+    """Whether the session would still wait for the current step."""
 
 
 @frozen
@@ -39,8 +43,8 @@ class PlanRequest:
     """The user's step that failed, while the plan is to repair it."""
     remaining: tuple[Step, ...] = ()
     """The user's steps that will run after the repair."""
-    advice: str = ""
-    """A second opinion that a wrapper may add. It is not from the user."""
+    advice: list[str] = field(factory=list, hash=False)
+    """Second opinions, which a wrapper may append to. They are not from the user."""
 
 
 @frozen

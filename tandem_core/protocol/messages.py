@@ -160,6 +160,7 @@ class Receipt(Message):
     stderr: str = ""
     files: tuple[FileRef, ...] = ()
     """Local files that the action produced or found. They are copied into the results."""
+    kind: Literal["receipt"] = "receipt"
 
 
 @frozen

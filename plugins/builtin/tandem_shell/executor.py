@@ -1,0 +1,56 @@
+"""Commands and file probes, in the workspace. Selected for the GUI route too, it has an empty screen."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from tandem_core.context import Context
+from tandem_core.files import file_ref
+from tandem_core.options import MAX_CLI_SECONDS, NoOptions
+from tandem_core.protocol import Bounds, CliAction, GuiAction, Receipt, View, WaitAction
+from tandem_core.task import Start
+from tandem_shell.process import run_shell
+
+POLL_SECONDS = 0.25
+
+
+class ShellExecutor:
+    def __init__(self, options: NoOptions, context: Context) -> None:
+        self._context = context
+
+    def start(self, start: Start) -> None:
+        pass
+
+    def observe(self) -> View:
+        return View()
+
+    def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
+        return None
+
+    def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
+        if isinstance(request, GuiAction):
+            return Receipt("failed", "the shell executor has no screen; give --url or --app")
+        if isinstance(request, WaitAction):
+            time.sleep(min(request.seconds, POLL_SECONDS))
+            return Receipt("delivered")
+        if request.probe is not None:
+            return self._probe(request.probe)
+        env = self._context.child_env() | dict(request.env)
+        timeout = min(request.timeout_s, MAX_CLI_SECONDS)
+        return run_shell(request.command, timeout=timeout, cwd=self._context.workspace.directory, env=env)
+
+    def _probe(self, name: str) -> Receipt:
+        workspace = self._context.workspace
+        home = Path(workspace.env.get("HOME") or Path.home())
+        path = home / name[2:] if name.startswith("~/") else workspace.directory / name
+        try:
+            status = path.stat()
+            if not path.is_file():
+                return Receipt("delivered", returncode=0, stdout=f"{name} is a folder")
+            facts = f"{name} has {status.st_size} bytes and was written {time.time() - status.st_mtime:.0f} s ago"
+            return Receipt("delivered", returncode=0, stdout=facts, files=(file_ref(path),))
+        except (OSError, ValueError):
+            return Receipt("rejected", f"there is no readable file {path}", returncode=1)
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,103 @@
+"""Running a program with a deadline, bounded output and no survivors."""
+
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import psutil
+
+from tandem_core.errors import BackendError
+from tandem_core.protocol import Receipt
+
+OUTPUT_LIMIT = 12_000
+MARK = "TANDEM_PROCESS_TREE"
+DRAIN_SECONDS = 0.2
+
+
+class _Tail(threading.Thread):
+    """Reads a pipe to its end and keeps the last `limit` characters."""
+
+    def __init__(self, pipe: IO[bytes] | None, limit: int) -> None:
+        super().__init__(daemon=True)
+        self._pipe, self._limit, self._data, self._dropped = pipe, limit, bytearray(), False
+        self.start()
+
+    def run(self) -> None:
+        assert self._pipe
+        with self._pipe:
+            while chunk := os.read(self._pipe.fileno(), 1 << 16):
+                self._data += chunk
+                self._dropped |= len(self._data) > 4 * self._limit
+                del self._data[: -4 * self._limit]
+
+    def result(self) -> tuple[str, bool]:
+        self.join(DRAIN_SECONDS)  # A program left in the background may hold the pipe open for ever.
+        text = bytes(self._data).decode(errors="replace")
+        return text[-self._limit :], self._dropped or len(text) > self._limit
+
+
+def kill_tree(process: "subprocess.Popen[Any]", mark: str) -> None:
+    """End the process and all that it started. One that has detached is known by the mark in its environment."""
+    family = []
+    with suppress(psutil.Error):
+        family = psutil.Process(process.pid).children(recursive=True)
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
+    marked = (p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, ""))
+    for member in (*family, *marked):
+        with suppress(psutil.Error):
+            member.kill()
+    process.wait()
+
+
+def run_process(
+    argv: Sequence[str],
+    *,
+    timeout: float,
+    cwd: Path | str | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: str = "",
+    limit: int = OUTPUT_LIMIT,
+) -> Receipt:
+    """`delivered` with its exit code, or `failed` if it timed out or could not start."""
+    mark, env = secrets.token_hex(8), dict(os.environ if env is None else env)
+    env[MARK] = f"{env.get(MARK, '')} {mark}"
+    with tempfile.TemporaryFile() as given:
+        given.write(stdin.encode(errors="replace"))
+        given.seek(0)
+        try:
+            pipe = subprocess.PIPE
+            process = subprocess.Popen(
+                argv, stdin=given, stdout=pipe, stderr=pipe, cwd=cwd, env=env, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            return Receipt("failed", f"{argv[0]} could not start: {error}")
+    tails = _Tail(process.stdout, limit), _Tail(process.stderr, limit)
+    waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) would poll, and answer late.
+    waiter.start()
+    try:
+        waiter.join(timeout)
+    finally:
+        if timed_out := process.returncode is None:
+            kill_tree(process, mark)
+    (stdout, cut_out), (stderr, cut_err) = (tail.result() for tail in tails)
+    if timed_out:
+        return Receipt("failed", f"timed out after {timeout:g} s and was killed", None, stdout, stderr)
+    note = f"only the last {limit:,} characters of the output were kept" if cut_out or cut_err else ""
+    return Receipt("delivered", note, process.returncode, stdout, stderr)
+
+
+def run_shell(command: str, **options: Any) -> Receipt:
+    """`run_process` for a command line."""
+    bash = shutil.which("bash")
+    if bash is None:
+        raise BackendError("Commands run in bash, which is not on the PATH. Install it (on Windows, Git for Windows).")
+    return run_process([bash, "-lc", command], **options)

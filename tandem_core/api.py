@@ -1,0 +1,40 @@
+"""The shortest way to run Tandem from Python."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from tandem_core import config as configuration
+from tandem_core.results import Episode
+from tandem_core.runner import Runner
+from tandem_core.task import Check, Start, Task
+
+
+def run(
+    instruction: str,
+    *,
+    url: str | None = None,
+    app: str | None = None,
+    variables: Mapping[str, str] | None = None,
+    secrets: Iterable[str] = (),
+    checks: Iterable[str] = (),
+    plugins: Iterable[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    config: Path | str | None = None,
+    slow_model: str | None = None,
+    fast_model: str | None = None,
+    approver: Callable[[str], bool] | None = None,
+    out: Path | str = "runs",
+) -> Episode:
+    """Do what `tandem run` does, and return the episode. Look at its `done`: a failed run does not raise."""
+    executor = configuration.defaults()["flags"]["app"] if app else None
+    loaded = configuration.load(config, tuple(plugins), settings or {}, slow_model, fast_model, executor)
+    task = Task(
+        instruction,
+        start=Start(url, app),
+        variables=variables or {},
+        secrets=tuple(secrets),
+        checks=tuple(map(Check, checks)),
+    )
+    with Runner(loaded, out, approver) as runner:
+        return runner.run(task)

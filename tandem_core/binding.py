@@ -1,0 +1,101 @@
+"""From a step's words to nodes: candidates, focus, the ranker, and the grounder where the tree has nothing."""
+
+from time import perf_counter
+
+from attrs import evolve, frozen
+
+from tandem_core.convert import unstructure
+from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist
+from tandem_core.errors import BackendError
+from tandem_core.pipeline import Pipeline
+from tandem_core.plan import Phrase, substitute
+from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
+
+RECORDED_CANDIDATES = 25
+
+
+@frozen
+class Unbound:
+    problem: str
+    looking_for: str | None = None
+    """Set when nothing fits, as opposed to something that fits and cannot be used."""
+
+
+def record_of(candidate: Candidate) -> dict[str, object]:
+    node = candidate.target
+    return {
+        "id": candidate.id,
+        "operation": candidate.operation,
+        "node": node.id,
+        "role": node.role,
+        "name": node.name,
+        "context": candidate.context,
+        "bounds": unstructure(node.bounds),
+    }
+
+
+class Binder:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._asked: tuple[object, Ranking] | None = None
+
+    def bind(self, situation: Situation, attempt: Attempt) -> Attempt | Unbound:
+        """The attempt with a candidate chosen for each of its phrases."""
+        attempt = evolve(attempt, chosen=(), ranked=False)
+        for phrase in attempt.step.phrases:
+            bound = self._bind(situation, attempt, phrase)
+            if isinstance(bound, Unbound) and bound.looking_for and (seen := self.ground(situation, bound.looking_for)):
+                bound = self._bind(seen, attempt, phrase)
+            if isinstance(bound, Unbound):
+                return bound
+            attempt = bound
+        return attempt
+
+    def ground(self, situation: Situation, words: str) -> Situation | None:
+        """The situation with what the grounder sees added to its screen."""
+        if "grounder" not in self._pipeline.parts or (situation.screen.view.busy and situation.patient):
+            return None
+        nodes = tuple(self._pipeline.call("grounder", GroundRequest(situation, words)))
+        screen = situation.screen
+        return evolve(situation, screen=evolve(screen, nodes=screen.nodes + nodes, targets=screen.targets + nodes))
+
+    def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unbound:
+        pipeline, always_rank = self._pipeline, self._pipeline.context.session.always_rank
+        candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
+        shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
+        if shortlist.problem:
+            return Unbound(shortlist.problem)
+        if shortlist.exact and not always_rank:
+            return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
+        missing = f'nothing fits "{phrase.words}"'
+        label = phrase.readings[-1].label or phrase.words
+        # While the screen is still changing, the real target may be about to appear beside its look-alike.
+        if not shortlist.candidates or (not shortlist.exact and situation.screen.view.busy and situation.patient):
+            return Unbound(missing, label)
+        ranking = self._rank(situation, attempt, phrase, shortlist.candidates)
+        offered = {candidate.id: candidate for candidate in shortlist.candidates}
+        if ranking.winner is None:
+            nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
+            return Unbound(f"{missing}. Nearest: {'; '.join(c.describe() for c in nearest[:3])}", label)
+        if ranking.winner not in offered:
+            raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
+        return evolve(attempt, chosen=(*attempt.chosen, offered[ranking.winner]), ranked=True)
+
+    def _rank(self, situation: Situation, attempt: Attempt, phrase: Phrase, among: tuple[Candidate, ...]) -> Ranking:
+        question = (attempt.number, phrase, [(c.id, c.describe()) for c in among])
+        if self._asked and self._asked[0] == question:
+            return self._asked[1]
+        context, step = self._pipeline.context, attempt.step
+        history = [(a.step.verb, a.target.name if a.target else "") for a in situation.history[-10:] if a.delivered]
+        goal, subgoal = map(context.secrets.mask, (situation.task.instruction, substitute(step.source, step.values)))
+        started = perf_counter()
+        ranking: Ranking = self._pipeline.call(
+            "ranker", RankRequest(goal, among, subgoal, phrase, history, situation.observation)
+        )
+        ranking = evolve(ranking, latency_ms=ranking.latency_ms or round((perf_counter() - started) * 1000, 2))
+        best = sorted(among, key=lambda c: -ranking.scores.get(c.id, float("-inf")))[:RECORDED_CANDIDATES]
+        scored = [record_of(c) | {"score": ranking.scores.get(c.id)} for c in best]
+        summary = {key: value for key, value in unstructure(ranking).items() if key != "scores"}
+        context.emit("ranking", words=phrase.words, offered=len(among), candidates=scored, **summary)
+        self._asked = question, ranking
+        return ranking

@@ -1,0 +1,134 @@
+"""`tandem run`."""
+
+import shlex
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tandem_core import config, registry
+from tandem_core.cli.common import approver, printable, settings_options
+from tandem_core.cli.main import tandem
+from tandem_core.cli.terminal import Terminal, conclude, say
+from tandem_core.convert import unstructure
+from tandem_core.errors import UsageError
+from tandem_core.files import encode, read_text
+from tandem_core.runner import Runner
+from tandem_core.task import Check, Start, Task
+
+FILE = click.Path(path_type=Path, dir_okay=False)
+
+
+def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it as NAME=VALUE")
+    return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs)}
+
+
+@click.command()
+@click.argument("instruction", required=False)
+@click.option("--file", "steps_file", type=FILE, help="A steps file.")
+@click.option("--url", help="Start in a browser at this address.")
+@click.option("--app", metavar="COMMAND", help="Start this program on a private desktop.")
+@settings_options
+@click.option("--execution-mode", type=click.Choice(["stage", "step"]), help="Several steps a plan, or one.")
+@click.option("--max-steps", type=click.IntRange(1), help="Stop after this many steps.")
+@click.option("--var", "variables", multiple=True, metavar="NAME=VALUE", callback=_variables, help="Fill {{NAME}}.")
+@click.option("--secret", "secrets", multiple=True, metavar="NAME", help="Fill {{NAME}} from the environment, masked.")
+@click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must exit with 0 for the run to be done.")
+@click.option("--yes", is_flag=True, help="Approve whatever the policy would ask about.")
+@click.option("--save", type=FILE, help="Write a successful run as a steps file.")
+@click.option("--each", type=FILE, metavar="ROWS.csv", help="Run once for each row, with the columns as variables.")
+@click.option("--out", type=click.Path(path_type=Path), default="runs", help="Where the results go.  [default: runs]")
+@click.option("--json", "as_json", is_flag=True, help="Print episode.json, and nothing else, on standard output.")
+@click.option("--dry-run", is_flag=True, help="Parse the steps, show the first target and change nothing.")
+@click.option("--open", "open_report", is_flag=True, help="Open the run's report afterwards.")
+def command(instruction: str | None, steps_file: Path | None, settings: config.Settings, **options: Any) -> None:
+    """Carry out steps or, with a slow model, an instruction in plain words.
+
+    \b
+    tandem run 'type "Ada" into Name; click Save; expect "Saved"' --url https://example.org
+
+    Exit codes: 0 done and verified, 1 not done, 2 bad usage or input, 3 a backend or the environment failed.
+    """
+    if (instruction is None) == (steps_file is None):
+        raise UsageError("Give either an instruction or --file STEPS.")
+    task = Task(
+        read_text(steps_file) if steps_file else instruction or "",
+        id=steps_file.stem if steps_file else "task",
+        start=Start(options["url"], options["app"]),
+        form="steps" if steps_file else "auto",
+        variables=options["variables"],
+        secrets=options["secrets"],
+        checks=tuple(map(Check, options["checks"])),
+    )
+    click.get_current_context().exit(run_task(task, settings, **options))
+
+
+def _flag(name: str, path: Path | None, runner: Runner) -> Any:
+    """The component that serves `--save` or `--each`. Its one option is the flag's path."""
+    component = path and registry.find(name, config.defaults()["flags"][name])
+    return component and component.build(component.options(str(path)), runner.context)
+
+
+def run_task(
+    task: Task,
+    settings: config.Settings,
+    out: Path,
+    yes: bool = False,
+    as_json: bool = False,
+    dry_run: bool = False,
+    open_report: bool = False,
+    save: Path | None = None,
+    each: Path | None = None,
+    **_: Any,
+) -> int:
+    """Run with the terminal's display and prompts, and return the exit code."""
+    if each and save:
+        raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
+    display = {} if each and not dry_run else {"observer.terminal": Terminal(dry_run)}
+    with Runner(settings, out, approver(yes or dry_run), display) as runner:
+        saver, batch = _flag("save", save, runner), _flag("each", each, runner)
+        if dry_run:
+            return _dry_run(runner, batch.preview(task) if batch else task, as_json)
+        if batch:
+            code, result = batch.run(runner, task)
+        else:
+            if saver:
+                saver.watch(runner, task)
+            episode = runner.run(task)
+            conclude(episode)
+            code, result = episode.exit_code or 0, unstructure(episode)
+            if saver:
+                saver.save(runner, episode)
+            for name, value in () if as_json or not episode.done else episode.outputs.items():
+                click.echo(printable(f"{name}: {value if isinstance(value, str) else encode(value).decode().strip()}"))
+    if as_json:
+        click.echo(encode(result, indent=2), nl=False)
+    if runner.folder:
+        offer_report(runner.folder.path, open_report)
+    return int(code)
+
+
+def _dry_run(runner: Runner, task: Task, as_json: bool) -> int:
+    runner.session.begin(task)
+    for number, step in enumerate(runner.session.agenda.given, 1):
+        say(runner.context.secrets.mask(f"{number:>4}  {step.source}"))
+    with tempfile.TemporaryDirectory() as scratch:
+        episode = runner.run(task, directory=Path(scratch, task.id), dry_run=True)
+    if episode.exit_code:
+        conclude(episode)
+    say("Dry run: nothing was changed.")
+    if as_json:
+        click.echo(encode(unstructure(episode), indent=2), nl=False)
+    return episode.exit_code or 0
+
+
+def offer_report(run: Path, open_it: bool) -> None:
+    """Say where a run is and how to watch it, or open its report."""
+    run = run.relative_to(Path.cwd()) if run.is_relative_to(Path.cwd()) else run
+    words = ["report", str(run), "--out", str(run / "report"), "--open"]
+    say(f"Saved in {run}" + ("" if open_it else f"\nWatch it: tandem {shlex.join(words)}"))
+    if open_it:
+        tandem.main(words, prog_name="tandem", standalone_mode=False)

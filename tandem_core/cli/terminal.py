@@ -1,0 +1,43 @@
+"""A run as it happens, on standard error."""
+
+import click
+
+from tandem_core.cli.common import printable
+from tandem_core.results import Episode
+from tandem_core.stages import Event
+
+MARKS = {"achieved": ("✓", "green"), "unconfirmed": ("~", "yellow"), "skipped": ("-", "yellow"), "failed": ("✗", "red")}
+
+
+def say(text: str, colour: str | None = None) -> None:
+    click.secho(printable(text), fg=colour, err=True)
+
+
+class Terminal:
+    """An observer that shows each step with its result and time."""
+
+    def __init__(self, dry_run: bool = False) -> None:
+        self._dry_run = dry_run
+
+    def notify(self, event: Event) -> None:
+        data = event.data
+        targets = " and ".join(f'{c["role"]} "{c["name"][:60]}"' for c in data.get("chosen", ()))
+        if event.kind == "plan":
+            say(f"  plan: {data['current_goal'] or data['reason']}", "cyan")
+        elif event.kind == "action" and self._dry_run:
+            say(f"The first action would be: {data['source']}" + (f"  → {targets}" if targets else ""))
+        elif event.kind == "step":
+            mark, colour = MARKS[data["outcome"]]
+            notes = [f"→ {targets}"] * data["ranked"] + [data["evidence"]] * (mark in "~-")
+            notes += [f"{name} = {str(value)[:200]}" for name, value in data["outputs"].items()]
+            say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {'  '.join([data['source'], *notes])}", colour)
+
+
+def conclude(episode: Episode) -> None:
+    if episode.done:
+        calls = f"{episode.slow_calls} slow and {episode.fast_calls} fast calls"
+        say(f"Done: {episode.steps} step{'s' * (episode.steps != 1)} in {episode.seconds:.2f} s, {calls}.", "green")
+    elif episode.status == "error":
+        say(f"Error: {episode.message}", "red")
+    elif episode.status == "failed":
+        say(f"Not done ({episode.stop_reason}). {episode.message}", "red")

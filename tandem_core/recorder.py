@@ -1,0 +1,216 @@
+"""One episode's record, written as the run goes and with secrets masked."""
+
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import islice
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from attrs import evolve
+
+from tandem_core.binding import record_of
+from tandem_core.convert import unstructure
+from tandem_core.decision import Attempt, Verdict
+from tandem_core.files import encode, file_ref, write_json
+from tandem_core.options import RecordOptions
+from tandem_core.pipeline import Pipeline
+from tandem_core.plan import Plan, Step
+from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Observation, Receipt
+from tandem_core.results import FORMAT_VERSION, Episode
+from tandem_core.screen import Screen
+from tandem_core.session import TandemSession
+from tandem_core.stages import Event
+
+RECORDED_TARGETS = 200
+MAX_DELIVERABLE_BYTES = 100_000_000
+
+
+class Recorder:
+    def __init__(self, path: Path, session: TandemSession, pipeline: Pipeline, options: RecordOptions) -> None:
+        self.path, self._session, self._pipeline, self._mode = path, session, pipeline, options.screenshots
+        self._mask = pipeline.context.secrets.mask_data
+        self._counts: Counter[str] = Counter()
+        self._started = self._step_started = perf_counter()
+        self._screen: Screen | None = None
+        self._hide: Sequence[Bounds] = ()
+        self._frame: FileRef | None = None
+        self._digest = ""
+        pipeline.seconds.clear()
+        self._spent = pipeline.seconds.copy()
+        for folder in ("screenshots", "deliverables"):
+            (path / folder).mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            names = ("events", "traj", "llm_calls", "a11y_digests")
+            self._files = {name: stack.enter_context((path / f"{name}.jsonl").open("wb", 0)) for name in names}
+            self._cleanup = stack.pop_all()
+        task = session.task
+        write_json(path / "task.json", self._mask(unstructure(task)) | {"format_version": FORMAT_VERSION})
+        models = {"slow_model": self._label("model"), "fast_model": self._label("ranker")}
+        self.episode = Episode(path.name, labels=models | dict(task.labels), directory=str(path)).scored(None, "none")
+
+    def _label(self, table: str) -> str:
+        chosen = self._pipeline.selection.get(table, {})
+        return ":".join(filter(None, (chosen.get("use"), chosen.get("options", {}).get("model")))) or "none"
+
+    def _write(self, name: str, data: dict[str, Any], step: int | None = None) -> dict[str, Any]:
+        step = self._session.step_number if step is None else step
+        row: dict[str, Any] = {"step": step, "time": round(perf_counter() - self._started, 4)} | self._mask(data)
+        line = memoryview(encode(row))
+        while line:  # A short write, as on a full disk, must end in its error and not in half a row.
+            line = line[self._files[name].write(line) :]
+        return row
+
+    def saw(self, screen: Screen, hide: Sequence[Bounds], acted: bool) -> None:
+        """Take note of a new observation. The first one is step 0."""
+        first = self._screen is None
+        if acted or not self._screen or screen.nodes is not self._screen.nodes:
+            self._frame = None
+        self._screen, self._hide = screen, hide
+        if first:
+            frame = self._relative(self.frame(step=0)) if self._mode != "never" else None
+            view = screen.view
+            self._publish(
+                "start", {"url": view.url, "width": view.width, "height": view.height, "screenshot": frame}, 0
+            )
+            self._step_started, self._spent = perf_counter(), self._pipeline.seconds.copy()
+
+    def frame(self, step: int | None = None) -> FileRef | None:
+        if self._frame is None and self._screen:
+            self._counts["frames"] += 1
+            name = f"{self._session.step_number if step is None else step:03}-{self._counts['frames']}"
+            with self._pipeline.timed("screenshot"), self._pipeline.blaming("executor"):
+                path = self._pipeline.parts["executor"].screenshot(self.path / "screenshots" / name, self._hide)
+            self._frame = path and file_ref(path)
+        return self._frame
+
+    def _relative(self, ref: FileRef | None) -> dict[str, str] | None:
+        if ref is None:
+            return None
+        path = Path(ref.path)
+        inside = path.is_relative_to(self.path)
+        return {"path": path.relative_to(self.path).as_posix() if inside else ref.path, "sha256": ref.sha256}
+
+    def _picture(self, failed: bool = False) -> dict[str, str] | None:
+        wanted = self._mode == "always" or (failed and self._mode == "failures")
+        return self._relative(self.frame()) if wanted else None
+
+    def emit(self, kind: str, **data: Any) -> None:
+        if kind == "llm_call":
+            return self._llm_call(data)
+        if kind == "action":
+            data["screenshot"] = self._picture()
+            self._write_digest()
+        elif kind == "ranking":
+            self._counts["fast_calls"] += 1
+        elif kind == "plan":
+            data = _plan(data["plan"], data["repairing"])
+        elif kind == "verdict":
+            data = {"done": data["done"], **_verdict(data["verdict"])}
+        elif kind == "step":
+            data = self._step(data["attempt"])
+        return self._publish(kind, data)
+
+    def _publish(self, kind: str, data: dict[str, Any], step: int | None = None) -> None:
+        with self._pipeline.timed("record"):
+            row = self._write("events", {"kind": kind} | data, step)
+            for observer in self._pipeline.observers:
+                try:
+                    observer.function(Event(kind, row["step"], row))
+                except Exception as error:
+                    failure = {"observer": observer.plugin_name, "error": f"{type(error).__name__}: {error}"}
+                    self._write("events", {"kind": "observer_failed"} | failure, step)
+
+    def _llm_call(self, data: dict[str, Any]) -> None:
+        self._counts["slow_calls"] += 1
+        for name in ("input", "output", "cached"):
+            self._counts[name] += data.get("reply", {}).get(f"{name}_tokens", 0)
+        for message in data["messages"]:
+            message["images"] = [self._relative(FileRef(**image)) for image in message["images"]]
+        self._write("llm_calls", data)
+
+    def _step(self, attempt: Attempt) -> dict[str, Any]:
+        assert attempt.verdict
+        first, verdict = attempt.first, attempt.verdict
+        self._counts["decisions"] += bool(first.chosen)
+        self._counts["ranked_decisions"] += first.ranked or attempt.ranked
+        self._counts["unconfirmed_steps"] += verdict.outcome == "unconfirmed"
+        screenshot = self._picture(failed=not verdict.passed)
+        self._write_digest()
+        now, spent = perf_counter(), self._pipeline.seconds.copy()
+        timings = {stage: round(seconds * 1000, 2) for stage, seconds in (spent - self._spent).items()}
+        ms, self._step_started, self._spent = round((now - self._step_started) * 1000, 1), now, spent
+        step = first.step
+        head = {
+            "source": step.source,
+            "verb": step.verb,
+            "author": step.author,
+            "line": step.line,
+            "closing": step.closing,
+        }
+        chosen = {"chosen": [record_of(candidate) for candidate in first.chosen], "ranked": first.ranked}
+        return head | chosen | _verdict(verdict) | {"ms": ms, "timings_ms": timings, "screenshot": screenshot}
+
+    def _write_digest(self) -> None:
+        screen = self._screen
+        if screen is None or screen.digest == self._digest:
+            return
+        self._digest, view = screen.digest, screen.view
+        with self._pipeline.timed("record"):
+            showing = islice((node for node in screen.targets if "offscreen" not in node.states), RECORDED_TARGETS)
+            targets = [
+                [n.id, n.role, n.name[:200], n.bounds.x, n.bounds.y, n.bounds.width, n.bounds.height, n.states]
+                for n in showing
+            ]
+            row = {"digest": screen.digest, "node_count": len(view.nodes), "truncated": view.truncated}
+            self._write("a11y_digests", row | {"url": view.url, "title": view.title, "targets": targets})
+
+    def executed(self, observation: Observation, action: GuiAction | CliAction, receipt: Receipt) -> None:
+        with self._pipeline.timed("record"):
+            kept = tuple(self._keep(ref) for ref in receipt.files)
+            seen = {"url": observation.view.url, "digest": self._digest, "budget": unstructure(observation.budget)}
+            receipt = evolve(receipt, files=kept)
+            self._write("traj", {"observation": seen, "action": unstructure(action), "receipt": unstructure(receipt)})
+
+    def _keep(self, ref: FileRef) -> FileRef:
+        source = Path(ref.path)
+        if not source.is_file() or source.stat().st_size > MAX_DELIVERABLE_BYTES:
+            return ref
+        name = self._pipeline.context.secrets.mask(source.name)
+        copy = self.path / "deliverables" / name
+        if copy.exists() and file_ref(copy).sha256 != ref.sha256:
+            copy = copy.with_name(f"{self._session.step_number:03}-{name}")
+        shutil.copyfile(source, copy)
+        return FileRef(f"deliverables/{copy.name}", ref.sha256)
+
+    def finish(self, **outcome: Any) -> Episode:
+        """Write `episode.json`, whatever else can no longer be written."""
+        counts, session = self._counts, self._session
+        names = ("slow_calls", "fast_calls", "decisions", "ranked_decisions", "unconfirmed_steps")
+        totals: dict[str, Any] = {name: counts[name] for name in names}
+        self.episode = evolve(
+            self.episode,
+            steps=len(session.history),
+            tokens={name: counts[name] for name in self.episode.tokens},
+            seconds=round(perf_counter() - self._started, 4),
+            timings={stage: round(seconds, 4) for stage, seconds in self._pipeline.seconds.items()},
+            outputs=self._mask(session.outputs),
+            **totals | self._mask(outcome),
+        )
+        with self._cleanup:
+            self.episode.save()
+            self._publish("end", outcome, session.step_number if session.attempt else len(session.history))
+        return self.episode
+
+
+def _plan(plan: Plan, repairing: Step | None) -> dict[str, Any]:
+    data: dict[str, Any] = unstructure(evolve(plan, action_proposals=()))
+    steps = [step.source for step in plan.action_proposals]
+    return data | {"action_proposals": steps, "repairing": repairing and repairing.source}
+
+
+def _verdict(verdict: Verdict) -> dict[str, Any]:
+    data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None))
+    return {key: value for key, value in data.items() if key not in ("follow_up", "plan")}

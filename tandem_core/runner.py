@@ -1,0 +1,146 @@
+"""The episode loop: observe, let the session decide, execute, record."""
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+from typing import Any, Self
+
+from attrs import evolve
+
+from tandem_core.config import Settings
+from tandem_core.context import Context
+from tandem_core.convert import unstructure
+from tandem_core.errors import BackendError, TandemError
+from tandem_core.options import RecordOptions
+from tandem_core.pipeline import Pipeline
+from tandem_core.protocol import Bounds, Budget, FailAction, FinishAction, Observation, Receipt, View, WaitAction
+from tandem_core.recorder import Recorder
+from tandem_core.results import Episode, RunFolder
+from tandem_core.screen import Screen
+from tandem_core.session import TandemSession
+from tandem_core.stages import Executor
+from tandem_core.task import Requirement, Start, Task
+
+
+class Runner:
+    """Runs tasks one after another in one environment, which stays open until `close`.
+
+    `approver` answers the policy's questions; without one they are refusals.
+    `given` supplies ready components by table name, such as `{"observer.mine": observer}`.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        out: Path | str = "runs",
+        approver: Callable[[str], bool] | None = None,
+        given: dict[str, Any] | None = None,
+    ) -> None:
+        self.context = Context(approver=approver)
+        self._record = settings.options("record", RecordOptions)
+        self.pipeline = Pipeline(settings, self.context, given)
+        self.executor: Executor = self.pipeline.parts["executor"]
+        self.session = TandemSession(self.pipeline)
+        self.folder: RunFolder | None = None
+        self._out = Path(out)
+        self.hidden: list[Bounds] = []
+        """Where the last observation showed a secret."""
+
+    def start(self, start: Start) -> None:
+        for table in ("executor", "cli"):
+            if table == "executor" or self.pipeline.parts[table] is not self.executor:
+                with self.pipeline.timed("start"), self.pipeline.blaming(table):
+                    self.pipeline.parts[table].start(start)
+
+    def observe(self) -> Screen:
+        """The screen now, with secrets masked."""
+        with self.pipeline.timed("observe"), self.pipeline.blaming("executor"):
+            view: View
+            view, self.hidden = self.context.secrets.mask_view(self.executor.observe())
+        screen: Screen = self.pipeline.call("targets", view)
+        return screen
+
+    def run(
+        self,
+        task: Task,
+        requirements: tuple[Requirement, ...] | None = None,
+        directory: Path | None = None,
+        dry_run: bool = False,
+    ) -> Episode:
+        """Carry out a task. Bad steps raise UsageError before anything starts; a later error is the episode's status.
+
+        The record goes to a new folder of this runner's run, or to `directory`.
+        `dry_run` stops before the first action.
+        """
+        self.session.begin(task, requirements)
+        if directory is None:
+            self.folder = self.folder or RunFolder(self._out, **self.describe())
+            directory = self.folder.episode_path(task.id)
+        try:
+            return self._record_episode(directory.absolute(), dry_run)
+        except OSError as error:
+            raise BackendError(f"Cannot write the record in {directory}: {error.strerror}.") from error
+
+    def describe(self) -> dict[str, Any]:
+        """The selected plugins and all options, for `code_version.json`."""
+        options = {"session": unstructure(self.context.session), "record": unstructure(self._record)}
+        return dict(self.context.secrets.mask_data({"plugins": self.pipeline.selection, **options}))
+
+    def _record_episode(self, directory: Path, dry_run: bool) -> Episode:
+        self.context.journal = recorder = Recorder(directory, self.session, self.pipeline, self._record)
+        outcome: dict[str, Any] = {"status": "interrupted", "stop_reason": "interrupted", "exit_code": 130}
+        try:
+            outcome = self._loop(recorder, dry_run)
+        except Exception as error:
+            code = error.exit_code if isinstance(error, TandemError) else BackendError.exit_code
+            message = str(error) if isinstance(error, TandemError) else f"{type(error).__name__}: {error}"
+            outcome = {"status": "error", "stop_reason": "exception", "message": message, "exit_code": code}
+            if self.folder:
+                self.folder.log(self.context.secrets.mask(traceback.format_exc()))
+        finally:
+            self.context.journal = None
+            episode = recorder.finish(**outcome)
+            if self.folder:
+                self.folder.add(episode)
+        return episode
+
+    def _loop(self, recorder: Recorder, dry_run: bool) -> dict[str, Any]:
+        session, deadline = self.session, monotonic() + self.context.session.max_seconds
+        self.start(session.task.start)
+        receipt: Receipt | None = None
+        acted = False
+        while True:
+            screen = self.observe()
+            recorder.saw(screen, self.hidden, acted)
+            budget = Budget(max(session.max_steps - len(session.history), 0), max(deadline - monotonic(), 0.0))
+            observation = Observation(session.task.id, session.step_number, budget, screen.view, None, receipt)
+            action = session.act(observation, screen)
+            if isinstance(action, FinishAction):
+                return {"status": "done", "stop_reason": "done", "exit_code": 0}
+            if isinstance(action, FailAction):
+                return {"status": "failed", "stop_reason": action.reason, "message": action.message, "exit_code": 1}
+            if isinstance(action, WaitAction):
+                receipt = self.pipeline.call("executor", action, "wait") if action.seconds > 0 else None
+                acted = action.seconds > 0
+            elif dry_run:
+                return {"status": "interrupted", "stop_reason": "dry_run", "exit_code": 0}
+            else:
+                if action.kind == "cli":
+                    action = evolve(action, timeout_s=min(action.timeout_s, max(deadline - monotonic(), 1.0)))
+                receipt, acted = self.pipeline.call("executor", action), True
+                assert receipt
+                recorder.executed(observation, action, receipt)
+
+    def close(self, interrupted: bool = False) -> None:
+        try:
+            self.pipeline.close()
+        finally:
+            if self.folder:
+                self.folder.close("interrupted" if interrupted else "finished")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.close(interrupted=kind is not None)

@@ -1,0 +1,218 @@
+"""The state machine: an observation in, an action out. It does no I/O and reads the time from the observation."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from attrs import evolve
+
+from tandem_core.agenda import Agenda
+from tandem_core.binding import Binder, Unbound, record_of
+from tandem_core.convert import unstructure
+from tandem_core.decision import Attempt, Verdict
+from tandem_core.pipeline import Pipeline
+from tandem_core.plan import Plan
+from tandem_core.protocol import Action, FailAction, FinishAction, Observation, StopReason, WaitAction
+from tandem_core.screen import Screen
+from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
+from tandem_core.task import Requirement, Task
+from tandem_core.values import fill
+
+MAX_IDLE_DECISIONS = 3
+MODEL_STEPS = 100
+TRY_SECONDS = 0.5
+RETRY_SECONDS = 0.25
+
+
+class TandemSession:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+        self._options = pipeline.context.session
+        self._emit = pipeline.context.emit
+
+    def begin(self, instruction: str | Task, requirements: Iterable[Requirement] | None = None) -> None:
+        """Start a task. Steps that do not parse raise UsageError here, before anything has happened."""
+        self.task = Task(instruction) if isinstance(instruction, str) else instruction
+        for name in self.task.secrets:
+            self._pipeline.context.secrets.add(name)
+        self.agenda = Agenda(self.task, self._pipeline.given_steps(self.task), tuple(requirements or ()))
+        self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
+        self.history: list[Attempt] = []
+        self.outputs: dict[str, Any] = {}
+        self.attempt: Attempt | None = None
+        self._binder = Binder(self._pipeline)
+        self._extract = requirements is None and "requirements" in self._pipeline.parts
+        self._previous: Screen | None = None
+        self._since: float | None = None
+        self._failure: tuple[StopReason, str] = ("step_failed", "")
+        self._idle = 0
+        self._end: Action | None = None
+
+    @property
+    def step_number(self) -> int:
+        """The running step, or the one that comes next."""
+        return len(self.history) + 1
+
+    def act(self, observation: Observation, screen: Screen | None = None) -> Action:
+        """`screen` saves building the targets again, where the caller has them."""
+        self._observation, self._clock = observation, -observation.budget.wall_seconds_remaining
+        self._screen: Screen = screen or self._pipeline.call("targets", observation.view)
+        if self.attempt and self.attempt.action and not self.attempt.receipt and (action := self._receive()):
+            return action
+        while not self._end:
+            if self._clock >= 0:
+                self._stop("wall_time_limit", "The time limit was reached.")
+            elif action := self._advance():
+                return action
+        return self._end
+
+    def _advance(self) -> Action | None:
+        if self.attempt:
+            return self._verify(self.attempt) if self.attempt.delivered else self._decide(self.attempt)
+        if step := self.agenda.next(self.outputs):
+            if len(self.history) >= self.max_steps and not step.closing:
+                return self._stop("max_steps", f"The limit of {self.max_steps} steps was reached.")
+            step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
+            self.attempt, self._since = Attempt(self.step_number, step), None
+            return self._close(Verdict("failed", problem)) if problem else None
+        last = self.history[-1] if self.history else None
+        looked = last and (last.step.observes or not (last.verdict and last.verdict.passed))
+        if last and not looked and self._screen.view.busy and (left := self._patience()) > 0:
+            return WaitAction(left)
+        return self._replan() if self.agenda.needs_plan else self._conclude()
+
+    def _decide(self, attempt: Attempt) -> Action | None:
+        situation = self._situation()
+        bound = self._binder.bind(situation, attempt)
+        if isinstance(bound, Unbound):
+            return self._wait(bound.problem, looking_for=bound.looking_for)
+        compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, bound))
+        if compiled.problem:
+            return self._wait(compiled.problem)
+        self.attempt = attempt = evolve(bound, action=compiled.action, receipt=None, before=self._screen.digest)
+        if compiled.action is None:
+            return self._verify(attempt)
+        if earlier := self.agenda.repeats(attempt, self.history):
+            reason = f"`{earlier.source}` was already delivered, and a repair may not repeat it"
+        elif refusal := self._pipeline.refusal(ActionRequest(situation, attempt)):
+            reason = refusal.reason
+        else:
+            chosen = [record_of(candidate) for candidate in attempt.chosen]
+            action = unstructure(compiled.action)
+            self._emit("action", source=attempt.step.source, chosen=chosen, ranked=attempt.ranked, action=action)
+            self._sent_on = self._screen
+            return compiled.action
+        self._emit("refusal", reason=reason, action=unstructure(compiled.action))
+        return self._close(Verdict("failed", f"refused: {reason}"), "refused")
+
+    def _receive(self) -> Action | None:
+        assert self.attempt
+        receipt = self._observation.last_receipt
+        if receipt is None or receipt.status == "lost":
+            cause = f" ({receipt.message})" if receipt and receipt.message else ""
+            self.attempt = evolve(self.attempt, receipt=receipt)
+            return self._close(Verdict("failed", f"it is not known whether this happened{cause}"), "receipt_lost")
+        self.attempt = evolve(self.attempt, receipt=receipt)
+        if receipt.status == "rejected":
+            return self._wait(receipt.message, at_most=RETRY_SECONDS)
+        self._previous, self._since = self._sent_on, None
+        self._idle *= self.attempt.step.closing or self.attempt.step.observes
+        self.agenda.delivered(self.attempt)
+        return self._close(Verdict("failed", receipt.message)) if receipt.status == "failed" else None
+
+    def _verify(self, attempt: Attempt) -> Action | None:
+        situation = self._situation()
+        verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(situation, attempt))
+        # Text may be drawn where the tree has none, so its absence from the tree settles nothing.
+        absent = attempt.step.verb == "expect_text" and verdict.passed == attempt.step.negated
+        if absent and (seen := self._binder.ground(situation, attempt.step.text)):
+            verdict = self._pipeline.call("verifier", VerifyRequest(seen, attempt))
+        if verdict.outcome == "pending":
+            return self._wait(verdict.evidence)
+        if verdict.follow_up and verdict.passed:
+            step = evolve(verdict.follow_up, author=attempt.step.author)
+            self.attempt, self._since = Attempt(attempt.number, step, earlier=attempt), None
+            return None
+        return self._close(verdict)
+
+    def _patience(self) -> float:
+        """The seconds left to wait, counted from when the step began or its action was delivered."""
+        self._since = self._clock if self._since is None else self._since
+        seconds, step = self._options.wait_seconds, self.attempt and self.attempt.step
+        if step and step.verb == "wait":
+            seconds = float(step.text)
+        elif step and step.optional and not self._screen.view.busy:
+            seconds = min(seconds, TRY_SECONDS)
+        return min(self._since + seconds, 0) - self._clock
+
+    def _wait(self, problem: str, looking_for: str | None = None, at_most: float = float("inf")) -> Action | None:
+        assert self.attempt
+        if (left := self._patience()) > 0:
+            return WaitAction(min(left, at_most), looking_for)
+        acted = self.attempt.first.delivered and not self.attempt.step.observes
+        return self._close(Verdict("skipped" if self.attempt.step.optional and not acted else "failed", problem))
+
+    def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> None:
+        assert self.attempt
+        attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
+        self.outputs |= verdict.outputs if verdict.passed else {}
+        self._emit("step", attempt=attempt)
+        self.history.append(attempt)
+        self.attempt = self._since = None
+        if not verdict.passed:
+            where = f"Step {attempt.number}" + (f" (line {step.line})" if step.line else "")
+            reason = "check_failed" if step.closing and reason == "step_failed" else reason
+            self._failure = reason, f"{where} failed: {step.source}: {verdict.evidence}"
+            repairable = self.agenda.failed(attempt)
+            if not repairable or reason == "receipt_lost" or (reason == "refused" and step.author == "user"):
+                self._stop(*self._failure)
+
+    def _replan(self) -> Action | None:
+        if self._idle >= MAX_IDLE_DECISIONS:
+            return self._stop("no_action_limit", f"Three decisions in a row led to no action. {self._failure[1]}")
+        if self._extract:
+            self._extract, self.agenda.requirements = False, self._pipeline.call("requirements", self.task)
+        request = PlanRequest(self._situation(), self._failure[1], self.agenda.repairing, tuple(self.agenda.given))
+        return self._adopt(self._pipeline.call("planner", request))
+
+    def _adopt(self, plan: Plan) -> Action | None:
+        if plan.task_status == "failed":
+            return self._stop(self._failure[0], f"{self._failure[1]} {plan.reason}")
+        self._emit("plan", plan=plan, repairing=self.agenda.repairing)
+        if plan.task_status == "infeasible":
+            return self._stop("infeasible", plan.reason)
+        self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
+        self.outputs = dict(plan.outputs) | {
+            k: v for k, v in self.outputs.items() if k not in plan.outputs or self._read(k)
+        }
+        self._idle, self._failure, self._since = self._idle + 1, ("step_failed", ""), None
+        return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
+
+    def _read(self, name: str) -> bool:
+        """Whether the output was read from the screen, which no model's word replaces."""
+        return any(attempt.step.name == name for attempt in self.history)
+
+    def _conclude(self) -> Action | None:
+        verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
+        checks = {check.id: check.met for check in verdict.requirement_checks}
+        unmet = [r.text for r in self.agenda.requirements if not checks.get(r.id)]
+        done = verdict.outcome == "achieved" and not unmet and all(checks.values())
+        self._emit("verdict", done=done, verdict=verdict)
+        if done:
+            self.outputs |= {name: value for name, value in verdict.outputs.items() if not self._read(name)}
+            self._end = FinishAction(self.outputs)
+            return None
+        self._failure = "check_failed", f"The task is not done: {verdict.evidence or '; '.join(unmet)}"
+        self.agenda.reopen()
+        return self._adopt(verdict.plan) if verdict.plan and self._idle < MAX_IDLE_DECISIONS else None
+
+    def _stop(self, reason: StopReason, message: str) -> None:
+        if self.attempt:
+            self._close(Verdict("failed", message))
+        self._end = FailAction(reason, message.strip())
+
+    def _situation(self) -> Situation:
+        agenda = self.agenda
+        return Situation(
+            *(self.task, self._observation, self._screen, self.history, agenda.requirements, agenda.plan),
+            *(self.outputs, self._previous, self._patience() > 0),
+        )

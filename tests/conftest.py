@@ -1,0 +1,67 @@
+import functools
+import http.server
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=20_000)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_user_config(tmp_path_factory):
+    """The developer's own tandem.toml and keys reach no test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        for name in [name for name in os.environ if name.endswith("_API_KEY")]:
+            patch.delenv(name)
+        yield
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    extensions_map = {".html": "text/html; charset=utf-8"}  # noqa: RUF012
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def serve(tmp_path_factory):
+    """serve(html_or_folder) -> the address of a loopback server for it."""
+    servers = []
+
+    def start(content):
+        folder = content if isinstance(content, Path) else tmp_path_factory.mktemp("site")
+        if not isinstance(content, Path):
+            (folder / "index.html").write_text("<!doctype html>" + content, encoding="utf-8")
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=folder))
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return f"http://127.0.0.1:{server.server_port}/"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """cli(*arguments, env={...}) runs the real command in tmp_path."""
+
+    def run(*arguments, env=None, cwd=tmp_path, input="", timeout=150):
+        command = [sys.executable, "-m", "tandem_core", *map(str, arguments)]
+        environment = os.environ | (env or {})
+        return subprocess.run(
+            command, cwd=cwd, env=environment, input=input, capture_output=True, encoding="utf-8", timeout=timeout
+        )
+
+    return run
