@@ -1,0 +1,1 @@
+"""Slow-model clients: any chat completions server, and any program."""
