@@ -1,0 +1,126 @@
+"""Typing, choosing from a list and pressing keys."""
+
+import re
+
+from playwright.async_api import Error
+
+from tandem_browser import pointer
+from tandem_browser.act import Act, call_it
+from tandem_browser.document import Document
+from tandem_browser.errors import Failed
+
+_FORMS = {
+    "date": "a date as YYYY-MM-DD, such as 2031-04-25",
+    "time": "a time as HH:MM, such as 14:30",
+    "datetime-local": "a date and time as YYYY-MM-DDTHH:MM, such as 2031-04-25T14:30",
+    "month": "a month as YYYY-MM, such as 2031-04",
+    "week": "a week as YYYY-Www, such as 2031-W17",
+    "color": "a colour as #rrggbb, such as #3366ff",
+    "range": "a number from {min} to {max}, in steps of {step}",
+}
+_NUMBER = re.compile(r"(-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?", re.I | re.A)
+_KEY_BY_KEY = 64  # Up to this length, text that did not arrive whole is typed again one key at a time.
+
+
+async def _focused_document(act: Act) -> Document:
+    document = act.tab.top
+    while document.facts.get("focused") in document.children:
+        document = document.children[document.facts["focused"]]
+    act.involve(document)
+    return document
+
+
+async def _strike(act: Act, character: str) -> None:
+    page = act.tab.page
+    if character.isascii() and character.isprintable():
+        await act.send(page.keyboard.press(character))
+    elif character.isprintable():  # Playwright's keyboard has only the keys of a US layout.
+        for kind in ({"type": "keyDown", "text": character}, {"type": "keyUp"}):
+            await act.send(act.tab.session.send("Input.dispatchKeyEvent", kind | {"key": character}))
+    else:
+        await act.send(page.keyboard.insert_text(character))
+
+
+async def _insert(act: Act, text: str) -> None:
+    """All but the last character go in at once. The last is a real key, which is what suggestions listen for."""
+    if text[:-1]:
+        await act.send(act.tab.page.keyboard.insert_text(text[:-1]))
+    if text:
+        await _strike(act, text[-1])
+
+
+async def type_text(act: Act) -> None:
+    anchor, text = act.action.target, re.sub(r"\r\n?", "\n", act.action.text or "")
+    replaces = bool(anchor and anchor.id)
+    if replaces:
+        target = act.find(anchor)
+        document = target.document
+        caret = await act.call(document, "enterField", target.for_page)
+    else:
+        if anchor:
+            await pointer.press_at(act, await pointer.aim(act, anchor))
+            await act.window.look()
+        document = await _focused_document(act)
+        caret = await act.call(document, "begin")
+    kind = caret["type"]
+    if kind in _FORMS:
+        if limits := await act.send(document.call("setPicker", text.strip())):
+            raise Failed(f"{call_it(anchor)} takes {_FORMS[kind].format(**limits)}. It was left as it was.")
+        return
+    if kind == "number" and replaces and not _NUMBER.fullmatch(text := text.strip()):
+        raise Failed(f"{call_it(anchor)} takes a plain number, such as 1234.5. It was left as it was.")
+    if kind or not caret["editable"]:  # Enter would submit the form.
+        text = text.strip("\n").replace("\n", " ")
+    if replaces and caret["filled"] and not text:
+        await act.send(act.tab.page.keyboard.press("Delete"))
+    if not caret["editable"] or caret["boxed"]:
+        for character in text:
+            await _strike(act, character)
+        return
+    await _insert(act, text)
+    if replaces:
+        await _confirm(act, document, text, kind)
+
+
+async def _confirm(act: Act, document: Document, text: str, kind: str) -> None:
+    held = await act.call(document, "typed")
+    # An input mask may take only one character at a time.
+    if kind and held not in (text, None) and 1 < len(text) <= _KEY_BY_KEY and await act.call(document, "reselect"):
+        await act.send(act.tab.page.keyboard.press("Backspace"))
+        for character in text:
+            await _strike(act, character)
+        held = await act.call(document, "typed")
+    if kind == "password" and held != text:
+        raise Failed(f"{call_it(act.action.target)} does not hold what was typed. It may limit or filter its text.")
+
+
+async def select(act: Act) -> None:
+    target = act.find(act.action.target)
+    await act.send(target.document.call("choose", {"target": target.for_page, "text": act.action.text}))
+
+
+async def press(act: Act) -> None:
+    anchor, keys = act.action.target, list(act.action.keys)
+    if not keys:
+        raise Failed("There is no key to press.")
+    if anchor and anchor.id:
+        target = act.find(anchor)
+        await act.call(target.document, "focusOn", target.for_page)
+    else:
+        await act.call(await _focused_document(act), "begin")
+    if len(keys) == 1 and len(keys[0]) == 1:
+        return await _strike(act, keys[0])
+    if len(keys[-1]) == 1 and keys[-1].isalpha():  # As on a keyboard, only Shift makes a capital.
+        keys[-1] = keys[-1].upper() if "Shift" in keys else keys[-1].lower()
+    keyboard = act.tab.page.keyboard
+    try:
+        await act.send(keyboard.press("+".join(keys)))
+    except Error as error:
+        if "Unknown key" not in str(error):
+            raise
+        for modifier in keys[:-1]:
+            await keyboard.up(modifier)
+        raise Failed(f"The browser has no key {keys[-1]!r}.") from error
+    # The browser scrolls, and tells the page of it, with the next frame.
+    if keys[-1] in ("PageDown", "PageUp", "Home", "End", " "):
+        await act.call(act.documents[0], "frame")

@@ -1,0 +1,55 @@
+// What the executor calls. Each call takes one JSON value and returns JSON text.
+
+const calls = {
+  async aim({ target, press, drags, ...options }) {
+    const { item, x, y } = await locate(target, options);
+    if (options.framed) await nextFrame();
+    beginAction();
+    if (press) arm(item, x, y, drags);
+    return { x, y };
+  },
+  async settle() {
+    const missed = disarm();
+    await drain();
+    const downloads = downloadsAsked;
+    downloadsAsked = 0;
+    return { missed, downloads };
+  },
+  begin: () => (beginAction(), describeCaret()),
+  typed: () => (typedInto?.isConnected ? textOf(typedInto) : null),
+  reselect: () => (typedInto.focus({ preventScroll: true }), typedInto === focusedElement() && (selectAll(typedInto), true)),
+  changed: (ms) => sleep(ms),
+  frame: nextFrame,
+  saveShown() {
+    if (/html/.test(document.contentType)) return false;
+    Object.assign(document.createElementNS("http://www.w3.org/1999/xhtml", "a"), { href: location.href, download: "" }).click();
+    return true;
+  },
+  disarm, throughFrame, enterField, setPicker, choose, focusOn, scroll,
+};
+
+async function answer(run) {
+  try {
+    return stringify({ value: (await run()) ?? null });
+  } catch (error) {
+    if (error instanceof Refusal) return stringify({ refusal: error.message.toWellFormed() });
+    throw error;
+  }
+}
+
+Object.defineProperty(window, "__tandem", {
+  value: Object.freeze({
+    /** With `report`, a snapshot follows the call in the same round trip. */
+    call: async (name, argument, report) => list([await answer(() => calls[name]?.(argument)), report ? snapshot(report) : "null"]),
+    element: (number) => known.get(number)?.el,
+    fileInput(target) {
+      try {
+        return fileInput(target);
+      } catch (error) {
+        return error.message;
+      }
+    },
+    /** For recorders: a reference to the node that shows an element, which `BrowserExecutor.node_id` resolves. */
+    ref: (el) => `${token} ${itemAround(el)?.id ?? numberOf(el, 0)}`,
+  }),
+});

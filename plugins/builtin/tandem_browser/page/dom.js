@@ -1,0 +1,101 @@
+// What the other files need of the DOM. They are joined into one function that runs before the page's own scripts,
+// so the built-ins taken here are the browser's, whatever the page replaces later.
+
+const { Map, Set, WeakMap, Promise, MutationObserver, MessageChannel, Event } = window;
+const styleOf = window.getComputedStyle.bind(window);
+const later = window.setTimeout.bind(window);
+const cancelLater = window.clearTimeout.bind(window);
+const onFrame = window.requestAnimationFrame.bind(window);
+const now = performance.now.bind(performance);
+const stringify = JSON.stringify;
+const addListener = EventTarget.prototype.addEventListener;
+const listen = (target, type, handler, options = true) => addListener.call(target, type, handler, options);
+
+/** Replace `owner[name]` by `replacement(original, self, args)`. A proxy keeps the original's name and length. */
+function patch(owner, name, replacement) {
+  if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: replacement });
+}
+
+const shadowRoots = new WeakMap();
+patch(Element.prototype, "attachShadow", (attach, host, args) => {
+  const root = attach.apply(host, args);
+  shadowRoots.set(host, root);
+  watch(root);
+  return root;
+});
+const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);
+
+const PRESS = 1, DROP = 2, UNLOAD = 4;
+const HANDLED = new Map([
+  ...["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup"].map((t) => [t, PRESS]),
+  ...["drop", "dragover"].map((type) => [type, DROP]),
+  ["beforeunload", UNLOAD],
+]);
+const handlers = new WeakMap();
+patch(EventTarget.prototype, "addEventListener", (add, target, args) => {
+  const kind = HANDLED.get(args[0]);
+  if (kind) handlers.set(target ?? window, handlers.get(target ?? window) | kind);
+  return add.apply(target, args);
+});
+
+/** Which of PRESS and DROP a script handles on this very element. */
+function handledBy(el) {
+  let kinds = handlers.get(el) | 0;
+  if (el.onclick || el.onmousedown || el.ondblclick || el.oncontextmenu) kinds |= PRESS;
+  if (el.ondrop) kinds |= DROP;
+  for (const key of Object.keys(el)) {
+    const props = key.startsWith("__reactProps") && el[key];
+    if (!props) continue;
+    if (props.onClick || props.onMouseDown || props.onPointerDown || props.onDoubleClick) kinds |= PRESS;
+    if (props.onDrop) kinds |= DROP;
+  }
+  return kinds;
+}
+
+// A form's fields shadow its properties: with <input name="parentNode">, form.parentNode is that field.
+const getter = (type, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
+const parentNodeOf = getter(Node, "parentNode");
+
+/** The parent as rendered: through slots and out of shadow roots. */
+function parentOf(node) {
+  const parent = parentNodeOf(node);
+  if (!parent) return null;
+  if (parent.nodeType === Node.DOCUMENT_FRAGMENT_NODE) return parent.host ?? null;
+  if (parent.nodeType !== Node.ELEMENT_NODE) return null;
+  // `assignedSlot` keeps the slots of a closed root to itself.
+  const slots = node.assignedSlot ? [] : (shadowRoots.get(parent)?.querySelectorAll("slot") ?? []);
+  return node.assignedSlot ?? [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+function closest(node, test) {
+  while (node && !test(node)) node = parentOf(node);
+  return node;
+}
+const holds = (outer, inner) => !!closest(inner, (node) => node === outer);
+
+/** Follow `pick(root)` down through shadow roots. */
+function deepest(pick) {
+  let el = pick(document);
+  for (let inner; el && (inner = shadowOf(el) && pick(shadowOf(el))) && inner !== el; ) el = inner;
+  return el;
+}
+const elementAt = (x, y) => deepest((root) => root.elementFromPoint(x, y));
+const focusedElement = () => deepest((root) => root.activeElement);
+
+const squeeze = (text) => (text ? text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : "");
+const words = (text) => new Set(text.split(" "));
+
+// A frame may never come in a hidden window.
+const nextFrame = () => new Promise((resolve) => (onFrame(() => later(resolve)), later(resolve, 100)));
+
+const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+const overlaps = (a, b) => a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
+const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+const intersect = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
+const hasArea = (rect) => rect.right - rect.left > 0 && rect.bottom - rect.top > 0;
+const centreOf = (rect) => [(rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2];

@@ -1,0 +1,258 @@
+// The work that the page has still to do, and which action caused it. This is what replaces fixed sleeps.
+//
+// A job is one timer, frame callback, request or message. It inherits its cause from the job that started it, and
+// keeps a trail of its ancestors, by which a loop is told from work that will end.
+
+const SHORT_MS = 500; // An action waits for the timers that it set, up to this delay.
+const SHORT_AT_LOAD_MS = 50; // A loading page sets many timers that change nothing.
+const LONG_MS = 5000; // Up to this delay a timer makes the page busy.
+const SETTLE_MS = 2000;
+const PARSE_MS = 5000;
+const LOOP_MS = 1000; // A loop that an action started is taken for an animation this long, if it changes the page.
+const TICK_MS = 100;
+const REQUEST_MS = 15000;
+const LOAD = 1;
+
+const jobs = new Set();
+const owners = new WeakMap(); // An event target, such as a request, to the job that its events belong to.
+const AMBIENT = { cause: 0, ambient: true, trail: [] };
+let action = LOAD; // The number of the latest action.
+let acting = true; // Work of unknown origin is put down to that action.
+let actedAt = now();
+let running = null;
+let changedAt = 0;
+let sleepers = [];
+
+function beginAction() {
+  action += 1;
+  acting = true;
+  actedAt = now();
+  running = null;
+}
+
+/** `lasts` is how long the job is believed in; after that it is taken for a long poll or a lost message. */
+function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
+  const parent = running ?? owners.get(window.event?.target);
+  const trail = parent?.trail ?? [];
+  const loops = trail.filter((earlier) => earlier === key).length > allowed;
+  const job = {
+    cause: parent ? parent.cause : acting ? action : 0,
+    // What an action's own animation leads to matters. What a clock or a poll leads to does not.
+    ambient: !!parent && (parent.ambient || (parent.loops && (parent.delay > TICK_MS || parent.cause !== action))),
+    trail: [key, ...trail.slice(0, 15)],
+    expires: now() + lasts,
+    loops,
+    delay,
+  };
+  if (!job.ambient && delay <= LONG_MS) jobs.add(job);
+  return job;
+}
+
+const { port1: alarm, port2: bell } = new MessageChannel();
+const ring = bell.postMessage.bind(bell, null);
+alarm.onmessage = () => sleepers.splice(0).forEach((resolve) => resolve());
+/** Sleepers wake in a task of their own, after whatever follows from this one has been scheduled. */
+const wake = () => sleepers.length && ring();
+const sleep = (ms) => new Promise((resolve) => (sleepers.push(resolve), later(resolve, ms)));
+
+function end(job) {
+  if (jobs.delete(job)) wake();
+}
+
+/** Make `job` the parent of what starts now, and in the promise callbacks that follow. */
+async function enter(job) {
+  running = job;
+  for (let hop = 0; hop < 24; hop++) await null;
+  if (running === job) running = null;
+}
+
+function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new Map() } = {}) {
+  patch(window, start, (schedule, _, [callback, ...rest]) => {
+    if (typeof callback !== "function") return schedule(callback, ...rest);
+    const delay = (timed && Number(rest[0])) || 0;
+    const source = Function.prototype.toString.call(callback);
+    // Every promise's `resolve` and every bound function reads the same, so one repeat proves no loop.
+    const allowed = source.endsWith("[native code] }") ? (delay > SHORT_MS ? 1 : 3) : 0;
+    const job = begin(`${delay} ${source.length} ${source.slice(0, 80)}`, { delay, allowed });
+    job.loops ||= repeats;
+    const id = schedule(function (...args) {
+      if (!repeats) byId.delete(id), end(job);
+      enter(job);
+      return callback.apply(this, args);
+    }, ...rest);
+    byId.set(id, job);
+    return id;
+  });
+  patch(window, stop, (cancel, _, [id]) => {
+    end(byId.get(id));
+    byId.delete(id);
+    return cancel(id);
+  });
+}
+const timers = new Map(); // Either function clears either kind.
+trackCallbacks("setTimeout", "clearTimeout", { byId: timers });
+trackCallbacks("setInterval", "clearInterval", { byId: timers, repeats: true });
+trackCallbacks("requestAnimationFrame", "cancelAnimationFrame", { timed: false });
+trackCallbacks("requestIdleCallback", "cancelIdleCallback", { timed: false });
+
+function beginRequest(address) {
+  const key = `request ${String(address).replace(/\d+/g, "")}`;
+  const job = begin(key, { lasts: REQUEST_MS, allowed: 3 });
+  const parent = running ?? owners.get(window.event?.target);
+  // One that nobody asked for, or that asks again after a slow answer, is likely a long poll.
+  if (job.cause <= LOAD) job.expires = now() + LONG_MS / 2;
+  if (parent?.slow === key) job.loops = true;
+  later(() => (job.slow = key), LOOP_MS);
+  return job;
+}
+
+function trackPromise(job, promise) {
+  return promise.finally(() => (end(job), void enter(job)));
+}
+patch(window, "fetch", (fetch, _, args) => trackPromise(beginRequest(args[0]?.url ?? args[0]), fetch(...args)));
+for (const [owner, names] of [
+  [Response.prototype, "json text blob arrayBuffer formData"],
+  [Blob.prototype, "text arrayBuffer"],
+  [window.SubtleCrypto?.prototype, "digest encrypt decrypt sign verify deriveKey deriveBits importKey"],
+  [window.Clipboard?.prototype, "writeText"],
+  [window.Scheduler?.prototype, "postTask yield"],
+]) {
+  for (const name of words(names)) {
+    patch(owner, name, (call, self, args) => {
+      const slow = running?.slow;
+      return trackPromise(Object.assign(begin(name, { lasts: LONG_MS, allowed: Infinity }), { slow }), call.apply(self, args));
+    });
+  }
+}
+
+/** The job lasts until `target` fires one of the events. */
+function trackUntil(job, target, ...types) {
+  owners.set(target, job);
+  for (const type of types) listen(target, type, () => end(job), { once: true });
+}
+const addresses = new WeakMap();
+patch(XMLHttpRequest.prototype, "open", (open, xhr, args) => (addresses.set(xhr, args[1]), open.apply(xhr, args)));
+patch(XMLHttpRequest.prototype, "send", (send, xhr, args) => {
+  trackUntil(beginRequest(addresses.get(xhr)), xhr, "loadend");
+  return send.apply(xhr, args);
+});
+for (const name of words("readAsText readAsDataURL readAsArrayBuffer")) {
+  patch(FileReader.prototype, name, (read, reader, args) => {
+    trackUntil(begin(name, { allowed: Infinity }), reader, "loadend");
+    return read.apply(reader, args);
+  });
+}
+patch(IDBDatabase.prototype, "transaction", (open, database, args) => {
+  const transaction = open.apply(database, args);
+  trackUntil(begin("transaction", { allowed: Infinity }), transaction, "complete", "abort");
+  return transaction;
+});
+
+// A message to a socket or a worker is likely to be answered. What they send unasked is a stream.
+for (const [type, name] of [[WebSocket, "send"], [Worker, "postMessage"]]) {
+  patch(type.prototype, name, (send, peer, args) => {
+    const job = begin(name, { lasts: SHORT_MS, allowed: 3 });
+    trackUntil(job, peer, "message");
+    later(() => owners.get(peer) === job && owners.set(peer, AMBIENT), SHORT_MS);
+    return send.apply(peer, args);
+  });
+}
+
+// React schedules its rendering as a message to itself.
+const twins = new WeakMap();
+window.MessageChannel = new Proxy(MessageChannel, {
+  construct(...args) {
+    const channel = Reflect.construct(...args);
+    twins.set(channel.port1, channel.port2).set(channel.port2, channel.port1);
+    return channel;
+  },
+});
+patch(MessagePort.prototype, "postMessage", (post, port, args) => {
+  const twin = twins.get(port);
+  if (twin?.onmessage) trackUntil(begin("message", { allowed: Infinity }), twin, "message");
+  return post.apply(port, args);
+});
+
+/** Some events come with the next frame: a dialog's `close`, `hashchange`, `scroll`. */
+function awaitFrame() {
+  const job = begin("frame", { allowed: Infinity });
+  nextFrame().then(() => end(job));
+}
+
+const observer = new MutationObserver((records) => {
+  changedAt = now();
+  for (const record of document.readyState === "loading" ? [] : records) {
+    if (record.attributeName === "open") awaitFrame();
+    for (const node of record.addedNodes) {
+      const loads = node.localName === "script" ? node.src : node.localName === "link" && node.rel === "stylesheet";
+      if (loads && !node.sheet) trackUntil(begin("load", { lasts: SETTLE_MS, allowed: 3 }), node, "load", "error");
+    }
+  }
+  wake();
+});
+function watch(root) {
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+watch(document);
+
+let downloadsAsked = 0;
+if (window.navigation) {
+  listen(navigation, "navigate", (event) => {
+    if (event.downloadRequest !== null) downloadsAsked += 1;
+    else if (event.destination.sameDocument) awaitFrame();
+    // The executor hears of the top frame's navigations from the browser. This job ends with the document.
+    else if (window !== top && /^(http|file)/.test(event.destination.url)) begin("leave", { lasts: LONG_MS });
+  });
+}
+listen(window, "submit", awaitFrame);
+listen(window, "load", wake, false);
+
+const PAINT_ONLY = /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
+
+/** The finite animations that move, show or hide something. */
+function animations(root = document) {
+  return root.getAnimations().filter((animation) => {
+    const { effect } = animation;
+    if (animation.playState !== "running" || !effect?.target || effect.pseudoElement) return false;
+    if (!(effect.getComputedTiming().endTime <= LONG_MS)) return false;
+    return effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => !PAINT_ONLY.test(name)));
+  });
+}
+
+function liveJobs() {
+  const time = now();
+  for (const job of jobs) if (job.expires < time) jobs.delete(job);
+  return [...jobs];
+}
+
+function isWorking() {
+  const time = now();
+  if (document.readyState !== "complete" && action === LOAD) return true;
+  const animating = time - actedAt < LOOP_MS && time - Math.max(changedAt, actedAt) < TICK_MS;
+  const short = action === LOAD ? SHORT_AT_LOAD_MS : SHORT_MS;
+  const waits = (job) => (job.loops ? animating && job.delay <= TICK_MS : job.delay <= short);
+  if (liveJobs().some((job) => job.cause === action && waits(job))) return true;
+  // An empty element, such as a button's ripple, shows nothing that could be read.
+  const matters = ({ effect, startTime }) =>
+    (startTime ?? time) > actedAt - TICK_MS && effect.getComputedTiming().endTime <= LOOP_MS && /\S/.test(effect.target.textContent);
+  return action !== LOAD && animations().some((animation) => matters(animation) && outlive(animation));
+}
+
+/** An animation's end event comes a frame after it has stopped. */
+const outlived = new WeakMap();
+function outlive(animation) {
+  if (!outlived.has(animation)) outlived.set(animation, animation.finished.then(awaitFrame, () => {}));
+  return true;
+}
+
+function isBusy() {
+  const loading = document.readyState === "loading" || (document.readyState !== "complete" && now() < 2 * LONG_MS);
+  return loading || liveJobs().some((job) => !job.loops);
+}
+
+/** Resolves once the work that the latest action caused has drained; at once if there is none. */
+async function drain() {
+  for (const until = now() + PARSE_MS; document.readyState === "loading" && now() < until; ) await sleep(20);
+  for (const until = now() + SETTLE_MS; acting && isWorking() && now() < until; ) await sleep(20);
+  acting = false;
+}

@@ -1,0 +1,115 @@
+"""Clicking, hovering, dragging and scrolling."""
+
+import asyncio
+from typing import Any, Literal
+
+from tandem_browser.act import Act
+from tandem_browser.errors import Failed, Refused
+from tandem_core.protocol import Anchor
+
+Point = tuple[float, float]
+_MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_DIRECTIONS = ("up", "down", "left", "right", "top", "bottom")
+
+
+async def aim(act: Act, anchor: Anchor | None, press: bool = True, **options: Any) -> Point:
+    """A point of the screen that reaches the target. With `press`, the page checks the press when it comes."""
+    if anchor is None:
+        raise Failed(f"There is nothing to {act.action.action_type}.")
+    if anchor.id is None:
+        view = act.tab.top.facts
+        if view and not (0 <= anchor.x < view["width"] and 0 <= anchor.y < view["height"]):
+            raise Failed(f"The point {anchor.x}, {anchor.y} lies outside the page.")
+        await act.call(act.tab.top, "begin")
+        return anchor.x, anchor.y
+    target = act.find(anchor)
+    request = {"target": target.for_page, "press": press, "framed": bool(target.document.host), **options}
+    for centre in (False, True):
+        document = target.document
+        point = await act.call(document, "aim", request | {"centre": centre})
+        try:
+            while document.host:
+                document, number = document.host
+                point = await act.call(document, "throughFrame", point | {"number": number, "press": press})
+        except Refused:
+            # A frame cannot see that it is itself off the screen, or under a header.
+            if centre or not options.get("scroll", True):
+                await _stand_down(act)
+                raise
+        else:
+            break
+    return point["x"], point["y"]
+
+
+async def _stand_down(act: Act) -> None:
+    for document in act.documents:
+        await act.call(document, "disarm")
+
+
+async def press_at(act: Act, point: Point, button: Literal["left", "right"] = "left", count: int = 1) -> None:
+    keys = [key for key in act.action.keys if key in _MODIFIERS]
+    place = {"x": point[0], "y": point[1], "modifiers": sum(_MODIFIERS[key] for key in set(keys))}
+    events: list[dict[str, Any]] = [{"type": "mouseMoved"}]
+    for clicks in range(1, count + 1):
+        down = {"type": "mousePressed", "buttons": 1 if button == "left" else 2, "force": 0.5}
+        events += [event | {"button": button, "clickCount": clicks} for event in (down, {"type": "mouseReleased"})]
+    # Sent together: on its own, a move is held back until the next frame.
+    await act.send(asyncio.gather(*(act.tab.session.send("Input.dispatchMouseEvent", place | e) for e in events)))
+
+
+async def click(act: Act) -> None:
+    kind = act.action.action_type
+    point = await aim(act, act.action.target)
+    await press_at(act, point, "right" if kind == "right_click" else "left", 2 if kind == "double_click" else 1)
+
+
+async def hover(act: Act) -> None:
+    point = await aim(act, act.action.target, press=False, enabled=False)
+    await act.send(act.tab.page.mouse.move(*point))
+
+
+async def drag(act: Act) -> None:
+    mouse, action = act.tab.page.mouse, act.action
+    # Nothing is picked up unless there is somewhere to put it.
+    await aim(act, action.destination, press=False, enabled=False)
+    x, y = await aim(act, action.target, drags=True)
+    source = act.documents
+    await act.send(mouse.move(x, y))
+    await act.send(mouse.down())
+    try:
+        missed = [await act.call(document, "disarm") for document in source]
+        if any(missed):
+            act.sent = False
+            raise Refused(next(filter(None, missed)))
+        end = await _drop_point(act)
+        # Libraries start a drag once the pointer has come a few pixels, and follow it from the next move on.
+        distance = max(abs(end[0] - x), abs(end[1] - y), 8)
+        await act.send(mouse.move(x + (end[0] - x) * 8 / distance, y + (end[1] - y) * 8 / distance, steps=2))
+        await act.send(mouse.move(*end, steps=6))
+        await act.send(mouse.move(*end))
+    finally:
+        await act.send(mouse.up())
+
+
+async def _drop_point(act: Act) -> Point:
+    try:
+        return await aim(act, act.action.destination, press=False, enabled=False)
+    except Refused as refusal:
+        raise Failed(f"The place to drop on {refusal}.") from refusal
+
+
+async def scroll(act: Act) -> None:
+    direction, anchor = act.action.text or "down", act.action.target
+    if direction not in _DIRECTIONS:
+        raise Failed(f"Cannot scroll {direction!r}. The directions are {', '.join(_DIRECTIONS)}.")
+    request: dict[str, Any] = {"direction": direction}
+    document = act.tab.top
+    if anchor and anchor.id:
+        target = act.find(anchor)
+        document = target.document.children.get(target.number) or target.document
+        request["target"] = target.for_page if document is target.document else None
+        act.involve(document)
+    elif anchor:
+        request["point"] = [anchor.x, anchor.y]
+    if not await act.send(document.call("scroll", request)):
+        act.message = "It scrolls no further."

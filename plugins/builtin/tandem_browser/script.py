@@ -1,0 +1,20 @@
+"""The script that runs in every document."""
+
+import json
+from functools import cache
+from importlib.resources import files
+from typing import get_args
+
+from tandem_core.protocol import State
+
+STATES: tuple[State, ...] = get_args(State)
+"""The page reports states as bits, in this order."""
+
+_PARTS = ("dom", "work", "roles", "tree", "modal", "snapshot", "aim", "fields", "api")
+
+
+@cache
+def source() -> str:
+    parts = (files("tandem_browser").joinpath("page", f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
+    head = f'"use strict"; if (Object.hasOwn(window, "__tandem")) return; const STATE_NAMES = {json.dumps(STATES)};'
+    return "\n".join(["(() => {", head, *parts, "})();"])
