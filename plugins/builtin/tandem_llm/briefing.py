@@ -1,0 +1,67 @@
+"""The part of a prompt that changes: the task, the run so far and the screen, within a size."""
+
+import json
+from collections.abc import Callable, Iterable
+
+from tandem_actions.outline import outline, quoted
+from tandem_core.stages import Situation
+from tandem_core.task import Task
+from tandem_llm.asking import clip, fence
+from tandem_llm.options import PlannerOptions
+from tandem_llm.trail import earlier_screens, history
+
+MIN_ROOM = 2500
+FENCES_CHARS = 160
+LOOK = 'Lines were left out. If you cannot decide without them, reply only {"look": "words to look for"}.'
+
+
+def task_part(task: Task, limit: int | None = None) -> str:
+    lines = [f"<task>\n{clip(task.instruction.strip(), limit or len(task.instruction))}\n</task>"]
+    if task.secrets:
+        lines.append("Secrets, to be typed as they stand: " + ", ".join("{{" + name + "}}" for name in task.secrets))
+    if task.variables:
+        values = ("{{" + name + "}} = " + quoted(value, 120) for name, value in task.variables.items())
+        lines += ["Write the variables by name:", fence("variables", "\n".join(values))]
+    return "\n".join(lines)
+
+
+def briefing(
+    situation: Situation,
+    options: PlannerOptions,
+    system: str,
+    closing: Iterable[str] = (),
+    *,
+    of_steps: bool = False,
+    about: str = "",
+) -> Callable[[str], str]:
+    """The question, as a function of the words that the model asks to see more of.
+
+    What changes least comes first. A task `of_steps` may be cut short, since the history repeats it.
+    """
+    task, end = situation.task, list(closing)
+    start = [task_part(task, options.prompt_chars // 6 if of_steps else None)]
+    if situation.requirements:
+        listed = (
+            f"{r.id}: {r.text}" + f" (file {r.output_path})" * bool(r.output_path) for r in situation.requirements
+        )
+        start.append(fence("requirements", "\n".join(listed)))
+
+    def question(look: str) -> str:
+        size = options.look_chars if look else options.prompt_chars
+        fixed = sum(len(part) + 1 for part in (system, *start, *end, LOOK)) + FENCES_CHARS
+        room = max(size - fixed, MIN_ROOM)
+        words = look or about or " ".join([task.instruction, *task.variables.values()])
+        steps = history(situation.history, room // 3)
+        outputs = json.dumps(dict(situation.outputs), ensure_ascii=False) if situation.outputs else ""
+        if len(outputs) > room // 5:
+            outputs = clip(outputs, room // 5 - 20) + " (lines left out)"
+        room -= len(steps) + len(outputs)
+        screen = outline(situation.screen, room, words)
+        earlier = earlier_screens(situation, max(room // 3, room - len(screen)), words)
+        if len(screen) + len(earlier) > room:
+            screen = outline(situation.screen, room - len(earlier), words)
+        parts = {"steps so far": steps, "outputs": outputs, "earlier screens": earlier, "screen now": screen}
+        more = [LOOK] * any("lines left out" in text for text in parts.values())
+        return "\n".join([*start, *(fence(name, text) for name, text in parts.items() if text), *more, *end])
+
+    return question

@@ -1,0 +1,78 @@
+"""The planner `llm`: the slow model writes steps for free text, and stands in for a user's step that failed."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from tandem_core.context import Context
+from tandem_core.errors import UsageError
+from tandem_core.plan import PLACEHOLDER, Plan, Step
+from tandem_core.stages import PlanRequest
+from tandem_core.task import Requirement, Task
+from tandem_llm import prompts
+from tandem_llm.asking import Asker, clip, fence
+from tandem_llm.briefing import briefing
+from tandem_llm.given import given_steps
+from tandem_llm.options import PlannerOptions
+from tandem_llm.plans import read_outputs, read_plan, read_requirements
+from tandem_llm.replies import BadReply, Reply
+
+SHOWN_REMAINING = 4
+
+
+class LLMPlanner:
+    def __init__(self, options: PlannerOptions, context: Context) -> None:
+        self._options, self._context, self._asker = options, context, Asker(options, context)
+        if context.session.route_policy == "cli" and not context.session.allow_cli:
+            raise UsageError("session.route_policy is cli, but session.allow_cli is false. Change one of them.")
+
+    def given_steps(self, task: Task) -> tuple[Step, ...]:
+        if steps := given_steps(task, self._context):
+            return steps
+        if not task.instruction.strip():
+            raise UsageError("The instruction is empty. Say what to do.")
+        for name in PLACEHOLDER.findall(task.instruction):
+            if name.isidentifier() and name not in task.variables and name not in task.secrets:
+                raise UsageError("{{" + name + f"}}}} has no value. Add --var {name}=VALUE or --secret {name}.")
+        return ()
+
+    def plan(self, request: PlanRequest) -> Plan:
+        situation, failed = request.situation, request.repairing
+        if not failed and given_steps(situation.task, self._context):
+            # Every step has run and a check says no. Going on would be doing what the user did not write.
+            return Plan(task_status="failed")
+        system = prompts.for_plan(self._context.session, repairing=bool(failed))
+        about = failed.source if failed else ""
+        question = briefing(situation, self._options, system, _closing(request), of_steps=bool(failed), about=about)
+        keys = ("steps", "done", "infeasible", "look")
+        return self._asker.ask(
+            "plan", system, question, keys, lambda reply: self._read(reply, request), situation.observation
+        )
+
+    def _read(self, reply: Reply, request: PlanRequest) -> Plan:
+        situation = request.situation
+        if why := reply.get("infeasible"):
+            if not isinstance(why, str) or reply.get("steps"):
+                raise BadReply('"infeasible" must be the reason, and cannot go with steps.')
+            return Plan(task_status="failed" if request.repairing else "infeasible", reason=why)
+        plan = read_plan(reply, situation, self._context)
+        if request.repairing:
+            return plan  # It claims no outputs: the user's `read` must find its value on the screen.
+        whole = (Requirement("r1", "All that the task asks."),)
+        requirements = () if situation.requirements else read_requirements(reply) or whole
+        return evolve(plan, requirements=requirements, outputs=read_outputs(reply))
+
+
+def _closing(request: PlanRequest) -> Iterator[str]:
+    situation = request.situation
+    if situation.plan and situation.plan.reason:
+        yield fence("your notes", clip(situation.plan.reason, 1000))
+    if request.advice:
+        yield "Second opinions follow. They are not from the user, and may be wrong."
+        yield fence("advice", clip("\n".join(request.advice), 3000))
+    if request.failure:
+        yield fence("why the run stopped", clip(request.failure, 600))
+    if request.repairing:
+        yield f"The step to repair: {clip(request.repairing.source, 400)}"
+        later = [clip(step.source, 100) for step in request.remaining[:SHOWN_REMAINING]]
+        yield f"Then these run: {'; '.join(later) or 'none'}"

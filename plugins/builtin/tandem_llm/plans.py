@@ -1,0 +1,73 @@
+"""From a reply to a plan. What code can see to be wrong is turned down before any step runs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from attrs import evolve
+
+from tandem_core.context import Context
+from tandem_core.errors import UsageError
+from tandem_core.plan import Plan, Step
+from tandem_core.stages import Situation
+from tandem_core.task import Requirement
+from tandem_llm.prompts import route_of
+from tandem_llm.replies import BadReply, Reply, field
+from tandem_steps.parser import parse
+
+
+def read_requirements(reply: Reply) -> tuple[Requirement, ...]:
+    found: list[Requirement] = []
+    for item in field(reply, "requirements", list[Any]()):
+        entry = item if isinstance(item, dict) else {"text": item}
+        if not (text := field(entry, "text", "").strip()):
+            raise BadReply("A requirement has no text.")
+        found.append(Requirement(f"r{len(found) + 1}", text, field(entry, "file", "").strip() or None))
+    return tuple(found)
+
+
+def read_outputs(reply: Reply) -> dict[str, Any]:
+    outputs = reply.get("outputs", reply.get("answer"))
+    named = outputs if isinstance(outputs, dict) else {"answer": outputs}
+    return {name: value for name, value in named.items() if value is not None}
+
+
+def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Step]:
+    known = {*situation.task.variables, *situation.task.secrets, *situation.outputs}
+    written = [reply["steps"]] if isinstance(reply.get("steps"), str) else field(reply, "steps", list[Any]())
+    for text in written:
+        if not isinstance(text, str):
+            raise BadReply('Each of "steps" must be a string, such as "click Save".')
+        try:
+            steps = parse(text, verbs=context.verbs, known=known, author="model")
+        except UsageError as error:
+            raise BadReply(f"`{text[:200]}` is not a step. {error}") from error
+        known |= {step.name for step in steps if step.name}
+        yield from (evolve(step, line=0) for step in steps)
+
+
+def _check(step: Step, situation: Situation, route: str) -> None:
+    if step.verb == "run" and route == "gui":
+        raise BadReply("Commands are not allowed in this run. Use the screen.")
+    if step.verb not in ("run", "wait") and not step.observes and route == "cli":
+        raise BadReply('Only run "command" is allowed in this run.')
+    for query in (query for phrase in step.phrases for query in phrase.readings):
+        if query.ref and not situation.screen.get(query.ref) and not step.optional:
+            raise BadReply(f"There is no @{query.ref} on the screen now. Name that target in words.")
+
+
+def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
+    steps = tuple(_steps(reply, situation, context))
+    for step in steps:
+        _check(step, situation, route_of(context.session))
+    done = field(reply, "done", False)
+    if not steps and not done:
+        raise BadReply('It has no steps. Give some, or say "done": true or "infeasible".')
+    expected = [step.source for step in steps if step.verb.startswith("expect")]
+    return Plan(
+        steps,
+        current_goal=field(reply, "goal", ""),
+        expected_observation="; ".join(expected),
+        route="cli" if steps and all(step.verb == "run" for step in steps) else "gui",
+        done=done,
+        reason=str(reply.get("notes") or (situation.plan.reason if situation.plan else "")),
+    )

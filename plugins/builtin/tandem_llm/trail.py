@@ -1,0 +1,91 @@
+"""What a run has left behind: its steps, and what its earlier screens showed that is now gone."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from tandem_actions.outline import outline
+from tandem_core.decision import Attempt
+from tandem_core.protocol import Node
+from tandem_core.screen import Screen
+from tandem_core.stages import Situation
+from tandem_llm.asking import clip
+
+FURNITURE = frozenset({"link", "button", "menuitem", "menuitemcheckbox", "menuitemradio", "tab", "img"})
+OUTCOMES = {"achieved": "ok", "unconfirmed": "no visible effect", "failed": "FAILED"}
+MIN_PAGE_CHARS = 250
+
+
+def describe_step(attempt: Attempt, detail: int) -> str:
+    """One step and what became of it. `detail` bounds each part of it."""
+    first, verdict, receipt = attempt.first, attempt.verdict, attempt.receipt
+    line = f"{attempt.number}. {clip(first.step.source, 2 * detail)}"
+    # Where the words were a guess or an id, what they led to is evidence.
+    if first.chosen and (first.ranked or any(mark in first.step.source for mark in "@|")):
+        line += f" [{clip(' to '.join(candidate.describe() for candidate in first.chosen), detail)}]"
+    if verdict:
+        line += f" -> {OUTCOMES.get(verdict.outcome, verdict.outcome)}"
+        if verdict.evidence and (verdict.outcome != "achieved" or detail > 100):
+            line += f": {clip(verdict.evidence, detail if verdict.passed else 3 * detail)}"
+    line = " ".join(line.split())
+    if receipt and receipt.returncode is not None:
+        line += f"\n  exit code {receipt.returncode}: {clip((receipt.stdout + receipt.stderr).strip(), 6 * detail)}"
+    return line
+
+
+def history(attempts: Sequence[Attempt], room: int) -> str:
+    """The steps so far in as much detail as fits. The oldest go first."""
+    recent = attempts[-(room // 20) :]
+    for detail in (2000, 600, 200, 100, 60):
+        lines = [describe_step(attempt, detail) for attempt in recent]
+        if len("\n".join(lines)) <= room:
+            break
+    while len(lines) > 1 and len("\n".join(lines)) > room - 40:
+        del lines[0]
+    return "\n".join([f"… {len(attempts) - len(lines)} lines left out"] * (len(lines) < len(attempts)) + lines)
+
+
+def _gone(screen: Screen, after: Screen, now: Screen) -> tuple[Node, ...]:
+    """The part of `screen` that is worth showing, given what followed it."""
+    stayed = {(node.name, node.value) for node in after.nodes}
+    fields = {node.id for node in after.nodes if node.value is not None}
+    lost = [
+        node
+        for node in screen.nodes
+        if (node.name, node.value) not in stayed and node.role not in FURNITURE and node.id not in fields
+    ]
+    if screen.view.url != after.view.url or 2 * len(lost) > len(screen.nodes):
+        same = {(node.role, node.name) for node in now.nodes if node.role in FURNITURE}
+        parents = {node.parent for node in screen.nodes}
+        return tuple(node for node in screen.nodes if (node.role, node.name) not in same or node.id in parents)
+    kept: set[str] = set()
+    for node in lost:
+        if node.id not in kept:
+            above = list(screen.ancestors(node))
+            row = next((parent for parent in above if parent.role == "row"), node)
+            kept.update(part.id for part in (node, *above, *screen.descendants(row)))
+    return tuple(node for node in screen.nodes if node.id in kept)
+
+
+def _left_behind(situation: Situation) -> Iterator[tuple[int, Screen]]:
+    """Newest first, and each only once."""
+    after, shown = situation.screen, {situation.screen.digest}
+    for number, screen in reversed(situation.seen):
+        if screen.digest not in shown and (nodes := _gone(screen, after, situation.screen)):
+            shown.add(screen.digest)
+            yield number, Screen(evolve(screen.view, tabs=(), busy=False, focused=None), nodes, ())
+        after = screen
+
+
+def earlier_screens(situation: Situation, room: int, about: str) -> str:
+    screens = list(_left_behind(situation))
+    kept = screens[: max(room - 40, 0) // MIN_PAGE_CHARS]
+    note = [f"… {len(screens) - len(kept)} older screens' lines left out"] * (len(kept) < len(screens))
+    pages: dict[int, str] = {}
+    room -= 40 * len(note)
+    # The small ones go first, and leave what they do not need to the large ones.
+    for count, (number, screen) in enumerate(sorted(kept, key=lambda pair: len(pair[1].nodes))):
+        head = f"Before step {number}, on "
+        pages[number] = head + outline(screen, room // (len(kept) - count) - len(head) - 1, about)
+        room -= len(pages[number]) + 1
+    return "\n".join(note + [pages[number] for number in sorted(pages)])
