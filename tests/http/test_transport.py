@@ -9,7 +9,7 @@ from email.utils import formatdate
 import httpx2
 import pytest
 from attrs import evolve
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tandem_core.errors import BackendError, UsageError
@@ -48,7 +48,8 @@ def test_waiting_errors_back_off_and_honour_retry_after(stub, connect, context):
     busy = {"error": {"message": "busy"}}
     waits = [Reply(busy, 503), Reply(busy, 429), Reply(busy, 429, {"Retry-After": "7"}), Reply(b"<html>", 529)]
     assert connect(stub(*waits, {"ok": 1}).url).post({}) == {"ok": 1}
-    assert [event["wait_seconds"] for event in context.journal] == [0.5, 3, 7, 4]
+    for event, least in zip(context.journal, [0.5, 3, 7, 4], strict=True):
+        assert least <= event["wait_seconds"] <= least * 1.11
 
 
 def test_a_wait_past_the_deadline_is_not_begun(stub, connect):
@@ -196,7 +197,6 @@ KEYS = st.sampled_from(["error", "message", "detail", "msg", "loc"])
 JSON = st.recursive(st.none() | st.integers() | st.text(), lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
 @given(JSON)
 def test_any_error_body_has_a_reason(body):
     assert isinstance(reason_in(body), str)

@@ -6,6 +6,9 @@ from urllib.parse import urlsplit
 from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
+TRUSTED_ONLY: dict[str, Any] = {"harmless": False}
+"""Field metadata: a plain value that a `tandem.toml` in the working directory still may not set."""
+
 
 def web_address(_instance: Any, attribute: Any, value: str) -> None:
     parts = urlsplit(value)

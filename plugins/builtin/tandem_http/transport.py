@@ -4,6 +4,7 @@ import contextlib
 import json
 import logging
 import math
+import random
 import threading
 import time
 from collections.abc import Callable
@@ -22,6 +23,7 @@ from tandem_http.service import Fault, Service, ServiceError, is_loopback, reaso
 
 MAX_REPLY_BYTES = 8 << 20
 CONNECT_SECONDS = 10.0
+MAX_BACKOFF_SECONDS = 30.0
 
 
 def retry_after(headers: httpx2.Headers) -> float | None:
@@ -90,8 +92,9 @@ class Transport:
             if not isinstance(error, ServiceError) or error.fault.kind not in ("busy", "rate"):
                 return False
             # Rate limits count by the minute, so their waits grow faster.
-            backoff = 3.0 ** (attempt.num - 1) if error.fault.kind == "rate" else attempt.next_wait
-            wait = max(error.retry_after or 0.0, attempt.next_wait if error.retry_after is not None else backoff)
+            first, growth = (1.0, 3) if error.fault.kind == "rate" and error.retry_after is None else (0.5, 2)
+            backoff = min(first * growth ** (attempt.num - 1), MAX_BACKOFF_SECONDS)
+            wait: float = max(error.retry_after or 0.0, backoff) * random.uniform(1, 1.1)
             if attempt.num > self._options.retries:
                 error.args = (f"{error} Gave up after {attempt.num} attempt{'s' * (attempt.num > 1)}.",)
                 return False
@@ -102,7 +105,7 @@ class Transport:
             self._context.emit("retry", service=self._service.name, reason=error.fault.reason, wait_seconds=wait)
             return wait
 
-        for attempt in stamina.retry_context(pause, self._options.retries + 1, None, wait_initial=0.5, wait_max=30):
+        for attempt in stamina.retry_context(pause, self._options.retries + 1, timeout=None):
             with attempt:
                 body = self._read(url, *self._exchange(method, url, content, deadline - time.monotonic()))
                 if ready and not ready(body):

@@ -5,7 +5,7 @@ from typing import Literal
 from attrs import field, frozen
 from attrs.validators import ge, gt, optional
 
-from tandem_http.options import RemoteOptions, key_variable, seconds
+from tandem_http.options import TRUSTED_ONLY, RemoteOptions, key_variable, seconds
 
 Effort = Literal["off", "low", "medium", "high", "xhigh", "max"]
 
@@ -29,7 +29,7 @@ class RegionalOptions(ChatOptions):
     """For a vendor with one service in China and one for everywhere else."""
 
     max_tokens: int = field(default=16_384, validator=gt(0))
-    region: Literal["global", "china"] = "global"
+    region: Literal["global", "china"] = field(default="global", metadata=TRUSTED_ONLY)
 
 
 @frozen(kw_only=True)

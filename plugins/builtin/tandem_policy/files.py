@@ -1,0 +1,113 @@
+"""Which local files a model may touch without asking."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.request import url2pathname
+
+from tandem_policy.move import Move
+from tandem_policy.sites import split
+
+# Chinese puts no space around a path, so only these characters continue one.
+_PART = r"A-Za-z0-9_~/\\@%+\-"
+_QUOTES = "\"'`“”‘’「」"
+
+
+def _home(move: Move) -> Path:
+    return Path(move.workspace.env.get("HOME") or Path.home())
+
+
+def real(move: Move, name: str) -> Path:
+    """The file that `name` ends up at, through `..` and links."""
+    path = _home(move) / name[2:] if name.startswith("~/") else move.workspace.directory / os.path.expanduser(name)  # noqa: PTH111
+    return Path(os.path.realpath(path))
+
+
+def from_address(address: str) -> str | None:
+    parts = split(address)
+    if parts.scheme != "file":
+        return None
+    return url2pathname(parts.path if parts.netloc in ("", "localhost") else f"//{parts.netloc}{parts.path}")
+
+
+def _spellings(move: Move, path: Path) -> set[str]:
+    found = {str(path), path.as_uri(), f"file://{path}"}
+    for base, prefixes in ((move.workspace.directory, ("", "./")), (_home(move), ("~/",))):
+        if path.is_relative_to(base := Path(os.path.realpath(base))):
+            found |= {prefix + path.relative_to(base).as_posix() for prefix in prefixes}
+    return found
+
+
+def _written(move: Move, spelling: str, after: str = "") -> bool:
+    """Whether the user wrote this whole path. A plain word names a file only in quotes."""
+    if not re.search(r"\w", spelling):
+        return False
+    exact = re.escape(spelling)
+    if re.search(r"[./\\]", spelling):
+        pattern = rf"[{_QUOTES}]?(?<![{_PART}.]){exact}/?(?![{_PART}]|\.[A-Za-z0-9])"
+    else:
+        pattern = rf"[{_QUOTES}]{exact}[{_QUOTES}]"
+    return bool(re.search(after + pattern, move.user_words))
+
+
+def named(move: Move, name: str, after: str = "") -> bool:
+    """Whether the user named the file, in any spelling, or both its folder and its own name."""
+    path = real(move, name)
+    if any(_written(move, spelling, after) for spelling in {name, *_spellings(move, path)}):
+        return True
+    return _written(move, path.name, after) and any(_written(move, s) for s in _spellings(move, path.parent))
+
+
+def downloaded(move: Move, name: str) -> bool:
+    """Whether this episode fetched the file itself."""
+    receipts = (a.receipt for a in move.request.situation.history if a.step.verb == "download" and a.receipt)
+    return any(real(move, file.path) == real(move, name) for receipt in receipts for file in receipt.files)
+
+
+def _in_plain_sight(path: Path, folder: Path) -> bool:
+    """Inside the folder and not hidden. Hidden files hold keys, and settings that get run."""
+    folder = Path(os.path.realpath(folder))
+    return path.is_relative_to(folder) and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+
+
+def in_workspace(move: Move, name: str) -> bool:
+    private_home = [_home(move)] * (_home(move) != Path.home())
+    return any(_in_plain_sight(real(move, name), folder) for folder in (move.workspace.directory, *private_home))
+
+
+def beside_page(move: Move, name: str, start: str) -> bool:
+    """Whether it is another page of the local site on which the run started."""
+    first, path = from_address(start), real(move, name)
+    return bool(first) and path.suffix in (".html", ".htm") and _in_plain_sight(path, real(move, first or "").parent)
+
+
+def concerns(move: Move, start: str) -> Iterator[str]:
+    """Why a model's action needs approval, as far as local files go."""
+    read = list(move.paths) if move.kind == "upload" else []
+    if move.address and (local := from_address(move.address)) and not beside_page(move, local, start):
+        read.append(local)
+    if move.kind == "probe" and not in_workspace(move, move.text):
+        read.append(move.text)  # What a probe finds is copied into the results.
+    # On a desktop, files are opened by typing their path into a dialog.
+    if move.kind == "type" and not move.screen.view.url and re.match(r"/|~/|file:", typed := move.text.strip()):
+        typed = from_address(typed) or typed
+        read += [typed] * os.path.isfile(real(move, typed))  # noqa: PTH113 (Path's raises on a name that is too long)
+    for name in read:
+        if not named(move, name) and not downloaded(move, name):
+            yield f"you did not name the file {real(move, name)}"
+    for name in move.paths if move.kind == "download" else ():
+        path = real(move, name)
+        # A file that the user named may be an input, so only "to FILE" or "as FILE" gives it up.
+        if (
+            path.is_file()
+            and not downloaded(move, name)
+            and not named(move, name, r"(?i:\b(?:to|as|into)\s+|[到为至成]\s*)")
+        ):
+            yield f"it would overwrite {path}"
+        elif not in_workspace(move, name) and not named(move, name) and not _folder_named(move, path):
+            yield f"{path} is hidden or outside the working directory"
+
+
+def _folder_named(move: Move, path: Path) -> bool:
+    return not path.name.startswith(".") and named(move, str(path.parent))

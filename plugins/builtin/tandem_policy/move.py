@@ -1,0 +1,112 @@
+"""One action, with the facts about it that the rules share."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from attrs import frozen
+
+from tandem_core.context import Workspace
+from tandem_core.errors import UsageError
+from tandem_core.protocol import CliAction, GuiAction, Node
+from tandem_core.screen import Screen
+from tandem_core.stages import ActionRequest
+
+# Most terminals tell the accessibility tree nothing, and are known only by their program's name.
+TERMINALS = re.compile(
+    r"term(?!s\b)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端", re.I
+)
+PASTE = re.compile(r"\bpaste\b|粘贴", re.I)
+CLICKS = ("click", "double_click", "right_click", "download")
+
+
+def locate(text: str, directory: Path) -> str:
+    """The address that the browser makes of `text`."""
+    from tandem_browser.address import resolve
+
+    try:
+        return resolve(text, directory)
+    except UsageError:
+        return text
+
+
+@frozen
+class Move:
+    request: ActionRequest
+    action: GuiAction | CliAction
+    workspace: Workspace
+
+    @property
+    def screen(self) -> Screen:
+        return self.request.situation.screen
+
+    @property
+    def by_model(self) -> bool:
+        return "model" in (self.request.attempt.step.author, self.request.situation.task.author)
+
+    @property
+    def kind(self) -> str:
+        """The action's type, or `run` or `probe`."""
+        if isinstance(self.action, GuiAction):
+            return self.action.action_type
+        return "run" if self.action.probe is None else "probe"
+
+    @property
+    def text(self) -> str:
+        """What is typed, opened, run or looked for."""
+        if isinstance(self.action, GuiAction):
+            return self.action.text or "+".join(self.action.keys)
+        if self.action.probe is not None:
+            return self.action.probe
+        values = ", ".join(f"{name}={value}" for name, value in self.action.env.items())
+        return self.action.command + f" (with {values})" * bool(values)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.action.paths if isinstance(self.action, GuiAction) else ()
+
+    @property
+    def user_words(self) -> str:
+        """All that the user wrote. An instruction from a model names nothing."""
+        task = self.request.situation.task
+        return "\n".join([task.instruction, *task.variables.values()]) if task.author == "user" else ""
+
+    @property
+    def node(self) -> Node | None:
+        """Where the action lands: its target, or for keys the focus."""
+        keyed = self.kind in ("type", "press")
+        return self.request.attempt.target or (self.screen.get(self.screen.view.focused) if keyed else None)
+
+    @cached_property
+    def address(self) -> str | None:
+        """Where an `open` or a link leads. None for a file or a program on a desktop."""
+        if self.kind == "open":
+            if self.screen.view.url:
+                return locate(self.text, self.workspace.directory)
+            return self.text.strip() if re.fullmatch(r"[A-Za-z][\w+.-]*://\S*", self.text.strip()) else None
+        activates = self.kind in CLICKS or (self.kind == "press" and self.text.endswith("Enter"))
+        if not (activates and self.node):
+            return None
+        return next((n.url for n in (self.node, *self.screen.ancestors(self.node)) if n.role == "link" and n.url), None)
+
+    @cached_property
+    def into_terminal(self) -> bool:
+        """Whether text may reach a shell: by keys, by a drop or by a menu's Paste."""
+        chosen, screen = self.request.attempt.chosen, self.screen
+        if self.kind in ("type", "press", "drag"):
+            node = chosen[-1].target if chosen else self.node
+        elif self.kind in CLICKS and self.node and PASTE.search(self.node.name):
+            node = None
+        else:
+            return False
+        nodes = (node, *screen.ancestors(node)) if node else screen.nodes
+        return any("terminal" in n.states for n in nodes) or (
+            not screen.view.url and bool(TERMINALS.search(screen.view.app))
+        )
+
+    def __str__(self) -> str:
+        """In one line, so that no part of a command can scroll out of a question."""
+        targets = " to ".join(candidate.describe() for candidate in self.request.attempt.chosen)
+        words = [self.kind.replace("_", " "), self.text and f"`{self.text}`", *self.paths]
+        words.append(targets and ("in " if self.text or self.paths else "") + targets)
+        return " ".join(filter(None, words)).replace("\n", "\\n")
