@@ -72,14 +72,20 @@ class Binder:
         # While the screen is still changing, the real target may be about to appear beside its look-alike.
         if not shortlist.candidates or (not shortlist.exact and situation.screen.view.busy and situation.patient):
             return Unbound(missing, label)
-        ranking = self._rank(situation, attempt, phrase, shortlist.candidates)
+        ranking = self._rank(situation, attempt, shortlist.phrase or phrase, shortlist.candidates)
         offered = {candidate.id: candidate for candidate in shortlist.candidates}
         if ranking.winner is None:
             nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
             return Unbound(f"{missing}. Nearest: {'; '.join(c.describe() for c in nearest[:3])}", label)
         if ranking.winner not in offered:
             raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
-        return evolve(attempt, chosen=(*attempt.chosen, offered[ranking.winner]), ranked=True)
+        winner = offered[ranking.winner]
+        twins = [
+            c for c in offered.values() if (c.target.role, c.target.name) == (winner.target.role, winner.target.name)
+        ]
+        if len(twins) > 1 and winner.target.name and not shortlist.exact:
+            return Unbound(f'several fit "{phrase.words}" equally: {"; ".join(c.describe() for c in twins[:4])}')
+        return evolve(attempt, chosen=(*attempt.chosen, winner), ranked=True)
 
     def _rank(self, situation: Situation, attempt: Attempt, phrase: Phrase, among: tuple[Candidate, ...]) -> Ranking:
         question = (attempt.number, phrase, [(c.id, c.describe()) for c in among])

@@ -131,7 +131,7 @@ def _selection(plugin: str) -> Tables:
     stages = [stage] if stage else [c.stage for c in registry.load(name.partition("/")[0])[1] if c.name == name]
     if name == defaults()["use"]["policy"]:
         return {"policy": {"use": name}}
-    tables = {s: {"use": name} for s in stages if s in SLOTS} | {f"{s}.{name}": {} for s in stages if s in MANY}
+    tables: Tables = {s: {"use": name} for s in stages if s in SLOTS} | {f"{s}.{name}": {} for s in stages if s in MANY}
     if not tables:
         raise UsageError(f"{name!r} names nothing that a run can select. See: tandem plugins show {name.split('/')[0]}")
     return tables

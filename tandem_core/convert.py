@@ -36,6 +36,10 @@ def _exact(value: Any, kind: type) -> Any:
     return value
 
 
+def _is(origin: object) -> Callable[[Any], bool]:
+    return lambda kind: get_origin(kind) is origin
+
+
 def _literal(value: Any, kind: Any) -> Any:
     value = str(value) if isinstance(value, Typed) else value
     if not any(value == choice and type(value) is type(choice) for choice in get_args(kind)):
@@ -59,8 +63,8 @@ def _tuple(value: Any, kind: Any) -> tuple[Any, ...]:
 _converter = cattrs.Converter(forbid_extra_keys=True, unstruct_collection_overrides={tuple: list})
 for _kind in KINDS:
     _converter.register_structure_hook(_kind, _exact)
-_converter.register_structure_hook_func(lambda kind: get_origin(kind) is Literal, _literal)
-_converter.register_structure_hook_func(lambda kind: get_origin(kind) is tuple, _tuple)
+_converter.register_structure_hook_func(_is(Literal), _literal)
+_converter.register_structure_hook_func(_is(tuple), _tuple)
 
 unstructure: Callable[[Any], Any] = _converter.unstructure
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
-from tandem_core.plan import Plan, Step
+from tandem_core.plan import Phrase, Plan, Step
 from tandem_core.protocol import CliAction, GuiAction, Node, Receipt
 
 
@@ -39,6 +39,8 @@ class Shortlist:
     candidates: tuple[Candidate, ...] = ()
     exact: Candidate | None = None
     problem: str = ""
+    phrase: Phrase | None = None
+    """The words that are left for the ranker, where focus has dealt with the rest."""
 
 
 @frozen

@@ -61,16 +61,18 @@ class Pipeline:
         given = given or {}
         wanted = [name for name in settings.tables | given if only is None or name in only]
         components = {name: c for name in wanted if name not in given and (c := settings.component(name))}
-        options = {name: settings.options(name, component.options) for name, component in components.items()}
+        options: dict[str, Any] = {
+            name: settings.options(name, component.options) for name, component in components.items()
+        }
         try:
             # The model and the verbs come first, because other factories ask the context for them.
             for name in sorted(wanted, key=lambda name: (not name.startswith(("model", "verb.")), name == "cli")):
                 if name in given:
-                    self._bind(name, given[name])
+                    self.attach(name, given[name])
                 elif name == "cli" and "executor" in components and "cli" in components["executor"].routes:
                     self.parts[name] = self.parts["executor"]
                 elif name in components:
-                    self._bind(name, self._build(name, components[name], options[name]))
+                    self.attach(name, self._build(name, components[name], options[name]))
         except BaseException:
             self.close()
             raise
@@ -86,7 +88,8 @@ class Pipeline:
             self._cleanup.callback(part.close)
         return part
 
-    def _bind(self, name: str, part: Any) -> None:
+    def attach(self, name: str, part: Any) -> None:
+        """Bind a ready component under its table's name, such as `observer.mine`."""
         self.parts[name] = part
         kind = "guard" if name == "policy" else name.partition(".")[0]
         with self.blaming(name):

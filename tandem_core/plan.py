@@ -24,10 +24,13 @@ class Query:
     role: str | None = None
     ordinal: int | None = None
     """1 is the first, -1 the last."""
-    context: str | None = None
-    relation: Literal["in", "row", "near"] = "in"
+    scope: "Query | None" = None
+    """Where to look: a row, a section, a dialog, or just some text that stands with the target."""
     ref: str | None = None
     """A node's id, written `@id`."""
+
+    def map(self, change: Callable[[str], str]) -> "Query":
+        return evolve(self, label=change(self.label), scope=self.scope and self.scope.map(change))
 
 
 @frozen
@@ -42,8 +45,7 @@ class Phrase:
         return cls(label, (Query(label),))
 
     def map(self, change: Callable[[str], str]) -> "Phrase":
-        readings = (evolve(q, label=change(q.label), context=q.context and change(q.context)) for q in self.readings)
-        return Phrase(change(self.words), tuple(readings))
+        return Phrase(change(self.words), tuple(query.map(change) for query in self.readings))
 
 
 @frozen
@@ -51,7 +53,8 @@ class Step:
     """One parsed step.
 
     The verbs are the protocol's action types and: `check`, `uncheck`, `run`, `wait`, `read`, `read_table`,
-    `expect_text`, `expect_value`, `expect_state`, `expect_file`, and `pick`, the second half of a `select`.
+    `expect_text`, `expect_value`, `expect_state`, `expect_absent`, `expect_file`,
+    and `filter` and `pick`, the later parts of a `select`.
     """
 
     verb: str
@@ -82,11 +85,12 @@ class Step:
 
     @property
     def phrases(self) -> tuple[Phrase, ...]:
-        return tuple(phrase for phrase in (self.target, self.destination) if phrase)
+        """The targets that must be found before the step can run."""
+        return () if self.verb == "expect_absent" else tuple(filter(None, (self.target, self.destination)))
 
     @property
     def placeholders(self) -> list[str]:
-        texts = (self.template or "", *self.arguments, *(phrase.words for phrase in self.phrases))
+        texts = (self.template or "", *self.arguments, *(p.words for p in (self.target, self.destination) if p))
         return [name for text in texts for name in PLACEHOLDER.findall(text)]
 
     @property

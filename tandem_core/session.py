@@ -151,7 +151,7 @@ class TandemSession:
         acted = self.attempt.first.delivered and not self.attempt.step.observes
         return self._close(Verdict("skipped" if self.attempt.step.optional and not acted else "failed", problem))
 
-    def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> None:
+    def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
         assert self.attempt
         attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
         self.outputs |= verdict.outputs if verdict.passed else {}
@@ -164,7 +164,8 @@ class TandemSession:
             self._failure = reason, f"{where} failed: {step.source}: {verdict.evidence}"
             repairable = self.agenda.failed(attempt)
             if not repairable or reason == "receipt_lost" or (reason == "refused" and step.author == "user"):
-                self._stop(*self._failure)
+                return self._stop(*self._failure)
+        return None
 
     def _replan(self) -> Action | None:
         if self._idle >= MAX_IDLE_DECISIONS:
@@ -205,10 +206,11 @@ class TandemSession:
         self.agenda.reopen()
         return self._adopt(verdict.plan) if verdict.plan and self._idle < MAX_IDLE_DECISIONS else None
 
-    def _stop(self, reason: StopReason, message: str) -> None:
+    def _stop(self, reason: StopReason, message: str) -> Action:
         if self.attempt:
             self._close(Verdict("failed", message))
         self._end = FailAction(reason, message.strip())
+        return self._end
 
     def _situation(self) -> Situation:
         agenda = self.agenda

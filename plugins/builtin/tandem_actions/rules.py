@@ -1,0 +1,88 @@
+"""The verifier stage: whatever code can check."""
+
+from attrs import evolve
+
+from tandem_actions import expectations, readback
+from tandem_actions.compiler import selects
+from tandem_core.context import Context
+from tandem_core.decision import Attempt, RequirementCheck, Verdict
+from tandem_core.stages import Situation, VerifyRequest
+from tandem_core.task import Check
+
+_RULES = expectations.RULES | {
+    "type": readback.typed,
+    "check": readback.toggled,
+    "uncheck": readback.toggled,
+    "select": readback.selected,
+    "filter": readback.filtered,
+    "pick": readback.picked,
+}
+_SHOWN_BY_RECEIPT = ("open", "reload", "upload", "download", "switch_tab", "close_tab", "expect_file")
+
+
+class RuleVerifier:
+    def __init__(self, options: object, context: Context) -> None:
+        self._secrets = context.secrets
+
+    def verify(self, request: VerifyRequest) -> Verdict:
+        attempt, situation = request.attempt, request.situation
+        if attempt is None:
+            return _final(situation)
+        changed = attempt.delivered and situation.screen.digest != attempt.before
+        rule = _RULES.get("select" if selects(attempt) else attempt.step.verb)
+        verdict = (
+            rule(attempt, situation, self._secrets.mask(attempt.step.text))
+            if rule
+            else _acted(attempt, situation, changed)
+        )
+        return evolve(verdict, state_changed=changed)
+
+
+def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
+    step, receipt = attempt.step, attempt.receipt
+    if receipt is None:
+        return Verdict("pending" if step.verb == "wait" and situation.patient else "achieved")
+    if step.verb == "run":
+        if problems := (step.check or Check(step.text)).problems(receipt):
+            return Verdict(
+                "failed", "; ".join([*problems, (receipt.stderr or receipt.stdout).strip()[-400:]]).strip("; ")
+            )
+        if step.name and receipt.message:
+            return Verdict("failed", receipt.message)
+        return Verdict("achieved", "exit code 0", outputs={step.name: receipt.stdout.strip()} if step.name else {})
+    if step.verb in _SHOWN_BY_RECEIPT:
+        return Verdict("achieved", receipt.stdout or receipt.message)
+    if changed:
+        return Verdict("achieved", "the screen changed")
+    if situation.screen.view.busy and situation.patient:
+        return expectations.STILL_WORKING
+    before, view = situation.previous, situation.screen.view
+    if before and view.focused != before.view.focused and (step.verb == "press" or _is_field(attempt)):
+        return Verdict("achieved", "the focus moved")
+    if step.verb == "hover" or (step.verb == "scroll" and before and before.view.nodes != view.nodes):
+        return Verdict("achieved")
+    return Verdict("unconfirmed", "delivered, but nothing visibly changed")
+
+
+def _is_field(attempt: Attempt) -> bool:
+    return attempt.target is not None and "editable" in attempt.target.states
+
+
+def _final(situation: Situation) -> Verdict:
+    """Given steps that all passed are done. A planner's claim needs a passing expectation or check behind it."""
+    history = situation.history
+    probed = {a.step.template: a.verdict for a in history if a.step.closing and a.step.verb == "expect_file"}
+    checks = tuple(
+        RequirementCheck(
+            r.id, bool(verdict and verdict.passed), verdict.evidence if verdict else "no rule can check this"
+        )
+        for r in situation.requirements
+        for verdict in [probed.get(r.output_path or "")]
+    )
+    last = history[-1] if history else None
+    proven = last and last.verdict and last.verdict.outcome == "achieved" and (last.step.observes or last.step.closing)
+    if not all(check.met for check in checks):
+        return Verdict("unconfirmed", "a requirement needs a model's verdict", requirement_checks=checks)
+    if situation.plan and not proven:
+        return Verdict("unconfirmed", "the plan ended with no expectation or check that shows the task is done")
+    return Verdict("achieved", "every step passed", requirement_checks=checks)

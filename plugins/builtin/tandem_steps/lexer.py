@@ -1,0 +1,134 @@
+"""Splitting text into steps, with quoted texts and placeholders set aside so that no grammar looks inside them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from tandem_core.errors import UsageError
+from tandem_core.plan import PLACEHOLDER
+
+MAX_LINE = 20_000
+MAX_WORDS = 1_000
+"""Characters of one step outside its quotes."""
+
+ATOM = r"\x00\d+\x01"
+QUOTED = r"\x00\d+\x02"
+_ANY = re.compile(r"\x00(\d+)[\x01\x02]")
+_EDGE = r"(?<![A-Za-z0-9])"
+_TOKEN = re.compile(
+    rf"""
+      (?P<quoted> "(?:[^"\\]|\\.)*" | "[^"]*" | “(?:[^“”]|“[^“”]*”)*” | [“”„＂"][^“”＂"]*[“”＂"]
+        | 「[^」]*」 | 『[^』]*』 | `[^`]*` | {_EDGE}['‘](?:[^'’]|(?<=\w)['’](?=[A-Za-z]))*['’](?![A-Za-z0-9]) )
+    | (?P<placeholder> {PLACEHOLDER.pattern} )
+    | (?P<unclosed> ["“”„「『＂] | \{{\{{ )
+    | (?P<end> [;；] )
+    | (?P<hash> [#＃] )
+    """,
+    re.VERBOSE,
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+_NUMBERING = re.compile(
+    r"(?:(?:[-*+•·●○◦▪■‣–—>]|\[[ x]?\]|\(?\d+(?:\.\d+)*[.):、]|\d+ |\(?[a-z][.)] |step ?\d+ ?[.):-]?"
+    r"|第.{1,3}步[:、,]?|步骤 ?\d+[:、.]?|[一二三四五六七八九十]+、) ?)+",
+    re.IGNORECASE,
+)
+_THEN = re.compile(r"(?:,? and|,)? then (?=\S+ \S)|,然后", re.IGNORECASE)
+_ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|["\\nt])')
+
+
+@frozen
+class Sentence:
+    """One step. In `words` each quoted text and each placeholder is one token that refers to `atoms`."""
+
+    line: int
+    source: str
+    words: str
+    atoms: tuple[str, ...]
+
+    def text(self, words: str, raw: bool = False) -> str:
+        """`words` with the atoms put back, unquoted. `raw` leaves backslashes to whoever reads the text next."""
+        return _ANY.sub(lambda found: _unquote(self.atoms[int(found[1])], raw), words)
+
+    def written(self, words: str) -> str:
+        return _ANY.sub(lambda found: self.atoms[int(found[1])], words)
+
+
+def _unquote(atom: str, raw: bool) -> str:
+    if atom.startswith("{{"):
+        return atom
+    body = atom[1:-1]
+    if atom[0] != '"':
+        return body
+    # A Windows path or a pattern such as \d means its backslashes.
+    if raw or "\\" in _ESCAPE.sub("", body) or re.search(r'\b[A-Za-z]:\\(?![\\"]|u000)', body):
+        return body.replace('\\"', '"')
+    return _ESCAPE.sub(
+        lambda m: {"n": "\n", "t": "\t"}.get(m[1]) or (m[1][1:] and chr(int(m[1][1:], 16))) or m[1], body
+    )
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    for number, line in enumerate(re.split(r"\r\n|[\n\r\u2028\u2029\x0b\x0c]", text), 1):
+        if len(line) > MAX_LINE:
+            raise UsageError(f"Line {number} is longer than the limit of {MAX_LINE:,} characters.")
+        if control := re.search(r"[\x00-\x08\x0e-\x19\x1b]", line):
+            raise UsageError(f"Line {number} contains the control character {control[0]!r}.")
+        atoms: list[str] = []
+        for part in _split(line.rstrip("\x1a"), number, atoms):
+            if len(part) > MAX_WORDS:
+                raise UsageError(f"Line {number}: a step has over {MAX_WORDS:,} characters outside quotes.")
+            for words in _THEN.split(_tidy(part)):
+                if words := words.strip():
+                    sentence = Sentence(number, "", words, tuple(atoms))
+                    yield Sentence(number, sentence.written(words), words, sentence.atoms)
+
+
+def _split(line: str, number: int, atoms: list[str]) -> Iterator[str]:
+    words, position = "", 0
+    for token in _TOKEN.finditer(line):
+        words += line[position : token.start()]
+        position = token.end()
+        if token["hash"]:
+            if _is_comment(words.translate(_INVISIBLE), line[position:]):
+                position = len(line)
+                break
+            words += token[0]
+        elif token["unclosed"]:
+            raise UsageError(f"Line {number}: {token[0]} is never closed: {line.strip()[:200]}")
+        elif token["end"]:
+            yield words
+            words = ""
+        else:
+            words += f"\x00{len(atoms)}" + ("\x02" if token["quoted"] else "\x01")
+            atoms.append(token[0])
+    yield words + line[position:]
+
+
+def _is_comment(before: str, after: str) -> bool:
+    """`Order #1042` and `click #general` are not comments."""
+    if not before.strip() or before.rstrip().endswith("\x02"):
+        return True
+    return before[-1].isspace() and len(before.split()) + (not after[:1].strip()) > 1 and _remark(before, after)
+
+
+def _remark(before: str, after: str) -> bool:
+    if after[:1].isspace() or not after:
+        return not re.fullmatch(r"\s*\d+\W*|\s*\d+ (in|of|for) .*", after) or before[-2:].isspace()
+    return before[-2:].isspace() and not after[0].isdigit() and len(before.split()) > 1
+
+
+def _tidy(words: str) -> str:
+    words = re.sub(r"^\s*[①-⑳\uf0b7\uf0a7]", "", words.translate(_INVISIBLE))
+    # Full-width forms become plain ones. The rest of NFKC would change text, such as m² into m2.
+    words = re.sub(r"[\uff01-\uff5e]", lambda found: unicodedata.normalize("NFKC", found[0]), words)
+    words = " ".join(words.split())
+    if numbering := _NUMBERING.match(words):
+        words = words[numbering.end() :]
+    words = re.sub(
+        r"^(?:(?:and|then|please|first|next|finally|now),? |(?:然后|接着|最后|请|再),? ?)+", "", words, flags=re.I
+    )
+    return (
+        re.sub(r"(?<=[^ .])[.,]$|(?<=\x02) ?[.!]$|(?<=\S{2}) ?。$", "", words) if re.search(r"\w|\x00", words) else ""
+    )
