@@ -1,0 +1,156 @@
+"""Each type of action but `open`, as pointer and keyboard input."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tandem_core.protocol import Anchor, GuiAction, Node
+from tandem_desktop.atspi import get, put
+from tandem_desktop.element import holds
+from tandem_desktop.fields import focus, press, replace_text
+from tandem_desktop.keys import chord_keysyms, text_keysyms
+from tandem_desktop.pointing import Failed, Rejected, aim, free_point, reach
+from tandem_desktop.processes import wait_for
+from tandem_desktop.seat import Seat
+from tandem_desktop.x11 import Window
+
+_WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
+_NOTCHES = 5
+
+
+def _anchor(node: Node) -> Anchor:
+    return Anchor(*node.bounds.centre, node.id)
+
+
+def _click(seat: Seat, action: GuiAction) -> None:
+    button, count = {"right_click": (3, 1), "double_click": (1, 2)}.get(action.action_type, (1, 1))
+    seat.input.click(aim(seat, action.target), button, count, chord_keysyms(action.keys))
+
+
+def _hover(seat: Seat, action: GuiAction) -> None:
+    seat.input.move(aim(seat, action.target))
+
+
+def _drag(seat: Seat, action: GuiAction) -> None:
+    end = aim(seat, action.destination)
+    start = aim(seat, action.target)
+    if aim(seat, action.destination) != end or aim(seat, action.target) != start:
+        raise Rejected("the two ends of the drag cannot be in view together")
+    seat.input.drag(start, end)
+
+
+def _type(seat: Seat, action: GuiAction) -> None:
+    symbols = text_keysyms(action.text or "")
+    if action.target:
+        replace_text(seat, action.target, action.text or "")
+    else:
+        seat.input.type(symbols)
+
+
+def _press(seat: Seat, action: GuiAction) -> None:
+    symbols = chord_keysyms(action.keys)
+    if action.target and action.target.id:
+        focus(seat, reach(seat, action.target)[1])
+    elif action.target:
+        seat.input.click(aim(seat, action.target))
+    seat.input.chord(symbols)
+
+
+def _select(seat: Seat, action: GuiAction) -> None:
+    seat.input.click(aim(seat, action.target))
+    seat.settle()
+    choices = [n for n, element in seat.look().elements.values() if element.in_popup and n.name == action.text]
+    if len(choices) != 1:
+        if seat.screen.popups():
+            press(seat, "Escape")
+        raise Failed(f'the list has {len(choices) or "no"} entries "{action.text}"')
+    seat.input.click(aim(seat, _anchor(choices[0])))
+
+
+def _scroll(seat: Seat, action: GuiAction) -> None:
+    if action.text not in _WHEEL:
+        raise Rejected(f"cannot scroll {action.text!r}")
+    if action.target:
+        point = aim(seat, action.target)
+    else:
+        found = [(n, e) for n, e in seat.look().elements.values() if "blocked" not in n.states and e.shown]
+        panes = [e for n, e in found if "scrollable" in n.states] or [e for _, e in found]
+        point = free_point(seat, max(panes, key=lambda e: (e.in_popup, e.bounds.width * e.bounds.height)))
+    if action.text not in ("top", "bottom"):
+        return seat.input.wheel(point, _WHEEL[action.text], _NOTCHES)
+    elements = [element for top in seat.look().tops for element in top.walk()]
+    bars = [e for e in elements if e.role == "scroll-bar" and e.bounds.height > e.bounds.width and e.parent]
+    if not (bars := [bar for bar in bars if bar.parent and holds(bar.parent.bounds, point)]):
+        return seat.input.wheel(point, _WHEEL[action.text], 40 * _NOTCHES)
+    end = seat.access.call(bars[-1].ref, get("Value.MinimumValue" if action.text == "top" else "Value.MaximumValue"))
+    seat.access.call(bars[-1].ref, put("Value.CurrentValue", end or 0.0))
+    return None
+
+
+def _history(seat: Seat, action: GuiAction) -> None:
+    """Through the app's own button: the usual keys mean other things in some apps, such as a column's width."""
+    names = (action.action_type, f"go {action.action_type}")
+    for node in seat.look().nodes:
+        if node.role == "button" and node.name.lower() in names and not {"disabled", "blocked"} & set(node.states):
+            return seat.input.click(aim(seat, _anchor(node)))
+    if action.action_type != "reload":
+        raise Rejected(f"the window has no {action.action_type} button that can be pressed")
+    return press(seat, "F5")
+
+
+def _window(seat: Seat, action: GuiAction) -> Window:
+    wanted = (
+        [w for w in seat.screen.windows() if f"w{w.id:x}" == action.text] if action.text else [seat.screen.active()]
+    )
+    if not wanted or not wanted[0]:
+        raise Rejected("that window is gone")
+    return wanted[0]
+
+
+def _switch(seat: Seat, action: GuiAction) -> None:
+    seat.screen.activate(_window(seat, action))
+
+
+def _close(seat: Seat, action: GuiAction) -> None:
+    seat.screen.ask_to_close(_window(seat, action))
+
+
+def choose_file(seat: Seat, anchor: Anchor | None, path: Path) -> None:
+    """Click what opens a file chooser, and enter the path in it."""
+    before = {window.id for window in seat.screen.windows()}
+    seat.input.click(aim(seat, anchor))
+
+    def opened() -> Window | None:
+        seat.settle()
+        active = seat.screen.active()
+        return active if active and active.id not in before else None
+
+    if not (chooser := wait_for(opened, seat.options.timeout_seconds / 4)):
+        raise Failed("no file chooser opened")
+    if any(top.role == "file-chooser" for top in seat.look().tops):
+        press(seat, "Control", "l")  # GTK shows the field for a path only on request.
+        seat.settle()
+    tree = seat.look()
+    if not tree.focused or "editable" not in tree.elements[tree.focused][0].states:
+        raise Failed(f'"{chooser.title}" has no field for a file\'s name')
+    replace_text(seat, _anchor(tree.elements[tree.focused][0]), f"{path}\n")
+
+    def closed() -> bool:
+        seat.settle()
+        return all(window.id != chooser.id for window in seat.screen.windows())
+
+    if not wait_for(closed, seat.options.timeout_seconds / 4):
+        raise Failed(f'"{chooser.title}" is still open: it did not accept {path}, or asks a question')
+
+
+PERFORM: dict[str, Callable[[Seat, GuiAction], None]] = {
+    **dict.fromkeys(("click", "double_click", "right_click"), _click),
+    **dict.fromkeys(("back", "forward", "reload"), _history),
+    "hover": _hover,
+    "drag": _drag,
+    "type": _type,
+    "select": _select,
+    "press": _press,
+    "scroll": _scroll,
+    "switch_tab": _switch,
+    "close_tab": _close,
+}

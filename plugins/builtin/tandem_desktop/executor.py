@@ -1,0 +1,187 @@
+"""The desktop executor."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from PIL import ImageDraw
+from Xlib.error import ConnectionClosedError
+
+from tandem_core.context import Context
+from tandem_core.errors import BackendError, TandemError, UsageError
+from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
+from tandem_core.task import Start
+from tandem_desktop import atspi, search
+from tandem_desktop.actions import PERFORM, choose_file
+from tandem_desktop.apps import Apps, opening, parse_command
+from tandem_desktop.display import Desktop, PrivateDesktop
+from tandem_desktop.options import DesktopOptions
+from tandem_desktop.pointing import Failed, Rejected
+from tandem_desktop.processes import wait_for
+from tandem_desktop.reader import family
+from tandem_desktop.seat import Seat
+from tandem_desktop.view import Ids
+
+
+class DesktopExecutor:
+    def __init__(self, options: DesktopOptions, context: Context) -> None:
+        self._options, self._context = options, context
+        self._ids = Ids()
+        self._parts: tuple[Seat, Apps] | None = None
+        self._cleanup = contextlib.ExitStack()
+        self._launched: tuple[list[str], Path] | None = None
+        self._hidden: dict[int, Sequence[Bounds]] = {}
+
+    def start(self, start: Start) -> None:
+        if start.url or start.tree:
+            raise UsageError('The desktop executor starts from an app, such as --app "mousepad notes.txt".')
+        argv = None if start.app is None else parse_command(start.app, self._context)
+        if not self._parts:
+            self._connect()
+        with self._running() as (seat, apps):
+            seat.screen.sync()
+            wanted = argv and (argv, self._context.workspace.directory)
+            if argv and wanted and (wanted != self._launched or not seat.screen.windows()):
+                apps.launch(argv, self._context)
+                self._launched = wanted
+
+    def observe(self) -> View:
+        with self._running() as (seat, apps):
+            tree = seat.look()
+            active = seat.screen.active()
+            apps.check()
+            return View(
+                nodes=tuple(tree.nodes),
+                title=active.title if active else "",
+                app=active.app if active else "",
+                width=seat.screen.bounds.width,
+                height=seat.screen.bounds.height,
+                focused=tree.focused,
+                tabs=tuple(
+                    Tab(f"w{w.id:x}", w.title, active=w == active)
+                    for w in sorted(seat.screen.windows(), key=lambda w: w.id)
+                ),
+                busy=seat.busy,
+                truncated=seat.reader.truncated,
+            )
+
+    def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
+        if not self._parts:
+            return None
+        with self._running() as (seat, _):
+            picture = seat.screen.picture()
+            windows, active = seat.screen.windows(), seat.screen.active()
+        # A window in the background is not in the tree, yet it still shows the secret that was typed into it.
+        if active:
+            self._hidden |= dict.fromkeys((window.id for window in family(windows, active)), hide)
+        for box in {*hide, *(box for window in windows for box in self._hidden.get(window.id, ()))}:
+            ImageDraw.Draw(picture).rectangle((box.x, box.y, box.x + box.width, box.y + box.height), fill="black")
+        path = stem.with_name(stem.name + ".webp")
+        picture.save(path, lossless=True, method=0, quality=0)
+        return path
+
+    def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
+        if isinstance(request, CliAction):
+            return Receipt("rejected", "The desktop executor runs no commands; the shell executor does.")
+        with self._running() as (seat, apps):
+            if isinstance(request, WaitAction):
+                found = request.looking_for and search.bring(seat, request.looking_for)
+                if not found and (seat.busy or seat.stirred(request.seconds)):
+                    seat.settle(min(request.seconds, self._options.settle_seconds))
+                return Receipt("delivered")
+            try:
+                files = self._perform(seat, apps, request)
+            except (Rejected, UsageError, ValueError) as reason:
+                return Receipt("rejected", str(reason))
+            except Failed as reason:
+                return Receipt("failed", str(reason))
+            return Receipt("delivered", files=files)
+
+    def reset(self) -> None:
+        """Close the apps and drop their settings. The next `start` begins on a fresh desktop."""
+        self.close()
+
+    def close(self) -> None:
+        try:
+            if self._parts:
+                with contextlib.suppress(TandemError), self._running() as (seat, apps):
+                    apps.close()
+                    seat.input.restore()
+        finally:
+            self._tear_down()
+
+    def _perform(self, seat: Seat, apps: Apps, action: GuiAction) -> tuple[FileRef, ...]:
+        apps.check()
+        seat.screen.sync()
+        if action.action_type == "open":
+            apps.launch(opening(action.text or "", self._context), self._context)
+            return ()
+        if not seat.screen.active():
+            raise Rejected("no window is open")
+        if action.action_type in PERFORM:
+            PERFORM[action.action_type](seat, action)
+            seat.settle()
+            return ()
+        if len(action.paths) != 1:
+            raise Rejected(f"on a desktop, {action.action_type} takes exactly one path")
+        path = (self._context.workspace.directory / Path(action.paths[0]).expanduser()).absolute()
+        if action.action_type == "upload" and not path.exists():
+            raise Rejected(f"there is no file {path}")
+        choose_file(seat, action.target, path)
+        if action.action_type == "upload":
+            return ()
+        if not wait_for(path.is_file, self._options.timeout_seconds):
+            raise Failed(f"the app did not write {path}")
+        seat.settle(self._options.timeout_seconds)
+        with path.open("rb") as file:
+            return (FileRef(str(path), hashlib.file_digest(file, "sha256").hexdigest()),)
+
+    def _connect(self) -> None:
+        options, workspace, env = self._options, self._context.workspace, self._context.child_env()
+        with contextlib.ExitStack() as cleanup:
+            if options.display:
+                desktop = cleanup.enter_context(Desktop(options.display, env))
+                session = env.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path=/run/user/{os.getuid()}/bus"
+                address = env.get("AT_SPI_BUS_ADDRESS") or atspi.enable(
+                    session, options.timeout_seconds, announce=False
+                )
+            else:
+                desktop = cleanup.enter_context(PrivateDesktop(options.width, options.height, env, workspace.directory))
+                address = desktop.env["AT_SPI_BUS_ADDRESS"]
+            try:
+                seat = Seat(env | desktop.env, address, options, self._ids)
+            except OSError as error:
+                raise BackendError(f"Cannot reach the accessibility bus at {address}: {error!r}.") from None
+            cleanup.callback(seat.close)
+            if isinstance(desktop, PrivateDesktop):
+                seat.services.append(desktop.window_manager.pid)
+            cleanup.callback(workspace.env.update, {k: v for k, v in workspace.env.items() if k in desktop.env})
+            for name in desktop.env:
+                cleanup.callback(workspace.env.pop, name, None)
+            workspace.env.update(desktop.env)
+            self._parts, self._cleanup = (seat, Apps(desktop, seat)), cleanup.pop_all()
+
+    def _tear_down(self) -> None:
+        self._parts, self._launched, self._hidden = None, None, {}
+        self._ids.clear()
+        self._cleanup.close()
+
+    @contextlib.contextmanager
+    def _running(self) -> Iterator[tuple[Seat, Apps]]:
+        """Turn a dead or silent desktop into one clear error, and drop it so that the next episode gets a new one."""
+        if not self._parts:
+            raise BackendError("The desktop is not running.")
+        seat, options = self._parts[0], self._options
+        try:
+            yield self._parts
+        except TimeoutError:
+            self._tear_down()
+            raise BackendError(
+                f"{seat.screen.last_app or 'The app'} has hung: it answered nothing for {options.timeout_seconds:g} s. "
+                "If it needs longer, raise executor.timeout_seconds."
+            ) from None
+        except (ConnectionClosedError, ConnectionError) as error:
+            self._tear_down()
+            raise BackendError(f"The desktop's display or its accessibility bus has died or hung: {error}.") from None

@@ -1,0 +1,95 @@
+"""Typing that replaces the text of a field or a cell."""
+
+from tandem_core.protocol import Anchor
+from tandem_desktop import atspi
+from tandem_desktop.atspi import method
+from tandem_desktop.element import Element
+from tandem_desktop.keys import chord_keysyms, text_keysyms
+from tandem_desktop.pointing import Failed, Rejected, aim, free_point, live_ref, reach
+from tandem_desktop.reader import states_of
+from tandem_desktop.seat import Seat
+
+
+def press(seat: Seat, *keys: str) -> None:
+    seat.input.chord(chord_keysyms(keys))
+
+
+def _has_focus(seat: Seat, element: Element) -> bool:
+    refs = [live_ref(seat, element)] if element.cell else [part.ref for part in element.walk()]
+    return any("focused" in states_of(reply) for reply in seat.access.calls([(ref, atspi.STATE) for ref in refs]))
+
+
+def focus(seat: Seat, element: Element) -> None:
+    """Send the keyboard to an element without clicking, which might set something off."""
+    if element.window != seat.screen.active() and not element.in_popup:
+        seat.screen.activate(element.window)
+        seat.settle()
+    if element.role and not _has_focus(seat, element):
+        seat.access.call(live_ref(seat, element), atspi.FOCUS)
+        seat.barrier()
+
+
+def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if anchor.id is None:
+        seat.input.click(aim(seat, anchor))
+        press(seat, "Control", "a")
+        return _type_over(seat, text)
+    node, element = reach(seat, anchor)
+    if "editable" not in node.states or "disabled" in node.states:
+        raise Rejected("the target does not take text")
+    if "multiline" not in node.states and ("\t" in text or ("\n" in text.removesuffix("\n") and not element.cell)):
+        raise Rejected("the target holds one line, and a tab or a line break would send the rest elsewhere")
+    if element.cell:
+        return _fill_cell(seat, element, text)
+    if element.role and not _has_focus(seat, element):
+        seat.input.click(free_point(seat, element))
+        seat.settle()
+    focus(seat, element)
+    if "terminal" in node.states:
+        return seat.input.type(text_keysyms(text))
+    if not _has_focus(seat, element):
+        raise Failed("the target did not take the keyboard's focus, so nothing was typed")
+    if node.value != "":
+        press(seat, "Control", "a")
+    submits = text.endswith("\n") and "multiline" not in node.states
+    _type_over(seat, text.removesuffix("\n") if submits else text)
+    if "password" not in node.states and element.role != "document-text":
+        _undo_help(seat, element, text.removesuffix("\n") if submits else text)
+    return press(seat, "Enter") if submits else None
+
+
+def _type_over(seat: Seat, text: str) -> None:
+    seat.input.type(text_keysyms(text)) if text else press(seat, "Delete")
+
+
+def _undo_help(seat: Seat, element: Element, text: str) -> None:
+    """Take back what the field has completed, indented or paired of its own accord."""
+    seat.settle()
+    if seat.access.call(element.ref, atspi.TEXT) not in (None, text):
+        seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text))
+
+
+def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
+    seat.input.click(free_point(seat, cell))
+    seat.settle()
+    if not _has_focus(seat, cell):
+        raise Failed(f"{cell.name} did not take the keyboard's focus, so nothing was typed")
+    if not text:
+        return press(seat, "Delete")
+    for number, line in enumerate(text.removesuffix("\n").split("\n")):
+        if number:
+            press(seat, "Control", "Enter")
+        seat.input.type(text_keysyms(line))
+    press(seat, "Delete")  # Drops what was completed from the cells above.
+    press(seat, "Enter")
+    seat.settle()
+    if seat.screen.active() != cell.window:  # A dialog objects to the entry.
+        return None
+    ref = live_ref(seat, cell)
+    seat.access.call(ref, atspi.FOCUS)
+    seat.settle()
+    bar = next((e for top in seat.look().tops for e in top.walk() if e.role == "paragraph" and not e.cell), None)
+    if bar and _has_focus(seat, cell):
+        seat.entered[cell.key] = seat.access.call(ref, atspi.TEXT), bar.text or ""
+    return None

@@ -1,0 +1,108 @@
+"""Finds the point at which an element can be hit, and brings it into view first."""
+
+from tandem_core.protocol import Anchor, Node
+from tandem_desktop import atspi
+from tandem_desktop.atspi import as_ref, method
+from tandem_desktop.bus import Ref
+from tandem_desktop.element import Element, holds
+from tandem_desktop.keys import KEYSYMS
+from tandem_desktop.seat import Seat
+from tandem_desktop.sheet import cell_at
+from tandem_desktop.xtest import Point
+
+_SHARES = [(across, down) for down in (0.5, 0.15, 0.85) for across in (0.5, 0.15, 0.85)]
+
+
+class Rejected(Exception):
+    """Nothing was done."""
+
+
+class Failed(Exception):
+    """It went wrong, perhaps after having an effect."""
+
+
+def find(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
+    """What the anchor names, as it is now."""
+    if not (found := seat.look().elements.get(anchor.id or "")):
+        raise Rejected("the target is gone")
+    node, element = found
+    # A node without a name of its own may have been given one from its neighbours.
+    if (anchor.role and anchor.role != node.role) or (
+        anchor.name and node.name and anchor.name != node.name and "{{" not in anchor.name
+    ):
+        raise Rejected(f'the target has changed: it is now {node.role} "{node.name}"')
+    if "blocked" in node.states:
+        raise Rejected("the target is behind a dialog or an open menu")
+    return node, element
+
+
+def live_ref(seat: Seat, element: Element) -> Ref:
+    if not element.cell:
+        return element.ref
+    if not (ref := as_ref(seat.access.call(element.ref, cell_at(element.cell)))):
+        raise Rejected("the cell is gone")
+    return ref
+
+
+def _scroll_to(seat: Seat, element: Element) -> None:
+    ref, parent = live_ref(seat, element), element.parent
+    if element.role in ("table-cell", "list-item", "tree-item"):
+        seat.access.call(ref, atspi.FOCUS)
+    elif element.in_popup and parent:
+        index = seat.access.call(ref, method("Accessible.GetIndexInParent")) or 0
+        seat.access.call(parent.ref, method("Selection.SelectChild", "i", index))
+    elif not seat.access.call(ref, method("Component.ScrollTo", "u", 6)):  # Anywhere in view
+        for pane in element.ancestors():
+            for bar in (child for child in pane.children if child.role == "scroll-bar"):
+                axis = bar.bounds.height > bar.bounds.width
+                value = seat.access.call(bar.ref, atspi.VALUE) or 0
+                moved = value + element.bounds.centre[axis] - pane.bounds.centre[axis]
+                seat.access.call(bar.ref, atspi.put("Value.CurrentValue", float(max(0, moved))))
+            if pane.role == "scroll-pane":
+                return
+
+
+def free_point(seat: Seat, element: Element) -> Point:
+    """A point of the element that no other window lies over."""
+    if not (box := element.shown):
+        raise Rejected("the target cannot be scrolled into view")
+    windows = seat.screen.windows()
+    ids = [window.id for window in windows]
+    above = [*windows[ids.index(element.window.id) + 1 :], *seat.screen.popups()] if element.window.id in ids else []
+    points = [(box.x + int(box.width * across), box.y + int(box.height * down)) for across, down in _SHARES]
+    for point in points:
+        if element.in_popup or not any(holds(window.outer, point) for window in above):
+            return point
+    cover = next(window for window in above if holds(window.outer, points[0]))
+    raise Rejected(f'the target is covered by the window "{cover.title}"')
+
+
+def dismiss_popups(seat: Seat, element: Element) -> bool:
+    """Close a list of suggestions, which would swallow a click outside it."""
+    if element.in_popup or not seat.screen.popups() or any(a.role == "menu-bar" for a in element.ancestors()):
+        return False
+    seat.input.chord([KEYSYMS["Escape"]])
+    seat.settle()
+    return True
+
+
+def reach(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
+    """As `find`, with the element in view."""
+    node, element = find(seat, anchor)
+    if dismiss_popups(seat, element):
+        node, element = find(seat, anchor)
+    if not element.shown:
+        _scroll_to(seat, element)
+        seat.settle()
+        node, element = find(seat, anchor)
+    return node, element
+
+
+def aim(seat: Seat, anchor: Anchor | None) -> Point:
+    if anchor is None:
+        raise Rejected("the action has no target")
+    if anchor.id is not None:
+        return free_point(seat, reach(seat, anchor)[1])
+    if not holds(seat.screen.bounds, (anchor.x, anchor.y)):
+        raise Rejected(f"({anchor.x}, {anchor.y}) is outside the screen")
+    return anchor.x, anchor.y

@@ -1,0 +1,108 @@
+"""Programs started through the keeper, which lets none of them outlive Tandem."""
+
+import contextlib
+import json
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from attrs import frozen
+
+from tandem_core.errors import BackendError
+
+T = TypeVar("T")
+KEEPER_SECONDS = 30
+
+
+@frozen
+class Program:
+    name: str
+    pid: int
+    log: Path
+
+    def output(self) -> str:
+        return self.log.read_text(errors="replace")
+
+
+def wait_for(probe: Callable[[], T], seconds: float) -> T:
+    """The first true answer of `probe`, or its last one when the time is up."""
+    deadline = time.monotonic() + seconds
+    while not (found := probe()) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return found
+
+
+def working(pids: Iterable[int]) -> bool:
+    """Whether any thread of these processes runs, waits for a core or waits for the disk."""
+    for pid in pids:
+        with contextlib.suppress(OSError):
+            for thread in Path(f"/proc/{pid}/task").iterdir():
+                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return True
+    return False
+
+
+class Processes:
+    """Owns `folder`, a private temporary folder that is removed along with the programs."""
+
+    def __init__(self, env: Mapping[str, str] | None = None) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="tandem-desktop-"))
+        argv = [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(self.folder)]
+        pipe = subprocess.PIPE
+        self._keeper = subprocess.Popen(argv, stdin=pipe, stdout=pipe, bufsize=0, env=env, start_new_session=True)
+        self._codes: dict[int, int] = {}
+        self._count = 0
+
+    def start(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> Program:
+        self._count += 1
+        log = self.folder / f"{self._count}.log"
+        request = {"args": list(argv), "env": dict(env), "cwd": str(cwd), "log": str(log)}
+        assert self._keeper.stdin
+        with contextlib.suppress(BrokenPipeError):
+            self._keeper.stdin.write(json.dumps(request).encode() + b"\n")
+        while (reply := self._read(KEEPER_SECONDS)) and "started" not in reply:
+            pass
+        if not reply.get("started"):
+            raise BackendError(f"Cannot start {argv[0]}: {reply.get('error', 'the process that starts apps is gone')}.")
+        return Program(Path(argv[0]).name, reply["started"], log)
+
+    def exit_code(self, program: Program) -> int | None:
+        """None while it runs; negative if a signal ended it."""
+        while self._read(0):
+            pass
+        return self._codes.get(program.pid)
+
+    def epitaph(self, program: Program) -> str:
+        """How a program ended, with the last of what it printed."""
+        code = self.exit_code(program) or 0
+        how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
+        said = " ".join(program.output()[-400:].split())
+        return f"{program.name} {how}" + (f', having printed "{said}"' if said else "")
+
+    def pids(self) -> set[int]:
+        """Every process started here that still runs, and all that they started."""
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            return {child.pid for child in psutil.Process(self._keeper.pid).children(recursive=True)}
+        return set()
+
+    def close(self) -> None:
+        if self._keeper.returncode is None:
+            # An empty line, because a fork of this process may hold the pipe open.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._keeper.communicate(b"\n", KEEPER_SECONDS)
+
+    def _read(self, seconds: float) -> dict[str, Any]:
+        out = self._keeper.stdout
+        assert out
+        message: dict[str, Any] = json.loads(select.select([out], [], [], seconds)[0] and out.readline() or "{}")
+        if "code" in message:
+            self._codes[message["pid"]] = message["code"]
+        return message

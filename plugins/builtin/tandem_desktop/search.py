@@ -1,0 +1,41 @@
+"""Brings into the tree what is too far away to be read every time: a far cell, or a row of a long list."""
+
+from tandem_desktop import atspi
+from tandem_desktop.atspi import as_ref, get, method
+from tandem_desktop.bus import Ref
+from tandem_desktop.seat import Seat
+from tandem_desktop.sheet import cell_position
+
+MAX_FAR_CELLS = 20
+MAX_SEARCHED = 50_000
+MAX_ROWS_FOUND = 10
+
+
+def bring(seat: Seat, label: str) -> bool:
+    """True if the next look will hold something new."""
+    reader, before = seat.reader, seat.look().elements.keys()
+    if (position := cell_position(label)) and position not in reader.cells:
+        reader.cells = [*reader.cells[1 - MAX_FAR_CELLS :], position]
+    for element in reader.long_lists:
+        reader.rows[element.ref] = _rows_with(seat, element.ref, label.casefold())
+    return bool(seat.look().elements.keys() - before)
+
+
+def _rows_with(seat: Seat, table: Ref, words: str) -> list[Ref]:
+    ask = seat.access.calls
+    count, columns = ask([(table, atspi.CHILD_COUNT), (table, get("Table.NColumns"))])
+    columns = max(1, columns or 1)
+    indexes = range(min(count or 0, MAX_SEARCHED))
+    cells = [as_ref(r) or table for r in ask([(table, method("Accessible.GetChildAtIndex", "i", i)) for i in indexes])]
+    names = [name or "" for name in ask([(cell, atspi.NAME) for cell in cells])]
+    # GTK keeps the text of a cell that has an icon in a child of that cell.
+    blank = [index for index in indexes if not names[index]]
+    inner = ask([(cells[index], atspi.CHILDREN) for index in blank])
+    parts = [
+        (index, (part[0], part[1])) for index, children in zip(blank, inner, strict=True) for part in children or ()
+    ]
+    for (index, _), name in zip(parts, ask([(part, atspi.NAME) for _, part in parts]), strict=True):
+        names[index] += name or ""
+    hits = sorted((index for index in indexes if words in names[index].casefold()), key=lambda index: len(names[index]))
+    rows = sorted({index // columns for index in hits[:MAX_ROWS_FOUND]})
+    return [cell for row in rows for cell in cells[row * columns : (row + 1) * columns]]

@@ -1,0 +1,74 @@
+"""One connection to a desktop: its eyes, its hands, and the wait for it to come to rest."""
+
+import select
+import time
+from collections.abc import Hashable, Mapping
+
+from tandem_desktop import atspi
+from tandem_desktop.options import DesktopOptions
+from tandem_desktop.processes import working
+from tandem_desktop.reader import Reader
+from tandem_desktop.view import Ids, Tree
+from tandem_desktop.x11 import XScreen
+from tandem_desktop.xtest import Input
+
+QUIET_SECONDS = 0.05
+
+
+class Seat:
+    def __init__(self, env: Mapping[str, str], address: str, options: DesktopOptions, ids: Ids) -> None:
+        self.options = options
+        self.screen = XScreen(env, options.timeout_seconds)
+        try:
+            self.access = atspi.Accessibility(address, options.timeout_seconds)
+        except BaseException:
+            self.screen.close()
+            raise
+        self.reader = Reader(self.access, self.screen, options)
+        self.input = Input(self.screen.display, self.barrier)
+        self.entered: dict[Hashable, tuple[str, str]] = {}
+        """For each cell that was typed into: what it then showed, and what the formula bar did."""
+        self.busy = False
+        self.services: list[int] = []
+        """Other processes that an action passes through, such as the window manager."""
+        self._ids = ids
+
+    def look(self) -> Tree:
+        return Tree(self.reader.read(), self._ids, self.entered)
+
+    def barrier(self) -> None:
+        """Return once the front app has read all the input sent so far."""
+        self.screen.sync()
+        if window := self.screen.active():
+            self.screen.ping(window, self.options.timeout_seconds)
+            if not window.pings:
+                time.sleep(QUIET_SECONDS)
+
+    def stirred(self, seconds: float) -> bool:
+        """Wait for an event or for something to be drawn, and say whether it came."""
+        deadline, before = time.monotonic() + seconds, self.screen.changes
+        while True:
+            self.screen.poll()
+            if self.reader.listen() or self.screen.changes != before:
+                return True
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            select.select([self.screen, self.access.bus], [], [], left)
+
+    def at_work(self) -> bool:
+        return working({*self.services, *(window.pid for window in self.screen.windows() if window.pid)})
+
+    def settle(self, seconds: float | None = None) -> None:
+        """Wait until nothing is drawn or announced and the apps are idle. `busy` tells whether the time ran out."""
+        self.barrier()
+        deadline = time.monotonic() + (self.options.settle_seconds if seconds is None else seconds)
+        self.busy = True
+        while self.busy and time.monotonic() < deadline:
+            # Quiet alone is not enough: on a loaded machine it may mean that the app has not had its turn.
+            if not self.stirred(QUIET_SECONDS) and not self.at_work():
+                self.barrier()
+                self.busy = self.stirred(0)
+
+    def close(self) -> None:
+        self.access.close()
+        self.screen.close()
