@@ -29,6 +29,10 @@ class Agenda:
         self._failures: Counter[Step] = Counter()
         self._settled: dict[object, Step] = {}
 
+    @property
+    def running_a_plan(self) -> bool:
+        return self._from_user is None and self._closing is None
+
     def next(self, outputs: Iterable[str]) -> Step | None:
         """None means that it is the planner's turn if `needs_plan`, and otherwise time for the final verdict."""
         self._from_user = None
@@ -95,4 +99,4 @@ class Agenda:
 def _signature(attempt: Attempt) -> object:
     step = attempt.step
     targets = tuple((c.target.role, c.target.name or c.target.id, c.context) for c in attempt.chosen)
-    return step.verb.removeprefix("double_"), targets, step.text, step.arguments
+    return step.verb.removeprefix("double_"), targets, step.text, step.arguments, step.at, step.to

@@ -13,7 +13,7 @@ from tandem_core.component import Component
 from tandem_core.convert import Typed, structure
 from tandem_core.errors import UsageError, hint
 from tandem_core.files import read_toml
-from tandem_core.options import HARMLESS, NoOptions, RecordOptions, SessionOptions
+from tandem_core.options import NoOptions, RecordOptions, SessionOptions
 
 T = TypeVar("T")
 Tables = dict[str, dict[str, Any]]
@@ -104,7 +104,8 @@ def _read(path: Path) -> Tables:
         raise UsageError(f"{path} is not config version {VERSION}. A later version needs a later Tandem.")
     tables: Tables = {}
     for name, value in data.items():
-        grouped = (name in MANY or name in PROFILES) and isinstance(value, dict)
+        own_stage = any(known.startswith(f"{name}.") for known in registry.installed())
+        grouped = (name in MANY or name in PROFILES or own_stage) and isinstance(value, dict)
         for key, table in {f"{name}.{k}": v for k, v in value.items()}.items() if grouped else [(name, value)]:
             if not isinstance(table, dict):
                 raise UsageError(f"{path}: {key} must be a table, written [{key}].")
@@ -181,12 +182,11 @@ def _check_untrusted(path: Path, tables: Tables, settings: Settings) -> None:
         refused = [name] * name.startswith("wrapper.")
         for key, value in table.items():
             field = fields.get(key)
-            plain = type(value) in (int, float) or (field and get_origin(field.type) is Literal) or key == "use"
-            if component and not field and key != "use":
+            if field is None and key != "use" and (component or name in OWN):
                 continue  # An unknown option has a message of its own.
-            if not ((plain and name != "policy") or (field and field.metadata == HARMLESS)) and (
-                field or name not in OWN
-            ):
+            plain = key == "use" or type(value) in (int, float) or (field and get_origin(field.type) is Literal)
+            by_default = plain and name != "policy"
+            if not (field.metadata.get("harmless", by_default) if field else by_default):
                 refused.append(f"{name}.{key}")
         if refused:
             raise UsageError(

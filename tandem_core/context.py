@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from attrs import define, field
 
+from tandem_core.config import Settings
 from tandem_core.errors import UsageError
 from tandem_core.options import SessionOptions
 from tandem_core.protocol import FileRef, Observation
@@ -34,6 +35,7 @@ class Workspace:
 @define
 class Context:
     session: SessionOptions = field(factory=SessionOptions)
+    settings: Settings = field(factory=lambda: Settings({}))
     secrets: Secrets = field(factory=Secrets)
     workspace: Workspace = field(factory=Workspace)
     approver: Callable[[str], bool] | None = None

@@ -6,7 +6,10 @@ from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
 HARMLESS: dict[str, Any] = {"harmless": True}
-"""Field metadata: a `tandem.toml` that merely lies in the working directory may set this option."""
+"""Field metadata: a `tandem.toml` that merely lies in the working directory may set this option.
+
+Such a file may also set numbers and Literal choices, unless they are marked `{"harmless": False}`.
+"""
 
 MAX_CLI_SECONDS = 120
 

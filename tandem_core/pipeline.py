@@ -52,6 +52,7 @@ class Pipeline:
         only: Iterable[str] | None = None,
     ) -> None:
         self.context = context or Context()
+        self.context.settings = settings
         self.context.session = settings.options("session", SessionOptions)
         self.parts: dict[str, Any] = {}
         self.selection: dict[str, dict[str, Any]] = {}
@@ -106,7 +107,7 @@ class Pipeline:
                 hook, method, _ = STAGES[kind]
                 self._implement(hook, self._execute if kind == "executor" else getattr(part, method))
         if kind == "model":
-            self.context.slow_model = _RecordedModel(self, getattr(part, "takes_images", False))
+            self.context.slow_model = _RecordedModel(self)
 
     def _implement(self, hook: str, method: Callable[[Any], Any]) -> None:
         self._manager.register(SimpleNamespace(**{hook: hookimpl(lambda request: method(request))}))
@@ -182,9 +183,12 @@ class Pipeline:
 class _RecordedModel:
     """The slow model as components see it: requests are masked, and each call is an event."""
 
-    def __init__(self, pipeline: Pipeline, takes_images: bool) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
-        self.takes_images = takes_images
+
+    @property
+    def takes_images(self) -> bool:
+        return getattr(self._pipeline.parts["model"], "takes_images", False)
 
     def complete(self, request: ModelRequest) -> ModelReply:
         context, started = self._pipeline.context, perf_counter()

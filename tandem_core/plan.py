@@ -66,6 +66,10 @@ class Step:
     """The text, address, command, path, direction or state, with its placeholders."""
     arguments: tuple[str, ...] = ()
     """The keys of a chord, or the paths of an upload or a download."""
+    at: tuple[int, int] | None = None
+    """A place in the target, in pixels from its top left corner, for canvases, maps and sliders."""
+    to: tuple[int, int] | None = None
+    """The same for a drag's destination or, without one, how far to drag."""
     name: str | None = None
     """Where `read` puts its value."""
     negated: bool = False

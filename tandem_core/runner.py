@@ -48,6 +48,10 @@ class Runner:
         """Where the last observation showed a secret."""
 
     def start(self, start: Start) -> None:
+        for table, part in self.pipeline.parts.items():
+            if table.startswith(("policy", "guard.")) and hasattr(part, "starting"):
+                with self.pipeline.blaming(table):
+                    part.starting(start)
         for table in ("executor", "cli"):
             if table == "executor" or self.pipeline.parts[table] is not self.executor:
                 with self.pipeline.timed("start"), self.pipeline.blaming(table):

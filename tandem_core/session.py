@@ -1,5 +1,6 @@
 """The state machine: an observation in, an action out. It does no I/O and reads the time from the observation."""
 
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
@@ -19,7 +20,9 @@ from tandem_core.values import fill
 
 MAX_IDLE_DECISIONS = 3
 MODEL_STEPS = 100
-TRY_SECONDS = 0.5
+REMEMBERED_SCREENS = 30
+IDLE_SECONDS = 1.0
+"""How long a `try`, or a step that a planner guessed, waits on a screen where nothing is under way."""
 RETRY_SECONDS = 0.25
 
 
@@ -41,7 +44,7 @@ class TandemSession:
         self.attempt: Attempt | None = None
         self._binder = Binder(self._pipeline)
         self._extract = requirements is None and "requirements" in self._pipeline.parts
-        self._previous: Screen | None = None
+        self._seen: deque[tuple[int, Screen]] = deque(maxlen=REMEMBERED_SCREENS)
         self._since: float | None = None
         self._failure: tuple[StopReason, str] = ("step_failed", "")
         self._idle = 0
@@ -114,7 +117,8 @@ class TandemSession:
         self.attempt = evolve(self.attempt, receipt=receipt)
         if receipt.status == "rejected":
             return self._wait(receipt.message, at_most=RETRY_SECONDS)
-        self._previous, self._since = self._sent_on, None
+        self._seen.append((self.attempt.number, self._sent_on))
+        self._since = None
         self._idle *= self.attempt.step.closing or self.attempt.step.observes
         self.agenda.delivered(self.attempt)
         return self._close(Verdict("failed", receipt.message)) if receipt.status == "failed" else None
@@ -140,8 +144,8 @@ class TandemSession:
         seconds, step = self._options.wait_seconds, self.attempt and self.attempt.step
         if step and step.verb == "wait":
             seconds = float(step.text)
-        elif step and step.optional and not self._screen.view.busy:
-            seconds = min(seconds, TRY_SECONDS)
+        elif step and (step.optional or self.agenda.running_a_plan) and not self._screen.view.busy:
+            seconds = min(seconds, IDLE_SECONDS)
         return min(self._since + seconds, 0) - self._clock
 
     def _wait(self, problem: str, looking_for: str | None = None, at_most: float = float("inf")) -> Action | None:
@@ -216,5 +220,5 @@ class TandemSession:
         agenda = self.agenda
         return Situation(
             *(self.task, self._observation, self._screen, self.history, agenda.requirements, agenda.plan),
-            *(self.outputs, self._previous, self._patience() > 0),
+            *(self.outputs, self._seen[-1][1] if self._seen else None, self._patience() > 0, self._seen),
         )

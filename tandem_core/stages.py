@@ -32,6 +32,8 @@ class Situation:
     """The screen right before the last delivered action."""
     patient: bool = False
     """Whether the session would still wait for the current step."""
+    seen: Sequence[tuple[int, Screen]] = ()
+    """The screens that the latest actions were sent on, each with its step's number."""
 
 
 @frozen
@@ -148,7 +150,8 @@ class Event:
 
 
 class Model(Protocol):
-    takes_images: bool
+    @property
+    def takes_images(self) -> bool: ...
 
     def complete(self, request: ModelRequest) -> ModelReply:
         """Answer within a deadline, or raise BackendError."""
@@ -197,6 +200,8 @@ class Verifier(Protocol):
 
 
 class Guard(Protocol):
+    """A guard may also have `starting(start)`, called before the executor starts. It raises UsageError to refuse."""
+
     def check(self, request: ActionRequest) -> Refusal | None:
         """Any refusal or exception blocks the action."""
 

@@ -40,6 +40,7 @@ def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[s
 @click.option("--yes", is_flag=True, help="Approve whatever the policy would ask about.")
 @click.option("--save", type=FILE, help="Write a successful run as a steps file.")
 @click.option("--each", type=FILE, metavar="ROWS.csv", help="Run once for each row, with the columns as variables.")
+@click.option("--redo", metavar="ROWS", help="With --each: run these rows again, such as 3,7 or held or all.")
 @click.option("--out", type=click.Path(path_type=Path), default="runs", help="Where the results go.  [default: runs]")
 @click.option("--json", "as_json", is_flag=True, help="Print episode.json, and nothing else, on standard output.")
 @click.option("--dry-run", is_flag=True, help="Parse the steps, show the first target and change nothing.")
@@ -82,9 +83,12 @@ def run_task(
     open_report: bool = False,
     save: Path | None = None,
     each: Path | None = None,
+    redo: str | None = None,
     **_: Any,
 ) -> int:
     """Run with the terminal's display and prompts, and return the exit code."""
+    if redo and not each:
+        raise UsageError("--redo goes with --each.")
     if each and save:
         raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
     display = {} if each and not dry_run else {"observer.terminal": Terminal(dry_run)}
@@ -93,7 +97,7 @@ def run_task(
         if dry_run:
             return _dry_run(runner, batch.preview(task) if batch else task, as_json)
         if batch:
-            code, result = batch.run(runner, task)
+            code, result = batch.run(runner, task, redo)
         else:
             if saver:
                 saver.watch(runner, task)

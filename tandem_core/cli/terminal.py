@@ -24,6 +24,8 @@ class Terminal:
         targets = " and ".join(f'{c["role"]} "{c["name"][:60]}"' for c in data.get("chosen", ()))
         if event.kind == "plan":
             say(f"  plan: {data['current_goal'] or data['reason']}", "cyan")
+        elif event.kind == "retry" and data.get("wait_seconds"):
+            say(f"  {data['service']}: {data['reason']}; again in {data['wait_seconds']:.1f} s", "yellow")
         elif event.kind == "action" and self._dry_run:
             say(f"The first action would be: {data['source']}" + (f"  → {targets}" if targets else ""))
         elif event.kind == "step":

@@ -72,6 +72,13 @@ class Compiler:
         if verb not in get_args(ActionType):
             return Compiled(problem=f"no compiler knows the verb {verb!r}")
         anchors = [*(_anchor(node, screen) for node in nodes), None, None]
+        for index, place in enumerate((step.at, step.to)):
+            if place and (problem := _misplaced(nodes, index, place)):
+                return Compiled(problem=problem)
+            if place:
+                start = anchors[0] if index == len(nodes) else nodes[index].bounds
+                assert start
+                anchors[index] = Anchor(start.x + place[0], start.y + place[1])
         with_text = verb in ("type", "open", "scroll")
         files = verb in ("upload", "download")
         return Compiled(
@@ -111,6 +118,15 @@ class Compiler:
         if showing or "expanded" in node.states or not roles.operable(node):
             return Compiled()
         return self._gui(step, screen, node, verb="click")
+
+
+def _misplaced(nodes: tuple[Node, ...], index: int, place: tuple[int, int]) -> str:
+    """A plain point is not scrolled to, so its element must be showing and must contain it."""
+    if hidden := next((node for node in nodes if "offscreen" in node.states), None):
+        return f'the {hidden.role} "{hidden.name}" is off screen; scroll to it first'
+    box = nodes[index].bounds if index < len(nodes) else None
+    outside = box and (place[0] > box.width or place[1] > box.height)
+    return f"{place} lies outside the target, which is {box.width} by {box.height}" if box and outside else ""
 
 
 def _anchor(node: Node, screen: Screen) -> Anchor:

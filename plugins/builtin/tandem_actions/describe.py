@@ -36,4 +36,5 @@ def _descriptions(node: Node, screen: Screen) -> Iterator[str]:
         namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
         if node in namesakes[:MAX_ORDINAL]:
             number = namesakes.index(node) + 1
-            yield f"the {number}{'th' if 3 < number % 100 < 21 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')} {name}"
+            suffix = "th" if 3 < number % 100 < 21 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+            yield f"the {number}{suffix} {name}"

@@ -89,11 +89,12 @@ def _pruned(candidate: Candidate, attempt: Attempt, history: Sequence[Attempt], 
     step = attempt.step
     if step.author == "user" or step.observes:
         return ""
+    how = step.text, step.arguments, step.at, step.to
     same = [
         (past.verdict, past.before)
         for past in (entry.first if entry.first.step.verb == step.verb else entry for entry in history)
         if past.delivered and past.chosen and past.chosen[0].id == candidate.id
-        if (past.step.text, past.step.arguments) == (step.text, step.arguments)
+        if (past.step.text, past.step.arguments, past.step.at, past.step.to) == how
     ]
     verdicts = [verdict for verdict, _ in same if verdict]
     if len(verdicts) > 1 and not any(verdict.state_changed for verdict in verdicts[-2:]):

@@ -80,7 +80,7 @@ def landmarks(node: Node, screen: Screen) -> list[tuple[str, bool]]:
     index = screen.position.get(node.id, 0)
     before = reversed(screen.nodes[max(index - LOOK_BACK, 0) : index])
     heading = next((n.name for n in before if n.role == "heading" and n.name), None)
-    return found + [(heading, False)] if heading else found
+    return [*found, (heading, False)] if heading else found
 
 
 def context_of(node: Node, screen: Screen) -> str:

@@ -101,6 +101,7 @@ _FORMS = [
     ("scroll", r"scroll <target> (?:to the )?(?P<way>up|down|left|right|top|bottom)"),
     ("scroll", r"(?:<在>)?(?:[向往]|滚动到~)(?P<way>[上下左右]|顶部|底部)(?:滚动)?"),
     ("hover", r"(?:scroll (?:up |down )?to |滚动到~)<target>"),
+    ("drag", r"drag <target> by (?P<by>-?\d{1,5}, ?-?\d{1,5})(?: ?px| pixels)?"),
     ("drag", r"drag <target> (?:to|onto|into) (?P<destination>.+)"),
     ("drag", r"(?:拖动|拖拽|[将把])~<target>~(?:拖动?|拖拽)?[到至]~(?P<destination>.+)"),
     ("upload", r"(?:upload|attach|上传)~<items>~(?:(?:to|into|in|as|with) |[到至]~)<target>"),

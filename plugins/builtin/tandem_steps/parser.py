@@ -24,6 +24,9 @@ _SECOND_ACTION = re.compile(
     r"(?: and |, ?|并且?)(?:(?:click|press|type|expect|hit|verify|wait for) \S|点击|输入|按下)", re.I
 )
 
+_POINTING = ("click", "double_click", "right_click", "hover", "drag")
+_PLACE = re.compile(r"(.+) at \(?(\d{1,5}, ?\d{1,5})\)?", re.IGNORECASE)
+
 
 class Verb(Protocol):
     """A component of the stage `verb`: more words for the language."""
@@ -90,6 +93,11 @@ def _built_in(sentence: Sentence, words: str) -> list[Step]:
 
 
 def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
+    places: dict[str, tuple[int, int] | None] = {"target": None, "destination": _pair(parts.get("by"))}
+    for key in places if verb in _POINTING else ():
+        if place := _PLACE.fullmatch(parts.get(key, "")):
+            parts[key], places[key] = place[1], _pair(place[2])
+
     def target(key: str) -> Phrase | None:
         found = phrase(parts[key], sentence.text) if key in parts else None
         if found and not found.words.strip():
@@ -100,6 +108,7 @@ def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
     name = sentence.text(parts["name"]).strip("{} ") if "name" in parts else None
     items = re.findall(f"{QUOTED}|{ATOM}", parts.get("items", "")) or parts.get("items", "").split()
     step = Step(verb, "", target("target"), target("destination"), text, name=name, negated="no" in parts)
+    step = evolve(step, at=places["target"], to=places["destination"])
     if verb in ("open", "run", "expect_text", "expect_value", "expect_file") and not (text or "").strip():
         raise UsageError("the quoted text is empty")
     match verb:
@@ -115,13 +124,18 @@ def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
             return [evolve(step, template=sentence.text(item)) for item in items]
         case "upload" | "download":
             step = evolve(step, arguments=tuple(sentence.text(item) for item in items))
-        case "drag" if re.search(r" to ", parts["destination"]):
+        case "drag" if re.search(r" to ", parts.get("destination", "")):
             raise UsageError('"to" stands twice. Quote the labels, as in: drag "Add to list" to "Done"')
         case "read_table" if not step.target:
             step = evolve(step, target=phrase("table", sentence.text))
         case _ if verb.startswith("expect"):
             step = _expectation(step, parts)
     return [step]
+
+
+def _pair(text: str | None) -> tuple[int, int] | None:
+    x, _, y = (text or "").partition(",")
+    return (int(x), int(y)) if text else None
 
 
 def _press(step: Step, parts: dict[str, str], sentence: Sentence) -> list[Step]:

@@ -31,6 +31,9 @@ def _words(phrase: Phrase | None) -> str:
 def render(step: Step, target: str | None = None, destination: str | None = None) -> str:
     """One line for `step`. `target` and `destination` are words, already quoted, that replace its own."""
     target, destination = target or _words(step.target), destination or _words(step.destination)
+    target += " at {}, {}".format(*step.at) if step.at else ""
+    place = "{}, {}".format(*step.to) if step.to else ""
+    ending = f"to {destination}{place and ' at ' + place}" if destination else f"by {place}"
     text, verb, no = quote(step.template or ""), step.verb, step.negated
     paths = ", ".join(map(quote, step.arguments))
     keys = "+".join(_KEY_WORDS.get(key, key) for key in step.arguments)
@@ -44,7 +47,7 @@ def render(step: Step, target: str | None = None, destination: str | None = None
         "press": f"press {quote(keys) if re.search(r'[^A-Za-z0-9+]', keys) else keys}" + (target and f" in {target}"),
         "scroll": f"scroll {'to ' * (step.template in ('top', 'bottom'))}{step.template}"
         + (target and f" in {target}"),
-        "drag": f"drag {target} to {destination}",
+        "drag": f"drag {target} {ending}",
         "upload": f"upload {paths} to {target}",
         "download": f"download {target}" + (paths and f" to {paths}"),
         "switch_tab": f"switch to tab {target}",

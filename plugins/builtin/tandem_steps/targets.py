@@ -14,7 +14,8 @@ MAX_READINGS = 40
 _ROLE_WORDS = {
     "button": "button|btn|按钮|按键",
     "link": "link|hyperlink|链接",
-    "textbox": "text field|text box|textbox|text area|textarea|input field|input box|field|input|box|输入框|文本框|字段",
+    "textbox": "text field|text box|textbox|text area|textarea|input field|input box|field|input|box"
+    "|输入框|文本框|字段",
     "searchbox": "searchbox",
     "checkbox": "checkbox|check box|tickbox|复选框",
     "radio": "radio button|radio|单选按钮|单选框",
@@ -24,6 +25,7 @@ _ROLE_WORDS = {
     "menuitem": "menu item|menuitem|菜单项",
     "menu": "menu|菜单",
     "tab": "tab|标签页|选项卡",
+    "canvas": "canvas|画布",
     "slider": "slider|滑块",
     "spinbutton": "spinbutton|spinner",
     "img": "image|img|icon|picture|图标|图片",
@@ -50,7 +52,8 @@ ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.spl
 _ROLE = "|".join(sorted(ROLES, key=len, reverse=True))
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 _ORDINAL = re.compile(
-    rf"(?:({'|'.join(_ORDINALS)}|last|\d+(?:st|nd|rd|th))(?: |$)|(第 ?(?:\d+|[一二三四五六七八九十])|最后一?) ?[个条项]?的? ?)(.*)",
+    rf"(?:({'|'.join(_ORDINALS)}|last|\d+(?:st|nd|rd|th))(?: |$)|"
+    r"(第 ?(?:\d+|[一二三四五六七八九十])|最后一?) ?[个条项]?的? ?)(.*)",
     re.IGNORECASE,
 )
 _GAP = r"(?: |(?<![A-Za-z])|(?![A-Za-z]))"
@@ -63,7 +66,9 @@ Restore = Callable[[str], str]
 
 
 def phrase(words: str, restore: Restore) -> Phrase:
-    readings = dict.fromkeys(islice(_readings(words.strip(), depth=2), MAX_READINGS))
+    # `Save | Update` offers labels for a page that is not known yet. The first that is there counts.
+    choices = dict.fromkeys([words.strip(), *words.strip().split(" | ")])
+    readings = dict.fromkeys(q for choice in choices for q in islice(_readings(choice, depth=2), MAX_READINGS))
     return Phrase(restore(words.strip()), tuple(query.map(restore) for query in readings))
 
 
