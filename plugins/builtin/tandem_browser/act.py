@@ -4,12 +4,14 @@ import contextlib
 import re
 from collections.abc import Awaitable
 from pathlib import Path
+from time import monotonic
 from typing import Any, TypeVar
 
 from attrs import frozen
 
 from tandem_browser.document import Document
 from tandem_browser.errors import Failed, Refused, Rejected, Replaced
+from tandem_browser.tab import PageTab
 from tandem_browser.window import Window
 from tandem_core.context import Context
 from tandem_core.protocol import Anchor, GuiAction, Node
@@ -18,6 +20,7 @@ T = TypeVar("T")
 _DRAIN_SECONDS = 8.0  # More than the page itself waits.
 _WINDOW_SECONDS = 10.0
 _DOWNLOAD_SECONDS = 1.0
+_LOAD_SECONDS = 2.0
 
 
 @frozen
@@ -49,6 +52,10 @@ class Act:
         self.fresh = False
         """The top document has reported since the work drained."""
         self._opened = window.opened
+        self._missed = ""
+        self._downloads_asked = 0
+        self._began = self._loads_seen = monotonic()
+        self._loads_until = 0.0
         self._commits = self.tab.commits
         self.tab.windows_asked, self.tab.abandoned, self.tab.gave_up = 0, False, False
 
@@ -99,39 +106,60 @@ class Act:
 
     async def settle(self) -> None:
         """Return when the work that the action caused has drained, in whichever tab is then in front."""
-        window, missed, downloads = self.window, "", 0
+        window = self.window
         for document in self.documents[:-1]:
-            for _ in range(3):  # A frame that navigates is followed to its next document.
-                with contextlib.suppress(Replaced):
-                    outcome = await self.call(document, "settle")
-                    missed, downloads = missed or outcome["missed"], downloads + outcome["downloads"]
-                    break
+            # A frame that navigates is followed to its next document.
+            if not await self._drain(document):
+                await self._drain(document)
+        if len(self.documents) > 1 and not self.tab.page.is_closed() and await self.tab.has_unknown_popup(window.tabs):
+            self.tab.windows_asked += 1
         for _ in range(20):  # A page may redirect by script, again and again.
             await window.ensure_tab()
             tab = window.tab
-            try:
-                outcome = await window.ask(tab.top.call("settle", report=True), _DRAIN_SECONDS)
-            except Replaced:
+            if not await self._drain(tab.top):
                 await window.until(lambda: tab not in window.tabs, 0.01)  # noqa: B023
-                continue
-            missed, downloads = missed or outcome["missed"], downloads + outcome["downloads"]
-            if tab.leaving:
-                await window.arrive(tab)
-            elif self.tab.windows_asked:
-                self.tab.windows_asked = 0
-                await window.until(
-                    lambda: window.opened > self._opened or window.downloads or window.dialog, _WINDOW_SECONDS
-                )
-            elif tab is window.tab:
+            elif not await self._follow(tab):
                 self.fresh = True
                 break
         if self.tab.gave_up:
-            seconds = window.options.navigation_timeout_seconds
-            raise Failed(f"The next page did not load within {seconds:g} s.")
-        if downloads or self.tab.abandoned:
-            self.fresh = False
-            await window.until(lambda: window.downloads, _DOWNLOAD_SECONDS * (5 if downloads else 1))
+            raise Failed(f"The next page did not load within {window.options.navigation_timeout_seconds:g} s.")
+        if self._downloads_asked or self.tab.abandoned:
+            await window.until(lambda: window.downloads, _DOWNLOAD_SECONDS * (5 if self._downloads_asked else 1))
+            self.fresh, self._downloads_asked, self.tab.abandoned = False, 0, False
         if self.tab.unreachable and self.navigated:
             raise Failed(f"Cannot load {self.tab.unreachable}.")
-        if missed:
-            raise Rejected(f"{call_it(self.subject)} {missed}.")
+        if self._missed:
+            raise Rejected(f"{call_it(self.subject)} {self._missed}.")
+
+    async def _drain(self, document: Document) -> bool:
+        """False if the document went away meanwhile."""
+        try:
+            outcome = await self.window.ask(document.call("settle", report=not document.host), _DRAIN_SECONDS)
+        except Replaced:
+            return False
+        self._missed = self._missed or outcome["missed"]
+        self._downloads_asked += outcome["downloads"]
+        return True
+
+    async def _follow(self, tab: PageTab) -> bool:
+        """Wait for what only the browser can see. False if there was nothing."""
+        window = self.window
+        if tab.leaving:
+            await window.arrive(tab)
+        elif self.tab.windows_asked:
+            self.tab.windows_asked = 0
+            await window.until(
+                lambda: window.opened > self._opened or window.downloads or window.dialog, _WINDOW_SECONDS
+            )
+        elif tab is self.tab and not self.navigated and tab.loaded_at > self._loads_seen:
+            self._loads_seen = tab.loaded_at
+            self._loads_until = self._loads_until or monotonic() + _LOAD_SECONDS
+            await window.until(
+                lambda: not tab.is_loading(self._began) or window.dialog, self._loads_until - monotonic()
+            )
+            with contextlib.suppress(Replaced):
+                await self.call(tab.top, "frame")  # A script runs a moment after it has arrived.
+            return monotonic() < self._loads_until
+        else:
+            return tab is not window.tab
+        return True

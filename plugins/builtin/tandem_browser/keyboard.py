@@ -5,7 +5,7 @@ import re
 from playwright.async_api import Error
 
 from tandem_browser import pointer
-from tandem_browser.act import Act, call_it
+from tandem_browser.act import Act, Target, call_it
 from tandem_browser.document import Document
 from tandem_browser.errors import Failed
 
@@ -22,7 +22,15 @@ _NUMBER = re.compile(r"(-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?", re.I | re.A)
 _KEY_BY_KEY = 64  # Up to this length, text that did not arrive whole is typed again one key at a time.
 
 
-async def _focused_document(act: Act) -> Document:
+async def _reach(act: Act) -> Target:
+    """The page checks that a field is not covered, but a frame cannot see what lies over the frame."""
+    target = act.find(act.action.target)
+    if target.document.host:
+        await pointer.aim(act, act.action.target, press=False, field=True)
+    return target
+
+
+def _focused_document(act: Act) -> Document:
     document = act.tab.top
     while document.facts.get("focused") in document.children:
         document = document.children[document.facts["focused"]]
@@ -53,14 +61,14 @@ async def type_text(act: Act) -> None:
     anchor, text = act.action.target, re.sub(r"\r\n?", "\n", act.action.text or "")
     replaces = bool(anchor and anchor.id)
     if replaces:
-        target = act.find(anchor)
+        target = await _reach(act)
         document = target.document
         caret = await act.call(document, "enterField", target.for_page)
     else:
         if anchor:
             await pointer.press_at(act, await pointer.aim(act, anchor))
             await act.window.look()
-        document = await _focused_document(act)
+        document = _focused_document(act)
         caret = await act.call(document, "begin")
     kind = caret["type"]
     if kind in _FORMS:
@@ -95,7 +103,7 @@ async def _confirm(act: Act, document: Document, text: str, kind: str) -> None:
 
 
 async def select(act: Act) -> None:
-    target = act.find(act.action.target)
+    target = await _reach(act)
     await act.send(target.document.call("choose", {"target": target.for_page, "text": act.action.text}))
 
 
@@ -104,12 +112,13 @@ async def press(act: Act) -> None:
     if not keys:
         raise Failed("There is no key to press.")
     if anchor and anchor.id:
-        target = act.find(anchor)
+        target = await _reach(act)
         await act.call(target.document, "focusOn", target.for_page)
     else:
-        await act.call(await _focused_document(act), "begin")
+        await act.call(_focused_document(act), "begin")
     if len(keys) == 1 and len(keys[0]) == 1:
-        return await _strike(act, keys[0])
+        await _strike(act, keys[0])
+        return
     if len(keys[-1]) == 1 and keys[-1].isalpha():  # As on a keyboard, only Shift makes a capital.
         keys[-1] = keys[-1].upper() if "Shift" in keys else keys[-1].lower()
     keyboard = act.tab.page.keyboard

@@ -1,6 +1,7 @@
 """Clicking, hovering, dragging and scrolling."""
 
 import asyncio
+import contextlib
 from typing import Any, Literal
 
 from tandem_browser.act import Act
@@ -71,7 +72,14 @@ async def hover(act: Act) -> None:
 async def drag(act: Act) -> None:
     mouse, action = act.tab.page.mouse, act.action
     # Nothing is picked up unless there is somewhere to put it.
+    if not action.target or not action.destination:
+        raise Failed("A drag needs something to drag and somewhere to drop it.")
     await aim(act, action.destination, press=False, enabled=False)
+    await aim(act, action.target, press=False)
+    # What is dragged often covers the place to drop it, so that is found beforehand if both are in view.
+    planned = None
+    with contextlib.suppress(Refused):
+        planned = await aim(act, action.destination, press=False, enabled=False, scroll=False)
     x, y = await aim(act, action.target, drags=True)
     source = act.documents
     await act.send(mouse.move(x, y))
@@ -81,10 +89,11 @@ async def drag(act: Act) -> None:
         if any(missed):
             act.sent = False
             raise Refused(next(filter(None, missed)))
-        end = await _drop_point(act)
-        # Libraries start a drag once the pointer has come a few pixels, and follow it from the next move on.
-        distance = max(abs(end[0] - x), abs(end[1] - y), 8)
-        await act.send(mouse.move(x + (end[0] - x) * 8 / distance, y + (end[1] - y) * 8 / distance, steps=2))
+        # A drag starts once the pointer has come a few pixels, and that must happen before anything scrolls.
+        across, down = action.destination.x - action.target.x, action.destination.y - action.target.y
+        share = 8 / max(abs(across), abs(down), 8)
+        await act.send(mouse.move(x + across * share, y + down * share, steps=2))
+        end = planned or await _drop_point(act)
         await act.send(mouse.move(*end, steps=6))
         await act.send(mouse.move(*end))
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import monotonic
 from typing import Any
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import CDPSession, Error, Page, Request
 
 from tandem_browser.document import Document
 
@@ -31,6 +31,10 @@ class PageTab:
         """A navigation ended without a new document, as one does that turns into a download."""
         self.unreachable = ""
         """The address that the browser's error page is about."""
+        self.loads: dict[object, float] = {}
+        """The scripts and frames that are loading, which the page cannot see for itself, and since when."""
+        self.loaded_at = 0.0
+        """When the latest of those began."""
         self._leaving_until = 0.0
         self._started = False
         self.frame_id = ""
@@ -47,17 +51,27 @@ class PageTab:
             "Page.frameNavigated": self._committed,
             "Page.navigatedWithinDocument": self._moved,
             "Page.frameStoppedLoading": self._stopped,
+            "Page.frameDetached": lambda event: self._loaded(event["frameId"]),
             "Page.windowOpen": self._window_asked,
         }
         for event, handler in handlers.items():
             self.session.on(event, handler)
         self.page.on("crash", self._crash)
+        self.page.on("request", self._fetching)
+        self.page.on("requestfinished", self._loaded)
+        self.page.on("requestfailed", self._loaded)
         # A tab's top frame has the tab's id, and the browser knows that even while the page is stuck.
         self.frame_id = (await self.session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
 
     async def read_title(self) -> None:
         with contextlib.suppress(Error):
             self.title = (await self.session.send("Target.getTargetInfo"))["targetInfo"]["title"]
+
+    async def has_unknown_popup(self, tabs: "list[PageTab]") -> bool:
+        """A frame of another site opens a window without this session hearing of it."""
+        known = {tab.frame_id for tab in tabs}
+        targets = (await self.session.send("Target.getTargets"))["targetInfos"]
+        return any(info.get("openerId") == self.frame_id and info["targetId"] not in known for info in targets)
 
     def stay(self) -> None:
         self._leaving_until, self._started = 0.0, False
@@ -66,8 +80,22 @@ class PageTab:
     def _requested(self, event: dict[str, Any]) -> None:
         if event["disposition"] in ("newTab", "newWindow"):
             self.windows_asked += 1
-        elif event["frameId"] == self.frame_id and event["url"].startswith(("http", "file", "about", "blob")):
-            self._leaving_until = max(self._leaving_until, monotonic() + _START_SECONDS)
+        elif event["url"].startswith(("http", "file", "blob")):
+            if event["frameId"] == self.frame_id:
+                self._leaving_until = max(self._leaving_until, monotonic() + _START_SECONDS)
+            else:
+                self.loads[event["frameId"]] = self.loaded_at = monotonic()
+
+    def _fetching(self, request: Request) -> None:
+        if request.resource_type in ("script", "stylesheet"):
+            self.loads[request] = self.loaded_at = monotonic()
+
+    def _loaded(self, load: object) -> None:
+        if self.loads.pop(load, None):
+            self._notify()
+
+    def is_loading(self, since: float) -> bool:
+        return any(began >= since for began in self.loads.values())
 
     def _began(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.frame_id and "samedocument" not in event["navigationType"].lower():
@@ -76,6 +104,7 @@ class PageTab:
 
     def _committed(self, event: dict[str, Any]) -> None:
         if event["frame"]["id"] == self.frame_id:
+            self.loads.clear()
             self.commits += 1
             self.moves += 1
             self.unreachable = event["frame"].get("unreachableUrl", "")
@@ -83,11 +112,13 @@ class PageTab:
 
     def _moved(self, event: dict[str, Any]) -> None:
         self.moves += 1
+        self._loaded(event["frameId"])
         if event["frameId"] == self.frame_id and not self._started:
             self.stay()
         self._notify()
 
     def _stopped(self, event: dict[str, Any]) -> None:
+        self._loaded(event["frameId"])
         if event["frameId"] == self.frame_id and self._started:
             self.abandoned = True
             self.stay()

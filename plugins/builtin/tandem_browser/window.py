@@ -20,6 +20,7 @@ from tandem_core.errors import BackendError
 from tandem_core.protocol import Tab, View
 
 T = TypeVar("T")
+_LOAD_SECONDS = 10.0
 
 
 def prefixes() -> Iterator[str]:
@@ -253,7 +254,9 @@ class Window:
             height=facts["height"],
             focused=f"{inner.prefix}{inner.facts['focused']}" if inner.facts.get("focused") else None,
             tabs=self._list_tabs(),
-            busy=tab.leaving or any(part.facts.get("busy") for part in family),
+            busy=tab.leaving
+            or tab.is_loading(monotonic() - _LOAD_SECONDS)
+            or any(part.facts.get("busy") for part in family),
             truncated=any(part.is_partial for part in family),
         )
 

@@ -1,8 +1,8 @@
 // What the executor calls. Each call takes one JSON value and returns JSON text.
 
 const calls = {
-  async aim({ target, press, drags, ...options }) {
-    const { item, x, y } = await locate(target, options);
+  async aim({ target, press, drags, field, ...options }) {
+    const { item, x, y } = await locate(target, { accepts: field ? reachesField : reaches, ...options });
     if (options.framed) await nextFrame();
     beginAction();
     if (press) arm(item, x, y, drags);
@@ -10,6 +10,8 @@ const calls = {
   },
   async settle() {
     const missed = disarm();
+    // A message to the parent is delivered after the next frame.
+    if (window !== top) await nextFrame();
     await drain();
     const downloads = downloadsAsked;
     downloadsAsked = 0;
@@ -18,7 +20,7 @@ const calls = {
   begin: () => (beginAction(), describeCaret()),
   typed: () => (typedInto?.isConnected ? textOf(typedInto) : null),
   reselect: () => (typedInto.focus({ preventScroll: true }), typedInto === focusedElement() && (selectAll(typedInto), true)),
-  changed: (ms) => sleep(ms),
+  changed: (ms) => SCRIPTED && sleep(ms),
   frame: nextFrame,
   saveShown() {
     if (/html/.test(document.contentType)) return false;

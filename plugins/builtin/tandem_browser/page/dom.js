@@ -1,7 +1,7 @@
 // What the other files need of the DOM. They are joined into one function that runs before the page's own scripts,
 // so the built-ins taken here are the browser's, whatever the page replaces later.
 
-const { Map, Set, WeakMap, Promise, MutationObserver, MessageChannel, Event } = window;
+const { Map, Set, WeakMap, Promise, MutationObserver, MessageChannel, Event, Node } = window;
 const styleOf = window.getComputedStyle.bind(window);
 const later = window.setTimeout.bind(window);
 const cancelLater = window.clearTimeout.bind(window);
@@ -55,6 +55,9 @@ function handledBy(el) {
 // A form's fields shadow its properties: with <input name="parentNode">, form.parentNode is that field.
 const getter = (type, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 const parentNodeOf = getter(Node, "parentNode");
+const firstChildOf = getter(Node, "firstChild");
+const nextSiblingOf = getter(Node, "nextSibling");
+const tagOf = getter(Element, "localName");
 
 /** The parent as rendered: through slots and out of shadow roots. */
 function parentOf(node) {
@@ -85,8 +88,9 @@ const focusedElement = () => deepest((root) => root.activeElement);
 const squeeze = (text) => (text ? text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : "");
 const words = (text) => new Set(text.split(" "));
 
-// A frame may never come in a hidden window.
-const nextFrame = () => new Promise((resolve) => (onFrame(() => later(resolve)), later(resolve, 100)));
+// In a sandbox without scripts no callback is ever called, and in a hidden window a frame may never come.
+const SCRIPTED = !matchMedia("(scripting: none)")?.matches;
+const nextFrame = () => new Promise((resolve) => (SCRIPTED ? (onFrame(() => later(resolve)), later(resolve, 100)) : resolve()));
 
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 const overlaps = (a, b) => a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;

@@ -134,7 +134,12 @@ function statesOf(el, tag, role) {
 
 const optionText = (option) => squeeze(option.label || option.text);
 const choicesOf = (select) => [...select.options].filter((option) => !option.matches(":disabled") && !option.hidden);
-const editorText = (el) => el.innerText.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+
+function editorText(el) {
+  const text = el.innerText.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  // `innerText` puts two line breaks between paragraphs, and three more for each empty one.
+  return el.querySelector("p") ? text.replace(/\n+/g, (breaks) => "\n".repeat(Math.ceil(breaks.length / 3))) : text;
+}
 
 /** Fill in an item for an input, a select, a text area or a rich-text editor. */
 function describeField(item, el, tag) {

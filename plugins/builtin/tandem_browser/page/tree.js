@@ -63,7 +63,7 @@ function visitChildren(el, tag, scope, block, shown) {
   const assigned = tag === "slot" ? el.assignedNodes() : null;
   if (assigned?.length) for (const node of assigned) visitNode(node, scope, block, shown);
   else if (tag === "details" && !el.open) visitNode(el.querySelector(":scope > summary") ?? {}, scope, block, shown);
-  else for (let node = (shadowOf(el) ?? el).firstChild; node; node = node.nextSibling) visitNode(node, scope, block, shown);
+  else for (let node = firstChildOf(shadowOf(el) ?? el); node; node = nextSiblingOf(node)) visitNode(node, scope, block, shown);
 }
 
 /** The scope of a positioned element, or null if it is clipped to nothing. */
@@ -122,7 +122,7 @@ function addField(el, tag, role, rect, scope, block) {
 }
 
 function visit(el, scope, block) {
-  const tag = el.localName;
+  const tag = tagOf(el);
   if (SKIPPED.has(tag)) return;
   const style = styleOf(el);
   const { display, position } = style;
@@ -176,7 +176,7 @@ function visit(el, scope, block) {
     scrollable = shown && canScroll(el, style);
   }
   const content = newBlock(el, inner);
-  if (!OPAQUE.has(tag) && !(marked && el.hidden === "until-found")) visitChildren(el, tag, inner, content, shown);
+  if (!OPAQUE.has(tag) && (inline || style.contentVisibility !== "hidden")) visitChildren(el, tag, inner, content, shown);
   flush(content);
   let { kids } = content;
   if (kids.length === 1 && kids[0].role === "text" && marked && isLigature(el, style)) kids[0].role = "img";

@@ -16,29 +16,37 @@ const LOAD = 1;
 const jobs = new Set();
 const owners = new WeakMap(); // An event target, such as a request, to the job that its events belong to.
 const AMBIENT = { cause: 0, ambient: true, trail: [] };
-let action = LOAD; // The number of the latest action.
-let acting = true; // Work of unknown origin is put down to that action.
+let action = LOAD; // The number of the latest action. Work of unknown origin is put down to it.
 let actedAt = now();
+let drainUntil = 0;
 let running = null;
 let changedAt = 0;
 let sleepers = [];
 
 function beginAction() {
   action += 1;
-  acting = true;
+  drainUntil = 0;
   actedAt = now();
   running = null;
 }
 
+function parentJob() {
+  const source = window.event?.target;
+  const streams = source instanceof WebSocket || source instanceof EventSource || source instanceof Worker;
+  return running ?? owners.get(source) ?? (streams ? AMBIENT : undefined);
+}
+
+/** What an action's own animation leads to matters. What a clock or a poll leads to does not. */
+const isAnimation = (job) => job.cause === action && action !== LOAD && job.delay <= TICK_MS && now() - actedAt < LONG_MS;
+
 /** `lasts` is how long the job is believed in; after that it is taken for a long poll or a lost message. */
 function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
-  const parent = running ?? owners.get(window.event?.target);
+  const parent = parentJob();
   const trail = parent?.trail ?? [];
   const loops = trail.filter((earlier) => earlier === key).length > allowed;
   const job = {
-    cause: parent ? parent.cause : acting ? action : 0,
-    // What an action's own animation leads to matters. What a clock or a poll leads to does not.
-    ambient: !!parent && (parent.ambient || (parent.loops && (parent.delay > TICK_MS || parent.cause !== action))),
+    cause: parent?.cause ?? action,
+    ambient: !!parent && (parent.ambient || (parent.loops && !isAnimation(parent))),
     trail: [key, ...trail.slice(0, 15)],
     expires: now() + lasts,
     loops,
@@ -98,10 +106,9 @@ trackCallbacks("requestIdleCallback", "cancelIdleCallback", { timed: false });
 function beginRequest(address) {
   const key = `request ${String(address).replace(/\d+/g, "")}`;
   const job = begin(key, { lasts: REQUEST_MS, allowed: 3 });
-  const parent = running ?? owners.get(window.event?.target);
   // One that nobody asked for, or that asks again after a slow answer, is likely a long poll.
   if (job.cause <= LOAD) job.expires = now() + LONG_MS / 2;
-  if (parent?.slow === key) job.loops = true;
+  if (parentJob()?.slow === key) job.loops = true;
   later(() => (job.slow = key), LOOP_MS);
   return job;
 }
@@ -183,10 +190,6 @@ const observer = new MutationObserver((records) => {
   changedAt = now();
   for (const record of document.readyState === "loading" ? [] : records) {
     if (record.attributeName === "open") awaitFrame();
-    for (const node of record.addedNodes) {
-      const loads = node.localName === "script" ? node.src : node.localName === "link" && node.rel === "stylesheet";
-      if (loads && !node.sheet) trackUntil(begin("load", { lasts: SETTLE_MS, allowed: 3 }), node, "load", "error");
-    }
   }
   wake();
 });
@@ -205,7 +208,7 @@ if (window.navigation) {
   });
 }
 listen(window, "submit", awaitFrame);
-listen(window, "load", wake, false);
+listen(document, "readystatechange", wake);
 
 const PAINT_ONLY = /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
 
@@ -252,7 +255,8 @@ function isBusy() {
 
 /** Resolves once the work that the latest action caused has drained; at once if there is none. */
 async function drain() {
-  for (const until = now() + PARSE_MS; document.readyState === "loading" && now() < until; ) await sleep(20);
-  for (const until = now() + SETTLE_MS; acting && isWorking() && now() < until; ) await sleep(20);
-  acting = false;
+  if (!SCRIPTED) return;
+  while (document.readyState === "loading" && now() < actedAt + PARSE_MS) await sleep(20);
+  drainUntil ||= now() + SETTLE_MS;
+  while (isWorking() && now() < drainUntil) await sleep(20);
 }
