@@ -1,0 +1,66 @@
+"""The expectation that closes a saved workflow, so that a replay with no model to judge it can still fail."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from tandem_actions import roles
+from tandem_actions.reading import shown_text
+from tandem_actions.text import affirms, mentions
+from tandem_core.plan import PLACEHOLDER, Step, substitute
+from tandem_core.screen import Screen
+from tandem_core.stages import Situation
+from tandem_workflow.variables import Variables
+
+MAX_TEXT = 120
+MAX_CANDIDATES = 300
+_VOLATILE = re.compile(r"(?:[A-Za-z#$€£¥]|[-/.:,](?=\w))*\d(?:[A-Za-z\d]|[-/.:,](?=\w))*%?")
+
+
+def proves(step: Step, before: Screen | None) -> bool:
+    """Whether an expectation after the last action could have failed without that action."""
+    if step.verb == "expect_text" and before:
+        return mentions(shown_text(before), step.text) == step.negated
+    return step.verb.startswith("expect")
+
+
+def success_text(end: Situation, earlier: Iterable[Screen], cited: str, variables: Variables) -> str | None:
+    """A text that the last action brought onto the screen and that should come again, with its placeholders.
+
+    New text counts if the verdict cites it, the page announces it, it repeats a variable, or it is all that is new.
+    """
+    screen, values = end.screen, end.task.variables
+    before = "\n".join(map(shown_text, earlier))
+    known = set(before.split("\n"))
+    fields = {node.id for node in screen.nodes if roles.takes_text(node)}
+    now = shown_text(screen, fields)
+    new = [text for text in dict.fromkeys(now.split("\n")) if text.strip() and text not in known and "{{" not in text]
+    announced, headings = _texts_in(screen, ("status", "alert")), _texts_in(screen, ("heading",))
+    best: tuple[int, str | None] = (0, None)
+    for text in new[:MAX_CANDIDATES]:
+        template = variables.restore(text, any_case=True)
+        is_output = any(isinstance(value, str) and mentions(text, value) for value in end.outputs.values())
+        for part in _lasting_parts(template, [v for v in end.outputs.values() if isinstance(v, str)] * is_output):
+            shown = substitute(part, values)
+            if affirms(now, shown) and not mentions(before, shown):
+                quoted = mentions(cited, text) or mentions(cited, shown)
+                score = 4 * quoted + 3 * (text in announced) + 2 * ("{{" in part) + (text in headings) + (len(new) == 1)
+                best = max(best, (score, part), key=lambda pair: pair[0])
+                break
+    return best[1]
+
+
+def _texts_in(screen: Screen, kinds: Sequence[str]) -> set[str]:
+    holders = (node for node in screen.nodes if node.role in kinds)
+    return {inner.name for node in holders for inner in (node, *screen.descendants(node))}
+
+
+def _lasting_parts(template: str, outputs: Sequence[str]) -> Iterator[str]:
+    """The stretches between numbers, dates, codes and values that were read, which differ next time. Longest first."""
+    breaks = "|".join([*(re.escape(value) for value in outputs if value), _VOLATILE.pattern])
+    marked = re.sub(f"{PLACEHOLDER.pattern}|{breaks}", lambda found: found[0] if found[1] else "\n", template)
+    for stretch in sorted(marked.split("\n"), key=len, reverse=True):
+        part = stretch if len(stretch) <= MAX_TEXT else re.split(r"[.!。！] ?", stretch)[0]
+        part = part.strip(" .,:;!()-–—·。，：！（）")
+        letters = re.findall(r"\w", part)
+        if len(part) <= MAX_TEXT and len(letters) >= (2 if not part.isascii() else 4):
+            yield part

@@ -1,0 +1,144 @@
+"""What has been done for which row: an append-only file beside the rows, written ahead of the actions."""
+
+import hashlib
+import json
+import os
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+from attrs import evolve, field, frozen
+from filelock import FileLock, Timeout
+
+from tandem_core.convert import structure, unstructure
+from tandem_core.errors import BackendError, UsageError
+from tandem_core.files import encode
+from tandem_workflow.rows import Table
+
+LEDGER_VERSION = 1
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+@frozen
+class Job:
+    """What is done to each row. Expectations are no part of it, so correcting one starts nothing anew."""
+
+    name: str | None
+    """The steps file's name, or None for an instruction on the command line."""
+    actions: tuple[str, ...]
+    """A fingerprint of each step that acts."""
+    setting: str
+    """A fingerprint of the start address and the fixed variables."""
+
+    def relation(self, other: "Job") -> Literal["same", "unclear", "other"]:
+        """Whether a row done for `other` is done for this job too. `unclear` may be an edit or a new job."""
+        shared = len(set(self.actions) & set(other.actions))
+        edited = self.name is not None and self.name == other.name and 2 * shared >= len(set(other.actions))
+        if self.actions == other.actions or edited:
+            return "same" if self.setting == other.setting else "unclear"
+        return "unclear" if self.name == other.name or None in (self.name, other.name) else "other"
+
+
+@frozen
+class Entry:
+    """One row's state. A later line with the same `id` replaces an earlier one."""
+
+    job: Job
+    cells: Mapping[str, str]
+    """A fingerprint of each cell that the job used, by variable."""
+    state: Literal["started", "done", "held", "failed"] = "started"
+    """`held` failed after an action that may have submitted something; `failed` before any."""
+    message: str = ""
+    outputs: Mapping[str, Any] = field(factory=dict)
+    record: str = ""
+    id: str = field(factory=lambda: uuid.uuid4().hex)
+    time: float = field(factory=time.time)
+    version: int = LEDGER_VERSION
+
+
+class Ledger:
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self._path, self._file = path, file
+        self._entries: dict[str, Entry] = {}
+        file.seek(0)
+        for number, line in enumerate(file.readlines(), 1):
+            if line.strip() and (entry := self._parse(line, number)):
+                self._entries[entry.id] = entry
+                if not line.endswith(b"\n"):
+                    self._append(b"\n")
+            elif line.strip():
+                file.truncate(file.seek(0, os.SEEK_END) - len(line))
+
+    def _parse(self, line: bytes, number: int) -> Entry | None:
+        try:
+            data = json.loads(line)
+            if data["version"] > LEDGER_VERSION:
+                raise UsageError(f"{self._path} was written by a newer Tandem. Upgrade Tandem to go on with it.")
+        except (ValueError, LookupError, TypeError):
+            if not line.endswith(b"\n"):
+                return None  # Cut short by a crash. Its row is as the line before left it: not begun, or `started`.
+            raise UsageError(
+                f"Line {number} of {self._path} is damaged, so it is not known which rows were submitted. "
+                "Repair that line. Removing the file would run every row again."
+            ) from None
+        return structure(data, Entry, f"{self._path}, line {number}")
+
+    def _append(self, data: bytes) -> None:
+        try:
+            self._file.write(data)
+            self._file.flush()
+            os.fsync(self._file.fileno())
+        except OSError as error:
+            raise BackendError(f"Cannot write {self._path}: {error.strerror}.") from error
+
+    def write(self, entry: Entry) -> None:
+        """Returns once the entry is on the disk."""
+        self._append(encode(unstructure(evolve(entry, time=time.time()))))
+
+    def match(self, job: Job, table: Table) -> dict[int, Entry]:
+        """The earlier entry of each row that has one, by row number. Equal rows each take an entry of their own."""
+        entries = [entry for entry in self._entries.values() if job.relation(entry.job) != "other"]
+        # Of equal rows, the one that a user deletes is the one that was held back, so finished entries go first.
+        entries.sort(key=lambda e: (e.state == "failed", job.relation(e.job) != "same", e.state != "done"))
+        column = cache(table.column)
+
+        @cache
+        def rows_by(names: tuple[str, ...]) -> dict[tuple[str, ...], Iterator[int]]:
+            numbers = defaultdict(list)
+            for row in table.rows:
+                numbers[tuple(fingerprint(row.cells[column(name) or 0]) for name in names)].append(row.number)
+            return {cells: iter(equal) for cells, equal in numbers.items()}
+
+        found: dict[int, Entry] = {}
+        for entry in entries:
+            # Rows are compared on the columns that were used then, so a workflow may come to use more or fewer.
+            if names := tuple(name for name in entry.cells if column(name) is not None):
+                equal = rows_by(names).get(tuple(entry.cells[name] for name in names), iter(()))
+                if number := next((number for number in equal if number not in found), None):
+                    found[number] = entry
+        return found
+
+
+@contextmanager
+def open_ledger(rows: Path) -> Iterator[Ledger]:
+    """The ledger of a table of rows, which one run holds at a time. The lock ends with the process."""
+    path = rows.resolve().with_name(f"{rows.resolve().name}.ledger")
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(path.with_name(f".{path.name}.lock"), timeout=0))
+            ledger = Ledger(path, stack.enter_context(path.open("a+b")))
+        except Timeout:
+            raise UsageError(f"Another run is working through {rows}. Wait for it to end.") from None
+        except OSError as error:
+            raise UsageError(
+                f"Cannot keep {path}: {error.strerror}. Put the rows in a folder you can write."
+            ) from error
+        yield ledger

@@ -1,0 +1,136 @@
+"""What became of each row: the progress bar, the table, the CSV and the JSON."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from attrs import evolve, field, frozen
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from tandem_core.cli.common import printable
+from tandem_core.cli.terminal import say
+from tandem_core.context import Context
+from tandem_core.files import encode
+from tandem_core.results import FORMAT_VERSION
+from tandem_core.secrets import Secrets
+from tandem_workflow.rows import Row, to_csv
+from tandem_workflow.writing import replace_file
+
+STYLES = {"done": "green", "skipped": "dim", "failed": "red", "held": "yellow", "not run": "dim"}
+TOTALS = {"done": "done", "skipped": "skipped as done before", "failed": "failed", "held": "held back"}
+SHOWN_ROWS = 40
+
+
+@frozen
+class Outcome:
+    row: Row
+    status: Literal["done", "skipped", "failed", "held", "not run"]
+    message: str = ""
+    outputs: Mapping[str, Any] = field(factory=dict)
+    record: str = ""
+    """The episode's folder."""
+    seconds: float | None = None
+
+    def masked(self, secrets: Secrets) -> "Outcome":
+        return evolve(self, row=evolve(self.row, cells=tuple(map(secrets.mask, self.row.cells))))
+
+    def output(self, name: str) -> str:
+        value = self.outputs.get(name, "")
+        return value if isinstance(value, str) else encode(value).decode().strip()
+
+
+@contextmanager
+def progress(total: int, context: Context) -> Iterator[Callable[[Outcome], None]]:
+    """A bar on a terminal, and a line for each row elsewhere. Yields the function that counts a row."""
+    console, approver = Console(stderr=True), context.approver
+    columns = ("Rows", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False)
+    task = bar.add_task("", total=total)
+
+    def advance(outcome: Outcome) -> None:
+        bar.advance(task)
+        if outcome.status != "done" or not console.is_terminal:
+            line = f"Row {outcome.row.number}: {outcome.status}. {outcome.message}".strip()
+            console.print(Text(printable(line), STYLES[outcome.status]), soft_wrap=True)
+
+    def ask(question: str) -> bool:
+        bar.stop()  # It would draw over the prompt.
+        try:
+            return bool(approver and approver(question))
+        finally:
+            bar.start()
+
+    context.approver = approver and ask
+    with bar:
+        yield advance
+
+
+def _output_names(outcomes: Sequence[Outcome]) -> list[str]:
+    return list(dict.fromkeys(name for outcome in outcomes for name in outcome.outputs))
+
+
+def write_results(rows: Path, header: Sequence[str], outcomes: Sequence[Outcome]) -> Path | None:
+    """The user's columns, then each row's status and outputs. None if it could not be written."""
+    path, names = rows.with_name(f"{rows.stem}.tandem-results.csv"), _output_names(outcomes)
+    headings = list(header)
+    for heading in ("row", "status", *names, "message", "record"):
+        while heading in headings:
+            heading = f"tandem_{heading}"
+        headings.append(heading)
+    lines = ([*o.row.cells, str(o.row.number), o.status, *map(o.output, names), o.message, o.record] for o in outcomes)
+    try:
+        replace_file(path, to_csv([headings, *lines]))
+    except OSError as error:
+        say(f"Cannot write {path}: {error.strerror}. The ledger has the results: run again to write them.", "red")
+        return None
+    return path
+
+
+def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path | None) -> None:
+    """The table, with the rows that need attention first in line for its room, then the totals and what to do next."""
+    urgent = sorted(
+        outcomes, key=lambda outcome: ("held", "failed", "done", "skipped", "not run").index(outcome.status)
+    )
+    shown = sorted(urgent[:SHOWN_ROWS], key=lambda outcome: outcome.row.number)
+    inputs, outputs = list(columns)[:2], _output_names(shown)[:3]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in ("Row", *inputs, "Status", *outputs, "Time"):
+        table.add_column(Text(printable(heading)), overflow="fold")
+    for outcome in shown:
+        values = [outcome.row.cells[columns[name]] for name in inputs] + [outcome.output(name) for name in outputs]
+        cells = [Text(printable(value if len(value) <= 60 else f"{value[:59]}…")) for value in values]
+        cells.insert(len(inputs), Text(outcome.status, STYLES[outcome.status]))
+        table.add_row(str(outcome.row.number), *cells, "" if outcome.seconds is None else f"{outcome.seconds:.2f} s")
+    Console(stderr=True).print(table)
+    counts = Counter(outcome.status for outcome in outcomes)
+    totals = ", ".join(f"{counts[s]:,} {TOTALS.get(s, s)}" for s in STYLES if s in counts)  # type: ignore[index]
+    say(
+        f"{len(outcomes):,} row{'s' * (len(outcomes) != 1)}: {totals}."
+        + (f" All of them: {results}" if results else "")
+    )
+    held = [outcome for outcome in shown if outcome.status == "held"]
+    for outcome in held[:5]:
+        say(f"Row {outcome.row.number} (line {outcome.row.line}) is held back. {outcome.message}", "yellow")
+    if held:
+        say(
+            "A row that is held back may have been submitted, so it does not run again by itself. Look in the app. "
+            f"If it is there, delete the row from the file; if not, add --redo {held[0].row.number} (or --redo held)."
+        )
+    if counts["failed"] or counts["not run"]:
+        say("Rows that failed or were not run have submitted nothing. The same command runs them.")
+
+
+def as_json(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path | None) -> dict[str, Any]:
+    rows = [
+        {"row": o.row.number, "line": o.row.line, "variables": {name: o.row.cells[at] for name, at in columns.items()}}
+        | {"status": o.status, "message": o.message, "outputs": o.outputs, "seconds": o.seconds, "record": o.record}
+        for o in outcomes
+    ]
+    counts = Counter(outcome.status for outcome in outcomes)
+    return {"format_version": FORMAT_VERSION, "statuses": counts, "results": results and str(results), "rows": rows}

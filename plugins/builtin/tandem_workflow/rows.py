@@ -1,0 +1,126 @@
+"""Reading the rows of `--each`, and writing cells that a spreadsheet takes as text."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from attrs import frozen
+
+from tandem_core.errors import UsageError
+from tandem_core.files import read_text
+
+MAX_BYTES = 20_000_000
+DELIMITERS = ",;\t|"
+HEADER_WITHIN = 30
+"""The header may stand below a title or notes, within this many rows."""
+
+
+@frozen
+class Row:
+    number: int
+    """1 for the first row below the header."""
+    line: int
+    cells: tuple[str, ...]
+
+
+@frozen
+class Table:
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+
+    def column(self, name: str) -> int | None:
+        """Where the column is that a variable names. Letter case, spaces, `_` and `-` count only to break a tie."""
+        places = _places(self.header, name)
+        return places[0] if places else None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _places(header: Sequence[str], name: str) -> list[int]:
+    exact = [place for place, heading in enumerate(header) if heading == name]
+    return exact or [place for place, heading in enumerate(header) if _plain(heading) == _plain(name)]
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip().replace("\r\n", "\n")
+    kept_as_text = re.fullmatch(r'="([^"]*)"', cell)  # How exports protect leading zeros.
+    return kept_as_text[1] if kept_as_text else cell
+
+
+def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, tuple[str, ...]]]:
+    """Each record that is not blank, with the line that it starts on."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for record in reader:
+            if any(cells := tuple(map(_clean, record))):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise ValueError(f"line {line} cannot be read ({error}). Check its quotes") from error
+
+
+def read_table(path: Path, needed: Collection[str]) -> Table:
+    """The rows below the first line that names every `needed` column. Any doubt about a cell stops the whole run."""
+    text = read_text(path, MAX_BYTES)
+    try:
+        return parse_table(text, needed)
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}.") from error
+
+
+def parse_table(text: str, needed: Collection[str]) -> Table:
+    heads = [(d, line, cells) for d in DELIMITERS for line, cells in islice(_records(text, d), HEADER_WITHIN)]
+    if not heads:
+        raise ValueError("the file is empty")
+
+    def fit(head: tuple[str, int, tuple[str, ...]]) -> tuple[int, int, int]:
+        _, line, cells = head
+        found = sum(bool(_places(cells, name)) for name in needed)
+        # Among lines that name as many columns, the first; where none names any, the widest is the one to quote.
+        return (found, -line, len(cells)) if found else (0, len(cells), -line)
+
+    delimiter, header_line, header = max(heads, key=fit)
+    for name in needed:
+        if len(places := _places(header, name)) > 1:
+            raise ValueError(f"{len(places)} columns on line {header_line} are called {name!r}. Rename all but one")
+        if not places:
+            raise ValueError(
+                f"no column is called {name!r}, and {{{{{name}}}}} has no other value. "
+                f"Line {header_line} has {', '.join(map(repr, header[:20]))}. Add the column, or give --var {name}=..."
+            )
+    width = max(place for place, heading in enumerate(header) if heading) + 1
+    reach = max((_places(header, name)[0] + 1 for name in needed), default=0)
+    rows: list[Row] = []
+    for line, cells in _records(text, delimiter, strict=True):
+        if line <= header_line or cells == header:
+            continue
+        if any(cells[len(header) :]):
+            problem = f"more cells than the header's {width}. Put quotes around a value that contains {delimiter!r}"
+            raise ValueError(f"line {line} has {problem}")
+        if len(cells) < reach or len(cells) == 1 < width:
+            raise ValueError(f"line {line} has {len(cells)} of the header's {width} cells. Complete it or remove it")
+        rows.append(Row(len(rows) + 1, line, (cells + ("",) * width)[:width]))
+    if not rows:
+        raise ValueError(f"there are no rows below the header on line {header_line}")
+    return Table(header[:width], tuple(rows))
+
+
+def as_text(cell: str) -> str:
+    """The cell, with an apostrophe before it if a spreadsheet would run it as a formula."""
+    formula = unicodedata.normalize("NFKC", cell.lstrip()[:1]) in tuple("=+-@") or cell.startswith(("\t", "\r"))
+    return f"'{cell}" if formula and not re.fullmatch(r"-\d+(\.\d+)?", cell) else cell
+
+
+def to_csv(rows: Iterable[Iterable[str]]) -> bytes:
+    out = io.StringIO()
+    # Quoted throughout, so that a spreadsheet that splits at semicolons finds no formula inside a cell.
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(as_text, row) for row in rows)
+    return out.getvalue().encode("utf-8-sig", errors="replace")

@@ -1,0 +1,203 @@
+"""`--save`: a run that succeeded, as a steps file."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from tandem_core.cli.terminal import say
+from tandem_core.context import Context
+from tandem_core.decision import Attempt, Shortlist, Verdict
+from tandem_core.errors import UsageError
+from tandem_core.hookspecs import hookimpl
+from tandem_core.plan import Phrase, Plan, Step
+from tandem_core.protocol import GuiAction
+from tandem_core.results import Episode
+from tandem_core.runner import Runner
+from tandem_core.screen import Screen
+from tandem_core.stages import Event, FocusRequest, PlanRequest, Situation, VerifyRequest
+from tandem_core.task import Task
+from tandem_steps.render import quote
+from tandem_workflow.ending import proves, success_text
+from tandem_workflow.plugin import FileOption
+from tandem_workflow.splice import comment, splice
+from tandem_workflow.variables import Variables
+from tandem_workflow.wording import line_for
+from tandem_workflow.writing import replace_file
+
+MAX_SHOWN_INSTRUCTION = 2000
+
+
+class Saver:
+    """Watches the run as a wrapper, and afterwards writes what it saw."""
+
+    def __init__(self, options: FileOption, context: Context) -> None:
+        self._path, self._context = Path(options.path), context
+        self._searches: dict[tuple[int, Phrase], FocusRequest] = {}
+        self._approved: set[int] = set()
+        self._given_at: dict[int, int] = {}
+        """For the number of each attempt at one of the user's steps, which of them it was."""
+        self._first: Screen | None = None
+        self._end: tuple[Situation, Verdict] | None = None
+        self._warnings: list[str] = []
+
+    def watch(self, runner: Runner, task: Task) -> None:
+        folder = self._path.resolve().parent
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise UsageError(f"Cannot save to {self._path}: {folder} is not a folder that can be written.")
+        self._session = runner.session
+        self._session.begin(task)
+        self._given = tuple(self._session.agenda.given)
+        runner.pipeline.attach("wrapper.save", self)
+
+    @hookimpl(wrapper=True)
+    def tandem_plan(self, request: PlanRequest) -> Generator[None, Plan, Plan]:
+        self._first = self._first or request.situation.screen
+        return (yield)
+
+    @hookimpl(wrapper=True)
+    def tandem_focus(self, request: FocusRequest) -> Generator[None, Shortlist, Shortlist]:
+        if request.attempt.step.author == "model" and not request.attempt.earlier:
+            self._searches[request.attempt.number, request.phrase] = request
+        return (yield)
+
+    @hookimpl(wrapper=True)
+    def tandem_verify(self, request: VerifyRequest) -> Generator[None, Verdict, Verdict]:
+        verdict = yield
+        if request.attempt is None:
+            self._end = request.situation, verdict
+        return verdict
+
+    @hookimpl
+    def tandem_event(self, event: Event) -> None:
+        agenda = self._session.agenda
+        if event.kind == "approval":
+            self._approved.add(event.step)
+        elif event.kind == "step" and self._given and not agenda.repairing and not event.data["closing"]:
+            place = len(self._given) - len(agenda.given) - 1
+            if self._session.attempt and self._session.attempt.first.step.source == self._given[place].source:
+                self._given_at[event.step] = place
+
+    def save(self, runner: Runner, episode: Episode) -> None:
+        if not episode.done:
+            kept = f"{self._path} is left as it was" if self._path.exists() else f"{self._path} was not written"
+            return say(f"Only a run that is done is saved: {kept}.", "yellow")
+        task = self._session.task
+        text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
+        try:
+            replace_file(self._path, text.encode(errors="replace"))
+        except OSError as error:
+            raise UsageError(f"The run is done, but {self._path} cannot be written: {error.strerror}.") from error
+        say(f"Saved the steps in {self._path}. Replay them with: tandem run --file {self._path}")
+        for warning in self._warnings:
+            say(self._context.secrets.mask(f"Check {self._path}: {warning}."), "yellow")
+        return None
+
+    def _repaired(self, task: Task) -> str:
+        """The user's text, with each repair in place of its step or, if that step then passed, before it."""
+        repairs: defaultdict[int, list[Attempt]] = defaultdict(list)
+        passed, place = set(), 0
+        for attempt in self._session.history:
+            place = self._given_at.get(attempt.number, place)
+            if attempt.number in self._given_at and attempt.verdict and attempt.verdict.passed:
+                passed.add(place)
+            elif not attempt.step.closing:
+                repairs[place].append(attempt)
+        # Whatever a planner adds after a step of the user's has passed follows that step.
+        last = {place: number for number, place in self._given_at.items() if place in passed}
+        changes = {
+            place: (
+                list(self._lines([a for a in attempts if a.number < last.get(place, a.number + 1)], task)),
+                place in passed,
+                list(self._lines([a for a in attempts if a.number > last.get(place, a.number)], task)),
+            )
+            for place, attempts in repairs.items()
+        }
+        text = splice(task.instruction, self._given, changes, self._context.verbs)
+        return text if text.endswith("\n") else text + "\n"
+
+    def _learned(self, task: Task) -> str:
+        """A model's run, under a heading that says what was asked and how it began."""
+        history = self._session.history
+        asked = Variables(task.variables, task.variables).restore(task.instruction[:MAX_SHOWN_INSTRUCTION])
+        head = [comment(line) for line in asked.strip().splitlines()]
+        flags = [f"--{name} {value}" for name, value in (("url", task.start.url), ("app", task.start.app)) if value]
+        flags += [f"--var {name}=..." for name in task.variables] + [f"--secret {name}" for name in task.secrets]
+        flags += [f"--check {quote(check.command)}" for check in task.checks]
+        lines = list(self._lines([attempt for attempt in history if not attempt.step.check], task))
+        lines += self._ending(task)
+        for name in task.variables:
+            if not any("{{" + name + "}}" in line for line in lines):
+                lines.append(self._doubt(f"no step uses {name}, so another value for it will change nothing"))
+        for name in set(self._session.outputs) - {attempt.step.name for attempt in history}:
+            lines.append(self._doubt(f"the model gave the output {name} itself; add a `read` step to get it on replay"))
+        head += [comment(f"Saved from a run with {' '.join(flags)}")] * bool(flags)
+        return "\n".join([*head, "", *lines, ""])
+
+    def _lines(self, attempts: Sequence[Attempt], task: Task) -> Iterator[str]:
+        history = self._session.history
+        typed = {attempt.first.step.text for attempt in history}
+        settled = {name for attempt in history for name in attempt.first.step.values}
+        settled |= {name for name, value in task.variables.items() if value in typed}
+        for attempt in attempts:
+            if (step := _replayed(attempt, attempts)) is None:
+                continue
+            if attempt.number in self._given_at and step.verb == attempt.first.step.verb:
+                yield step.source
+                continue
+            read = {k: v for a in history[: attempt.number - 1] if a.verdict for k, v in a.verdict.outputs.items()}
+            known = {name: value for name, value in read.items() if isinstance(value, str)}
+            variables = Variables({**task.variables, **known}, settled | set(known))
+            searches = [self._searches.get((attempt.number, phrase)) for phrase in step.phrases]
+            chosen = [(c.target, s) for c, s in zip(attempt.first.chosen, searches, strict=False) if s]
+            line = line_for(step, chosen, variables)
+            yield from (self._doubt(f"in the next step, {doubt}", line) for doubt in dict.fromkeys(variables.doubts))
+            # With `ask` the policy treats the line as a model's, so saving it approves nothing.
+            asks = step.verb == "run" or attempt.number in self._approved
+            yield "ask " * (asks and not re.match(r"ask ", line, re.IGNORECASE)) + line
+
+    def _ending(self, task: Task) -> list[str]:
+        assert self._end
+        end, verdict = self._end
+        history = [attempt for attempt in self._session.history if attempt.verdict and attempt.verdict.passed]
+        acted = [attempt for attempt in history if attempt.first.delivered and not attempt.step.observes]
+        after = [attempt.step for attempt in history if not acted or attempt.number > acted[-1].number]
+        if any(proves(step, end.previous) for step in after):
+            return []
+        cited = "\n".join([verdict.evidence, *(check.evidence for check in verdict.requirement_checks)])
+        earlier = [screen for screen in (self._first, end.previous) if screen]
+        if text := success_text(end, earlier, cited, Variables(task.variables)):
+            return [f"expect {quote(text)}"]
+        if after or (acted and acted[-1].first.step.verb in ("type", "select", "check", "uncheck", "run")):
+            return []  # These steps are read back, or fail by themselves.
+        return [self._doubt("nothing on the last screen showed success, so add an `expect` step that does")]
+
+    def _doubt(self, text: str, line: str = "") -> str:
+        self._warnings.append(text.replace("the next step", f"`{line}`"))
+        return comment(f"Check: {text}.")
+
+
+def _replayed(attempt: Attempt, others: Sequence[Attempt]) -> Step | None:
+    """What a replay must do for this attempt. One that failed may still have left the screen that the next needed."""
+    assert attempt.verdict
+    first = attempt.first
+    if attempt.verdict.passed:
+        return None if attempt.verdict.outcome == "skipped" else first.step
+    if not first.delivered or first.step.observes or not isinstance(first.action, GuiAction):
+        return None
+
+    def aim(other: Attempt) -> Any:
+        return other.first.target and other.first.target.id
+
+    if first.action.action_type == "click" and first.step.verb != "click":
+        return (
+            evolve(first.step, verb="click", template=None)
+            if attempt.verdict.state_changed or attempt.earlier
+            else None
+        )
+    again = (later for later in others if later.number > attempt.number and later.first.step.verb == first.step.verb)
+    return None if any(aim(later) == aim(attempt) for later in again) else first.step

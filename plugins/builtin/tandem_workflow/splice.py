@@ -1,0 +1,50 @@
+"""Changing single steps of a user's text and nothing around them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from attrs import evolve
+
+from tandem_core.errors import UsageError
+from tandem_core.plan import Step
+from tandem_steps.parser import Verb, parse
+from tandem_steps.render import render
+
+Change = tuple[list[str], bool, list[str]]
+"""The lines that go before a step, whether the step stays, and the lines that go after it."""
+
+_BREAK = re.compile(r"(\r\n|[\n\r\u2028\u2029\x0b\x0c])")
+
+
+def comment(text: str) -> str:
+    """One comment line, whatever `text` holds."""
+    return f"# {' '.join(''.join(c if c.isprintable() else ' ' for c in text).split())}".rstrip()
+
+
+def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verbs: Iterable[Verb]) -> str:
+    """`text`, whose steps are `steps`, with the changes made to the steps at those places."""
+    parts, newline = _BREAK.split(text), "\r\n" if "\r\n" in text else "\n"
+    for number in {steps[place].line for place in changes}:
+        line = parts[2 * number - 2]
+        here = [(step, changes.get(place)) for place, step in enumerate(steps) if step.line == number]
+        indent = newline + line[: len(line) - len(line.lstrip())]
+        edited, wanted = line, []
+        for step, change in here:
+            # One sentence may stand for several steps, as `press Tab 3 times` does.
+            alone = sum(other.source == step.source for other, _ in here) == 1
+            own = step.source if alone else "ask " * (step.author == "model") + render(step)
+            before, stays, after = change or ([], True, [])
+            wanted += (lines := [*before, *[own] * stays, *after])
+            if change:
+                edited = edited.replace(step.source, indent.join(lines) or comment(f"Not needed: {step.source}"), 1)
+        if _meaning(edited, verbs) != _meaning("\n".join(wanted), verbs):
+            edited = indent.removeprefix(newline) + indent.join([comment(f"Before a repair: {line}"), *wanted])
+        parts[2 * number - 2] = edited
+    return "".join(parts)
+
+
+def _meaning(text: str, verbs: Iterable[Verb]) -> list[Step] | None:
+    try:
+        return [evolve(step, source="", line=0) for step in parse(text, verbs=verbs)]
+    except UsageError:
+        return None
