@@ -1,6 +1,7 @@
 """Which local files a model may touch without asking."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -28,7 +29,10 @@ def from_address(address: str) -> str | None:
     parts = split(address)
     if parts.scheme != "file":
         return None
-    return url2pathname(parts.path if parts.netloc in ("", "localhost") else f"//{parts.netloc}{parts.path}")
+    path = posixpath.normpath(
+        "/" + re.sub("(?i)%2e", ".", parts.path).lstrip("/")
+    )  # A browser drops `..` before it follows any link.
+    return url2pathname(path if parts.netloc in ("", "localhost") else f"//{parts.netloc}{path}")
 
 
 def _spellings(move: Move, path: Path) -> set[str]:

@@ -11,7 +11,7 @@ from tandem_core.task import Start, Task
 from tandem_policy import files
 from tandem_policy.move import Move, locate
 from tandem_policy.options import PolicyOptions
-from tandem_policy.sites import BLANK, SHELL, HostPattern, addresses, grant, origin, site, split
+from tandem_policy.sites import BLANK, SHELL, HostPattern, addresses, grant, origin, split
 
 LEAVING = ("open", "back", "switch_tab", "close_tab", "run", "probe")
 """The actions that do nothing to the page that is showing."""
@@ -90,6 +90,9 @@ class Policy:
             yield "session.allow_cli is false, so a model may not run commands"
         if move.kind == "run" and session.route_policy == "gui":
             yield "session.route_policy is gui, so a model may not run commands"
+        opens = move.address if move.kind == "open" else None
+        if opens and opens.lower() not in BLANK and split(opens).scheme not in ("http", "https", "file"):
+            yield f"a model may open only a whole http, https or file address, not {opens[:100]!r}"
         for name in move.action.secrets:
             yield from self._misplaced(name, move)
         if move.kind == "press" and COPY.fullmatch(move.text):
@@ -135,10 +138,6 @@ class Policy:
             yield "the window is a terminal"
         if self._starts_program(move):
             yield "it is a program or a file that you did not name"
-        address = move.address if move.kind == "open" else None
-        web = address and split(address).scheme in ("http", "https") and site(address)
-        if address and not web and address not in BLANK and not files.from_address(address):
-            yield "the address is not a web page's"
         yield from files.concerns(move, self._start_url)
 
     def _starts_program(self, move: Move) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from attrs import frozen
 
+from tandem_browser.address import resolve
 from tandem_core.context import Workspace
 from tandem_core.errors import UsageError
 from tandem_core.protocol import CliAction, GuiAction, Node
@@ -14,16 +15,15 @@ from tandem_core.stages import ActionRequest
 
 # Most terminals tell the accessibility tree nothing, and are known only by their program's name.
 TERMINALS = re.compile(
-    r"term(?!s\b)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端", re.I
+    r"term(\b|inal|inator|inology|ite)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端",
+    re.I,
 )
 PASTE = re.compile(r"\bpaste\b|粘贴", re.I)
 CLICKS = ("click", "double_click", "right_click", "download")
 
 
 def locate(text: str, directory: Path) -> str:
-    """The address that the browser makes of `text`."""
-    from tandem_browser.address import resolve
-
+    """The address that the browser makes of `text`. What it cannot open is left as it is."""
     try:
         return resolve(text, directory)
     except UsageError:

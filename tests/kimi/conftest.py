@@ -1,0 +1,1 @@
+from tandem_http.testing import context, stub  # noqa: F401
