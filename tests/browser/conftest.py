@@ -18,6 +18,7 @@ class Site(http.server.ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.pages, self.numbers, self.ending = {}, itertools.count(), threading.Event()
+        self.visits = []
 
     def add(self, body, *, delay=0, gate=None, other_site=False, status=200, suffix="", **headers):
         """The answer comes after `delay` seconds, or once `gate` is set."""
@@ -37,6 +38,7 @@ class Site(http.server.ThreadingHTTPServer):
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.visits.append(self.path)
         page = self.server.pages.get(urlsplit(self.path).path)
         if not page:
             return self.send_error(404)

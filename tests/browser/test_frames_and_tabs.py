@@ -8,8 +8,12 @@ FORM = "<input aria-label=Card><button onclick='this.textContent = `Paid ${this.
 @pytest.mark.parametrize("other_site", [False, True])
 def test_nested_frames_far_down_are_read_and_operated(page, site, other_site):
     inner = site.add(f"<div style='height:400px'></div>{FORM}")
-    outer = site.add(f"<button>Pay</button><iframe title=Inner src={inner} style='margin:30px'></iframe>", other_site=other_site)
-    page.open(f"<h1>Shop</h1><iframe title=Outer src={outer} style='margin-top:2000px;border:9px solid' height=300 width=500></iframe>End")
+    outer = site.add(
+        f"<button>Pay</button><iframe title=Inner src={inner} style='margin:30px'></iframe>", other_site=other_site
+    )
+    page.open(
+        f"<h1>Shop</h1><iframe title=Outer src={outer} style='margin-top:2000px;border:9px solid' height=300 width=500></iframe>End"
+    )
     assert page.outline == [
         "heading Shop",
         "iframe Outer",
@@ -20,6 +24,7 @@ def test_nested_frames_far_down_are_read_and_operated(page, site, other_site):
         "text End",
     ]
     assert "offscreen" in page.node("Card").states
+    assert [node.url for node in page.view.nodes if node.role == "iframe"] == [outer, inner]
     page.type("Card", "42")
     assert page.view.focused == page.node("Card").id
     page.type(None, "1")
@@ -39,7 +44,9 @@ def test_a_frame_under_a_cover_is_blocked(page, site):
 
 @pytest.mark.parametrize("other_site", [False, True])
 def test_a_frame_that_navigates_or_tells_its_parent_is_followed(page, site, other_site):
-    second = site.add("<button onclick='parent.postMessage(`Told`, `*`)'>Tell</button>", delay=0.2, other_site=other_site)
+    second = site.add(
+        "<button onclick='parent.postMessage(`Told`, `*`)'>Tell</button>", delay=0.2, other_site=other_site
+    )
     first = site.add(f"<form action={second}><button>Next</button></form>", other_site=other_site)
     page.open(f"<iframe src={first}></iframe><script>onmessage = (event) => document.body.append(event.data)</script>")
     page.click("Next")
@@ -61,10 +68,16 @@ def test_written_sandboxed_scaled_and_lazy_frames(page, site):
     page.type("Editor", "Hello")
     page.click("Boxed")
     page.click("Small")
-    assert [page.node("Editor").value, page.node("Boxed").states, page.node("Small").states] == ["Hello", ("checked",), ("checked",)]
+    assert [page.node("Editor").value, page.node("Boxed").states, page.node("Small").states] == [
+        "Hello",
+        ("checked",),
+        ("checked",),
+    ]
 
 
-@pytest.mark.parametrize("opener", ["<a href={} target=_blank>Open</a>", "<button onclick='window.open(`{}`)'>Open</button>"])
+@pytest.mark.parametrize(
+    "opener", ["<a href={} target=_blank>Open</a>", "<button onclick='window.open(`{}`)'>Open</button>"]
+)
 def test_a_new_tab_comes_to_the_front_and_closing_it_returns(page, site, opener):
     invoice = site.add("<title>Invoice</title><button onclick='window.close()'>Done</button>", delay=0.2)
     page.open("<title>Shop</title>" + opener.format(invoice))

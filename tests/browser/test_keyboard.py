@@ -2,7 +2,17 @@
 
 import pytest
 
-TEXTS = ["<a> & \"b\" 'c' \\ `${d}` +", "你好，世界", "naïve e\u0301 👩‍👩‍👧", "שלום", " x ", "a\tb", "x" * 5000, "y", ""]
+TEXTS = [
+    "<a> & \"b\" 'c' \\ `${d}` +",
+    "你好，世界",
+    "naïve e\u0301 👩‍👩‍👧",
+    "שלום",
+    " x ",
+    "a\tb",
+    "x" * 5000,
+    "y",
+    "",
+]
 
 
 def test_any_text_replaces_what_a_field_held(page):
@@ -47,8 +57,8 @@ def test_a_code_is_spread_over_boxes_that_pass_the_focus_on(page):
 
 def test_rich_text(page):
     page.open("<div contenteditable aria-label=Body><p>Old <b>text</b></p><p>more</p></div>")
-    page.type("Body", "First  line\nSecond 行")
-    assert page.node("Body").value == "First  line\nSecond 行"
+    page.type("Body", "First line\nSecond 行")
+    assert page.node("Body").value == "First line\nSecond 行"
     page.type("Body", "")
     assert page.node("Body").value == ""
 

@@ -10,7 +10,10 @@ LOG = "<script>log = []; addEventListener('click', (event) => log.push(event.tar
 def test_a_covered_target_is_rejected_by_the_name_of_its_cover(page):
     page.open(f"{LOG}<button>Pay</button><div id=banner style='position:fixed;inset:0 0 50% 0'>We use cookies</div>")
     receipt = page.attempt("click", "Pay")
-    assert (receipt.status, receipt.message) == ("rejected", 'The button "Pay" is covered by <div#banner> "We use cookies".')
+    assert (receipt.status, receipt.message) == (
+        "rejected",
+        'The button "Pay" is covered by <div#banner> "We use cookies".',
+    )
     assert page.evaluate("log") == []
 
 
@@ -96,7 +99,9 @@ def test_wrapped_links_text_and_far_rows_of_an_inner_list_are_reached(page):
 
 @pytest.mark.parametrize("style", ["display:none", "opacity:0;position:absolute", "position:absolute;left:-9999px"])
 def test_a_restyled_checkbox_is_operable(page, style):
-    page.open(f"<input type=checkbox id=c style='{style}'><label for=c>I <a href=/gone>accept the long terms</a> ok</label>")
+    page.open(
+        f"<input type=checkbox id=c style='{style}'><label for=c>I <a href=/gone>accept the long terms</a> ok</label>"
+    )
     page.click("I accept the long terms ok")
     assert page.node("I accept the long terms ok").states == ("checked",)
 
@@ -113,7 +118,9 @@ def test_other_buttons_modifiers_and_points(page):
 
 
 def test_hover_opens_a_menu_that_can_then_be_clicked(page):
-    page.open(f"{LOG}<style>nav:not(:hover) a {{display:none}}</style><nav><div>Account</div><a href=#>Log out</a></nav>")
+    page.open(
+        f"{LOG}<style>nav:not(:hover) a {{display:none}}</style><nav><div>Account</div><a href=#>Log out</a></nav>"
+    )
     page.do("hover", Anchor(600, 600))
     assert page.names == ["Account"]
     page.do("hover", "Account")

@@ -71,8 +71,14 @@ HIDDEN = [
 
 
 def test_nothing_hidden_is_in_the_tree(page):
-    page.open("".join(way.format(f"text {n}<button>button {n}</button><input value={n}>") for n, way in enumerate(HIDDEN)))
-    assert [(node.role, node.name, node.value) for node in page.view.nodes if node.role not in ("group", "button") or "button" in node.name] == []
+    page.open(
+        "".join(way.format(f"text {n}<button>button {n}</button><input value={n}>") for n, way in enumerate(HIDDEN))
+    )
+    assert [
+        (node.role, node.name, node.value)
+        for node in page.view.nodes
+        if node.role not in ("group", "button") or "button" in node.name
+    ] == []
 
 
 def test_what_escapes_a_hidden_or_clipping_parent_is_kept(page):
@@ -158,7 +164,11 @@ VEIL = "position:fixed;inset:0;background:#0008"
 )
 def test_nodes_behind_a_modal_are_blocked(page, modal):
     page.open(f"<button>Save</button><p style='position:relative;margin-top:2000px'><a href=#>Far</a></p>{modal}")
-    assert {n.name: "blocked" in n.states for n in page.view.nodes if n.name} == {"Save": True, "Far": True, "Yes": False}
+    assert {n.name: "blocked" in n.states for n in page.view.nodes if n.name} == {
+        "Save": True,
+        "Far": True,
+        "Yes": False,
+    }
 
 
 def test_a_backdrop_behind_the_page_or_a_shell_around_it_blocks_nothing(page):

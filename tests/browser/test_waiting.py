@@ -61,7 +61,9 @@ def test_a_slow_request_keeps_the_view_busy_until_it_is_answered(page, site):
 
 
 def test_a_long_timer_keeps_the_view_busy_until_it_is_cleared(page):
-    page.open("<button onclick='t = setTimeout(() => {}, 4900)'>Set</button><button onclick='clearTimeout(t)'>Clear</button>")
+    page.open(
+        "<button onclick='t = setTimeout(() => {}, 4900)'>Set</button><button onclick='clearTimeout(t)'>Clear</button>"
+    )
     page.click("Set")
     assert page.view.busy
     page.click("Clear")
@@ -98,4 +100,10 @@ def test_tracked_built_ins_behave_as_before(page, site):
         await new Promise((resolve) => setTimeout((a, b) => resolve(a + b), 1, 2, 3)),
         await new Promise((resolve) => {{ window.resolve = resolve; setTimeout("resolve('text')") }}),
         await fetch("{site.add("", other_site=True)}").catch((error) => error.name),
-        setTimeout.name, new MessageChannel() instanceof MessageChannel]""") == [5, "text", "TypeError", "setTimeout", True]
+        setTimeout.name, new MessageChannel() instanceof MessageChannel]""") == [
+        5,
+        "text",
+        "TypeError",
+        "setTimeout",
+        True,
+    ]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from attrs import evolve
 from playwright.async_api import CDPSession, ElementHandle, Error, Frame
 
 from tandem_browser import script
@@ -146,6 +147,11 @@ class Document:
         if self.has_frames:
             self.children = {number: self.children[number] for number, _ in self._places if number in self.children}
             await asyncio.gather(*(self._refresh_frame(number, place) for number, place in self._places))
+            # The address comes from the browser, because the policy goes by it and a page can say anything.
+            for number, child in self.children.items():
+                if self.rows[number].url != child.frame.url:
+                    self.rows[number] = evolve(self.rows[number], url=child.frame.url)
+                    self._own = tuple(self.rows.values())
         parts = [self._own, *(child.nodes for child in self.children.values())]
         if len(parts) == len(self._parts) and all(new is old for new, old in zip(parts, self._parts, strict=True)):
             return

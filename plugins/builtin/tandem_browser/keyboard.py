@@ -69,7 +69,7 @@ async def type_text(act: Act) -> None:
             await pointer.press_at(act, await pointer.aim(act, anchor))
             await act.window.look()
         document = _focused_document(act)
-        caret = await act.call(document, "begin")
+        caret = await act.call(document, "enterCaret", document.facts.get("token"))
     kind = caret["type"]
     if kind in _FORMS:
         if limits := await act.send(document.call("setPicker", text.strip())):

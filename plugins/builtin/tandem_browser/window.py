@@ -29,10 +29,6 @@ def prefixes() -> Iterator[str]:
         yield from map("".join, itertools.product(string.ascii_lowercase, repeat=length))
 
 
-class Stuck(BackendError):
-    """A page has stopped answering."""
-
-
 class Window:
     def __init__(self, context: BrowserContext, options: BrowserOptions, new_prefix: Callable[[], str]) -> None:
         self.context, self.options, self._new_prefix = context, options, new_prefix
@@ -43,7 +39,8 @@ class Window:
         self.downloads: list[Download] = []
         self.chooser: FileChooser | None = None
         self.closed = False
-        self.stuck = False
+        self.stuck = ""
+        """Why the page can no longer be used."""
         self._active: PageTab | None = None
         self._pages: dict[Page, asyncio.Task[None]] = {}
         self._waiters: set[asyncio.Future[None]] = set()
@@ -183,6 +180,8 @@ class Window:
         task.add_done_callback(self.notify)
         try:
             tab = self.tab
+            if self.stuck:
+                raise BackendError(self.stuck)
 
             def over() -> object:
                 return task.done() or self.dialog or tab.crashed
@@ -192,14 +191,14 @@ class Window:
                 if self.closed:
                     raise BackendError("The browser has closed.")
                 if not tab.leaving:
-                    self.stuck = True
-                    raise Stuck(f"The page has not answered for {patience:g} s. A script of its own may never end.")
+                    self.stuck = f"The page has not answered for {patience:g} s. A script of its own may never end."
+                    raise BackendError(self.stuck)
                 await self.arrive(tab, over)
             if task.done():
                 return task.result()
             if tab.crashed:
-                self.stuck = True
-                raise Stuck("The page has crashed.")
+                self.stuck = "The page has crashed."
+                raise BackendError(self.stuck)
             raise Interrupted
         finally:
             task.cancel()
@@ -249,7 +248,7 @@ class Window:
         return View(
             top.nodes,
             title=facts["title"],
-            url=tab.unreachable or facts["url"],
+            url=tab.unreachable or tab.page.url,
             width=facts["width"],
             height=facts["height"],
             focused=f"{inner.prefix}{inner.facts['focused']}" if inner.facts.get("focused") else None,

@@ -17,7 +17,7 @@ const calls = {
     downloadsAsked = 0;
     return { missed, downloads };
   },
-  begin: () => (beginAction(), describeCaret()),
+  begin: beginAction,
   typed: () => (typedInto?.isConnected ? textOf(typedInto) : null),
   reselect: () => (typedInto.focus({ preventScroll: true }), typedInto === focusedElement() && (selectAll(typedInto), true)),
   changed: (ms) => SCRIPTED && sleep(ms),
@@ -27,7 +27,7 @@ const calls = {
     Object.assign(document.createElementNS("http://www.w3.org/1999/xhtml", "a"), { href: location.href, download: "" }).click();
     return true;
   },
-  disarm, throughFrame, enterField, setPicker, choose, focusOn, scroll,
+  disarm, throughFrame, enterCaret, enterField, setPicker, choose, focusOn, scroll,
 };
 
 async function answer(run) {

@@ -85,7 +85,10 @@ function deepest(pick) {
 const elementAt = (x, y) => deepest((root) => root.elementFromPoint(x, y));
 const focusedElement = () => deepest((root) => root.activeElement);
 
-const squeeze = (text) => (text ? text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim() : "");
+function squeeze(text) {
+  if (!text) return "";
+  return (/[^\S ]|  |[\u00ad\u200b]/.test(text) ? text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ") : text).trim();
+}
 const words = (text) => new Set(text.split(" "));
 
 // In a sandbox without scripts no callback is ever called, and in a hidden window a frame may never come.
@@ -93,6 +96,11 @@ const SCRIPTED = !matchMedia("(scripting: none)")?.matches;
 const nextFrame = () => new Promise((resolve) => (SCRIPTED ? (onFrame(() => later(resolve)), later(resolve, 100)) : resolve()));
 
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+/** A plain copy, because each read of a DOMRect's side is a call into the browser. */
+function rectOf(thing) {
+  const { left, top, right, bottom } = thing.getBoundingClientRect();
+  return { left, top, right, bottom };
+}
 const overlaps = (a, b) => a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
 const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 const intersect = (a, b) => ({

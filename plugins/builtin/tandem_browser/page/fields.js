@@ -21,6 +21,13 @@ function describeCaret() {
   return { editable, type: el?.localName === "input" ? el.type : "", filled: editable && textOf(el) !== "", boxed: el?.maxLength === 1 };
 }
 
+/** Text for the caret must reach the document that was observed to have it. */
+function enterCaret(expected) {
+  if (expected !== token || /^i?frame$/.test(focusedElement()?.localName)) throw new Refusal("has changed since it was observed");
+  beginAction();
+  return describeCaret();
+}
+
 /** Focus a field and select what it holds, so that typing replaces it. */
 async function enterField(target) {
   const { item } = await locate(target, { accepts: reachesField });

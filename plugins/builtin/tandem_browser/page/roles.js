@@ -77,7 +77,7 @@ function labelOf(el, tag) {
   const stated = (others && join(others)) || squeeze(el.getAttribute("aria-label"));
   if (stated) return stated;
   if (CAPTIONS.has(tag)) return join([el.querySelector(`:scope > ${CAPTIONS.get(tag)}`)]);
-  return isLabelable(tag) ? join(labelsOf(el)) : "";
+  return isLabelable(tag) && labelsOf(el).length ? join(labelsOf(el)) : "";
 }
 const isLabelable = (tag) => NATIVE_FIELDS.has(tag) || tag === "button" || tag === "output" || tag === "progress" || tag === "meter";
 
@@ -124,7 +124,7 @@ const CHECK_STATES = STATE.checked | STATE.unchecked | STATE.mixed;
 
 function statesOf(el, tag, role) {
   let states = 0;
-  for (const name of el.getAttributeNames()) states |= ARIA_STATES.get(name)?.[el.getAttribute(name)];
+  for (const name of el.hasAttributes() ? el.getAttributeNames() : []) states |= ARIA_STATES.get(name)?.[el.getAttribute(name)];
   if (CHECKABLE.has(role) && !(states & CHECK_STATES)) states |= STATE.unchecked;
   if (isLabelable(tag) && el.matches(":disabled")) states |= STATE.disabled;
   if (tag === "summary") states |= el.parentNode.open ? STATE.expanded : STATE.collapsed;

@@ -84,7 +84,7 @@ function snapshot({ since, limit, place }) {
   order = items.map((item) => item.id);
   version += 1;
   const facts = {
-    token, version, title: document.title.toWellFormed(), url: location.href, width: innerWidth, height: innerHeight,
+    token, version, title: document.title.toWellFormed(), width: innerWidth, height: innerHeight,
     focused: itemAround(focusedElement(), false)?.id ?? 0, busy: isBusy(), truncated: !!walk?.truncated,
     clings: !!(window.onbeforeunload || handlers.get(window) & UNLOAD),
   };

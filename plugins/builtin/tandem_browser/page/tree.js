@@ -7,6 +7,7 @@ const LIST = "\x1f";
 const SKIPPED = words("script style noscript template head option optgroup datalist");
 const OPAQUE = words("img canvas video audio iframe frame progress meter object embed");
 const ICON_FONT = /material (icons|symbols)/i;
+const LONG_TEXT = 100;
 const range = document.createRange();
 let walk = null; // The walk under way: its screen scope, its count of items, and what may cover the page.
 
@@ -29,11 +30,12 @@ function selectRun({ first, last }) {
   return range;
 }
 
-function flush(block) {
+/** End the run of text. Measuring text is slow, so `box` may stand in for its rectangle. */
+function flush(block, box = null) {
   const { first, text, scope } = block;
   block.text = "";
   if (!first) return;
-  const rect = selectRun(block).getBoundingClientRect();
+  const rect = box ?? rectOf(selectRun(block));
   const name = scope.pre ? text.trim() : squeeze(text);
   block.first = null;
   if (!name || !hasArea(rect) || !overlaps(rect, scope.reach)) return;
@@ -105,11 +107,11 @@ const canScroll = (el, style) =>
 /** Pages restyle these inputs by hiding them and showing a label. */
 function isRestyled(input) {
   if (input?.localName !== "input" || !/^(checkbox|radio|file)$/.test(input.type)) return false;
-  const rect = input.getBoundingClientRect();
-  if (rect.width <= 2 || rect.height <= 2 || rect.right + scrollX < 0 || rect.bottom + scrollY < 0) return true;
+  const rect = rectOf(input);
+  if (rect.right - rect.left <= 2 || rect.bottom - rect.top <= 2 || rect.right + scrollX < 0 || rect.bottom + scrollY < 0) return true;
   return !input.checkVisibility({ opacityProperty: true, visibilityProperty: true }) || styleOf(input).clip !== "auto";
 }
-const standIn = (input) => labelsOf(input).find((label) => label.checkVisibility() && hasArea(label.getBoundingClientRect()));
+const standIn = (input) => labelsOf(input).find((label) => label.checkVisibility() && hasArea(rectOf(label)));
 
 function addField(el, tag, role, rect, scope, block) {
   const item = newItem(el, role, rect, scope);
@@ -125,23 +127,24 @@ function visit(el, scope, block) {
   const tag = tagOf(el);
   if (SKIPPED.has(tag)) return;
   const style = styleOf(el);
-  const { display, position } = style;
+  const { display } = style;
   if (display === "none") return;
   if (tag === "br") return flush(block);
   const inline = display === "inline" || display === "contents";
   if (walk.count > walk.limit && !inline) {
     // Past the limit only what is on the screen is kept.
-    if (walk.count > 2 * walk.limit || !overlaps(el.getBoundingClientRect(), scope.seen)) return void (walk.truncated = true);
+    if (walk.count > 2 * walk.limit || !overlaps(rectOf(el), scope.seen)) return void (walk.truncated = true);
   }
   const native = NATIVE_FIELDS.has(tag);
   if (native && isRestyled(el) && standIn(el)) return;
   if (style.opacity === "0" && !(native && isSeeThrough(el, tag))) return;
+  const position = inline ? "static" : style.position;
   if (position !== "static" && !(scope = positioned(el, style, position, scope))) return;
 
   const shown = style.visibility === "visible";
   const marked = el.hasAttributes();
   if (marked) scope = inherit(el, tag, scope);
-  if (tag === "pre") scope = { ...scope, pre: true };
+  if (tag === "pre" || tag === "code") scope = { ...scope, code: true, pre: scope.pre || tag === "pre" };
   const role = shown ? roleOf(el, tag) : "";
   const cursor = style.cursor;
   const handled = shown && el !== document.body && el !== document.documentElement ? handledBy(el) : 0;
@@ -151,19 +154,17 @@ function visit(el, scope, block) {
   const described = shown && marked && (el.hasAttribute("aria-label") || (el.hasAttribute("title") && !el.firstChild));
 
   if (inline && !role && !active && !described && tag !== "label" && !OPAQUE.has(tag) && !(marked && isLigature(el, style))) {
-    // Text that a margin sets apart reads as a word of its own.
-    const apart = marked && block.first && tag === "span" && (style.marginLeft !== "0px" || styleOf(el.previousElementSibling ?? el).marginRight !== "0px");
-    if (apart) block.text += " ";
+    if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
     return visitChildren(el, tag, scope, block, shown);
   }
   flush(block);
   if (native || (role && isEditor(el))) {
-    const rect = el.getBoundingClientRect();
+    const rect = rectOf(el);
     if (role && hasArea(rect) && overlaps(rect, scope.reach)) addField(el, tag, role, rect, scope, block);
     return;
   }
   if (tag === "label" && shown && isRestyled(el.control) && standIn(el.control) === el) {
-    const rect = el.getBoundingClientRect();
+    const rect = rectOf(el);
     if (overlaps(rect, scope.reach)) addField(el.control, "input", roleOf(el.control, "input"), rect, scope, block).proxy = el;
   }
 
@@ -171,22 +172,23 @@ function visit(el, scope, block) {
   let inner = scope;
   let scrollable = false;
   if (!inline && style.overflow !== "visible" && el !== document.documentElement && !scrollsViewport(el)) {
-    rect = el.getBoundingClientRect();
+    rect = rectOf(el);
     inner = clipped(el, style, rect, scope, position !== "static");
     scrollable = shown && canScroll(el, style);
   }
   const content = newBlock(el, inner);
   if (!OPAQUE.has(tag) && (inline || style.contentVisibility !== "hidden")) visitChildren(el, tag, inner, content, shown);
-  flush(content);
+  const filled = content.first && !content.kids.length && inner === scope && (role || content.text.length > LONG_TEXT);
+  flush(content, filled && hasArea((rect = rectOf(el))) ? rect : null);
   let { kids } = content;
   if (kids.length === 1 && kids[0].role === "text" && marked && isLigature(el, style)) kids[0].role = "img";
 
   const plain = !role && !active && !described && !scrollable;
-  if (plain && (kids.length < 2 || inline || isFiller(el, tag))) {
+  if (plain && (kids.length < 2 || inline || FILLERS.has(tag))) {
     for (const kid of kids) block.kids.push(kid);
     return;
   }
-  rect ??= el.getBoundingClientRect();
+  rect ??= rectOf(el);
   if (!hasArea(rect) && kids.length) rect = kids.reduce((all, kid) => union(all, kid.rect), kids[0].rect);
   if (!kids.length && !((hasArea(rect) || KEPT_EMPTY.has(role) && tag[0] === "t") && overlaps(rect, scope.reach))) return;
   // A wrapper that is all that its parent holds adds no context.
@@ -201,10 +203,21 @@ function visit(el, scope, block) {
   block.kids.push(item);
 }
 
+/** Text that only a margin sets apart still reads as a word of its own. */
+const isSetApart = (el, style, { text }) =>
+  text.at(-1) !== " " && (style.marginLeft !== "0px" || (!!el.previousElementSibling && styleOf(el.previousElementSibling).marginRight !== "0px"));
+
+// Resolving an address takes as long as the rest of a link's description.
+const resolved = new Map();
+function urlOf(link) {
+  const href = link.getAttribute("href");
+  if (!resolved.has(href)) resolved.set(href, typeof link.href === "string" ? link.href : "");
+  return resolved.get(href);
+}
+
 const INHERITED = STATE.offscreen | STATE.blocked | STATE.disabled;
 const FILLERS = words("html body thead tbody tfoot");
-const isFiller = (el, tag) => FILLERS.has(tag);
-const isLigature = (el, style) => /material|icon/.test(el.getAttribute("class")) && ICON_FONT.test(style.fontFamily);
+const isLigature = (el, style) => /material|icon/.test(el.getAttribute("class") ?? "") && ICON_FONT.test(style.fontFamily);
 const scrollsViewport = (el) => el === document.body && styleOf(document.documentElement).overflow === "visible";
 const union = (a, b) => ({
   left: Math.min(a.left, b.left), top: Math.min(a.top, b.top), right: Math.max(a.right, b.right), bottom: Math.max(a.bottom, b.bottom),
@@ -236,7 +249,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   if (hand && cursor !== "pointer") item.states |= STATE.draggable;
   // A handler on something that holds controls is most often there on their behalf.
   if (!control && ((hand && cursor === "pointer") || (handled & PRESS && !holdsControls))) item.states |= STATE.clickable;
-  if (role === "link" && typeof el.href === "string") item.url = el.href;
+  if (tag === "a") item.url = urlOf(el);
   if (item.states & STATE.modal) walk.modals.push(item);
   const active = control || (item.states & (STATE.clickable | STATE.draggable)) > 0;
   item.operable = holdsControls ? true : control || (active && kids.length < 2);
@@ -288,9 +301,10 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
   const whole = root === document.documentElement;
   const reach = whole ? { left: sideways, top: -scrollY, right: locked ? innerWidth : Infinity, bottom: Infinity } : EVERYWHERE;
   const cursor = whole ? "auto" : styleOf(parentOf(root)).cursor;
-  const screen = { seen, reach, states, cursor, anchor: null, pre: false, layer: { el: null, outer: null, blocked: undefined } };
+  const screen = { seen, reach, states, cursor, anchor: null, code: false, pre: false, layer: { el: null, outer: null, blocked: undefined } };
   walk = { screen, limit, count: 0, truncated: false, covers: [], modals: [] };
   labelIndex = new Map();
+  if (resolved.base !== document.baseURI) resolved.clear(), (resolved.base = document.baseURI);
   const block = newBlock(root, screen);
   visit(root, screen, block);
   flush(block);
