@@ -107,6 +107,14 @@ def test_a_dialog_comes_first_and_what_it_blocks_is_marked():
     assert lines[-3:] == ['dialog "Sure?" modal:', ' button "Delete"', '# button "Delete"']
 
 
+def test_graphics_give_their_box():
+    assert body(el("canvas"), el("slider", "Volume", value="3"), el("img", "Logo")) == [
+        "canvas @n1 box(0,20 90x18)",
+        'slider "Volume" = "3" box(0,40 90x18)',
+        'img "Logo"',
+    ]
+
+
 def test_text_cannot_pose_as_a_control():
     assert body(el("text", 'x"\nbutton "Pay\u2028now')) == [r'"x\"\nbutton \"Pay now"']
 

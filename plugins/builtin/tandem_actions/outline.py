@@ -8,13 +8,12 @@ from itertools import groupby
 
 from attrs import define
 
+from tandem_actions.roles import CELLS, TABLES
 from tandem_core.protocol import Node, View
 from tandem_core.screen import Screen
 
 DIALOGS = frozenset({"dialog", "alertdialog"})
 URGENT = DIALOGS | {"alert", "status", "menu", "tooltip"}
-TABLES = frozenset({"table", "grid", "treegrid"})
-CELLS = frozenset({"cell", "gridcell", "columnheader", "rowheader"})
 GROUPS = URGENT | TABLES | {"listbox", "tree", "tablist", "radiogroup", "menubar", "window", "iframe"}
 PROSE = CELLS | {"text", "generic", "paragraph", "listitem", "row"}
 SILENT = frozenset({"scrollbar", "separator"})
@@ -22,6 +21,7 @@ UNSAID = frozenset({"blocked", "clickable", "editable", "multiline", "offscreen"
 
 CHUNK = 300  # Longer text goes on in further lines, so that the part that matters can be kept.
 CARD_NODES = 12
+ICON_PIXELS = 48
 FEW_OPTIONS = 12
 MAX_TABS = 8
 MAX_DEPTH = 4
@@ -43,6 +43,14 @@ def quoted(text: str, limit: int = CHUNK + 1) -> str:
 
 def _words(text: str) -> set[str]:
     return {word[:6].removesuffix("s") or word for word in _WORD.findall(text.casefold())}
+
+
+def _is_graphic(node: Node) -> bool:
+    """Whether it is operated by place, so that its box is worth telling."""
+    if node.role in ("canvas", "slider") or node.role.startswith("graphics") or "draggable" in node.states:
+        return True
+    drawn = node.role == "img" and min(node.bounds.width, node.bounds.height) > ICON_PIXELS
+    return not node.name and (drawn or "clickable" in node.states)
 
 
 @define
@@ -170,7 +178,7 @@ class _Writer:
         return f"{node.name}={quoted(node.value or '')}{current}" if node.value or current == " focused" else ""
 
     def _is_control(self, node: Node) -> bool:
-        pointed = "clickable" in node.states or "draggable" in node.states
+        pointed = "clickable" in node.states or _is_graphic(node)
         return pointed or (node.id in self.targets and node.role not in PROSE)
 
     def _items(self, nodes: Sequence[Node]) -> str:
@@ -196,6 +204,8 @@ class _Writer:
             parts.append(f"= {quoted(value)}")
         parts += [node.kind] if node.kind else []
         parts += [state for state in node.states if state not in UNSAID]
+        if control and _is_graphic(node):
+            parts.append(f"box({node.bounds.x},{node.bounds.y} {node.bounds.width}x{node.bounds.height})")
         if node.id == self.screen.view.focused and control:
             parts.append("focused")
         return " ".join([*parts, self._options(node.options)] if node.options else parts)

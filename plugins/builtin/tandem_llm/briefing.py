@@ -8,11 +8,11 @@ from tandem_core.stages import Situation
 from tandem_core.task import Task
 from tandem_llm.asking import clip, fence
 from tandem_llm.options import PlannerOptions
+from tandem_llm.prompts import GRAPHICS, LOOK
 from tandem_llm.trail import earlier_screens, history
 
 MIN_ROOM = 2500
 FENCES_CHARS = 160
-LOOK = 'Lines were left out. If you cannot decide without them, reply only {"look": "words to look for"}.'
 
 
 def task_part(task: Task, limit: int | None = None) -> str:
@@ -48,7 +48,7 @@ def briefing(
 
     def question(look: str) -> str:
         size = options.look_chars if look else options.prompt_chars
-        fixed = sum(len(part) + 1 for part in (system, *start, *end, LOOK)) + FENCES_CHARS
+        fixed = sum(len(part) + 1 for part in (system, *start, *end, LOOK, GRAPHICS)) + FENCES_CHARS
         room = max(size - fixed, MIN_ROOM)
         words = look or about or " ".join([task.instruction, *task.variables.values()])
         steps = history(situation.history, room // 3)
@@ -61,7 +61,7 @@ def briefing(
         if len(screen) + len(earlier) > room:
             screen = outline(situation.screen, room - len(earlier), words)
         parts = {"steps so far": steps, "outputs": outputs, "earlier screens": earlier, "screen now": screen}
-        more = [LOOK] * any("lines left out" in text for text in parts.values())
+        more = [LOOK] * any("lines left out" in text for text in parts.values()) + [GRAPHICS] * (" box(" in screen)
         return "\n".join([*start, *(fence(name, text) for name, text in parts.items() if text), *more, *end])
 
     return question

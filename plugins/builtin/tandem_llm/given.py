@@ -6,7 +6,6 @@ from attrs import evolve
 
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
-from tandem_core.options import NoOptions
 from tandem_core.plan import Step
 from tandem_core.task import Task
 from tandem_steps.planner import StepsPlanner
@@ -23,7 +22,7 @@ def given_steps(task: Task, context: Context) -> tuple[Step, ...]:
     if task.form == "text":
         return ()
     try:
-        steps = StepsPlanner(NoOptions(), context).given_steps(evolve(task, form="steps"))
+        steps = StepsPlanner(None, context).given_steps(evolve(task, form="steps"))
     except UsageError:
         if task.form == "steps":
             raise

@@ -1,5 +1,6 @@
 """From a reply to a plan. What code can see to be wrong is turned down before any step runs."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +14,9 @@ from tandem_core.task import Requirement
 from tandem_llm.prompts import route_of
 from tandem_llm.replies import BadReply, Reply, field
 from tandem_steps.parser import parse
+
+BREAK = "\U0010fffd"  # From a private-use plane.
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"|`[^`]*`', re.DOTALL)
 
 
 def read_requirements(reply: Reply) -> tuple[Requirement, ...]:
@@ -31,6 +35,11 @@ def read_outputs(reply: Reply) -> dict[str, Any]:
     return {name: value for name, value in named.items() if value is not None}
 
 
+def _one_line(text: str) -> str:
+    """In JSON, `\\n` inside a quoted text is a real line break, which the parser would take for the step's end."""
+    return _QUOTED.sub(lambda found: re.sub(r"\r?\n", BREAK, found[0]), text)
+
+
 def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Step]:
     known = {*situation.task.variables, *situation.task.secrets, *situation.outputs}
     written = [reply["steps"]] if isinstance(reply.get("steps"), str) else field(reply, "steps", list[Any]())
@@ -38,18 +47,20 @@ def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Ste
         if not isinstance(text, str):
             raise BadReply('Each of "steps" must be a string, such as "click Save".')
         try:
-            steps = parse(text, verbs=context.verbs, known=known, author="model")
+            steps = parse(_one_line(text), verbs=context.verbs, known=known, author="model")
         except UsageError as error:
             raise BadReply(f"`{text[:200]}` is not a step. {error}") from error
         known |= {step.name for step in steps if step.name}
-        yield from (evolve(step, line=0) for step in steps)
+        for step in steps:
+            template = step.template and step.template.replace(BREAK, "\n")
+            yield evolve(step, line=0, template=template, source=step.source.replace(BREAK, "\\n"))
 
 
 def _check(step: Step, situation: Situation, route: str) -> None:
     if step.verb == "run" and route == "gui":
         raise BadReply("Commands are not allowed in this run. Use the screen.")
     if step.verb not in ("run", "wait") and not step.observes and route == "cli":
-        raise BadReply('Only run "command" is allowed in this run.')
+        raise BadReply("Only run `command` is allowed in this run.")
     for query in (query for phrase in step.phrases for query in phrase.readings):
         if query.ref and not situation.screen.get(query.ref) and not step.optional:
             raise BadReply(f"There is no @{query.ref} on the screen now. Name that target in words.")

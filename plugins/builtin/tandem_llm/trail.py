@@ -13,6 +13,7 @@ from tandem_llm.asking import clip
 
 FURNITURE = frozenset({"link", "button", "menuitem", "menuitemcheckbox", "menuitemradio", "tab", "img"})
 OUTCOMES = {"achieved": "ok", "unconfirmed": "no visible effect", "failed": "FAILED"}
+OBVIOUS = ("", "the screen changed", "exit code 0", "delivered, but nothing visibly changed")
 MIN_PAGE_CHARS = 250
 
 
@@ -25,7 +26,7 @@ def describe_step(attempt: Attempt, detail: int) -> str:
         line += f" [{clip(' to '.join(candidate.describe() for candidate in first.chosen), detail)}]"
     if verdict:
         line += f" -> {OUTCOMES.get(verdict.outcome, verdict.outcome)}"
-        if verdict.evidence and (verdict.outcome != "achieved" or detail > 100):
+        if verdict.evidence not in OBVIOUS and (verdict.outcome != "achieved" or detail > 100):
             line += f": {clip(verdict.evidence, detail if verdict.passed else 3 * detail)}"
     line = " ".join(line.split())
     if receipt and receipt.returncode is not None:

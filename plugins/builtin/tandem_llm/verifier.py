@@ -7,7 +7,6 @@ from attrs import evolve
 from tandem_actions.rules import RuleVerifier
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
-from tandem_core.options import NoOptions
 from tandem_core.plan import Plan
 from tandem_core.stages import Situation, VerifyRequest
 from tandem_llm import prompts
@@ -27,7 +26,7 @@ COMMITS = frozenset({"click", "double_click", "press", "run"})
 class LLMVerifier:
     def __init__(self, options: PlannerOptions, context: Context) -> None:
         self._options, self._context, self._asker = options, context, Asker(options, context)
-        self._rules = RuleVerifier(NoOptions(), context)
+        self._rules = RuleVerifier(None, context)
 
     def verify(self, request: VerifyRequest) -> Verdict:
         situation, attempt = request.situation, request.attempt
