@@ -1,5 +1,6 @@
 """What a run has left behind: its steps, and what its earlier screens showed that is now gone."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve
@@ -57,8 +58,15 @@ def _gone(screen: Screen, after: Screen, now: Screen) -> tuple[Node, ...]:
     ]
     if screen.view.url != after.view.url or 2 * len(lost) > len(screen.nodes):
         same = {(node.role, node.name) for node in now.nodes if node.role in FURNITURE}
-        parents = {node.parent for node in screen.nodes}
-        return tuple(node for node in screen.nodes if (node.role, node.name) not in same or node.id in parents)
+        counts, parents = Counter(node.name for node in screen.nodes), {node.parent for node in screen.nodes}
+
+        def tells(node: Node) -> bool:
+            """A link that is on every page says nothing, unless it is what its row is about."""
+            if (node.role, node.name) not in same or node.id in parents:
+                return True
+            return counts[node.name] == 1 and any(outer.role == "row" for outer in screen.ancestors(node))
+
+        return tuple(filter(tells, screen.nodes))
     kept: set[str] = set()
     for node in lost:
         if node.id not in kept:
