@@ -1,1 +1,1 @@
-"""Benchmarks over a matrix of models."""
+"""`tandem eval`: benchmarks run over a matrix of slow and fast models."""

@@ -1,0 +1,55 @@
+"""The benchmark itself: each episode gets a private desktop and a home folder of its own."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from random import Random
+
+from tandem_core.context import Context
+from tandem_core.errors import BackendError
+from tandem_core.options import NoOptions
+from tandem_core.results import Episode
+from tandem_core.task import Start, Task
+from tandem_eval.contracts import Problem, Score, Setting, Trial
+from tandem_eval.desktop import office, plain
+from tandem_eval.desktop.chore import Chore
+from tandem_eval.suite import write_files
+
+MAKERS = {maker.__name__.replace("_", "-"): maker for maker in (*office.CHORES, *plain.CHORES)}
+PACKAGES = {
+    "soffice": "libreoffice-calc libreoffice-writer libreoffice-gtk3",
+    "mousepad": "mousepad",
+    "thunar": "thunar",
+}
+DEFAULTS = {"session.max_steps": 40, "session.max_seconds": 1000.0}
+
+
+def make(task: str, seed: int) -> Chore:
+    return MAKERS[task](Random(f"{task} {seed}"))
+
+
+@contextmanager
+def _open(task: str, setting: Setting) -> Iterator[Trial]:
+    chore, folder = make(task, setting.seed), setting.folder
+    if not shutil.which(program := chore.app.split()[0]):
+        raise BackendError(f"{program} is not installed. On Debian: apt-get install {PACKAGES[program]}")
+    write_files(folder, {name: content.dump() for name, content in chore.given.items()})
+    setting.runner.context.workspace.env["HOME"] = str(folder)
+
+    def judge(episode: Episode) -> Score:
+        setting.runner.executor.close()  # This gives the apps time to finish saving.
+        faults = list(chore.faults(folder))
+        return Score(float(not faults), {"faults": faults[:20]})
+
+    yield Trial(Task(chore.instruction, start=Start(app=chore.app), form="text"), judge)
+
+
+class DesktopSuite:
+    name = "desktop"
+
+    def __init__(self, options: NoOptions, context: Context) -> None:
+        pass
+
+    def problems(self) -> list[Problem]:
+        return [Problem(task, partial(_open, task), "desktop", defaults=DEFAULTS) for task in MAKERS]

@@ -1,0 +1,121 @@
+"""One episode inside a worker process: set up, run, judge, remove."""
+
+import os
+import signal
+import threading
+from collections.abc import Generator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from tandem_core.config import Settings
+from tandem_core.errors import BackendError, TandemError
+from tandem_core.hookspecs import hookimpl
+from tandem_core.results import Episode, read_episode
+from tandem_core.runner import Runner
+from tandem_core.stages import Event
+from tandem_core.task import Task
+from tandem_eval.contracts import Job, Setting
+
+OVERTIME_SECONDS = 5.0
+"""How long after its time limit an agent that is inside a call is stopped."""
+
+
+def interrupt() -> None:
+    """Unwind the main thread, even out of a blocking call."""
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
+class _Outages:
+    """Tells an error that says nothing about the agent, such as a model's server being down, from one that does."""
+
+    def __init__(self) -> None:
+        self.blameless = True
+
+    @hookimpl
+    def tandem_event(self, event: Event) -> None:
+        if event.kind == "start":
+            self.blameless = False
+
+    @hookimpl(wrapper=True)
+    def tandem_complete(self) -> Generator[None, Any, Any]:
+        self.blameless = True
+        reply = yield
+        self.blameless = False
+        return reply
+
+    @hookimpl(wrapper=True)
+    def tandem_rank(self) -> Generator[None, Any, Any]:
+        return (yield from self.tandem_complete())
+
+
+class Episodes:
+    """Runs jobs one after another. An executor that has `reset` stays open between jobs with equal settings."""
+
+    def __init__(self) -> None:
+        self._runner: Runner | None = None
+        self._settings: Settings | None = None
+        self._outages = _Outages()
+        self.stopping = threading.Event()
+        """Set before `interrupt` is called to end the process."""
+
+    def run(self, job: Job, directory: Path, folder: Path) -> None:
+        if job.settings != self._settings:
+            self.close()
+        if self._runner is None:
+            self._runner = Runner(job.settings, given={"wrapper.outages": self._outages})
+            self._settings = job.settings
+        runner, reusable = self._runner, False
+        runner.context.approver = (lambda question: True) if job.approve else None
+        workspace = runner.context.workspace
+        workspace.directory = folder
+        workspace.env.clear()
+        try:
+            with job.problem.open(Setting(runner, job.seed, folder, job.keep)) as trial:
+                task = evolve(trial.task, id=job.id, labels={**trial.task.labels, **job.labels})
+                episode = self._attempt(runner, task, directory, job.seconds)
+                if episode.status == "error" and self._outages.blameless:
+                    raise BackendError(episode.message)
+                score = trial.judge(episode)
+                episode.scored(
+                    float(score.value), job.labels["benchmark"], runner.context.secrets.mask_data(score.detail)
+                )
+            if episode.stop_reason not in ("exception", "wall_time_limit") and hasattr(runner.executor, "reset"):
+                with suppress(TandemError):  # An executor that cannot reset is closed instead.
+                    runner.executor.reset()
+                    reusable = True
+        except Exception as error:
+            text = str(error) if isinstance(error, TandemError) else f"{type(error).__name__}: {error}"
+            raise BackendError(runner.context.secrets.mask(text)) from None
+        finally:
+            if not reusable:
+                self.close()
+
+    def _attempt(self, runner: Runner, task: Task, directory: Path, seconds: float) -> Episode:
+        # Leaving an agent that overruns unscored would take a failure out of the mean.
+        overran = threading.Event()
+
+        def stop() -> None:
+            overran.set()
+            interrupt()
+
+        timer = threading.Timer(seconds + OVERTIME_SECONDS, stop)
+        timer.daemon = self._outages.blameless = True
+        try:
+            timer.start()
+            return runner.run(task, directory=directory)
+        except KeyboardInterrupt:
+            if self.stopping.is_set() or not overran.is_set():
+                raise
+        finally:
+            timer.cancel()
+        message = f"Stopped in the middle of a call, past the limit of {seconds:g} s."
+        episode = read_episode(directory)
+        return evolve(episode, status="failed", stop_reason="wall_time_limit", message=message, exit_code=1)
+
+    def close(self) -> None:
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()

@@ -1,0 +1,120 @@
+"""An evaluation's results directory: who holds it, what has finished, and under which conditions."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+from filelock import FileLock, Timeout
+
+from tandem_core.convert import Typed
+from tandem_core.errors import UsageError
+from tandem_core.files import write_json
+from tandem_core.results import FORMAT_VERSION, Episode, read_episode
+from tandem_eval.contracts import Job
+from tandem_eval.matrix import Pair
+
+CONDITIONS = "conditions.json"
+OPERATIONAL = frozenset({"base_url", "api_key_env", "timeout_seconds"})
+"""Options that say how a model is reached. They may have to change for a run to resume."""
+
+
+@contextmanager
+def holding(run: Path) -> Iterator[None]:
+    """Only one evaluation writes to a run at a time. The system frees the lock if its holder is killed."""
+    lock = FileLock(run / ".lock", blocking=False)
+    try:
+        run.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise UsageError(f"Another evaluation is writing to {run}. Wait for it, or choose another --run-id.") from None
+    except OSError as error:
+        raise UsageError(f"Cannot write results to {run}: {error.strerror}. Choose another --out.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def episodes(run: Path) -> dict[str, Episode]:
+    """The readable records by id. One that a crash left unreadable is run again."""
+    found = {}
+    for directory in sorted((run / "episodes").glob("*/")):
+        try:
+            found[directory.name] = read_episode(directory)
+        except UsageError as error:
+            if error.__cause__ is None:  # It is sound, but of a later format.
+                raise
+    return found
+
+
+def _digest(value: Any) -> str:
+    """Stands for a setting, which may hold something private."""
+    value = value.parsed() if isinstance(value, Typed) else value
+    value = float(value) if type(value) is int else value
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:12]
+
+
+def _conditions(pair: Pair, approve: bool) -> dict[str, str]:
+    tables = {name: table for name, table in pair.settings.tables.items() if not name.startswith(("engine.", "record"))}
+    values = {f"{name}.{key}": value for name, table in tables.items() for key, value in (table or {"": 1}).items()}
+    values = {path: value for path, value in values.items() if path.rpartition(".")[2] not in OPERATIONAL}
+    values.pop("benchmark.suite.path", None)
+    return {path.rstrip("."): _digest(value) for path, value in (values | {"--yes": approve}).items()}
+
+
+def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequence[Episode]) -> None:
+    """Refuse to add episodes that could not be averaged with the scored ones. Then note the conditions."""
+    path = run / CONDITIONS
+    try:
+        stored = json.loads(path.read_bytes()) if path.exists() else {"benchmark": "", "pairs": {}, "tasks": {}}
+        known_pairs, known_tasks, benchmark = dict(stored["pairs"]), dict(stored["tasks"]), stored["benchmark"]
+    except (ValueError, LookupError, TypeError) as error:
+        raise UsageError(f"{path} is damaged, so the run cannot resume. Choose another --run-id.") from error
+    if stored.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+        raise UsageError(f"{path} was written by a later Tandem. Upgrade to resume this run.")
+    name = jobs[0].labels["benchmark"]
+    new_pairs = {f"{pair.slow_model} + {pair.fast_model}": _conditions(pair, jobs[0].approve) for pair in models}
+    new_tasks = {job.problem.id: job.problem.version for job in jobs}
+    for labels in (episode.labels for episode in scored):
+        key, task = f"{labels['slow_model']} + {labels['fast_model']}", labels.get("task")
+        old, new = known_pairs.get(key, {}), new_pairs.get(key)
+        if benchmark != name:
+            change = f"of another benchmark than {name}"
+        elif new is not None and old != new:
+            change = f"for {key} with another value of {min(k for k in old | new if old.get(k) != new.get(k))}"
+        elif task in new_tasks and known_tasks.get(task) != new_tasks[task]:
+            change = f"for another definition of the task {task}"
+        else:
+            continue
+        raise UsageError(f"{run} holds results {change}. Undo the change, or choose another --run-id.")
+    merged = {"benchmark": name, "pairs": known_pairs | new_pairs, "tasks": known_tasks | new_tasks}
+    write_json(path, {"format_version": FORMAT_VERSION} | merged)
+
+
+def make_room(run: Path, job: Job) -> Path:
+    """The job's folder. An earlier attempt that was not scored moves to `attempts/`."""
+    directory = run / "episodes" / job.id
+    if directory.exists():
+        (run / "attempts").mkdir(exist_ok=True)
+        directory.rename(next(p for n in count(1) if not (p := run / "attempts" / f"{job.id}-{n}").exists()))
+    directory.mkdir()
+    return directory
+
+
+def settle(job_id: str, labels: Mapping[str, str], directory: Path, problem: str | None) -> Episode:
+    """The record of a job that has ended. `problem` is what went wrong, if anything did."""
+    episode = Episode(job_id, labels=labels, directory=str(directory))
+    with suppress(UsageError):
+        episode = read_episode(directory)
+    if episode.score is not None:
+        episode.save()  # A record that came from another machine gets its path here.
+        return episode
+    problem = problem or "The evaluator gave no score."
+    if episode.status in ("running", "interrupted"):
+        episode = evolve(episode, status="error", stop_reason="exception", message=problem, exit_code=3)
+    return episode.scored(None, labels["benchmark"], {"unscored": problem})

@@ -1,0 +1,129 @@
+"""The default engine: worker processes on this machine, each replaced when it crashes or hangs."""
+
+import json
+import os
+import pickle
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from tandem_core.context import Context
+from tandem_core.errors import BackendError
+from tandem_core.options import NoOptions
+from tandem_eval.contracts import Job
+from tandem_eval.episode import OVERTIME_SECONDS
+from tandem_shell.process import MARK, kill_tree
+
+MAX_DEFAULT_WORKERS = 4
+
+
+class _Process:
+    """A worker process, and the folder that holds all its temporary files."""
+
+    def __init__(self) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="tandem-"))
+        self.grace = 10.0
+        self._mark, self._ending = secrets.token_hex(8), threading.Lock()
+        self._log = self.scratch / "worker.log"
+        env = os.environ | {"TMPDIR": str(self.scratch), MARK: f"{os.environ.get(MARK, '')} {self._mark}"}
+        argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(self.scratch)], subprocess.PIPE
+        with self._log.open("wb") as log:
+            # In a session of its own, Ctrl-C reaches it once, through `end`, and cannot cut its clean-up short.
+            self._child = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=log, env=env, start_new_session=True)
+
+    def ask(self, payload: bytes) -> bytes:
+        """The answer, or nothing if the process has ended."""
+        assert self._child.stdin and self._child.stdout
+        with suppress(OSError, ValueError):
+            pickle.dump((self.grace, payload), self._child.stdin)
+            self._child.stdin.flush()
+            return self._child.stdout.readline()
+        return b""
+
+    def last_words(self) -> str:
+        with suppress(OSError):
+            return "".join(self._log.read_text(errors="replace").strip().splitlines()[-1:])[:300]
+        return ""
+
+    def end(self) -> int:
+        """Let it clean up, then end whatever is left. Returns its exit code."""
+        assert self._child.stdin and self._child.stdout
+        with self._ending:
+            if not self._child.stdout.closed:
+                with suppress(OSError):
+                    self._child.stdin.close()
+                with suppress(subprocess.TimeoutExpired):
+                    self._child.wait(self.grace)
+                kill_tree(self._child, self._mark)
+                self._child.stdout.close()
+                shutil.rmtree(self.scratch, ignore_errors=True)
+        return self._child.returncode
+
+
+class LocalWorker:
+    def __init__(self) -> None:
+        self._process: _Process | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def _started(self) -> _Process:
+        with self._lock:
+            if self._closed:
+                raise BackendError("The evaluation was interrupted.")
+            self._process = self._process or _Process()
+            return self._process
+
+    @property
+    def scratch(self) -> Path:
+        """A folder that is removed with the worker, even if this process is killed."""
+        return self._started().scratch
+
+    def run(self, job: Job, directory: Path) -> None:
+        process = self._started()
+        folder = directory / "workspace" if job.keep else process.scratch / f"home-{secrets.token_hex(3)}"
+        folder.mkdir(parents=True)
+        process.grace = job.problem.overhead_seconds / 4
+        limit, hung = job.seconds + OVERTIME_SECONDS + job.problem.overhead_seconds, threading.Event()
+
+        def give_up() -> None:
+            hung.set()
+            process.end()
+
+        watchdog = threading.Timer(limit, give_up)
+        watchdog.start()
+        try:
+            answer = process.ask(pickle.dumps((job, directory, folder)))
+        finally:
+            watchdog.cancel()
+        if not answer or hung.is_set():
+            said, code = process.last_words(), process.end()
+            self._process = None
+            if hung.is_set():
+                raise BackendError(f"The episode hung, and was stopped after {limit:g} s.")
+            raise BackendError(f"The worker ended with exit code {code}. {said}".strip())
+        if not job.keep:
+            shutil.rmtree(folder, ignore_errors=True)
+        if problem := json.loads(answer):
+            raise BackendError(problem)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed, process = True, self._process
+        if process:
+            process.end()
+
+
+class LocalEngine:
+    def __init__(self, options: NoOptions, context: Context) -> None:
+        pass
+
+    def capacity(self) -> int:
+        return min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
+
+    def worker(self) -> LocalWorker:
+        return LocalWorker()
