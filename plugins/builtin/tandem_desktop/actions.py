@@ -23,7 +23,13 @@ def _anchor(node: Node) -> Anchor:
 
 def _click(seat: Seat, action: GuiAction) -> None:
     button, count = {"right_click": (3, 1), "double_click": (1, 2)}.get(action.action_type, (1, 1))
-    seat.input.click(aim(seat, action.target), button, count, chord_keysyms(action.keys))
+    point = aim(seat, action.target)
+    node, element = seat.look().elements.get((action.target and action.target.id) or "", (None, None))
+    seat.input.click(point, button, count, chord_keysyms(action.keys))
+    if node and element and node.role == "combobox":
+        seat.settle()
+        if opened := next((part for part in seat.look().parts if part.in_popup and "table" in part.role), None):
+            seat.reader.lists[element.ref] = opened.ref
 
 
 def _hover(seat: Seat, action: GuiAction) -> None:
@@ -56,8 +62,7 @@ def _press(seat: Seat, action: GuiAction) -> None:
 
 
 def _select(seat: Seat, action: GuiAction) -> None:
-    seat.input.click(aim(seat, action.target))
-    seat.settle()
+    _click(seat, action)
     choices = [n for n, element in seat.look().elements.values() if element.in_popup and n.name == action.text]
     if len(choices) != 1:
         if seat.screen.popups():
@@ -77,8 +82,7 @@ def _scroll(seat: Seat, action: GuiAction) -> None:
         point = free_point(seat, max(panes, key=lambda e: (e.in_popup, e.bounds.width * e.bounds.height)))
     if action.text not in ("top", "bottom"):
         return seat.input.wheel(point, _WHEEL[action.text], _NOTCHES)
-    elements = [element for top in seat.look().tops for element in top.walk()]
-    bars = [e for e in elements if e.role == "scroll-bar" and e.bounds.height > e.bounds.width and e.parent]
+    bars = [e for e in seat.look().parts if e.role == "scroll-bar" and e.bounds.height > e.bounds.width and e.parent]
     if not (bars := [bar for bar in bars if bar.parent and holds(bar.parent.bounds, point)]):
         return seat.input.wheel(point, _WHEEL[action.text], 40 * _NOTCHES)
     end = seat.access.call(bars[-1].ref, get("Value.MinimumValue" if action.text == "top" else "Value.MaximumValue"))

@@ -36,12 +36,17 @@ NAME = get("Accessible.Name")
 DESCRIPTION = get("Accessible.Description")
 CHILD_COUNT = get("Accessible.ChildCount")
 EXTENTS = method("Component.GetExtents", "u", 0)
+INDEX = method("Accessible.GetIndexInParent")
 FOCUS = method("Component.GrabFocus")
 TEXT = method("Text.GetText", "ii", 0, -1)
 VALUE = get("Value.CurrentValue")
 
 # Apps send only the events that somebody has asked for.
 _EVENTS = ("object:", "window:", "document:")
+
+
+def child_at(index: int) -> Method:
+    return method("Accessible.GetChildAtIndex", "i", index)
 
 
 def as_ref(reply: Any) -> Ref | None:
@@ -73,6 +78,7 @@ class Accessibility:
         self.bus = Connection(address, seconds)
         self._links: dict[str, Connection] = {}
         self._pids: dict[str, int] = {}
+        self._gtk4: dict[str, bool] = {}
         registry = (REGISTRY, "/org/a11y/atspi/registry")
         kinds = ("Object", "Window", "Document")
         rules = [f"type='signal',interface='org.a11y.atspi.Event.{kind}'" for kind in kinds]
@@ -109,11 +115,17 @@ class Accessibility:
                 replies[index] = answer
         return replies
 
-    def events(self) -> list[tuple[Ref, str]]:
-        """The source and the kind of each event since the last call."""
+    def is_gtk4(self, app: str) -> bool:
+        if app not in self._gtk4:
+            name, version = self.calls([((app, ROOT), get(f"Application.{key}")) for key in ("ToolkitName", "Version")])
+            self._gtk4[app] = f"{name} {version}".lower().startswith("gtk 4.")
+        return self._gtk4[app]
+
+    def events(self) -> list[Ref]:
+        """The source of each event since the last call."""
         self.bus.poll()
         signals, self.bus.signals = self.bus.signals, []
-        return [((signal.sender or "", signal.path or ""), signal.member or "") for signal in signals]
+        return [(signal.sender or "", signal.path or "") for signal in signals]
 
     def close(self) -> None:
         for link in {self.bus, *self._links.values()}:

@@ -1,11 +1,12 @@
 """An accessible object as it was read, and the geometry that goes with it."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 
 from attrs import define, field
 
-from tandem_core.protocol import Bounds
-from tandem_desktop.bus import Ref
+from tandem_core.protocol import Bounds, Node
+from tandem_desktop.atspi import method
+from tandem_desktop.bus import Method, Ref
 from tandem_desktop.x11 import Window
 
 NOWHERE = Bounds(0, 0, 0, 0)
@@ -17,8 +18,23 @@ def overlap(a: Bounds, b: Bounds) -> Bounds | None:
     return Bounds(x, y, width, height) if width > 0 and height > 0 else None
 
 
-def holds(bounds: Bounds, point: tuple[int, int]) -> bool:
-    return 0 <= point[0] - bounds.x < bounds.width and 0 <= point[1] - bounds.y < bounds.height
+def touches(box: Bounds, areas: Sequence[Bounds]) -> bool:
+    left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
+    return any(a.y < bottom and top < a.y + a.height and a.x < right and left < a.x + a.width for a in areas)
+
+
+def holds(box: Bounds, point: tuple[int, int]) -> bool:
+    return 0 <= point[0] - box.x < box.width and 0 <= point[1] - box.y < box.height
+
+
+def union(boxes: Sequence[Bounds]) -> Bounds:
+    x, y = min(box.x for box in boxes), min(box.y for box in boxes)
+    return Bounds(x, y, max(box.x + box.width for box in boxes) - x, max(box.y + box.height for box in boxes) - y)
+
+
+def beyond(box: Bounds) -> Bounds:
+    """A stand-in place for what is scrolled out of `box` when the toolkit does not say where to."""
+    return Bounds(box.x, box.y + 100_000, 1, 1)
 
 
 @define(eq=False)
@@ -27,6 +43,7 @@ class Element:
     window: Window
     parent: "Element | None" = None
     role: str = ""
+    """AT-SPI's. Empty for what does not show."""
     states: frozenset[str] = frozenset()
     name: str = ""
     label: str = ""
@@ -39,21 +56,30 @@ class Element:
     """The part of the screen that its window and its scrolling ancestors leave it."""
     offset: tuple[int, int] = (0, 0)
     """What turns the coordinates that it reports into the screen's."""
+    gtk4: bool = False
+    """GTK 4 knows only coordinates within the window, and does not say what is showing."""
     in_popup: bool = False
     row: int = 0
-    """The row of its table."""
+    """Its row in its table."""
     cell: tuple[int, int] | None = None
     """A spreadsheet cell's row and column. Cells are made anew for every call, so `ref` is that of their table."""
     children: "list[Element]" = field(factory=list)
+    node: Node | None = None
+    """What a cell last became. Cells outlive a look, and most do not change."""
 
     @property
     def key(self) -> Hashable:
-        return (self.ref, self.parent.name, self.cell) if self.cell and self.parent else self.ref
+        return (self.window.id, self.parent.name, self.cell) if self.cell and self.parent else self.ref
 
     @property
     def shown(self) -> Bounds | None:
         """The part of it that is in view."""
         return overlap(self.bounds, self.clip)
+
+    def hit_test(self, point: tuple[int, int]) -> Method:
+        """The call for its child at a point of the screen."""
+        x, y = point[0] - self.offset[0], point[1] - self.offset[1]
+        return method("Component.GetAccessibleAtPoint", "iiu", x, y, int(self.gtk4))
 
     def ancestors(self) -> "Iterator[Element]":
         element = self.parent
@@ -61,7 +87,13 @@ class Element:
             yield element
             element = element.parent
 
+    def inside(self, *roles: str) -> "Element | None":
+        return next((ancestor for ancestor in self.ancestors() if ancestor.role in roles), None)
+
     def walk(self) -> "Iterator[Element]":
-        yield self
-        for child in self.children:
-            yield from child.walk()
+        """Itself and its descendants, but no spreadsheet cells."""
+        stack = [self]
+        while stack:
+            yield (element := stack.pop())
+            if element.children and not element.children[0].cell:
+                stack += reversed(element.children)

@@ -1,7 +1,6 @@
 """The desktop executor."""
 
 import contextlib
-import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from Xlib.error import ConnectionClosedError
 
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, TandemError, UsageError
+from tandem_core.files import file_ref
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
 from tandem_core.task import Start
 from tandem_desktop import atspi, search
@@ -53,7 +53,7 @@ class DesktopExecutor:
             active = seat.screen.active()
             apps.check()
             return View(
-                nodes=tuple(tree.nodes),
+                nodes=tree.nodes,
                 title=active.title if active else "",
                 app=active.app if active else "",
                 width=seat.screen.bounds.width,
@@ -64,7 +64,7 @@ class DesktopExecutor:
                     for w in sorted(seat.screen.windows(), key=lambda w: w.id)
                 ),
                 busy=seat.busy,
-                truncated=seat.reader.truncated,
+                truncated=seat.reader.truncated or tree.opaque,
             )
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
@@ -135,8 +135,7 @@ class DesktopExecutor:
         if not wait_for(path.is_file, self._options.timeout_seconds):
             raise Failed(f"the app did not write {path}")
         seat.settle(self._options.timeout_seconds)
-        with path.open("rb") as file:
-            return (FileRef(str(path), hashlib.file_digest(file, "sha256").hexdigest()),)
+        return (file_ref(path),)
 
     def _connect(self) -> None:
         options, workspace, env = self._options, self._context.workspace, self._context.child_env()

@@ -6,8 +6,8 @@ from tandem_desktop.atspi import method
 from tandem_desktop.element import Element
 from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.pointing import Failed, Rejected, aim, free_point, live_ref, reach
-from tandem_desktop.reader import states_of
 from tandem_desktop.seat import Seat
+from tandem_desktop.walk import states_of
 
 
 def press(seat: Seat, *keys: str) -> None:
@@ -19,9 +19,14 @@ def _has_focus(seat: Seat, element: Element) -> bool:
     return any("focused" in states_of(reply) for reply in seat.access.calls([(ref, atspi.STATE) for ref in refs]))
 
 
+def _in_front(seat: Seat, element: Element) -> bool:
+    front = seat.screen.active()
+    return front is not None and front.id == element.window.id
+
+
 def focus(seat: Seat, element: Element) -> None:
     """Send the keyboard to an element without clicking, which might set something off."""
-    if element.window != seat.screen.active() and not element.in_popup:
+    if not _in_front(seat, element) and not element.in_popup:
         seat.screen.activate(element.window)
         seat.settle()
     if element.role and not _has_focus(seat, element):
@@ -71,25 +76,26 @@ def _undo_help(seat: Seat, element: Element, text: str) -> None:
 
 
 def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
-    seat.input.click(free_point(seat, cell))
-    seat.settle()
+    if not _has_focus(seat, cell) or seat.look().focused != (cell.node and cell.node.id):
+        seat.input.click(free_point(seat, cell))
     if not _has_focus(seat, cell):
-        raise Failed(f"{cell.name} did not take the keyboard's focus, so nothing was typed")
+        raise Failed(f"{cell.name} did not take the cursor, so nothing was typed. Is it part of a merged cell?")
     if not text:
         return press(seat, "Delete")
     for number, line in enumerate(text.removesuffix("\n").split("\n")):
         if number:
             press(seat, "Control", "Enter")
         seat.input.type(text_keysyms(line))
-    press(seat, "Delete")  # Drops what was completed from the cells above.
-    press(seat, "Enter")
-    seat.settle()
-    if seat.screen.active() != cell.window:  # A dialog objects to the entry.
-        return None
+        if not _in_front(seat, cell):
+            break
+    else:
+        press(seat, "Delete")  # Drops what was completed from the cells above.
+        press(seat, "Enter")
+    if (front := seat.screen.active()) and front.id != cell.window.id:
+        raise Failed(f'the entry brought up the dialog "{front.title}"')
     ref = live_ref(seat, cell)
     seat.access.call(ref, atspi.FOCUS)
     seat.settle()
-    bar = next((e for top in seat.look().tops for e in top.walk() if e.role == "paragraph" and not e.cell), None)
-    if bar and _has_focus(seat, cell):
-        seat.entered[cell.key] = seat.access.call(ref, atspi.TEXT), bar.text or ""
+    if (bar := seat.look().formula_bar) and _has_focus(seat, cell):
+        seat.remember(cell, seat.access.call(ref, atspi.TEXT), bar.text or "")
     return None

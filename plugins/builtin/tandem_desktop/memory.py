@@ -6,7 +6,7 @@ from typing import Any
 from tandem_core.protocol import Bounds
 from tandem_desktop.atspi import Accessibility
 from tandem_desktop.bus import Call, Method, Ref
-from tandem_desktop.element import overlap
+from tandem_desktop.element import touches
 
 Task = Generator[Sequence[Call], list[Any], None]
 """Yields the calls that it needs next, and is sent their replies."""
@@ -32,7 +32,7 @@ class Memory:
         """Drop what may have changed, and what the last look had no use for."""
         kept = (self._used & self._areas.keys()) - set(refs)
         if damaged:
-            kept = {ref for ref in kept if not any(overlap(self._areas[ref], area) for area in damaged)}
+            kept = {ref for ref in kept if not touches(self._areas[ref], damaged)}
         self._replies = {ref: replies for ref, replies in self._replies.items() if ref in kept}
         self._areas = {ref: self._areas[ref] for ref in kept}
         self._used = set()

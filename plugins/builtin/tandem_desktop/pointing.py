@@ -5,7 +5,7 @@ from tandem_desktop import atspi
 from tandem_desktop.atspi import as_ref, method
 from tandem_desktop.bus import Ref
 from tandem_desktop.element import Element, holds
-from tandem_desktop.keys import KEYSYMS
+from tandem_desktop.keys import KEYSYMS, chord_keysyms, text_keysyms
 from tandem_desktop.seat import Seat
 from tandem_desktop.sheet import cell_at
 from tandem_desktop.xtest import Point
@@ -26,10 +26,8 @@ def find(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
     if not (found := seat.look().elements.get(anchor.id or "")):
         raise Rejected("the target is gone")
     node, element = found
-    # A node without a name of its own may have been given one from its neighbours.
-    if (anchor.role and anchor.role != node.role) or (
-        anchor.name and node.name and anchor.name != node.name and "{{" not in anchor.name
-    ):
+    renamed = anchor.name != node.name and "{{" not in anchor.name  # A secret in a name has been masked.
+    if anchor.role and (anchor.role != node.role or renamed):
         raise Rejected(f'the target has changed: it is now {node.role} "{node.name}"')
     if "blocked" in node.states:
         raise Rejected("the target is behind a dialog or an open menu")
@@ -44,12 +42,23 @@ def live_ref(seat: Seat, element: Element) -> Ref:
     return ref
 
 
+def _go_to(seat: Seat, cell: Element) -> None:
+    """Through Calc's Name Box. Giving a cell the focus would move the cursor there, but not the view."""
+    seat.input.chord(chord_keysyms(("Control", "Shift", "F5")))
+    seat.settle()
+    if not ((box := seat.look().name_box) and "focused" in box.states):
+        raise Rejected(f"{cell.name} is out of view, and the Name Box is not there to go to it")
+    seat.input.type(text_keysyms(cell.name + "\n"))
+
+
 def _scroll_to(seat: Seat, element: Element) -> None:
-    ref, parent = live_ref(seat, element), element.parent
-    if element.role in ("table-cell", "list-item", "tree-item"):
+    ref, parent = element.ref, element.parent
+    if element.cell:
+        _go_to(seat, element)
+    elif element.role in ("table-cell", "list-item", "tree-item"):
         seat.access.call(ref, atspi.FOCUS)
     elif element.in_popup and parent:
-        index = seat.access.call(ref, method("Accessible.GetIndexInParent")) or 0
+        index = seat.access.call(ref, atspi.INDEX) or 0
         seat.access.call(parent.ref, method("Selection.SelectChild", "i", index))
     elif not seat.access.call(ref, method("Component.ScrollTo", "u", 6)):  # Anywhere in view
         for pane in element.ancestors():
@@ -79,7 +88,7 @@ def free_point(seat: Seat, element: Element) -> Point:
 
 def dismiss_popups(seat: Seat, element: Element) -> bool:
     """Close a list of suggestions, which would swallow a click outside it."""
-    if element.in_popup or not seat.screen.popups() or any(a.role == "menu-bar" for a in element.ancestors()):
+    if element.in_popup or not seat.screen.popups() or element.inside("menu-bar"):
         return False
     seat.input.chord([KEYSYMS["Escape"]])
     seat.settle()

@@ -102,7 +102,7 @@ class Processes:
     def _read(self, seconds: float) -> dict[str, Any]:
         out = self._keeper.stdout
         assert out
-        message: dict[str, Any] = json.loads(select.select([out], [], [], seconds)[0] and out.readline() or "{}")
+        message: dict[str, Any] = json.loads((select.select([out], [], [], seconds)[0] and out.readline()) or "{}")
         if "code" in message:
             self._codes[message["pid"]] = message["code"]
         return message

@@ -1,7 +1,7 @@
 """Brings into the tree what is too far away to be read every time: a far cell, or a row of a long list."""
 
 from tandem_desktop import atspi
-from tandem_desktop.atspi import as_ref, get, method
+from tandem_desktop.atspi import as_ref, get
 from tandem_desktop.bus import Ref
 from tandem_desktop.seat import Seat
 from tandem_desktop.sheet import cell_position
@@ -26,7 +26,7 @@ def _rows_with(seat: Seat, table: Ref, words: str) -> list[Ref]:
     count, columns = ask([(table, atspi.CHILD_COUNT), (table, get("Table.NColumns"))])
     columns = max(1, columns or 1)
     indexes = range(min(count or 0, MAX_SEARCHED))
-    cells = [as_ref(r) or table for r in ask([(table, method("Accessible.GetChildAtIndex", "i", i)) for i in indexes])]
+    cells = [as_ref(r) or table for r in ask([(table, atspi.child_at(i)) for i in indexes])]
     names = [name or "" for name in ask([(cell, atspi.NAME) for cell in cells])]
     # GTK keeps the text of a cell that has an icon in a child of that cell.
     blank = [index for index in indexes if not names[index]]

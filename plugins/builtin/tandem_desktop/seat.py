@@ -5,6 +5,7 @@ import time
 from collections.abc import Hashable, Mapping
 
 from tandem_desktop import atspi
+from tandem_desktop.element import Element
 from tandem_desktop.options import DesktopOptions
 from tandem_desktop.processes import working
 from tandem_desktop.reader import Reader
@@ -13,6 +14,7 @@ from tandem_desktop.x11 import XScreen
 from tandem_desktop.xtest import Input
 
 QUIET_SECONDS = 0.05
+DRAIN_SECONDS = 0.5
 
 
 class Seat:
@@ -25,16 +27,22 @@ class Seat:
             self.screen.close()
             raise
         self.reader = Reader(self.access, self.screen, options)
-        self.input = Input(self.screen.display, self.barrier)
-        self.entered: dict[Hashable, tuple[str, str]] = {}
-        """For each cell that was typed into: what it then showed, and what the formula bar did."""
+        self.input = Input(self.screen.display, self.drain)
+        self._entered: dict[Hashable, tuple[str, str]] = {}
         self.busy = False
         self.services: list[int] = []
         """Other processes that an action passes through, such as the window manager."""
         self._ids = ids
+        self._tree: Tree | None = None
 
     def look(self) -> Tree:
-        return Tree(self.reader.read(), self._ids, self.entered)
+        tops = self.reader.read()
+        if not self._tree or self._tree.tops is not tops:
+            self._tree = Tree(tops, self._ids, self._entered)
+        return self._tree
+
+    def remember(self, cell: Element, shown: str, entered: str) -> None:
+        self._entered[cell.key], self._tree = (shown, entered), None
 
     def barrier(self) -> None:
         """Return once the front app has read all the input sent so far."""
@@ -43,6 +51,14 @@ class Seat:
             self.screen.ping(window, self.options.timeout_seconds)
             if not window.pings:
                 time.sleep(QUIET_SECONDS)
+
+    def drain(self) -> None:
+        """As `barrier`, and then until the app is idle: LibreOffice acts on Enter or a hotkey after later letters."""
+        self.barrier()
+        deadline = time.monotonic() + DRAIN_SECONDS
+        while self.at_work() and time.monotonic() < deadline:
+            time.sleep(0.001)
+        self.barrier()
 
     def stirred(self, seconds: float) -> bool:
         """Wait for an event or for something to be drawn, and say whether it came."""

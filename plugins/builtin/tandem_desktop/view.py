@@ -1,28 +1,19 @@
 """Turns the elements that were read into the protocol's tree."""
 
-import html
 import itertools
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
+from attrs import evolve
+
 from tandem_core.protocol import Bounds, Node, State
-from tandem_desktop import roles
-from tandem_desktop.element import NOWHERE, Element
+from tandem_desktop import naming, roles
+from tandem_desktop.element import NOWHERE, Element, union
 
 _TERMINALS = re.compile(r"term|rxvt|konsole|console|kitty|alacritty|tilix|ghostty|^st(-|$)", re.IGNORECASE)
-_SHORTCUT = re.compile(r"\s*\((?:(?:Ctrl|Alt|Shift)\+\S.*|F\d+)\)$")
-_UNNAMED_TOO = frozenset(
-    {"window", "dialog", "alertdialog", "menu", "menubar", "toolbar", "tablist", "status", "alert"}
-)
-_DROPPED = frozenset({"separator", "scrollbar"})
 _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
-
-
-def _plain(text: str) -> str:
-    """A tooltip without its markup and its shortcut."""
-    return _SHORTCUT.sub("", " ".join(html.unescape(re.sub(r"</?[a-z][^>]*>", " ", text)).split()))
 
 
 class Ids:
@@ -38,171 +29,229 @@ class Ids:
 
 
 class Tree:
-    """`nodes`, and in `elements` what each of them was made from."""
+    """`nodes`, and in `elements` what each of them was made from.
 
-    def __init__(self, tops: Sequence[Element], ids: Ids, entered: dict[Hashable, tuple[str, str]]) -> None:
+    `entered` holds, for a cell that was typed into, what it then showed and what the formula bar did.
+    """
+
+    def __init__(self, tops: Sequence[Element], ids: Ids, entered: Mapping[Hashable, tuple[str, str]]) -> None:
         self.tops = tops
-        self.nodes: list[Node] = []
+        self.parts = [part for top in tops for part in top.walk() if part.role]
         self.elements: dict[str, tuple[Node, Element]] = {}
         self.focused: str | None = None
+        self.opaque = False
+        """Something shows that the tree says nothing of."""
         self._ids, self._entered = ids, entered
         windows = [top for top in tops if not top.in_popup]
-        modal = [i for i, top in enumerate(windows) if top.window.modal or "modal" in top.states]
-        self._behind = windows[: max(modal, default=0)]
-        # An open menu swallows any click outside it.
-        menu = any(e.in_popup and "menu-item" in e.role for top in tops for e in top.walk())
+        modal = [index for index, top in enumerate(windows) if top.window.modal or "modal" in top.states]
+        self._behind = {top.window.id for top in windows[: max(modal, default=0)]}
+        self._menu_open = any(part.in_popup and "menu" in part.role for part in self.parts)
+        self._name_calc_bars()
         for top in tops:
-            self._add(top, None, top in self._behind or menu)
+            self._add(top, None)
+        self.nodes = tuple(node for node, _ in self.elements.values())
+
+    def _name_calc_bars(self) -> None:
+        """Calc leaves its Name Box unnamed, and says that the formula bar has the focus long after it had."""
+        sheet = next((part for part in self.parts if part.children and part.children[0].cell), None)
+        self.formula_bar = sheet and next(
+            (p for p in self.parts if p.role == "paragraph" and p.inside("tool-bar")), None
+        )
+        self.name_box = None
+        if sheet and self.formula_bar and (bar := self.formula_bar.inside("tool-bar")):
+            self.name_box = next((part for part in bar.walk() if part.role == "text"), None)
+            self.formula_bar.label = "Formula Bar"
+            self.formula_bar.states = self.formula_bar.states - {"focused"} | {"editable", "enabled"}
+            if self.name_box:
+                self.name_box.label = "Name Box"
+
+    def _blocked(self, element: Element) -> bool:
+        """An open menu swallows any click outside it, except on the menu bar."""
+        if element.in_popup:
+            return False
+        by_menu = self._menu_open and element.role != "menu-bar" and not element.inside("menu-bar")
+        return by_menu or element.window.id in self._behind
 
     def _emit(
-        self, element: Element, parent: str | None, role: str, name: str, blocked: bool, value: str | None = None
+        self,
+        element: Element,
+        parent: str | None,
+        role: str,
+        name: str,
+        value: str | None = None,
+        states: Sequence[State] | None = None,
+        key: Hashable = None,
+        bounds: Bounds | None = None,
     ) -> str:
-        states: tuple[State, ...] = _node_states(element.role, element.states)
+        found = list(_node_states(element.role, element.states) if states is None else states)
         if not element.shown:
-            states += ("offscreen",)
-        if blocked:
-            states += ("blocked",)
-        if "password" in states:
+            found.append("offscreen")
+        if self._blocked(element):
+            found.append("blocked")
+        if "password" in found:
             value = "•" * len(value or "")
-        aliases: tuple[str, ...] = ()
-        if element.cell:
-            shown, typed = self._entered.get(element.key, (None, ""))
-            aliases = (typed,) if shown == value != typed else ()
-        elif role != "text":
-            others = (element.placeholder, element.name if role != "combobox" else "", _plain(element.description))
-            aliases = tuple(dict.fromkeys(text for other in others if (text := other.strip()) and text != name))
-        node = Node(self._ids.of(element.key), role, name, element.bounds, parent, value, states, aliases)
-        self._keep(node, element)
+        others = (element.placeholder, element.label and element.name, naming.short_tooltip(element))
+        aliases = {naming.tidy(other): None for other in others if other and states is None}
+        kept = tuple(alias for alias in aliases if alias and alias not in (name, value))
+        node = Node(
+            self._ids.of(key or element.key), role, name, bounds or element.bounds, parent, value, tuple(found), kept
+        )
+        self.elements[node.id] = node, element
+        if "focused" in element.states and "blocked" not in found and key is None:
+            self.focused = node.id
         return node.id
 
-    def _keep(self, node: Node, element: Element) -> None:
-        self.nodes.append(node)
-        self.elements[node.id] = node, element
-        if "focused" in element.states and "blocked" not in node.states:
-            self.focused = node.id
-
-    def _group(self, key: Hashable, role: str, members: Sequence[Element], parent: str | None, blocked: bool) -> None:
-        """A node that the toolkit has no object for, around `members`."""
-        first, last = members[0].bounds, members[-1].bounds
-        bounds = Bounds(first.x, first.y, last.x + last.width - first.x, last.y + last.height - first.y)
-        states: tuple[State, ...] = ("blocked",) if blocked else () if members[0].shown else ("offscreen",)
-        node = Node(self._ids.of((role, key)), role, "", bounds, parent, states=states)
-        self.nodes.append(node)
-        self.elements[node.id] = node, members[0]
-        for member in members:
-            self._add(member, node.id, blocked)
-
-    def _add(self, element: Element, parent: str | None, blocked: bool) -> None:
-        if element.cell:
-            self._emit(element, parent, "cell", element.name, blocked, element.text)
-            return
+    def _add(self, element: Element, parent: str | None) -> None:
         if not element.role:
             if not element.parent:
-                self._add_opaque(element, blocked)
+                self._add_treeless(element)
             return
-        role = _aria_role(element.role, element.states)
-        if element.in_popup or (role == "menubar" and not any(top in self._behind for top in element.ancestors())):
-            blocked = False
-        children = [child for child in element.children if child.role]
-        name = " ".join((element.label or element.name).split())
-        if role in _DROPPED:
+        role, name = _aria_role(element.role, element.states), naming.tidy(element.label or element.name)
+        if role in ("separator", "scrollbar"):
             return
-        if element.bounds is NOWHERE or (role == "menuitem" and not name and children) or element.role == "root-pane":
-            role, name = "generic", ""
-        if role == "combobox":
-            self._add_combo(element, parent, name, blocked)
+        if element.bounds is NOWHERE or element.role in ("root-pane", "document-spreadsheet"):
+            self._add_children(element, parent)
         elif element.role == "document-text":
-            text = "\n".join(part.text or "" for part in element.walk() if part.role in ("paragraph", "heading"))
-            element.states |= {"multi-line"}
-            editable = Element(element.ref, element.window, role="text", states=element.states, name=name)
-            editable.bounds, editable.clip = element.bounds, element.clip
-            parent = self._emit(editable, parent, "textbox", "Document", blocked, text)
-            self.elements[parent] = self.nodes[-1], element
-            self._add_all(element, children, parent, blocked)
-        elif element.role == "paragraph" and any(a.role == "document-text" for a in element.ancestors()):
+            self._add_document(element, parent)
+        elif element.role in ("paragraph", "heading") and (document := element.inside("document-text")):
             if text := (element.text or "").strip():
-                self._keep(
-                    Node(self._ids.of(element.key), "text", text, element.bounds, parent, None, ("blocked",) * blocked),
-                    element,
-                )
-            if "focused" in element.states:
-                self.focused = next(self._ids.of(a.key) for a in element.ancestors() if a.role == "document-text")
+                self._emit(element, parent, "text", text, states=())
+            if "focused" in element.states and not self._blocked(element):
+                self.focused = self._ids.of(document.key)
         elif role in ("textbox", "spinbutton", "slider", "progressbar"):
-            self._emit(element, parent, role, name, blocked, element.text)
+            self._emit(element, parent, role, name or naming.wrapper_name(element), element.text)
         elif role in ("button", "checkbox", "radio", "switch"):
-            self._emit(element, parent, role, name or self._button_name(element), blocked)
+            self._emit(element, parent, role, naming.button_name(element))
+        elif role == "combobox":
+            self._add_combo(element, parent, name)
+        elif role in ("text", "heading"):
+            if text := (element.text or element.name).strip():
+                self._emit(element, parent, role, text)
         elif role in ("menuitem", "tab"):
-            self._emit(element, parent, role, name, blocked)
-            if role == "menuitem" and children and children[0].role != "popup-menu":
-                self._group(element.key, "menu", children, parent, False)
-            else:
-                self._add_all(element, children, parent, blocked)
-        elif role in ("text", "heading", "cell"):
-            self._add_text(element, parent, role, name, blocked)
+            self._add_opener(element, parent, role, name)
+        elif role in ("cell", "columnheader", "treeitem") or (role == "listitem" and not element.children):
+            self._add_item(element, parent, role)
         else:
-            scrolls = element.role == "scroll-pane"
-            if role == "window" and element.parent:
-                role = "generic"
-            if role == "generic" and name and children:
-                role = "group"
-            if name or scrolls or role not in ("generic", "img"):
-                parent = self._emit(element, parent, role, name, blocked)
-            self._add_all(element, children, parent, blocked)
+            self._add_container(element, parent, role, name)
 
-    def _add_all(self, element: Element, children: Sequence[Element], parent: str | None, blocked: bool) -> None:
-        if element.role not in ("table", "tree-table"):
-            for child in children:
-                self._add(child, parent, blocked)
+    def _add_children(self, element: Element, parent: str | None) -> None:
+        for child in naming.reading_order([child for child in element.children if child.role]):
+            self._add(child, parent)
+
+    def _add_container(self, element: Element, parent: str | None, role: str, name: str) -> None:
+        if element.role in ("canvas", "drawing-area", "directory-pane"):
+            self._add_canvas(element, parent, name)
+        elif role in ("table", "treegrid"):
+            self._add_table(element, parent, role, name)
+        else:
+            if role in ("window", "dialog") and (element.in_popup or (element.parent and element.role != "dialog")):
+                role, name = "generic", ""
+            elif role == "list" and element.in_popup:
+                role = "listbox"
+            holds_something = any(child.role for child in element.children)
+            if role == "generic" and name:
+                role = "group" if holds_something else "img"
+            if name or role not in ("generic", "img") or element.role == "scroll-pane":
+                parent = self._emit(element, parent, role, name)
+            self._add_children(element, parent)
+
+    def _add_canvas(self, element: Element, parent: str | None, name: str) -> None:
+        """Such as a file manager's icon view, unless a list turns out to be in it."""
+        if any(child.role not in ("", "scroll-bar") for child in element.children):
+            self._add_children(element, self._emit(element, parent, "group", name, states=("scrollable",)))
+        else:
+            self.opaque |= element.role == "directory-pane"
+            self._emit(element, parent, "canvas", name)
+
+    def _add_opener(self, element: Element, parent: str | None, role: str, name: str) -> None:
+        """A tab or a menu item. What it opens stands after it, since it is no part of what a click on it hits."""
+        children = [child for child in element.children if child.role]
+        opens_menu = role == "menuitem" and children and "menu" in children[0].role and children[0].role != "popup-menu"
+        if name or not opens_menu:
+            self._emit(element, parent, role, name or naming.button_name(element))
+        if opens_menu:
+            box = union([child.bounds for child in children])
+            parent = self._emit(children[0], parent, "menu", "", states=(), key=("menu", element.key), bounds=box)
+        if not (element.gtk4 and role == "menuitem"):
+            self._add_children(element, parent)
+
+    def _add_item(self, element: Element, parent: str | None, role: str) -> None:
+        owner = self.elements[parent][0].role if parent else ""
+        states = _node_states(element.role, element.states - {"editable"})
+        if owner == "listbox":
+            role = "option"
+        elif "selectable" in element.states or role == "columnheader":
+            states += ("clickable",)
+        self._emit(element, parent, role, naming.content(element), states=states)
+
+    def _add_table(self, table: Element, parent: str | None, role: str, name: str) -> None:
+        shown = [child for child in table.children if child.role]
+        if shown and shown[0].cell:
+            self._add_sheet(table, self._emit(table, parent, role, name, key=(table.window.id, name)))
             return
-        for _, members in itertools.groupby(children, lambda child: child.cell[0] if child.cell else child.row):
-            row = list(members)
-            self._group(
-                (element.name, element.ref, row[0].cell[0]) if row[0].cell else row[0].key, "row", row, parent, blocked
-            )
+        rows = [list(row) for _, row in itertools.groupby(shown, lambda child: child.row)]
+        if table.in_popup or (rows and all(len(row) == 1 and "selectable" in row[0].states for row in rows)):
+            parent = self._emit(table, parent, "listbox", name)
+            for child in shown:
+                self._add(child, parent)
+            return
+        parent = self._emit(table, parent, role, name)
+        for row in rows:
+            box = union([cell.bounds for cell in row])
+            row_id = self._emit(row[0], parent, "row", "", states=(), key=("row", row[0].key), bounds=box)
+            for cell in row:
+                self._add(cell, row_id)
 
-    def _add_text(self, element: Element, parent: str | None, role: str, name: str, blocked: bool) -> None:
-        parts = [(part.text or part.name).strip() for part in element.walk() if part.role]
-        if role == "cell" and element.children:  # GTK draws an icon and a text in one cell; Writer, paragraphs.
-            name = " ".join(dict.fromkeys(filter(None, parts[1:]))) or (
-                "" if element.children[0].role == "paragraph" else name
-            )
-        else:
-            name = parts[0] or name
-        if name or role == "cell":
-            self._emit(element, parent, role, name, blocked)
+    def _add_sheet(self, table: Element, parent: str) -> None:
+        states: tuple[State, ...] = ("editable", "blocked") if self._blocked(table) else ("editable",)
+        bottom = table.bounds.y + table.bounds.height
+        cursor = self.name_box.text if self.name_box and "focused" in table.states and len(states) == 1 else None
+        for number, cells in itertools.groupby(table.children, lambda cell: cell.cell and cell.cell[0]):
+            row = list(cells)
+            box = union([row[0].bounds, row[-1].bounds]) if row[-1].bounds.y == row[0].bounds.y else row[0].bounds
+            row_id = self._emit(row[0], parent, "row", "", states=(), key=(parent, number), bounds=box)
+            for cell in row:
+                shown, typed = self._entered.get(cell.key, (None, "")) if cell.text else (None, "")
+                aliases = (typed,) if shown == cell.text != typed else ()
+                own: tuple[State, ...] = states if cell.bounds.y < bottom else (*states, "offscreen")
+                if not cell.node or (cell.node.states, cell.node.aliases) != (own, aliases):
+                    cell.node = Node(
+                        self._ids.of(cell.key), "cell", cell.name, cell.bounds, row_id, cell.text, own, aliases
+                    )
+                self.elements[cell.node.id] = cell.node, cell
+                if cell.name == cursor:
+                    self.focused = cell.node.id
+        if cursor and self.focused not in self.elements:
+            self.focused = parent
 
-    def _add_combo(self, element: Element, parent: str | None, name: str, blocked: bool) -> None:
-        field = next((part for part in element.walk() if part.role in ("text", "entry") and not part.in_popup), None)
-        value = field.text if field else element.text
-        if value is None:  # Qt has only the name, which is the choice.
-            value = element.name
-        if name == value and not element.label:
-            name = ""
+    def _add_document(self, document: Element, parent: str | None) -> None:
+        """Writer offers only the paragraphs in view."""
+        paragraphs = [part.text or "" for part in document.walk() if part.role in ("paragraph", "heading")]
+        states: tuple[State, ...] = ("editable" if "editable" in document.states else "readonly", "multiline")
+        self._add_children(document, self._emit(document, parent, "textbox", "Document", "\n".join(paragraphs), states))
+
+    def _add_combo(self, combo: Element, parent: str | None, name: str) -> None:
+        """One that takes text is two nodes, its field and its arrow, since a click on each does something else."""
+        field = next((part for part in combo.walk() if part.role in ("text", "entry") and not part.in_popup), None)
+        value = field.text if field else combo.text
+        if (not combo.label and combo.name in (value, "")) or (value is None and not combo.label):
+            value, name = value if value is not None else combo.name or None, ""  # Its name is only its choice.
+        name = name or naming.wrapper_name(combo)
         if field:
-            field.label = field.label or field.name or name
-            self._add(field, parent, blocked)
-            start = field.bounds.x + field.bounds.width
-            box = element.bounds
-            element.bounds = Bounds(start, box.y, max(1, box.x + box.width - start), box.height)
-        self._emit(element, parent, "combobox", name, blocked, value)
-        for child in element.children:
-            if child.in_popup:
-                self._add(child, parent, False)
+            field.label = field.label or name
+            self._add(field, parent)
+            start, box = field.bounds.x + field.bounds.width, combo.bounds
+            combo = evolve(combo, bounds=Bounds(start, box.y, max(1, box.x + box.width - start), box.height))
+            name = naming.tidy(field.label)
+        states = [state for state in _node_states(combo.role, combo.states) if state != "editable"]
+        self._emit(combo, parent, "combobox", name, value, states)
+        for child in combo.children:
+            if any(part.in_popup and part.role for part in child.walk()):
+                self._add(child, parent)
 
-    def _add_opaque(self, top: Element, blocked: bool) -> None:
-        """A window that offers no tree."""
-        states: tuple[State, ...] = ("editable", "terminal") if _TERMINALS.search(top.window.app) else ()
-        role = "textbox" if states else "window"
-        node = Node(
-            self._ids.of(top.key), role, top.window.title, top.bounds, None, None, states + ("blocked",) * blocked
-        )
-        self._keep(node, top)
-        self.focused = node.id
-
-    def _button_name(self, element: Element) -> str:
-        """Its label, else its tooltip, which GTK may hang on the tool item around it, else its icon's name."""
-        inside = [part for part in element.walk() if part.name.strip()]
-        labels = [part.name for part in inside if part.role == "label"]
-        around = [a for a in itertools.islice(element.ancestors(), 1) if len(a.children) == 1]
-        texts = [" ".join(labels), element.description, *(a.name or a.description for a in around)]
-        return _plain(next(filter(None, (*texts, *(part.name for part in inside))), ""))
+    def _add_treeless(self, top: Element) -> None:
+        self.opaque = True
+        if _TERMINALS.search(top.window.app):
+            self.focused = self._emit(top, None, "textbox", top.window.title, states=("editable", "terminal"))
+        else:
+            self._emit(top, None, "canvas", top.window.title, states=())

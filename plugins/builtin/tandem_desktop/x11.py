@@ -87,7 +87,7 @@ class XScreen:
         if not self.display.has_extension("XTEST") or not self.display.has_extension("DAMAGE"):
             raise BackendError(f"The X display {env['DISPLAY']} lacks the XTEST or the DAMAGE extension.")
         self.display.damage_query_version()
-        self._damage = self.root.damage_create(damage.DamageReportBoundingBox)
+        self._damage = self.root.damage_create(damage.DamageReportDeltaRectangles)
         self._drawn = self.display.extension_event.DamageNotify
 
     def fileno(self) -> int:
@@ -115,7 +115,7 @@ class XScreen:
         if drawn:
             self.display.damage_subtract(self._damage)
             self.display.flush()
-        if len(self.damaged) > 200:
+        if len(self.damaged) > 1000:
             self.damaged = [self.bounds]
 
     def sync(self) -> None:
@@ -160,10 +160,11 @@ class XScreen:
     def ask_to_close(self, window: Window) -> None:
         self._tell(window, "WM_PROTOCOLS", self._atom("WM_DELETE_WINDOW"), to_root=False)
 
-    def shadow(self, window: Window) -> tuple[int, int]:
-        """The left and top margin that a window which draws its own frame keeps for the shadow."""
-        extents = self._numbers(self._resource(window.id), "_GTK_FRAME_EXTENTS")
-        return (extents[0], extents[2]) if extents else (0, 0)
+    def without_shadow(self, window: Window) -> Bounds:
+        """A window that draws its own frame keeps a margin for the shadow."""
+        left, right, top, bottom = self._numbers(self._resource(window.id), "_GTK_FRAME_EXTENTS") or (0, 0, 0, 0)
+        box = window.bounds
+        return Bounds(box.x + left, box.y + top, box.width - left - right, box.height - top - bottom)
 
     def picture(self) -> Image.Image:
         self.sync()  # mss has no deadline either.

@@ -1,5 +1,6 @@
 """The pointer and the keyboard, through XTEST."""
 
+import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ from tandem_desktop.keys import KEYSYMS
 
 Point = tuple[int, int]
 DOUBLE_CLICK_SECONDS = 0.45
-KEYS_PER_BATCH = 100
+KEYS_PER_BATCH = 200
+_COMMANDS = (KEYSYMS["Enter"], KEYSYMS["Tab"], KEYSYMS["CapsLock"])
 
 
 class Input:
@@ -22,11 +24,9 @@ class Input:
         self._barrier = barrier
         self._last_click = ((-99, -99), 0.0)
         self._keys: dict[int, tuple[int, bool]] = {}
-        self._spare: list[int] = []
         self._lent: dict[int, int] = {}
         first, last = display.display.info.min_keycode, display.display.info.max_keycode
         rows = list(enumerate(display.get_keyboard_mapping(first, last - first + 1), first))
-        self._width = len(rows[0][1])
         for shifted in (False, True):
             for code, symbols in rows:
                 self._keys.setdefault(symbols[shifted], (code, shifted))
@@ -44,6 +44,7 @@ class Input:
         with self._holding(modifiers):
             self._tap(button, count)
         self._last_click = (point, time.monotonic())
+        self._barrier()
 
     def wheel(self, point: Point, button: int, notches: int) -> None:
         self.move(point)
@@ -66,23 +67,27 @@ class Input:
             self._display.flush()
 
     def chord(self, symbols: Sequence[int]) -> None:
+        self._lend(symbols)
         with self._holding(symbols):
             pass
+        self._barrier()
 
     def type(self, symbols: Sequence[int]) -> None:
         locked = self._display.screen().root.query_pointer().mask & X.LockMask
         caps_lock = [KEYSYMS["CapsLock"]] if locked else []
-        for count, symbol in enumerate([*caps_lock, *symbols, *caps_lock], 1):
-            self.chord([symbol])
-            if count % KEYS_PER_BATCH == 0:
-                self._barrier()
+        for batch in self._batches([*caps_lock, *symbols, *caps_lock]):
+            self._lend(batch)
+            for symbol in batch:
+                with self._holding([symbol]):
+                    pass
+            self._barrier()
 
     def restore(self) -> None:
         """Empty the key codes that were lent to characters which the keyboard lacks."""
-        for code in self._lent.values():
-            self._display.change_keyboard_mapping(code, [(X.NoSymbol,) * self._width])
-        self._lent.clear()
-        self._display.sync()
+        if self._lent:
+            self._lent.clear()
+            self._remap()
+            self._display.sync()
 
     def _tap(self, button: int, count: int) -> None:
         for kind in (X.ButtonPress, X.ButtonRelease) * count:
@@ -104,14 +109,36 @@ class Input:
                 self._display.xtest_fake_input(X.KeyRelease, code)
             self._display.flush()
 
+    def _batches(self, symbols: Sequence[int]) -> Iterator[list[int]]:
+        """Runs that end at Enter or Tab, and before they would need more spare key codes than there are."""
+        batch: list[int] = []
+        foreign: set[int] = set()
+        for symbol in symbols:
+            foreign |= {symbol} - self._keys.keys()
+            batch.append(symbol)
+            if symbol in _COMMANDS or len(batch) == KEYS_PER_BATCH or (foreign and len(foreign) >= len(self._spare)):
+                yield batch
+                batch, foreign = [], set()
+        if batch:
+            yield batch
+
+    def _lend(self, symbols: Sequence[int]) -> None:
+        """Put characters that the keyboard lacks on spare key codes.
+
+        An app looks a key up when it reads it, so this is safe only after a barrier.
+        """
+        wanted = set(symbols) - self._keys.keys()
+        free = [code for code in self._spare if self._lent.get(code) not in wanted]
+        if len(missing := wanted - set(self._lent.values())) > len(free):
+            raise ValueError("the keyboard's map has no spare key for a character that it lacks")
+        self._lent |= dict(zip(free, missing, strict=False))
+        if missing:  # All at once, since each app loads the map anew at the first key after a change.
+            self._remap()
+
+    def _remap(self) -> None:
+        for _, run in itertools.groupby(enumerate(self._spare), lambda pair: pair[1] - pair[0]):
+            codes = [code for _, code in run]
+            self._display.change_keyboard_mapping(codes[0], [(self._lent.get(code, 0),) * 2 for code in codes])
+
     def _key(self, symbol: int) -> tuple[int, bool]:
-        if symbol in self._keys:
-            return self._keys[symbol]
-        if symbol not in self._lent:
-            if len(self._lent) == len(self._spare):
-                # An app looks a key up when it reads it, so a code may change only once its last press is read.
-                self._barrier()
-                self._lent.clear()
-            self._lent[symbol] = self._spare[len(self._lent)]
-            self._display.change_keyboard_mapping(self._lent[symbol], [(symbol,) * self._width])
-        return self._lent[symbol], False
+        return self._keys.get(symbol) or next((code, False) for code, lent in self._lent.items() if lent == symbol)

@@ -1,0 +1,202 @@
+"""One walk over what is showing, a level of the tree at a time, asking each object only what its role calls for."""
+
+import re
+from collections.abc import Generator, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from attrs import define, field
+
+from tandem_core.protocol import Bounds
+from tandem_desktop import atspi, roles
+from tandem_desktop.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, get, method
+from tandem_desktop.bus import Call, Method, Ref
+from tandem_desktop.element import NOWHERE, Element, beyond
+from tandem_desktop.memory import Memory, Task
+
+MAX_CHILDREN = 400
+MAX_CHARACTERS = 1_000_000
+SHEET_CHILDREN = 100_000_000
+LABELLED_BY = 2
+
+_BUTTONS = {"push-button", "toggle-button", "check-box", "radio-button", "push-button-menu", "switch"}
+_MENUS = {"menu", "menu-item", "popup-menu", "check-menu-item", "radio-menu-item"}
+_FIELDS = {"text", "entry", "password-text", "spin-button", "editbar", "date-editor", "terminal"}
+_RANGES = {"slider", "progress-bar", "level-bar", "dial"}
+_LISTS = {"table", "tree-table", "tree", "list", "list-box"}
+_LABELLED = _FIELDS | _RANGES | _LISTS | {"combo-box"}
+_LEAVES = _FIELDS | _RANGES | _BUTTONS | {"label", "static", "separator", "scroll-bar", "icon", "image"}
+_NAMELESS = {"filler", "separator", "viewport", "scroll-pane", "split-pane", "scroll-bar"}
+_CLIPPING = _LISTS | {"scroll-pane", "viewport"}
+_WINDOW_EXTENTS = method("Component.GetExtents", "u", 1)
+_SELECTED = method("Selection.GetSelectedChild", "i", 0)
+_CLASS_NAME = re.compile(r"(?:Gtk|Adw)[A-Z]\w+|(?:[A-Z][a-z]+){2,}View")
+
+
+@cache
+def _states(low: int, high: int) -> frozenset[str]:
+    return roles.state_names(low | high << 32)
+
+
+def states_of(reply: Any) -> frozenset[str]:
+    return _states(*reply[:2]) if reply else frozenset()
+
+
+@define
+class Walk:
+    memory: Memory
+    screen: Bounds
+    popups: Sequence[Bounds]
+    max_nodes: int
+    rows: Mapping[Ref, Sequence[Ref]]
+    """For a long list, children to read although they are out of view."""
+    lists: Mapping[Ref, Ref]
+    """For the button of a LibreOffice drop-down, the list that it once opened."""
+    truncated: bool = False
+    sheets: list[Element] = field(factory=list)
+    long_lists: list[Element] = field(factory=list)
+    _seen: set[Ref] = field(factory=set)
+
+    def visit(self, element: Element) -> Task:
+        ref, parent = element.ref, element.parent
+        if ref in self._seen:
+            return
+        self._seen.add(ref)
+        self.memory.place(ref, self._area(parent or element))
+        state, number = yield [(ref, STATE), (ref, ROLE)]
+        element.states, role = states_of(state), roles.role_name(number or 0)
+        visible = "visible" in element.states
+        showing = "showing" in element.states or not parent or (visible and element.gtk4)
+        # LibreOffice's formula bar is inside a panel that claims not to show.
+        if not (showing or role == "panel" or (visible and role not in _MENUS and element.inside(*_CLIPPING))):
+            if role == "combo-box" and parent and not visible:
+                yield from self._hidden_combo(element, parent)
+            return
+        questions = self._questions(role, element)
+        replies = dict(zip(questions, (yield [(ref, question) for question in questions]), strict=True))
+        if not self._locate(element, role, replies[questions[0]], replies.get(ATTRIBUTES) or {}, showing):
+            return
+        element.role, element.name = role, replies.get(NAME) or ""
+        if element.gtk4 and _CLASS_NAME.fullmatch(element.name):
+            element.name = ""
+        element.description = replies.get(atspi.DESCRIPTION) or ""
+        yield from self._label(element, replies.get(RELATIONS))
+        yield from self._content(element)
+        if atspi.CHILD_COUNT in replies:
+            yield from self._list(element, replies[atspi.CHILD_COUNT] or 0)
+        elif role in _BUTTONS and (not element.name or element.gtk4):
+            self._descend(element, (yield [(ref, CHILDREN)])[0])
+        else:
+            self._descend(element, replies.get(CHILDREN))
+
+    def _questions(self, role: str, element: Element) -> list[Method]:
+        questions = [_WINDOW_EXTENTS if element.gtk4 else atspi.EXTENTS]
+        if role not in _NAMELESS:
+            questions.append(NAME)
+        if role in _BUTTONS or role in _LABELLED or "has-tooltip" in element.states:
+            questions.append(atspi.DESCRIPTION)
+        if role in _LABELLED:
+            questions.append(RELATIONS)
+        if role in _FIELDS or (role == "panel" and element.offset != (0, 0) and not element.gtk4):
+            questions.append(ATTRIBUTES)
+        if role in _LISTS or "manages-descendants" in element.states:
+            questions.append(atspi.CHILD_COUNT)
+        elif role not in _LEAVES and (role not in _MENUS or self.popups):  # Closed menus are most of a tree.
+            questions.append(CHILDREN)
+        return questions
+
+    def _locate(self, element: Element, role: str, extents: Any, attributes: dict[str, str], showing: bool) -> bool:
+        """Work out where it is on the screen. False if it is nowhere."""
+        x, y, width, height = extents or (0, 0, 0, 0)
+        parent = element.parent
+        element.placeholder = attributes.get("placeholder-text", "")
+        if role == "root-pane" and parent and (width, height) == (parent.bounds.width, parent.bounds.height):
+            # LibreOffice's own widgets do not count the menu bar above them. The GTK widgets among them do.
+            element.offset = parent.bounds.x - x, parent.bounds.y - y
+        elif attributes.get("toolkit") == "gtk" and not element.gtk4:
+            element.offset = (0, 0)
+        if x > -1_000_000 and width > 0 and height > 0:
+            element.bounds = Bounds(x + element.offset[0], y + element.offset[1], width, height)
+            self.memory.place(element.ref, self._area(element))
+            return True
+        if role == "table-cell" and parent:
+            element.bounds = beyond(parent.bounds)
+            return True
+        return showing and not element.gtk4 and role in ("page-tab", "filler", "panel", "menu", "popup-menu")
+
+    def _area(self, element: Element) -> Bounds:
+        """Where a change to it would be drawn."""
+        return element.shown or next(filter(None, (outer.shown for outer in element.ancestors())), self.screen)
+
+    def _label(self, element: Element, relations: Any) -> Task:
+        for kind, targets in relations or ():
+            if kind == LABELLED_BY and targets and (label := as_ref(targets[0])):
+                element.label = (yield [(label, NAME)])[0] or ""
+
+    def _hidden_combo(self, combo: Element, box: Element) -> Task:
+        """LibreOffice builds a drop-down from an entry and a button, beside a hidden combo box that has the label."""
+        yield from self._label(combo, (yield [(combo.ref, RELATIONS)])[0])
+        button = box.children[-1]
+        if len(box.children) == 3 and box.role == "filler" and button.role == "toggle-button":
+            box.role, box.label, box.states, box.description = "combo-box", combo.label, button.states, ""
+            box.states -= {"checked"}
+            if box.ref in self.lists:  # Only its list knows what is chosen.
+                yield from self._choice(box, self.lists[box.ref])
+
+    def _choice(self, element: Element, chooser: Ref) -> Task:
+        if chosen := as_ref((yield [(chooser, _SELECTED)])[0]):
+            element.text = (yield [(chosen, NAME)])[0]
+
+    def _content(self, element: Element) -> Task:
+        ref, role = element.ref, element.role
+        if role in _RANGES:
+            value = (yield [(ref, atspi.VALUE)])[0]
+            element.text = None if value is None else f"{value:g}"
+        elif role == "combo-box":
+            yield from self._choice(element, ref)
+        elif role in _FIELDS or role in ("paragraph", "heading") or (role in ("label", "static") and not element.name):
+            question = atspi.TEXT
+            long = role == "text" and "multi-line" in element.states
+            if long and ((yield [(ref, get("Text.CharacterCount"))])[0] or 0) > MAX_CHARACTERS:
+                question, self.truncated = method("Text.GetText", "ii", 0, MAX_CHARACTERS), True
+            element.text = (yield [(ref, question)])[0]
+
+    def _list(self, element: Element, count: int) -> Task:
+        if count > SHEET_CHILDREN:
+            self.sheets.append(element)
+            return
+        columns = max(1, (yield [(element.ref, get("Table.NColumns"))])[0] or 1)
+        if count <= MAX_CHILDREN:
+            self._descend(element, (yield [(element.ref, CHILDREN)])[0])
+        else:
+            self._descend(element, (yield from self._rows_in_view(element, count, columns)))
+        for index, child in enumerate(element.children):
+            child.row = index // columns
+
+    def _rows_in_view(self, element: Element, count: int, columns: int) -> Generator[Sequence[Call], list[Any], Any]:
+        self.truncated = True
+        self.long_lists.append(element)
+        ref, box = element.ref, element.shown or NOWHERE
+        hits = yield [(ref, element.hit_test((box.centre[0], y))) for y in range(box.y + 2, box.y + box.height, 10)]
+        indexes = yield [(hit, atspi.INDEX) for hit in set(map(as_ref, hits)) if hit]
+        rows = sorted({0, *(index // columns for index in indexes if index is not None and index >= 0)})
+        wanted = [index for row in rows for index in range(row * columns, min(count, (row + 1) * columns))]
+        return [*(yield [(ref, atspi.child_at(index)) for index in wanted]), *self.rows.get(ref, ())]
+
+    def _descend(self, element: Element, children: Sequence[Any] | None) -> None:
+        if not children:
+            return
+        room = max(0, self.max_nodes - len(self._seen))
+        self.truncated |= len(children) > room
+        in_popup, clip = element.in_popup, element.clip
+        if element.role in _MENUS or (element.role == "combo-box" and self.popups):
+            in_popup, clip = element.role in _MENUS or in_popup, self.screen
+        if element.role in _CLIPPING:
+            clip = element.shown or NOWHERE
+            if element.role == "list" and element.parent and element.parent.role == "combo-box":
+                in_popup = element.in_popup = bool(self.popups)
+        for ref in filter(None, map(as_ref, children[:room])):
+            child = Element(ref, element.window, element, clip=clip, offset=element.offset, in_popup=in_popup)
+            child.gtk4 = element.gtk4
+            element.children.append(child)
+            self.memory.spawn(self.visit(child))
