@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 from tandem_core import config, pipeline
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.stages import ChatMessage, ModelReply, ModelRequest
 from tandem_http.server import Reply
+from tandem_systemone.testing import system_one
 
 ASK = ModelRequest("plan", (ChatMessage("user", "Plan, in JSON."),), json=True)
 
@@ -88,3 +91,44 @@ def test_regions(model, monkeypatch, region, host):
     monkeypatch.setattr("tandem_llm.clients.chat.Transport", lambda s, options, *_: urls.append(s.url(options)))
     pipeline.build(config.load(slow_model="kimi", sets=[f"model.region={region}"]), "model")
     assert urls == [f"https://{host}/v1"]
+
+
+def test_a_whole_run_with_kev_takes_two_slow_calls_and_records_no_key(cli, stub, serve, tmp_path):
+    def saying(reply):
+        def answer(request):
+            body = kimi(request)
+            body["choices"][0]["message"]["content"] = json.dumps(reply)
+            return body
+
+        return answer
+
+    plan = {"requirements": ["A room is booked"], "steps": ["click Book the room"], "done": True}
+    verdict = {"outcome": "achieved", "checks": [{"id": "r1", "met": True, "evidence": "Booked"}]}
+    slow, fast = stub(saying(plan), saying(verdict)), stub(system_one("Reserve"))
+    page = serve("<button>Cancel</button><button onclick=\"document.body.textContent = 'Booked'\">Reserve</button>")
+    models = [
+        "--plugin",
+        "kimi",
+        "--plugin",
+        "kev",
+        "--set",
+        f"model.base_url={slow.url}/v1",
+        "--set",
+        f"ranker.base_url={fast.url}",
+    ]
+    result = cli(
+        "run", "Get me a room", "--url", page, *models, "--json", env={"MOONSHOT_API_KEY": "sk-moon-0123456789"}
+    )
+    assert result.returncode == 0, result.stderr
+    episode = json.loads(result.stdout)
+    assert (episode["slow_calls"], episode["fast_calls"]) == (2, 1)
+    assert "Booked" in json.dumps(slow.bodies[1])
+    assert "authorization" not in fast.requests[0].headers
+    assert not any(b"sk-moon" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_an_empty_balance_ends_the_command_with_exit_code_3(cli, stub):
+    server = stub(error(429, "exceeded_current_quota_error", "Please recharge"))
+    model = ["--slow-model", "kimi", "--set", f"model.base_url={server.url}/v1"]
+    result = cli("run", "Tidy up", "--plugin", "executor=shell", *model, env={"MOONSHOT_API_KEY": "sk-moon-0123456789"})
+    assert (result.returncode, "Please recharge" in result.stderr, "Traceback" in result.stderr) == (3, True, False)

@@ -10,6 +10,7 @@ def test_a_models_command_needs_approval_and_the_users_does_not(act):
     assert "declined" in act.refusal.reason
     act.answer = True
     assert (act("run", "ls"), act.refusal) == ("asks", None)
+    assert act("run", "ls") == "allowed"  # The same step, tried again.
     assert [event["granted"] for event in act.context.journal] == [False, True]
 
 
@@ -63,14 +64,14 @@ def test_every_way_into_a_terminal_needs_approval(act):
         ("galculator", "allowed"),
         ("mousepad --new", "allowed"),
         ("report.pdf", "allowed"),
-        ("https://shop.test", "allowed"),
+        ("https://shop.test", "asks"),
         ("reboot", "asks"),
         ("galculator; reboot", "asks"),
         ("bash report.pdf", "asks"),
         ("setup.sh", "asks"),
         ("~/Documents/cv.pdf", "asks"),
         ("file:///etc/passwd", "asks"),
-        ("ssh://shop.test", "refused"),
+        ("ssh://shop.test", "asks"),
     ],
 )
 def test_what_a_model_opens_on_a_desktop(act, text, outcome):

@@ -101,6 +101,11 @@ def test_where_a_model_downloads_to(act, tmp_path, instruction, path, outcome):
     assert act("download", paths=[path]) == outcome
 
 
+def test_a_private_desktops_home_does_not_stand_in_for_the_users(act, tmp_path):
+    act.context.workspace.env["HOME"] = str(tmp_path / "private")
+    assert [act("probe", "~/out.csv"), act("download", paths=["~/Documents/cv.pdf"])] == ["allowed", "asks"]
+
+
 def test_a_probe_copies_only_plain_files_of_the_working_directory(act):
     outcomes = {path: act("probe", path) for path in ("report.pdf", "missing.csv", ".env", "~/.ssh/id")}
     assert list(outcomes.values()) == ["allowed", "allowed", "asks", "asks"]

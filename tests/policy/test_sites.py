@@ -53,6 +53,7 @@ def test_a_field_belongs_to_its_frame(act, address, outcome):
     assert act("type", "{{PW}}", on=field, nodes=[frame]) == outcome
     assert act("type", "{{PW}}", nodes=[frame, field], focused="n") == outcome
     assert act("type", "{{PW}}", nodes=[frame, field]) == outcome
+    assert act("type", "\t{{PW}}", on=act.node(id="top"), nodes=[frame, field]) == outcome
     assert act("type", "{{PW}}", on=act.node(id="top"), nodes=[frame, field]) == "allowed"
 
 

@@ -40,7 +40,7 @@ def dig(data: Any, *path: str | int) -> Any:
     """The value at `path` in a JSON value of any shape, or None."""
     try:
         for step in path:
-            data = data[step] if isinstance(data, dict | list) else None
+            data = None if isinstance(data, str) else data[step]
     except (LookupError, TypeError):
         return None
     return data

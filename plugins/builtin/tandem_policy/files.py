@@ -16,7 +16,8 @@ _QUOTES = "\"'`“”‘’「」"
 
 
 def _home(move: Move) -> Path:
-    return Path(move.workspace.env.get("HOME") or Path.home())
+    """Probes and apps see the workspace's home folder. Executors take `~` in other paths for the user's own."""
+    return Path((move.kind in ("probe", "type") and move.workspace.env.get("HOME")) or Path.home())
 
 
 def real(move: Move, name: str) -> Path:

@@ -33,8 +33,7 @@ class Policy:
     def starting(self, start: Start) -> None:
         if start.url and (reason := self._off_limits(locate(start.url, self._context.workspace.directory))):
             raise UsageError(f"The run cannot start: {reason}.")
-        if start != Start():
-            self._start, self._home = start, None
+        self._reset(start)
 
     def check(self, request: ActionRequest) -> Refusal | None:
         assert request.attempt.action
@@ -60,14 +59,17 @@ class Policy:
     def _question(move: Move, concerns: list[str]) -> str:
         return f"{'A model' if move.by_model else 'The next step'} wants to {move} ({'; '.join(concerns)}). Allow it?"
 
+    def _reset(self, start: Start) -> None:
+        self._approved = None
+        if start != Start():
+            self._start, self._home = start, None
+
     def _note_beginning(self, move: Move) -> None:
         """Every action comes here first, so the first screen seen after a start is one that no model has touched."""
         task, view = move.request.situation.task, move.screen.view
-        if task is not self._task or (not move.request.situation.history and not move.request.attempt.receipt):
-            self._approved = None
-        if task is not self._task and task.start != Start():
-            self._start, self._home = task.start, None
-        self._task = task
+        if task is not self._task:
+            self._task = task
+            self._reset(task.start)
         if self._home is None:
             self._home = (origin(self._start_url or view.url) if view.url else f"app:{view.app.casefold()}") or ""
         if not self._home and (first := re.search(r"https?://[\w.:@\[\]-]*[\w\]]", move.user_words, re.ASCII)):
@@ -90,7 +92,7 @@ class Policy:
             yield "session.allow_cli is false, so a model may not run commands"
         if move.kind == "run" and session.route_policy == "gui":
             yield "session.route_policy is gui, so a model may not run commands"
-        opens = move.address if move.kind == "open" else None
+        opens = move.address if move.kind == "open" and move.screen.view.url else None
         if opens and opens.lower() not in BLANK and split(opens).scheme not in ("http", "https", "file"):
             yield f"a model may open only a whole http, https or file address, not {opens[:100]!r}"
         for name in move.action.secrets:
@@ -116,7 +118,7 @@ class Policy:
         if move.kind in ("run", "probe") or move.into_terminal:
             places = [SHELL]
         elif move.screen.view.url:
-            places = [origin(url) or "" for url in addresses(move.screen, move.node)]
+            places = [origin(url) or "" for url in addresses(move.screen, move.receiver)]
         else:
             places = [f"app:{move.screen.view.app.casefold()}"]
         # A site that sends its visitors from http to https is still where the run started.
@@ -143,11 +145,12 @@ class Policy:
     def _starts_program(self, move: Move) -> bool:
         """Whether it is a desktop's `open` of something that the user did not ask for."""
         text = move.text.strip()
-        if move.kind != "open" or move.address or text == self._start.app:
+        if move.kind != "open" or move.screen.view.url or text == self._start.app:
             return False
         if re.fullmatch(r"[\w-]+", text, re.ASCII):
             asked = rf"(\b(open|launch|start)\s+(the\s+)?|(打开|启动)\s*){re.escape(text)}(?![\w-])"
             return not re.search(asked, move.user_words, re.IGNORECASE | re.ASCII)
+        text = files.from_address(text) or text
         path = files.real(move, text)
         document = path.is_dir() or (path.is_file() and not os.access(path, os.X_OK) and path.suffix != ".desktop")
         return not (document and files.named(move, text))

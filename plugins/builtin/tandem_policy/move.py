@@ -77,9 +77,15 @@ class Move:
         keyed = self.kind in ("type", "press")
         return self.request.attempt.target or (self.screen.get(self.screen.view.focused) if keyed else None)
 
+    @property
+    def receiver(self) -> Node | None:
+        """The node that is certain to get the action. A bare point may hit anything, and a tab moves the focus."""
+        anchor = self.action.target if isinstance(self.action, GuiAction) else None
+        return None if (anchor and anchor.id is None) or "\t" in self.text else self.node
+
     @cached_property
     def address(self) -> str | None:
-        """Where an `open` or a link leads. None for a file or a program on a desktop."""
+        """Where an `open` or a link leads. None for a plain file or a program on a desktop."""
         if self.kind == "open":
             if self.screen.view.url:
                 return locate(self.text, self.workspace.directory)
@@ -93,8 +99,10 @@ class Move:
     def into_terminal(self) -> bool:
         """Whether text may reach a shell: by keys, by a drop or by a menu's Paste."""
         chosen, screen = self.request.attempt.chosen, self.screen
-        if self.kind in ("type", "press", "drag"):
-            node = chosen[-1].target if chosen else self.node
+        if self.kind in ("type", "press"):
+            node = self.receiver
+        elif self.kind == "drag":
+            node = chosen[1].target if len(chosen) > 1 else None
         elif self.kind in CLICKS and self.node and PASTE.search(self.node.name):
             node = None
         else:

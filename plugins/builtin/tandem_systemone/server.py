@@ -12,11 +12,11 @@ from attrs import evolve
 
 from tandem_core.decision import Candidate, Ranking
 from tandem_core.errors import TandemError
-from tandem_core.plan import Phrase
 from tandem_core.protocol import Bounds, Node
 from tandem_core.stages import Ranker, RankRequest
 from tandem_http.server import Rejected, Reply, Request
 from tandem_http.service import dig
+from tandem_steps.targets import phrase
 from tandem_systemone.choice import OPERATION
 from tandem_systemone.ranker import ENDPOINT
 
@@ -59,7 +59,7 @@ def _rank_request(state: Any, instructions: Any, candidates: Sequence[Candidate]
     step, target, recent = (dig(state, key) for key in ("step", "target", "recent_actions"))
     history = [_words(action).partition(" ")[::2] for action in recent[-10:]] if isinstance(recent, list) else []
     goal = _words(dig(state, "goal")) or f"{_words(state)} {_words(instructions)}".strip()
-    return RankRequest(goal, candidates, _words(step), Phrase.literal(_words(target)) if target else None, history)
+    return RankRequest(goal, candidates, _words(step), phrase(_words(target)[:300], str) if target else None, history)
 
 
 def _answer(scores: Mapping[str, float], winner: str | None, none: str | None) -> dict[str, Any]:
