@@ -104,5 +104,5 @@ class Apps:
     def _await_idle(self, deadline: float) -> None:
         idle = 0
         while idle < 5 and time.monotonic() < deadline and (pids := self._desktop.processes.pids() - self._services):
-            idle = 0 if working(pids) else idle + 1
+            idle = 0 if working(pids | self._services) else idle + 1
             time.sleep(0.01)

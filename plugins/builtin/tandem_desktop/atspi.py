@@ -85,13 +85,14 @@ class Accessibility:
         self.bus.calls([(DAEMON, (DAEMON[0], "AddMatch", "s", (rule,))) for rule in rules])
         self.bus.calls([(registry, (REGISTRY, "RegisterEvent", "s", (event,))) for event in _EVENTS])
 
+    def services(self) -> list[int]:
+        """The processes of the bus and its registry."""
+        return [pid for name in (DAEMON[0], REGISTRY) if (pid := self._pid(name))]
+
     def apps(self, pid: int) -> list[Ref]:
         """The root objects of one process. No app is asked, so one that hangs elsewhere does no harm."""
         roots = [(name, path) for name, path in self.bus.call((REGISTRY, ROOT), CHILDREN) or ()]
-        for name, _ in roots:
-            if name not in self._pids:
-                self._pids[name] = self.bus.call(DAEMON, (DAEMON[0], "GetConnectionUnixProcessID", "s", (name,)))
-        return [root for root in roots if self._pids[root[0]] == pid]
+        return [root for root in roots if self._pid(root[0]) == pid]
 
     def call(self, ref: Ref, method: Method) -> Any:
         return self.calls([(ref, method)])[0]
@@ -130,6 +131,11 @@ class Accessibility:
     def close(self) -> None:
         for link in {self.bus, *self._links.values()}:
             link.close()
+
+    def _pid(self, name: str) -> int | None:
+        if name not in self._pids:
+            self._pids[name] = self.bus.call(DAEMON, (DAEMON[0], "GetConnectionUnixProcessID", "s", (name,)))
+        return self._pids[name]
 
     def _link(self, name: str) -> Connection:
         if name not in self._links:

@@ -31,6 +31,7 @@ _PRIVATE_ENV = {
     **dict.fromkeys(("GDK_SCALE", "GDK_DPI_SCALE", "QT_SCALE_FACTOR"), "1"),
     **dict.fromkeys(("LANG", "LC_ALL"), "C.UTF-8"),
     "GIO_USE_VFS": "local",
+    "GSK_RENDERER": "cairo",  # Xvfb has no GPU, and emulating one is slow.
     "GSETTINGS_BACKEND": "memory",
     "GTK_IM_MODULE": "gtk-im-context-simple",
     "GTK_USE_PORTAL": "0",
@@ -47,6 +48,8 @@ class Desktop:
     def __init__(self, display: str, base_env: Mapping[str, str] | None = None) -> None:
         self.base_env = dict(os.environ if base_env is None else base_env)
         self.env = ACCESSIBLE_ENV | {"DISPLAY": display}
+        self.services: list[int] = []
+        """The processes of the X server and the window manager, where they are known."""
         self.processes = Processes(self.base_env)
 
     def launch(self, argv: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Program:
@@ -109,15 +112,16 @@ class PrivateDesktop(Desktop):
         self.env["DISPLAY"] = f":{lines[0]}"
         address = self.env["DBUS_SESSION_BUS_ADDRESS"]
         bus = self.launch(["dbus-daemon", "--session", "--nofork", "--print-address", f"--address={address}"])
-        self.window_manager = self.launch(
+        manager = self.launch(
             ["openbox", "--sm-disable", "--config-file", str(Path(__file__).with_name("openbox.xml"))]
         )
+        self.services = [server.pid, manager.pid]
         self._ready(bus, lambda: address in bus.output())
         self.env["AT_SPI_BUS_ADDRESS"] = enable(address, SERVICE_SECONDS)
         display = connect(self.env)
         try:
             root, listed = display.screen().root, display.get_atom("_NET_CLIENT_LIST")
-            self._ready(self.window_manager, lambda: root.get_full_property(listed, 0))
+            self._ready(manager, lambda: root.get_full_property(listed, 0))
         finally:
             display.close()
 

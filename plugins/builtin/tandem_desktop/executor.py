@@ -154,8 +154,7 @@ class DesktopExecutor:
             except OSError as error:
                 raise BackendError(f"Cannot reach the accessibility bus at {address}: {error!r}.") from None
             cleanup.callback(seat.close)
-            if isinstance(desktop, PrivateDesktop):
-                seat.services.append(desktop.window_manager.pid)
+            seat.services += desktop.services
             cleanup.callback(workspace.env.update, {k: v for k, v in workspace.env.items() if k in desktop.env})
             for name in desktop.env:
                 cleanup.callback(workspace.env.pop, name, None)

@@ -96,6 +96,6 @@ def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
     ref = live_ref(seat, cell)
     seat.access.call(ref, atspi.FOCUS)
     seat.settle()
-    if (bar := seat.look().formula_bar) and _has_focus(seat, cell):
+    if "\n" not in text and (bar := seat.look().formula_bar) and _has_focus(seat, cell):
         seat.remember(cell, seat.access.call(ref, atspi.TEXT), bar.text or "")
     return None

@@ -42,6 +42,7 @@ def wrapper_name(element: Element) -> str:
 
 def button_name(button: Element) -> str:
     inside = [part for part in button.walk() if part.role and part.name.strip() and part is not button]
+    inside = [part for part in inside if part.in_popup == button.in_popup]
     label = tidy(" ".join(part.name for part in inside if part.role == "label"))
     return (
         (label if button.gtk4 else "")

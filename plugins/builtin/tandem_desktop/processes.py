@@ -2,13 +2,14 @@
 
 import contextlib
 import json
+import re
 import select
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,6 +19,7 @@ from tandem_core.errors import BackendError
 
 T = TypeVar("T")
 KEEPER_SECONDS = 30
+_STATUS = re.compile(rb"(?:\nState|ctxt_switches):\s+(\w+)")
 
 
 @frozen
@@ -38,14 +40,22 @@ def wait_for(probe: Callable[[], T], seconds: float) -> T:
     return found
 
 
-def working(pids: Iterable[int]) -> bool:
-    """Whether any thread of these processes runs, waits for a core or waits for the disk."""
+def _threads(pids: Collection[int]) -> list[tuple[bytes, ...]]:
+    """Each thread's state, and how often it has left a core."""
+    found = []
     for pid in pids:
         with contextlib.suppress(OSError):
-            for thread in Path(f"/proc/{pid}/task").iterdir():
-                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
-                    return True
-    return False
+            found += [tuple(_STATUS.findall((t / "status").read_bytes())) for t in Path(f"/proc/{pid}/task").iterdir()]
+    return found
+
+
+def working(pids: Collection[int]) -> bool:
+    """Whether any thread of these processes runs, or waits for a core or the disk.
+
+    Work that passes from one to the next could slip through a single look, so two must agree.
+    """
+    threads = _threads(pids)
+    return any(b"R" in thread or b"D" in thread for thread in threads) or threads != _threads(pids)
 
 
 class Processes:

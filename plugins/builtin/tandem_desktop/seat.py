@@ -14,7 +14,8 @@ from tandem_desktop.x11 import XScreen
 from tandem_desktop.xtest import Input
 
 QUIET_SECONDS = 0.05
-DRAIN_SECONDS = 0.5
+DRAIN_SECONDS = 1.0
+SECONDS_PER_KEY = 0.05
 
 
 class Seat:
@@ -30,8 +31,8 @@ class Seat:
         self.input = Input(self.screen.display, self.drain)
         self._entered: dict[Hashable, tuple[str, str]] = {}
         self.busy = False
-        self.services: list[int] = []
-        """Other processes that an action passes through, such as the window manager."""
+        self.services = self.access.services()
+        """The processes besides the apps that input passes through."""
         self._ids = ids
         self._tree: Tree | None = None
 
@@ -52,13 +53,17 @@ class Seat:
             if not window.pings:
                 time.sleep(QUIET_SECONDS)
 
-    def drain(self) -> None:
-        """As `barrier`, and then until the app is idle: LibreOffice acts on Enter or a hotkey after later letters."""
+    def drain(self, keys: int = 1) -> None:
+        """As `barrier`, and then until the app is idle.
+
+        LibreOffice answers a ping while keys still wait in its own queue, and acts on Enter or a hotkey only once
+        that queue is empty, so letters sent too soon would overtake it.
+        """
         self.barrier()
-        deadline = time.monotonic() + DRAIN_SECONDS
+        deadline = time.monotonic() + DRAIN_SECONDS + keys * SECONDS_PER_KEY
         while self.at_work() and time.monotonic() < deadline:
-            time.sleep(0.001)
-        self.barrier()
+            time.sleep(0.002)
+        self.screen.sync()
 
     def stirred(self, seconds: float) -> bool:
         """Wait for an event or for something to be drawn, and say whether it came."""
@@ -72,7 +77,8 @@ class Seat:
             select.select([self.screen, self.access.bus], [], [], left)
 
     def at_work(self) -> bool:
-        return working({*self.services, *(window.pid for window in self.screen.windows() if window.pid)})
+        front = self.screen.active()
+        return working([*self.services, *([front.pid] if front and front.pid else [])])
 
     def settle(self, seconds: float | None = None) -> None:
         """Wait until nothing is drawn or announced and the apps are idle. `busy` tells whether the time ran out."""

@@ -122,6 +122,7 @@ class Tree:
             self._emit(element, parent, role, name or naming.wrapper_name(element), element.text)
         elif role in ("button", "checkbox", "radio", "switch"):
             self._emit(element, parent, role, naming.button_name(element))
+            self._add_popups(element, parent)
         elif role == "combobox":
             self._add_combo(element, parent, name)
         elif role in ("text", "heading"):
@@ -245,8 +246,11 @@ class Tree:
             name = naming.tidy(field.label)
         states = [state for state in _node_states(combo.role, combo.states) if state != "editable"]
         self._emit(combo, parent, "combobox", name, value, states)
-        for child in combo.children:
-            if any(part.in_popup and part.role for part in child.walk()):
+        self._add_popups(combo, parent)
+
+    def _add_popups(self, owner: Element, parent: str | None) -> None:
+        for child in owner.children:
+            if not owner.in_popup and any(part.in_popup and part.role for part in child.walk()):
                 self._add(child, parent)
 
     def _add_treeless(self, top: Element) -> None:

@@ -65,11 +65,12 @@ class Walk:
         self.memory.place(ref, self._area(parent or element))
         state, number = yield [(ref, STATE), (ref, ROLE)]
         element.states, role = states_of(state), roles.role_name(number or 0)
+        role = "popup-menu" if element.gtk4 and role == "menu" else role
         visible = "visible" in element.states
         showing = "showing" in element.states or not parent or (visible and element.gtk4)
         # LibreOffice's formula bar is inside a panel that claims not to show.
         if not (showing or role == "panel" or (visible and role not in _MENUS and element.inside(*_CLIPPING))):
-            if role == "combo-box" and parent and not visible:
+            if role == "combo-box" and parent:
                 yield from self._hidden_combo(element, parent)
             return
         questions = self._questions(role, element)
@@ -115,6 +116,9 @@ class Walk:
             element.offset = parent.bounds.x - x, parent.bounds.y - y
         elif attributes.get("toolkit") == "gtk" and not element.gtk4:
             element.offset = (0, 0)
+        popup = element.gtk4 and next((p for p in self.popups if (p.width, p.height) == (width, height)), None)
+        if popup:  # GTK 4 places a popover at its button.
+            element.offset, element.clip, element.in_popup = (popup.x - x, popup.y - y), popup, True
         if x > -1_000_000 and width > 0 and height > 0:
             element.bounds = Bounds(x + element.offset[0], y + element.offset[1], width, height)
             self.memory.place(element.ref, self._area(element))
@@ -136,10 +140,10 @@ class Walk:
     def _hidden_combo(self, combo: Element, box: Element) -> Task:
         """LibreOffice builds a drop-down from an entry and a button, beside a hidden combo box that has the label."""
         yield from self._label(combo, (yield [(combo.ref, RELATIONS)])[0])
-        button = box.children[-1]
-        if len(box.children) == 3 and box.role == "filler" and button.role == "toggle-button":
-            box.role, box.label, box.states, box.description = "combo-box", combo.label, button.states, ""
-            box.states -= {"checked"}
+        if len(box.children) != 3 or box.role != "filler":
+            return
+        if roles.role_name((yield [(box.children[-1].ref, ROLE)])[0] or 0) == "toggle-button":
+            box.role, box.label = "combo-box", combo.label
             if box.ref in self.lists:  # Only its list knows what is chosen.
                 yield from self._choice(box, self.lists[box.ref])
 

@@ -17,9 +17,9 @@ _COMMANDS = (KEYSYMS["Enter"], KEYSYMS["Tab"], KEYSYMS["CapsLock"])
 
 
 class Input:
-    """`barrier` returns once the app has read all the input sent so far."""
+    """`barrier` returns once the app has dealt with the input sent so far, given how many keys that was."""
 
-    def __init__(self, display: Any, barrier: Callable[[], None]) -> None:
+    def __init__(self, display: Any, barrier: Callable[[int], None]) -> None:
         self._display = display
         self._barrier = barrier
         self._last_click = ((-99, -99), 0.0)
@@ -44,7 +44,7 @@ class Input:
         with self._holding(modifiers):
             self._tap(button, count)
         self._last_click = (point, time.monotonic())
-        self._barrier()
+        self._barrier(1)
 
     def wheel(self, point: Point, button: int, notches: int) -> None:
         self.move(point)
@@ -56,12 +56,12 @@ class Input:
         try:
             # Both sides of a drop must see the pointer travel, and agree, before it is let go.
             for share in (0.1, 0.3, 0.6, 0.9, 0.98, 1.0):
-                self._barrier()
+                self._barrier(1)
                 self.move(
                     (round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share))
                 )
                 time.sleep(0.03)
-            self._barrier()
+            self._barrier(1)
         finally:
             self._display.xtest_fake_input(X.ButtonRelease, 1)
             self._display.flush()
@@ -70,7 +70,7 @@ class Input:
         self._lend(symbols)
         with self._holding(symbols):
             pass
-        self._barrier()
+        self._barrier(1)
 
     def type(self, symbols: Sequence[int]) -> None:
         locked = self._display.screen().root.query_pointer().mask & X.LockMask
@@ -80,7 +80,7 @@ class Input:
             for symbol in batch:
                 with self._holding([symbol]):
                     pass
-            self._barrier()
+            self._barrier(len(batch))
 
     def restore(self) -> None:
         """Empty the key codes that were lent to characters which the keyboard lacks."""
