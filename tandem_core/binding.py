@@ -19,6 +19,7 @@ class Unbound:
     problem: str
     looking_for: str | None = None
     """Set when nothing fits, as opposed to something that fits and cannot be used."""
+    tied: bool = False
 
 
 def record_of(candidate: Candidate) -> dict[str, object]:
@@ -64,7 +65,7 @@ class Binder:
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
         if shortlist.problem:
-            return Unbound(shortlist.problem)
+            return Unbound(shortlist.problem, tied=shortlist.tied)
         if shortlist.exact and not always_rank:
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
         missing = f'nothing fits "{phrase.words}"'
@@ -84,7 +85,9 @@ class Binder:
             c for c in offered.values() if (c.target.role, c.target.name) == (winner.target.role, winner.target.name)
         ]
         if len(twins) > 1 and winner.target.name and not shortlist.exact:
-            return Unbound(f'several fit "{phrase.words}" equally: {"; ".join(c.describe() for c in twins[:4])}')
+            return Unbound(
+                f'several fit "{phrase.words}" equally: {"; ".join(c.describe() for c in twins[:4])}', tied=True
+            )
         return evolve(attempt, chosen=(*attempt.chosen, winner), ranked=True)
 
     def _rank(self, situation: Situation, attempt: Attempt, phrase: Phrase, among: tuple[Candidate, ...]) -> Ranking:

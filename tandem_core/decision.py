@@ -39,6 +39,8 @@ class Shortlist:
     candidates: tuple[Candidate, ...] = ()
     exact: Candidate | None = None
     problem: str = ""
+    tied: bool = False
+    """The problem is that several fit equally, which even a `try` does not pass over."""
     phrase: Phrase | None = None
     """The words that are left for the ranker, where focus has dealt with the rest."""
 

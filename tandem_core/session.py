@@ -87,7 +87,7 @@ class TandemSession:
         situation = self._situation()
         bound = self._binder.bind(situation, attempt)
         if isinstance(bound, Unbound):
-            return self._wait(bound.problem, looking_for=bound.looking_for)
+            return self._wait(bound.problem, bound.looking_for, skippable=not bound.tied)
         compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, bound))
         if compiled.problem:
             return self._wait(compiled.problem)
@@ -119,7 +119,8 @@ class TandemSession:
             return self._wait(receipt.message, at_most=RETRY_SECONDS)
         self._seen.append((self.attempt.number, self._sent_on))
         self._since = None
-        self._idle *= self.attempt.step.closing or self.attempt.step.observes
+        if not (self.attempt.step.closing or self.attempt.step.observes):
+            self._idle = 0
         self.agenda.delivered(self.attempt)
         return self._close(Verdict("failed", receipt.message)) if receipt.status == "failed" else None
 
@@ -148,12 +149,15 @@ class TandemSession:
             seconds = min(seconds, IDLE_SECONDS)
         return min(self._since + seconds, 0) - self._clock
 
-    def _wait(self, problem: str, looking_for: str | None = None, at_most: float = float("inf")) -> Action | None:
+    def _wait(
+        self, problem: str, looking_for: str | None = None, at_most: float = float("inf"), skippable: bool = True
+    ) -> Action | None:
         assert self.attempt
         if (left := self._patience()) > 0:
             return WaitAction(min(left, at_most), looking_for)
         acted = self.attempt.first.delivered and not self.attempt.step.observes
-        return self._close(Verdict("skipped" if self.attempt.step.optional and not acted else "failed", problem))
+        skipped = self.attempt.step.optional and skippable and not acted
+        return self._close(Verdict("skipped" if skipped else "failed", problem))
 
     def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
         assert self.attempt

@@ -1,12 +1,13 @@
 """The candidates stage: every action that a step's verb allows on the screen."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 from tandem_actions import roles
-from tandem_actions.scope import around
 from tandem_actions.text import key
 from tandem_core.decision import Attempt, Candidate
 from tandem_core.protocol import Bounds, Node
+from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, Situation
 
 WINDOW = "window:"
@@ -52,9 +53,19 @@ def choices(situation: Situation, attempt: Attempt) -> list[Node]:
     owner = screen.get(first.target.id)
     inside = list(screen.descendants(owner)) if owner else []
     if not first.delivered and owner and "expanded" not in owner.states:
-        return inside or around(owner, [n for n in screen.targets if not roles.takes_text(n)], screen)
+        return inside or _run_of_toggles(owner, screen)
     earlier = situation.previous.position if situation.previous and first.delivered else screen.position
     new = [node for node in screen.nodes if node.id not in earlier and not roles.takes_text(node)]
     # Options of a list that stood open elsewhere on the screen are not this one's, unless there are no others.
     listed = [node for node in screen.nodes if node.role in roles.CHOICES and node.role != "radio"]
     return new if any(node.role in roles.CHOICES for node in new) else list(dict.fromkeys(new + listed))
+
+
+def _run_of_toggles(caption: Node, screen: Screen) -> list[Node]:
+    """The radio buttons or checkboxes that follow a caption, up to the next caption or field."""
+    after = screen.nodes[screen.position[caption.id] + 1 :]
+    names = {key(node.name) for node in after if roles.checkable(node)} | {""}
+    run = takewhile(
+        lambda node: roles.checkable(node) or (key(node.name) in names and not roles.takes_text(node)), after
+    )
+    return [node for node in run if roles.checkable(node)]

@@ -13,6 +13,7 @@ from tandem_actions.text import key, plain
 from tandem_core.decision import Attempt, Candidate, Shortlist
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
+from tandem_core.screen import Screen
 from tandem_core.stages import FocusRequest, Situation
 
 SHORTLIST = 100
@@ -37,7 +38,11 @@ class Focus:
         if len(found) > 1:
             listed = "; ".join(placed(node).describe() for node in found[:4]) + "; ..." * (len(found) > 4)
             advice = "Add a role, an ordinal or a context, as in: the second Edit link, or: Edit in the row of Carol"
-            return Shortlist(problem=f'{len(found)} targets fit "{request.phrase.words}" equally: {listed}. {advice}')
+            return Shortlist(
+                problem=f'{len(found)} targets fit "{request.phrase.words}" equally: {listed}. {advice}', tied=True
+            )
+        if found and step.verb == "select" and step.template is not None:
+            found = [_opener(found[0], screen)]
         match = placed(found[0]) if found else None
         if match and query:
             if problem := _pruned(match, request.attempt, situation.history) or _too_early(match, query, request):
@@ -57,6 +62,15 @@ class Focus:
         return Shortlist(
             tuple(shortlist), match, phrase=Phrase.literal(query.label) if query and query.label else phrase
         )
+
+
+def _opener(node: Node, screen: Screen) -> Node:
+    """For a caption, the home-made drop-down that follows it."""
+    if node.role not in roles.TEXTS or roles.operable(node):
+        return node
+    index = screen.position[node.id] + 1
+    after = next((n for n in screen.nodes[index : index + 4] if roles.operable(n) or n.name), node)
+    return after if roles.operable(after) and not roles.checkable(after) and after.role != "link" else node
 
 
 def _break_tie(nodes: list[Node], situation: Situation, observing: bool) -> list[Node]:

@@ -41,9 +41,9 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
             # A desktop toolkit lists a form's labels in any order, so look by position.
             searches -= 1
             label = _leftwards(node, nodes)
-        if label and not node.name:
+        if label and not node.name and node.role not in TABLES:
             named[index] = evolve(node, name=label.name.rstrip(" :："))
-        elif label and key(label.name) != key(node.name) and label.role != "heading":
+        elif label and key(label.name) != key(node.name) and (label.role != "heading" or not node.name):
             named[index] = evolve(node, aliases=(*node.aliases, label.name))
     return tuple(named)
 

@@ -87,6 +87,7 @@ _FORMS = [
     ("select", r"<select> (?:the )?(?:option )?<items> (?:option )?(?:in|from|for|as|on|under) <target>"),
     ("select", r"<select> (?P<text>.+) (?:in|from) <target>"),
     ("select", r"<在>选择~<text>"),
+    ("select", r"选择~<quoted>~(?:在|于|作为)~<target>~[中里]?"),
     ("select", r"(?:<select> |选择~)<target>"),
     ("uncheck", r"(?:(?:un-?check|un-?tick|turn off|switch off|disable) |(?:取消勾选|取消选中)~)<target>"),
     ("check", r"(?:(?:check|tick|turn on|switch on|enable) |(?:勾选|选中)~)<target>"),

@@ -1,0 +1,114 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+NO_SCREEN = ("--plugin", "executor=shell")
+GUARD = """
+    from attrs import frozen
+    from tandem_core.component import Component
+    from tandem_core.hookspecs import hookimpl
+    from tandem_core.stages import Refusal
+
+    @frozen
+    class Options:
+        reason: str = "no"
+
+    class Guard:
+        def __init__(self, options, context):
+            self.options = options
+
+        def check(self, request):
+            return Refusal(self.options.reason)
+
+    @hookimpl
+    def tandem_components():
+        return [Component("guard", "strict", Guard, Options)]
+"""
+
+
+def test_help_imports_no_command_and_no_plugin():
+    script = (
+        "import sys\nfrom tandem_core.cli.main import main\ntry: main()\nfinally: print(*sys.modules, file=sys.stderr)"
+    )
+    result = subprocess.run([sys.executable, "-c", script, "--help"], capture_output=True, text=True)
+    loaded = {name for name in result.stderr.split() if name.startswith(("tandem", "attr", "pluggy", "jsonschema"))}
+    assert loaded == {"tandem_core", "tandem_core.cli", "tandem_core.cli.main", "tandem_core.errors"}
+    assert "Carry out steps" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["click A", "--plugin", "ranker=kevv"], "Did you mean 'kev'"),
+        (["click A", "--plugin", "rnker=kev"], "no stage"),
+        (["click A", "--plugin", "planner=kev"], "offers ranker=kev"),
+        (["click A", "--set", "executor.hedless=true"], "Did you mean 'headless'"),
+        (["click A", "--set", "nonsense"], "SECTION.KEY=VALUE"),
+        (["click A", "--secret", "NOT_SET_ANYWHERE"], "NOT_SET_ANYWHERE is not set"),
+        (["Book the cheapest room"], "--slow-model"),
+        (["--file", "missing.steps"], "Cannot read"),
+        (["--file", "utf16.steps"], "UTF-8"),
+        (["# nothing"], "no steps"),
+        ([], "either"),
+    ],
+)
+def test_bad_input_gets_one_message(cli, tmp_path, arguments, message):
+    (tmp_path / "utf16.steps").write_text("click A", encoding="utf-16")
+    result = cli("run", *arguments)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr and len(result.stderr.splitlines()) == 1
+    assert not (tmp_path / "runs").exists()
+
+
+def test_json_is_the_episode_file(cli):
+    result = cli("run", 'run "echo 你好" as said', "--json", *NO_SCREEN)
+    episode = json.loads(result.stdout)
+    assert episode["outputs"] == {"said": "你好"}
+    with open(episode["directory"] + "/episode.json", encoding="utf-8") as file:  # noqa: PTH123
+        assert json.load(file) == episode
+
+
+def test_a_dry_run_changes_nothing(cli, tmp_path):
+    result = cli("run", 'run "touch made"', "--dry-run", *NO_SCREEN)
+    assert result.returncode == 0 and "touch made" in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_installing_a_plugin_changes_nothing_until_it_is_selected(cli, install):
+    env = install("strict", GUARD)
+    assert cli("run", 'run "true"', *NO_SCREEN, env=env).returncode == 0
+    result = cli("run", 'run "true"', *NO_SCREEN, "--plugin", "strict", "--set", "guard.strict.reason=never", env=env)
+    assert result.returncode == 1 and "refused: never" in result.stderr
+    assert 'reason = "no"' in cli("plugins", "show", "strict", env=env).stdout
+
+
+def test_a_broken_plugin_breaks_only_what_selects_it(cli, install):
+    install("crash - Crashes.", "raise SystemError", "crashing", "tandem.commands", ":command")
+    env = install("broken", "import a_missing_dependency")
+    assert cli("--help", env=env).returncode == cli("run", 'run "true"', *NO_SCREEN, env=env).returncode == 0
+    assert "broken" in [row["name"] for row in json.loads(cli("plugins", "list", "--json", env=env).stdout)]
+    result = cli("run", 'run "true"', "--plugin", "broken", env=env)
+    assert result.returncode == 3 and "a_missing_dependency" in result.stderr and "Traceback" not in result.stderr
+    result = cli("plugins", "check", env=env)
+    assert result.returncode == 3 and result.stdout.count("FAILED") == 1, result.stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (GUARD + "    TANDEM_HOOK_VERSION = 99", "hook version 99"),
+        (GUARD.replace("def tandem_components", "def tandem_component"), "tandem_component"),
+    ],
+    ids=["version", "misspelled"],
+)
+def test_a_plugin_that_does_not_fit_says_why(cli, install, source, message):
+    result = cli("plugins", "show", "strict", env=install("strict", source))
+    assert result.returncode == 3 and message in result.stderr
+
+
+def test_two_plugins_of_one_name_are_an_error(cli, install):
+    install("strict", GUARD)
+    result = cli("run", "click A", "--plugin", "strict", env=install("strict", GUARD, "other"))
+    assert result.returncode == 2 and "both offer" in result.stderr

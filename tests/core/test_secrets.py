@@ -1,0 +1,54 @@
+import base64
+from urllib.parse import quote, quote_plus
+
+import pytest
+
+from tandem_core.protocol import Anchor, Bounds, GuiAction, Node, View
+from tandem_core.secrets import Secrets
+
+PASSWORD = 'p@ss "wörd"&1'
+
+
+def keeper(monkeypatch, **values):
+    secrets = Secrets()
+    for name, value in values.items():
+        monkeypatch.setenv(name, value)
+        secrets.add(name)
+    return secrets
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [str, str.upper, quote, quote_plus, lambda text: quote(text, safe="@&"), lambda text: repr(text)[1:-1]]
+    + [lambda text: base64.b64encode(text.encode()).decode().rstrip("=")] * 1,
+)
+def test_every_spelling_is_masked(monkeypatch, echo):
+    assert keeper(monkeypatch, PW=PASSWORD).mask(f"got {echo(PASSWORD)}!") == "got {{PW}}!"
+
+
+def test_short_and_grouped_secrets(monkeypatch):
+    secrets = keeper(monkeypatch, CVV="123", CARD="4111111111111111")
+    assert secrets.mask("123 41234 4111 1111-1111 1111") == "{{CVV}} 41234 {{CARD}}"
+
+
+def test_masking_twice_changes_nothing(monkeypatch):
+    secrets = keeper(monkeypatch, PASSWORD="password")
+    assert secrets.mask(secrets.mask("a password")) == "a {{PASSWORD}}"
+
+
+def test_only_the_secrets_that_a_step_named_are_revealed(monkeypatch):
+    secrets = keeper(monkeypatch, A="first&x", B="second")
+    assert secrets.reveal(GuiAction("type", text="{{A}} {{B}}", secrets=("A",))).text == "first&x {{B}}"
+    assert secrets.reveal(GuiAction("open", text="http://h/?k={{A}}", secrets=("A",))).text == "http://h/?k=first%26x"
+
+
+def test_a_field_that_cut_the_secret_short_is_hidden(monkeypatch):
+    secrets, box = keeper(monkeypatch, PW="correct horse"), Bounds(1, 2, 3, 4)
+    secrets.reveal(GuiAction("type", Anchor(0, 0, "7"), text="{{PW}}", secrets=("PW",)))
+    view, hidden = secrets.mask_view(View((Node("7", "textbox", "Key", box, value="correct ho"),)))
+    assert (view.nodes[0].value, hidden) == ("•••", [box])
+
+
+def test_children_get_no_secrets(monkeypatch):
+    monkeypatch.setenv("ACME_API_KEY", "k")
+    assert not {"PW", "ACME_API_KEY"} & keeper(monkeypatch, PW="x").clean_env().keys()

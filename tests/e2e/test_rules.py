@@ -1,0 +1,122 @@
+"""Reading back, expecting and reading, on real pages."""
+
+import pytest
+
+FIELDS = """<table><tr><td>City:</td><td><input id=city></td></tr></table>
+<div>Street</div><input id=street placeholder="e.g. 5 High St"><br>
+<input type=checkbox id=news> Newsletter <input type=checkbox id=ads> Adverts"""
+CUSTOM = """<span id=l>Plan</span> <div role=combobox aria-labelledby=l aria-expanded=false tabindex=0 id=c
+onclick="o.hidden=false">Free</div><div role=listbox id=o hidden onclick="c.textContent=event.target.textContent;o.hidden=true">
+<div role=option>Team plus</div><div role=option>Team</div></div><a href=#>Team</a>"""
+DIVS = """<div>Plan</div><div id=c style="cursor:pointer;width:200px" onclick="o.hidden=false">Choose…</div>
+<div id=o hidden onclick="c.textContent=event.target.textContent;o.hidden=true"><div>Free</div><div>Team</div></div>"""
+SEARCHED = """<label>Country <input id=c role=combobox aria-expanded=false oninput="o.hidden=false"></label>
+<ul role=listbox id=o hidden onclick="c.value=event.target.textContent;o.hidden=true"><li role=option>Nigeria<li role=option>Niger</ul>"""
+RADIOS = """<p>Size</p><label><input type=radio name=s>Small</label><label><input type=radio name=s id=large>Large</label>
+<fieldset><legend>Drink</legend><label><input type=radio name=d id=drink>Large</label></fieldset>"""
+NATIVE = (
+    "<label>Plan <select id=s><option>Free<option>Team plus<option>Team ($20)<option disabled>Gold</select></label>"
+)
+TOTALS = "<dl><dt>Subtotal<dd>$40.00<dt>Total<dd>$142.50</dl><p>Tax: <b>2.50</b></p><table><tr><th>Items<td>3</table>"
+ORDERS = """<h2>Orders</h2><table><tr><th>Item<th>Price<th>Note<tr><td><a href=#>Widget</a><td>4<td>
+<tr><td>Gadget<td>5<td>new <b>stock</b></table>"""
+STATS = "<div><div>42</div><div>Users</div></div><br><div><div>17</div><div>Orders</div></div>"
+
+PASSES = [
+    (
+        FIELDS,
+        'type "Oslo" into City; type "Main" into Street; check Adverts',
+        "city.value+street.value+ads.checked+news.checked",
+        "OsloMaintruefalse",
+    ),
+    ("<input aria-label=Code id=a oninput='value=value.toUpperCase()'>", 'type "ab" into Code', "a.value", "AB"),
+    (
+        "<label><input type=checkbox id=a checked>Terms</label>",
+        "check Terms; expect Terms is checked",
+        "a.checked",
+        True,
+    ),
+    (CUSTOM, 'select "Team" in Plan', "c.textContent", "Team"),
+    (DIVS, 'select "Team" in Plan', "c.textContent", "Team"),
+    (SEARCHED, 'select "Niger" in Country', "c.value", "Niger"),
+    (RADIOS, 'select "Large" in Drink', "[large.checked, drink.checked]", [False, True]),
+    (RADIOS, 'select "Small" in Size', "document.querySelector('input').checked", True),
+    (NATIVE, 'select "team" in Plan', "s.value", "Team ($20)"),
+    (NATIVE, "choose Team plus", "s.value", "Team plus"),
+    ("<p>Welcome, <b>Ada</b>!</p>", 'expect "welcome, ada"; expect no "Adam"', "1", 1),
+    ("<p>Unsaved changes</p>", 'expect no "Saved"', "1", 1),
+    (TOTALS, 'expect Total has "142.50"; expect Subtotal has "40"; expect Tax is "2.5"; expect Items has 3', "1", 1),
+    ("<textarea id=a autofocus></textarea>", 'type "one\\ntwo"; expect "two"', "a.value", "one\ntwo"),
+]
+
+
+@pytest.mark.parametrize(("html", "steps", "probe", "value"), PASSES, ids=[f"{i}-{c[1]}" for i, c in enumerate(PASSES)])
+def test_passes_and_the_page_agrees(on_page, runner, html, steps, probe, value):
+    episode, _ = on_page(html, steps, wait=5)
+    assert episode.done, episode.message
+    assert runner.executor.evaluate(probe) == value
+
+
+LATE_ERROR = "<button onclick=\"setTimeout(() => document.body.append('Error: declined'), 700)\">Pay</button>"
+STALE = """<p id=s>Saved</p><button onclick="this.blur();document.body.append('…');setTimeout(() => s.textContent='Failed', 700)">Save</button>"""
+FAILS = [
+    ("<input aria-label=Code maxlength=3>", 'type "12345" into Code', 'holds "123"'),
+    ("<input aria-label=Sum oninput=\"value=value.replace('.','')\">", 'type "1.5" into Sum', 'holds "15"'),
+    ("<input aria-label=Name readonly>", 'type "x" into Name', "read-only"),
+    ("<label><input type=checkbox onclick='return false'>Terms</label>", "check Terms", "unchecked"),
+    (NATIVE, 'select "Gold" in Plan', "no option"),
+    (NATIVE.replace("id=s", "onchange='selectedIndex=0'"), 'select "Team plus" in Plan', "Free"),
+    (CUSTOM, 'select "Gold" in Plan', "nothing fits"),
+    (CUSTOM.replace("c.textContent=event.target.textContent;", ""), 'select "Team" in Plan', "Free"),
+    (
+        "<p>Unsaved</p><p>Could not be saved</p><p hidden>Saved</p><title>Saved</title>",
+        'expect "Saved"',
+        "not on the screen",
+    ),
+    ("<p>未保存</p>", "期望 “保存”", "not on the screen"),
+    ("<input aria-label=Name><button>Add</button>", 'type "Ada" into Name; click Add; expect "Ada"', "only in a field"),
+    (TOTALS, 'expect Total has "42"', "142.50"),
+    (TOTALS, 'expect Total has "40"', "142.50"),
+    ("<p>Subtotal: 42</p>", 'expect Total has "42"', "nothing fits"),
+    ("<p>2 errors</p>", 'expect no "Error"', "is on the screen"),
+    ("<button>Delete</button>", "expect no Delete button", "is on the screen"),
+    ("<p>Hello</p>", 'type "lost"', "caret"),
+    (STATS, "read Users as n", "no value"),
+]
+
+
+@pytest.mark.parametrize(("html", "steps", "message"), FAILS, ids=[f"{i}-{c[1]}" for i, c in enumerate(FAILS)])
+def test_no_false_success(on_page, html, steps, message):
+    episode, _ = on_page(html, steps, wait=0.1)
+    assert (episode.status, episode.exit_code) == ("failed", 1)
+    assert message in episode.message
+
+
+@pytest.mark.parametrize(
+    ("html", "steps"), [(LATE_ERROR, 'click Pay; expect no "Error"'), (STALE, 'click Save; expect "Saved"')]
+)
+def test_an_expectation_waits_for_the_work_that_is_under_way(on_page, html, steps):
+    assert on_page(html, steps, wait=2)[0].status == "failed"
+
+
+def test_reading(on_page):
+    steps = """read Total as total; read Tax as tax; read Items as items; read table Orders as rows
+    read Price in the row of Gadget as price; type "{{total}}" into Copy; read Copy as copy"""
+    episode, _ = on_page(TOTALS + ORDERS + "<input aria-label=Copy>", steps)
+    assert episode.outputs == {
+        "total": "$142.50",
+        "tax": "2.50",
+        "items": "3",
+        "rows": [{"Item": "Widget", "Price": "4", "Note": ""}, {"Item": "Gadget", "Price": "5", "Note": "new stock"}],
+        "price": "5",
+        "copy": "$142.50",
+    }, episode.message
+
+
+def test_a_table_with_spans(on_page):
+    html = """<table><tr><th rowspan=2>Team<th colspan=2>Score<tr><th>Home<th>Away
+    <tr><td rowspan=2>Red<td>1<td>2<tr><td>3<td>4</table>"""
+    assert on_page(html, "read table as rows")[0].outputs["rows"] == [
+        {"Team": "Red", "Home": "1", "Away": "2"},
+        {"Team": "Red", "Home": "3", "Away": "4"},
+    ]

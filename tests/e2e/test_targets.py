@@ -1,0 +1,103 @@
+"""Words to elements, on real pages. `None` means that nothing may be clicked."""
+
+import pytest
+
+TABLE = """<h2>People</h2><input placeholder=Filter value=Dave><table>
+<tr><th>Name<th>Role<th>Active<th>Actions
+<tr><td>Carol Smith<td>Admin<td><input type=checkbox id=on1><td><a href=# id=e1>Edit</a> <button id=d1>Delete</button>
+<tr><td>Bob<td>Editor<td><input type=checkbox id=on2><td><a href=# id=e2>Edit</a> <button id=d2>Delete</button>
+<tr><td>Caroline<td>Editor<td><input type=checkbox id=on3><td><a href=# id=e3>Edit</a>
+<tr><td>张三<td>编辑<td><td><button id=d4>删除</button></table>"""
+FLAT = "<div>Carol</div><div>Bob <button id=b>Delete</button></div><div>Eve <button id=e>Remove</button></div>"
+LINES = "Carol <button id=c>Open</button><br>Bob <button id=b>Open</button><br>Eve<br>Zed <button id=z>Open</button>"
+CARDS = """<div style="display:flex;gap:20px">
+<div><h3>Free</h3><p>$0</p><button id=free>Choose</button></div>
+<div><h3>Pro</h3><div><p>$9</p><button id=pro>Choose</button></div></div>
+<div><h3>Enterprise</h3><p>Call us</p></div>
+<div><div><b>Team</b></div><p>For groups</p><button id=team>Choose</button></div></div>"""
+SECTIONS = """<h2>Billing</h2><p><button id=b>Change</button></p><h2>Shipping</h2><p>None yet</p>
+<h2>Contact</h2><p><button id=c>Change</button></p><fieldset><legend>Gift</legend><button id=g>Change</button></fieldset>"""
+LIST = "<ul><li>Milk <button id=m aria-label='Remove Milk'>×</button><li>Eggs <button id=e aria-label='Remove Eggs'>×</button></ul>"
+CASES = [
+    (TABLE, "click Delete in the row of Carol", "d1"),
+    (TABLE, "click Delete in Bob's row", "d2"),
+    (TABLE, "click the Edit link for Caroline", "e3"),
+    (TABLE, "click Edit next to Bob", "e2"),
+    (TABLE, "click the second Edit link", "e2"),
+    (TABLE, "click the last Edit", "e3"),
+    (TABLE, "click Edit in row 3", "e3"),
+    (TABLE, "click Edit in the second row", "e2"),
+    (TABLE, "check Active in the row of Bob", "on2"),
+    (TABLE, "check the checkbox in the row of Caroline", "on3"),
+    (TABLE, "check the second checkbox", "on2"),
+    (TABLE, "点击 张三所在行的 删除", "d4"),
+    (TABLE, "click Delete", None),
+    (TABLE, "click Delete in the row of Caroline", None),
+    (TABLE, "click Delete in the row of Dave", None),
+    (TABLE, "click Edit in the row of Editor", None),
+    (TABLE, "click the fifth Edit link", None),
+    (FLAT, "click Delete in the row of Bob", "b"),
+    (FLAT, "click Delete in the row of Carol", None),
+    (FLAT, "click Delete for Eve", None),
+    (LINES, "click Open next to Bob", "b"),
+    (LINES, "click Open next to Eve", None),
+    (CARDS, "click Choose in Pro", "pro"),
+    (CARDS, "click Choose in the Team card", "team"),
+    (CARDS, "click Choose in Enterprise", None),
+    (SECTIONS, "click Change in the Billing section", "b"),
+    (SECTIONS, "click Change in Gift", "g"),
+    (SECTIONS, "click Change under Shipping", None),
+    (LIST, "click Remove in the row of Eggs", "e"),
+    ("<h1>Sign in</h1><button id=b>Sign in</button>", "click sign in", "b"),
+    ("<h1>Create account</h1><button id=b>Cancel</button>", "click Create account", None),
+    ("<a href=# id=a>Help</a><button id=b>Help</button>", "click the Help button", "b"),
+    ("<button id=a>Name</button><button id=b>First name</button>", "click First name", "b"),
+    ("<button id=a>C</button><button id=b>C++</button><button id=c>C#</button>", "click c++", "b"),
+    ("<button id=a>1.5</button><button id=b>-15</button>", "click 15", None),
+    ("<button id=a>ok</button><button id=b>Ok</button>", "click Ok", "b"),
+    ("<button id=a>Résumé…</button>", "click resume", "a"),
+    ("<button id=a>Save draft</button><button id=b>Save as</button>", "click Save", None),
+    ("<button id=a disabled>Save</button><button id=b>Save draft</button>", "click Save", None),
+    ("<button id=a>Update</button><button id=b>Apply</button>", "click Save | Update | Apply", "a"),
+    ("<button id=a>Pay</button><div style='height:4000px'></div><button id=b>Far</button>", "click Far", "b"),
+    (
+        "<button id=a>Delete</button><dialog id=d><button id=b>Delete</button></dialog><script>d.showModal()</script>",
+        "click Delete",
+        "b",
+    ),
+    ("<button id=a>Save</button><dialog id=d>Wait</dialog><script>d.showModal()</script>", "click Save", None),
+]
+
+
+@pytest.mark.parametrize(("html", "step", "expected"), CASES, ids=[f"{i}-{case[1]}" for i, case in enumerate(CASES)])
+def test_the_right_element_or_none(on_page, html, step, expected):
+    episode, clicked = on_page(html, step, wait=0.1)
+    assert (episode.status, clicked) == (("done", [expected]) if expected else ("failed", [])), episode.message
+
+
+def test_a_refusal_names_the_rivals(on_page):
+    episode, _ = on_page(TABLE, "click Delete", wait=0)
+    assert "2 targets fit" in episode.message and "Carol Smith" in episode.message and "Bob" in episode.message
+
+
+def test_a_value_is_a_label_and_never_grammar(on_page):
+    episode, clicked = on_page(TABLE, "click {{what}}", variables={"what": "the second Edit link"}, wait=0)
+    assert (episode.done, clicked) == (False, [])
+    episode, clicked = on_page(TABLE, "click Delete in the row of {{who}}", variables={"who": "Bob"})
+    assert (episode.done, clicked) == (True, ["d2"])
+
+
+def test_a_late_target_beats_its_look_alike(on_page):
+    late = "<button id=a>Sign in now</button><script>setTimeout(() => a.insertAdjacentHTML('afterend', '<button id=b>Sign in</button>'), 900)</script>"
+    assert on_page(late, "click Sign in", wait=20)[1] == ["b"]
+
+
+def test_the_menu_that_just_opened_wins(on_page):
+    html = """<button id=t>Delete</button><button id=o onclick="m.hidden=false">More</button>
+    <div role=menu id=m hidden><div role=menuitem id=i>Delete</div></div>"""
+    assert on_page(html, "click More; click Delete")[1] == ["o", "i"]
+
+
+def test_a_step_written_twice_runs_twice(on_page):
+    episode, clicked = on_page("<button id=a>Ping</button>", "click Ping; click Ping; click Ping; try click Pong")
+    assert (episode.done, clicked, episode.unconfirmed_steps) == (True, ["a"] * 3, 3)

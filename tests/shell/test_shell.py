@@ -1,0 +1,67 @@
+import time
+
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tandem_actions.commands import command_action
+from tandem_core.plan import Step
+from tandem_core.task import Check
+from tandem_shell.process import run_process, run_shell
+
+
+def test_a_receipt():
+    receipt = run_shell("cat; echo 错 >&2; exit 4", timeout=60, stdin="你好")
+    assert (receipt.status, receipt.returncode, receipt.stdout) == ("delivered", 4, "你好")
+    assert receipt.stderr.endswith("错\n")
+
+
+def test_a_timeout_kills_the_whole_tree():
+    script = "sleep 300 & echo $!; (setsid sleep 300 & echo $!); wait"
+    receipt = run_process(["bash", "-c", script], timeout=1.5)
+    assert receipt.status == "failed" and "timed out" in receipt.message
+    pids, deadline = [int(pid) for pid in receipt.stdout.split()], time.monotonic() + 10
+
+    def alive():
+        return [p for p in psutil.process_iter(["status"]) if p.pid in pids and p.info["status"] != "zombie"]
+
+    while alive() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert len(pids) == 2 and not alive()
+
+
+def test_output_is_bounded_and_a_cut_output_proves_no_absence():
+    receipt = run_process(["bash", "-c", "echo ERROR; yes | head -c 20000000; echo end"], timeout=60)
+    assert len(receipt.stdout) == 12_000 and receipt.stdout.endswith("end\n")
+    assert Check("", not_contains=("ERROR",)).problems(receipt)
+
+
+def test_a_program_that_cannot_start():
+    assert run_process(["no-such-program-anywhere"], timeout=1).status == "failed"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "printf %s {{v}}",
+        'printf %s "{{v}}"',
+        "printf %s '{{v}}'",
+        'printf %s "$(printf %s {{v}})"',
+        "printf %s ''\"\"{{ v }}",
+    ],
+)
+@settings(max_examples=15)
+@given(
+    st.lists(st.sampled_from(["$(echo x)", "`echo x`", "'", '"', "; echo y", " ", "*", "\\", "{{v}}", "é"])).map(
+        "".join
+    )
+)
+def test_a_value_stays_data_in_a_command(template, value):
+    action = command_action(Step("run", "", template=template, values={"v": value}), 60).action
+    assert run_process(["bash", "-c", action.command], timeout=60, env=action.env).stdout == value
+
+
+def test_a_value_is_not_evaluated_as_arithmetic():
+    step = Step("run", "", template="echo $(( {{v}} + 1 ))", values={"v": "a[$(touch x)]"})
+    assert command_action(step, 60).action is None
