@@ -33,6 +33,10 @@ class Agenda:
     def running_a_plan(self) -> bool:
         return self._from_user is None and self._closing is None
 
+    @property
+    def from_user(self) -> bool:
+        return self._from_user is not None
+
     def next(self, outputs: Iterable[str]) -> Step | None:
         """None means that it is the planner's turn if `needs_plan`, and otherwise time for the final verdict."""
         self._from_user = None

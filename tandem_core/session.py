@@ -1,7 +1,7 @@
 """The state machine: an observation in, an action out. It does no I/O and reads the time from the observation."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from attrs import evolve
@@ -41,6 +41,7 @@ class TandemSession:
         self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
         self.history: list[Attempt] = []
         self.outputs: dict[str, Any] = {}
+        self._standing = dict.fromkeys(self.task.variables, 2)
         self.attempt: Attempt | None = None
         self._binder = Binder(self._pipeline)
         self._extract = requirements is None and "requirements" in self._pipeline.parts
@@ -162,7 +163,8 @@ class TandemSession:
     def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
         assert self.attempt
         attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
-        self.outputs |= verdict.outputs if verdict.passed else {}
+        if verdict.passed:
+            self._keep(verdict.outputs, read=True, by_user=self.agenda.from_user)
         self._emit("step", attempt=attempt)
         self.history.append(attempt)
         self.attempt = self._since = None
@@ -190,15 +192,18 @@ class TandemSession:
         if plan.task_status == "infeasible":
             return self._stop("infeasible", plan.reason)
         self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
-        self.outputs = dict(plan.outputs) | {
-            k: v for k, v in self.outputs.items() if k not in plan.outputs or self._read(k)
-        }
+        self._keep(plan.outputs)
         self._idle, self._failure, self._since = self._idle + 1, ("step_failed", ""), None
         return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
 
-    def _read(self, name: str) -> bool:
-        """Whether the output was read from the screen, which no model's word replaces."""
-        return any(attempt.step.name == name for attempt in self.history)
+    def _keep(self, outputs: Mapping[str, Any], read: bool = False, by_user: bool = False) -> None:
+        """A model's word never replaces what was read from the screen, nor its reading the user's value."""
+        standing = read + by_user
+        # In a repair, the user's later steps would act on the value with the user's authority.
+        awaited = {name for step in self.agenda.given for name in step.placeholders}
+        for name, value in outputs.items():
+            if standing >= self._standing.get(name, int(name in awaited)):
+                self.outputs[name], self._standing[name] = value, standing
 
     def _conclude(self) -> Action | None:
         verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
@@ -207,7 +212,7 @@ class TandemSession:
         done = verdict.outcome == "achieved" and not unmet and all(checks.values())
         self._emit("verdict", done=done, verdict=verdict)
         if done:
-            self.outputs |= {name: value for name, value in verdict.outputs.items() if not self._read(name)}
+            self._keep(verdict.outputs)
             self._end = FinishAction(self.outputs)
             return None
         self._failure = "check_failed", f"The task is not done: {verdict.evidence or '; '.join(unmet)}"

@@ -18,8 +18,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True, scope="session")
 def no_user_config(tmp_path_factory):
-    """The developer's own tandem.toml and keys reach no test."""
+    """The developer's own tandem.toml, shell profile and keys reach no test."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")))
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         for name in [name for name in os.environ if name.endswith("_API_KEY")]:
             patch.delenv(name)

@@ -165,6 +165,15 @@ def test_a_repair_neither_drops_an_expectation_nor_repeats_an_action(play):
     assert "already delivered" in events.of("refusal")[0]["reason"]
 
 
+def test_a_repair_cannot_change_the_users_values(play):
+    planner = Repairer(plan("click Continue; read the first button as what", outputs={"what": "Refresh"}))
+    executor = shop()
+    assert play(
+        Task("click the third Next; click {{what}}; expect Paid", variables={"what": "Pay"}), executor, planner=planner
+    )
+    assert pressed(executor) == ["Continue", "Pay"]
+
+
 def test_a_planner_cannot_borrow_the_users_authority(play, tmp_path):
     steps = tuple(evolve(step, author="user", closing=True) for step in parse('run "touch made"'))
     episode, _ = play("Tidy up", shop(), planner=ScriptedPlanner(Plan(steps, done=True)))

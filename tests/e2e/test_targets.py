@@ -8,7 +8,7 @@ TABLE = """<h2>People</h2><input placeholder=Filter value=Dave><table>
 <tr><td>Bob<td>Editor<td><input type=checkbox id=on2><td><a href=# id=e2>Edit</a> <button id=d2>Delete</button>
 <tr><td>Caroline<td>Editor<td><input type=checkbox id=on3><td><a href=# id=e3>Edit</a>
 <tr><td>张三<td>编辑<td><td><button id=d4>删除</button></table>"""
-FLAT = "<div>Carol</div><div>Bob <button id=b>Delete</button></div><div>Eve <button id=e>Remove</button></div>"
+FLAT = "<div>Carol</div><div>Bob <button id=b>Delete</button></div><div>Eve <button id=e>Open</button></div>"
 LINES = "Carol <button id=c>Open</button><br>Bob <button id=b>Open</button><br>Eve<br>Zed <button id=z>Open</button>"
 CARDS = """<div style="display:flex;gap:20px">
 <div><h3>Free</h3><p>$0</p><button id=free>Choose</button></div>
@@ -99,5 +99,5 @@ def test_the_menu_that_just_opened_wins(on_page):
 
 
 def test_a_step_written_twice_runs_twice(on_page):
-    episode, clicked = on_page("<button id=a>Ping</button>", "click Ping; click Ping; click Ping; try click Pong")
+    episode, clicked = on_page("<button id=a>Ping</button>", "click Ping; click Ping; click Ping; try click Pause")
     assert (episode.done, clicked, episode.unconfirmed_steps) == (True, ["a"] * 3, 3)

@@ -18,7 +18,8 @@ from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
-_UNWRITTEN = roles.GROUPS | roles.TABLES | {"status", "alert", "iframe", "navigation", "list", "img", "image"}
+_UNWRITTEN = roles.TABLES | {"form", "iframe", "navigation", "list", "img", "image", "canvas"}
+"""Roles whose name is a label for screen readers even where they have no children."""
 
 
 def shown_text(screen: Screen, leave_out: Collection[str] = ()) -> str:

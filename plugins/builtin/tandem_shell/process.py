@@ -20,6 +20,7 @@ from tandem_core.protocol import Receipt
 OUTPUT_LIMIT = 12_000
 MARK = "TANDEM_PROCESS_TREE"
 DRAIN_SECONDS = 0.2
+GRACE_SECONDS = 0.5
 
 
 class _Tail(threading.Thread):
@@ -49,6 +50,10 @@ def kill_tree(process: "subprocess.Popen[Any]", mark: str) -> None:
     family = []
     with suppress(psutil.Error):
         family = psutil.Process(process.pid).children(recursive=True)
+    with suppress(OSError, subprocess.TimeoutExpired):  # A moment for traps to remove their lock files.
+        os.killpg(process.pid, signal.SIGTERM) if os.name == "posix" else process.terminate()
+        process.wait(GRACE_SECONDS)
+        psutil.wait_procs(family, GRACE_SECONDS)
     with suppress(OSError):
         os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
     marked = (p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, ""))
