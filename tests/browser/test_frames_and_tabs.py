@@ -102,6 +102,12 @@ def test_a_tab_opened_from_another_site_s_frame_comes_to_the_front(page, site):
     assert page.names == ["Opened"]
 
 
+def test_a_pop_up_that_is_written_and_never_closed_is_not_busy(page):
+    page.open("<button onclick='window.open().document.write(`Receipt`)'>Print</button>")
+    page.click("Print")
+    assert (page.names, page.view.busy) == (["Receipt"], False)
+
+
 def test_history(page, site):
     page.executor.reset()
     page.open(f"<a href={site.add('<a href=#x>Two</a>')}>One</a>")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tandem_browser.pickers import readings
+
 TEXTS = [
     "<a> & \"b\" 'c' \\ `${d}` +",
     "你好，世界",
@@ -57,8 +59,8 @@ def test_a_code_is_spread_over_boxes_that_pass_the_focus_on(page):
 
 def test_rich_text(page):
     page.open("<div contenteditable aria-label=Body><p>Old <b>text</b></p><p>more</p></div>")
-    page.type("Body", "First line\nSecond 行")
-    assert page.node("Body").value == "First line\nSecond 行"
+    page.type("Body", "First  line\nSecond 行")
+    assert page.node("Body").value == "First  line\nSecond 行"
     page.type("Body", "")
     assert page.node("Body").value == ""
 
@@ -79,6 +81,32 @@ def test_pickers_take_iso_values_and_refuse_others(page):
         receipt = page.attempt("type", kind, text=bad)
         assert (receipt.status, page.node(kind).value, page.view.title) == ("failed", good, good)
         assert "takes a" in receipt.message
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "values"),
+    [
+        ("date", "April 25th, 2031", ["2031-04-25"]),
+        ("date", "25.4.2031", ["2031-04-25"]),
+        ("date", "2031年4月5日", ["2031-04-05"]),
+        ("date", "2031-04-05", ["2031-04-05"]),
+        ("date", "04/05/2031", ["2031-04-05", "2031-05-04"]),
+        ("date", "04/05/31", ["04/05/31"]),
+        ("time", "2:30pm", ["14:30"]),
+        ("time", "14:30:15", ["14:30:15"]),
+        ("datetime-local", "25 Apr 2031 9 AM", ["2031-04-25T09:00"]),
+    ],
+)
+def test_dates_as_people_write_them(kind, text, values):
+    assert readings(kind, text) == values
+
+
+def test_a_field_that_uses_up_its_text_gets_it_once(page):
+    page.open(
+        "<input aria-label=Code oninput='if (this.value.length == 4) document.title += this.value, this.value = ``'>"
+    )
+    page.type("Code", "1234")
+    assert page.view.title == "1234"
 
 
 def test_a_password_is_confirmed_without_being_shown(page):

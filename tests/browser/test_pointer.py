@@ -17,6 +17,11 @@ def test_a_covered_target_is_rejected_by_the_name_of_its_cover(page):
     assert page.evaluate("log") == []
 
 
+def test_plain_text_under_a_cover_is_rejected(page):
+    page.open(f"{LOG}Pay<div style='position:fixed;inset:0'></div>")
+    assert (page.attempt("click", "Pay").status, page.evaluate("log")) == ("rejected", [])
+
+
 def test_a_partly_covered_target_and_one_under_a_sticky_header_are_reached(page):
     page.open(f"""{LOG}<div style="position:sticky;top:0;height:200px;background:gray">Header</div>
         <div style="position:relative;margin:900px 0 2000px"><button style="width:200px">Half</button>

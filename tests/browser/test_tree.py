@@ -129,6 +129,19 @@ def test_script_handlers_make_an_element_clickable(page):
     assert [n.name for n in page.view.nodes if "clickable" in n.states] == ["Attribute", "Listener", "React", "Hand"]
 
 
+def test_like_spans_whose_clicks_may_be_delegated_stand_apart(page):
+    page.open("""<div><span class=tag>Red</span> <span class=tag>Blue</span></div>
+        <p><span class=sum>42</span> <span class=unit>EUR</span> or <span data-action=undo>undo</span></p>""")
+    assert page.names == ["Red", "Blue", "42 EUR or", "undo"]
+
+
+def test_a_drop_down_that_is_worked_through_an_unseen_input_is_one_combobox(page):
+    page.open("""<div style="position:relative;width:200px" onclick="this.firstElementChild.ariaExpanded = true">
+        <input role=combobox readonly aria-label=Zone style="position:absolute;opacity:0;z-index:-1"><div>Beijing</div></div>""")
+    page.click("Zone")
+    assert [(n.role, n.value, n.states) for n in page.view.nodes if n.name] == [("combobox", "Beijing", ("expanded",))]
+
+
 def test_icons_are_named_from_their_markup(page):
     page.open(f"""<style>i, img, svg {{display:inline-block;width:16px;height:16px}}</style>
         <button aria-label=Close>×</button><button title=Print><i></i></button><button><i class="fa fa-trash"></i></button>

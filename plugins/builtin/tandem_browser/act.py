@@ -47,6 +47,8 @@ class Act:
         self.subject = action.target
         """What a refusal is about."""
         self.message = ""
+        self.guarded = False
+        """The page was told to check the press."""
         self.documents: list[Document] = [self.tab.top]
         """Where work may have been set off, innermost first."""
         self.fresh = False
@@ -77,11 +79,8 @@ class Act:
         node = document.rows.get(int(number)) if document and number.isdecimal() else None
         if not document or not node:
             raise Refused("is no longer on the page")
-        # A field may have been named after the text beside it, and a secret in a name has been masked.
-        renamed = (
-            node.name and anchor.name and node.value is None and self._context.secrets.mask(node.name) != anchor.name
-        )
-        if (renamed and node.name != anchor.name) or anchor.role not in ("", node.role):
+        names = ("", node.name, self._context.secrets.mask(node.name))
+        if anchor.name not in names or anchor.role not in ("", node.role):
             raise Refused(f'has become {node.role} "{node.name[:60]}"')
         self.involve(document)
         return Target(document, int(number), node)
@@ -128,7 +127,7 @@ class Act:
             self.fresh, self._downloads_asked, self.tab.abandoned = False, 0, False
         if self.tab.unreachable and self.navigated:
             raise Failed(f"Cannot load {self.tab.unreachable}.")
-        if self._missed:
+        if self._missed and self.guarded:
             raise Rejected(f"{call_it(self.subject)} {self._missed}.")
 
     async def _drain(self, document: Document) -> bool:

@@ -4,20 +4,11 @@ import re
 
 from playwright.async_api import Error
 
-from tandem_browser import pointer
+from tandem_browser import pickers, pointer
 from tandem_browser.act import Act, Target, call_it
 from tandem_browser.document import Document
 from tandem_browser.errors import Failed
 
-_FORMS = {
-    "date": "a date as YYYY-MM-DD, such as 2031-04-25",
-    "time": "a time as HH:MM, such as 14:30",
-    "datetime-local": "a date and time as YYYY-MM-DDTHH:MM, such as 2031-04-25T14:30",
-    "month": "a month as YYYY-MM, such as 2031-04",
-    "week": "a week as YYYY-Www, such as 2031-W17",
-    "color": "a colour as #rrggbb, such as #3366ff",
-    "range": "a number from {min} to {max}, in steps of {step}",
-}
 _NUMBER = re.compile(r"(-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?", re.I | re.A)
 _KEY_BY_KEY = 64  # Up to this length, text that did not arrive whole is typed again one key at a time.
 
@@ -49,10 +40,11 @@ async def _strike(act: Act, character: str) -> None:
         await act.send(page.keyboard.insert_text(character))
 
 
-async def _insert(act: Act, text: str) -> None:
+async def _insert(act: Act, text: str, rich: bool) -> None:
     """All but the last character go in at once. The last is a real key, which is what suggestions listen for."""
-    if text[:-1]:
-        await act.send(act.tab.page.keyboard.insert_text(text[:-1]))
+    # In rich text the browser loses spaces, and the caret, in a piece that has several lines.
+    for piece in filter(None, re.split("(\n)", text[:-1]) if rich else [text[:-1]]):
+        await act.send(act.tab.page.keyboard.insert_text(piece))
     if text:
         await _strike(act, text[-1])
 
@@ -71,9 +63,8 @@ async def type_text(act: Act) -> None:
         document = _focused_document(act)
         caret = await act.call(document, "enterCaret", document.facts.get("token"))
     kind = caret["type"]
-    if kind in _FORMS:
-        if limits := await act.send(document.call("setPicker", text.strip())):
-            raise Failed(f"{call_it(anchor)} takes {_FORMS[kind].format(**limits)}. It was left as it was.")
+    if kind in pickers.FORMS:
+        await _set_picker(act, document, kind, text)
         return
     if kind == "number" and replaces and not _NUMBER.fullmatch(text := text.strip()):
         raise Failed(f"{call_it(anchor)} takes a plain number, such as 1234.5. It was left as it was.")
@@ -85,20 +76,45 @@ async def type_text(act: Act) -> None:
         for character in text:
             await _strike(act, character)
         return
-    await _insert(act, text)
-    if replaces:
+    await _insert(act, text, rich=caret["rich"])
+    if replaces and kind:
         await _confirm(act, document, text, kind)
 
 
+async def _set_picker(act: Act, document: Document, kind: str, text: str) -> None:
+    name, values = call_it(act.action.target), pickers.readings(kind, text)
+    if len(values) > 1:
+        raise Failed(f"{name} takes a date that cannot be misread. Write {' or '.join(values)}.")
+    outcome = await act.send(document.call("setPicker", values[0]))
+    if not outcome["fits"]:
+        raise Failed(f"{name} takes {pickers.FORMS[kind].format(**outcome)}. It was left as it was.")
+    if not outcome["kept"]:
+        raise Failed(f"{name} did not keep the value {values[0]}.")
+
+
+def _bare(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
 async def _confirm(act: Act, document: Document, text: str, kind: str) -> None:
-    held = await act.call(document, "typed")
-    # An input mask may take only one character at a time.
-    if kind and held not in (text, None) and 1 < len(text) <= _KEY_BY_KEY and await act.call(document, "reselect"):
+    typed = await act.call(document, "typed")
+    # An input mask may take only one character at a time, or move the caret too late. A field that took the text and then used it up, as one
+    # does that submits a complete code, must not get it twice.
+    dropped = typed["before"] is not None and _bare(text[:-1]) not in _bare(typed["before"])
+    held = _bare(typed["held"] or "")
+    shuffled = held != _bare(text) and sorted(held) == sorted(_bare(text))
+    if (
+        (dropped or shuffled)
+        and typed["held"] != text
+        and len(text) <= _KEY_BY_KEY
+        and await act.call(document, "reselect")
+    ):
         await act.send(act.tab.page.keyboard.press("Backspace"))
         for character in text:
             await _strike(act, character)
-        held = await act.call(document, "typed")
-    if kind == "password" and held != text:
+            await act.call(document, "frame")
+        typed = await act.call(document, "typed")
+    if kind == "password" and typed["held"] != text:
         raise Failed(f"{call_it(act.action.target)} does not hold what was typed. It may limit or filter its text.")
 
 

@@ -24,6 +24,7 @@ async def aim(act: Act, anchor: Anchor | None, press: bool = True, **options: An
         await act.call(act.tab.top, "begin")
         return anchor.x, anchor.y
     target = act.find(anchor)
+    act.guarded = press
     request = {"target": target.for_page, "press": press, "framed": bool(target.document.host), **options}
     for centre in (False, True):
         document = target.document

@@ -9,6 +9,7 @@ from playwright.async_api import CDPSession, Error, Page, Request
 
 from tandem_browser.document import Document
 
+_FETCHED = ("http", "file", "blob", "data")
 _START_SECONDS = 1.0  # A navigation that was asked for and has not started by then was called off.
 
 
@@ -36,7 +37,7 @@ class PageTab:
         self.loaded_at = 0.0
         """When the latest of those began."""
         self._leaving_until = 0.0
-        self._started = False
+        self._started = ""
         self.frame_id = ""
 
     @property
@@ -74,13 +75,13 @@ class PageTab:
         return any(info.get("openerId") == self.frame_id and info["targetId"] not in known for info in targets)
 
     def stay(self) -> None:
-        self._leaving_until, self._started = 0.0, False
+        self._leaving_until, self._started = 0.0, ""
         self._notify()
 
     def _requested(self, event: dict[str, Any]) -> None:
         if event["disposition"] in ("newTab", "newWindow"):
             self.windows_asked += 1
-        elif event["url"].startswith(("http", "file", "blob")):
+        elif event["url"].startswith(_FETCHED):
             if event["frameId"] == self.frame_id:
                 self._leaving_until = max(self._leaving_until, monotonic() + _START_SECONDS)
             else:
@@ -99,7 +100,7 @@ class PageTab:
 
     def _began(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.frame_id and "samedocument" not in event["navigationType"].lower():
-            self._leaving_until, self._started = float("inf"), True
+            self._leaving_until, self._started = float("inf"), event["url"]
             self._notify()
 
     def _committed(self, event: dict[str, Any]) -> None:
@@ -120,7 +121,7 @@ class PageTab:
     def _stopped(self, event: dict[str, Any]) -> None:
         self._loaded(event["frameId"])
         if event["frameId"] == self.frame_id and self._started:
-            self.abandoned = True
+            self.abandoned = self._started.startswith(_FETCHED)
             self.stay()
 
     def _window_asked(self, _: dict[str, Any]) -> None:

@@ -36,7 +36,9 @@ function boxesOf(item) {
 
 /** Whether a press on `hit` is a press on the item, and not on some other control within it. */
 function reaches(item, hit) {
-  const isOwn = (el) => el === item.el || (el.localName === "label" && el.control === item.el);
+  // The element that holds a run of text may hold anything else too, a modal included.
+  if (item.first && hit && hit !== item.el.control && !holds(hit, item.first) && !selectRun(item).intersectsNode(hit)) return false;
+  const isOwn = (el) => el === item.el || el === item.proxy || (el.localName === "label" && el.control === item.el);
   const isOther = (el) => {
     const other = known.get(numbers.get(el)?.[0]);
     return !!other && (CONTROLS.has(other.role) || other.role === "iframe" || (other.operable && !other.kids));
@@ -45,13 +47,13 @@ function reaches(item, hit) {
   if (found && isOwn(found)) return true;
   // Text that lets the pointer through belongs to whatever holds it.
   if (!CONTROLS.has(item.role) && styleOf(item.el).pointerEvents === "none" && hit && holds(hit, item.el)) return true;
-  // An input that is drawn by its label, or by a wrapper that holds nothing else.
+  // A transparent input may lie over its label's text.
   return !!item.first && !!hit && hit === item.el.control;
 }
 
 /** A placeholder or an ornament that is laid over a field by the field's own wrapper. */
 function adorns(item, hit) {
-  const rect = item.el.getBoundingClientRect();
+  const rect = surfaceOf(item).getBoundingClientRect();
   const wrapper = closest(item.el, (el) => holds(el, hit));
   return !!wrapper && wrapper !== document.body && wrapper.getBoundingClientRect().height <= rect.height * 2 + 30 && hit.getBoundingClientRect().height <= rect.height * 2 + 30;
 }
@@ -157,8 +159,10 @@ listenForPresses();
 
 /** Why the press did not count, if it did not. */
 function disarm() {
-  const { verdict, obstacle } = guard ?? {};
+  const { verdict, obstacle, item, until } = guard ?? {};
   guard = null;
+  // One of the browser's own pop-ups, such as an open list, took the press and closed.
+  if (verdict === "unseen" && item && SCRIPTED && now() < until) return "did not get the click";
   return verdict === "missed" ? `is covered by ${obstacle}` : verdict === "slipped" ? "moved while it was pressed" : "";
 }
 

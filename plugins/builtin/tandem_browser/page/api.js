@@ -18,7 +18,7 @@ const calls = {
     return { missed, downloads };
   },
   begin: beginAction,
-  typed: () => (typedInto?.isConnected ? textOf(typedInto) : null),
+  typed: () => (typedInto?.isConnected ? { held: textOf(typedInto), before: heldAtKey } : { held: null, before: null }),
   reselect: () => (typedInto.focus({ preventScroll: true }), typedInto === focusedElement() && (selectAll(typedInto), true)),
   changed: (ms) => SCRIPTED && sleep(ms),
   frame: nextFrame,
@@ -31,6 +31,7 @@ const calls = {
 };
 
 async function answer(run) {
+  watchDocument();
   try {
     return stringify({ value: (await run()) ?? null });
   } catch (error) {

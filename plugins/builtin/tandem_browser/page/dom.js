@@ -38,6 +38,18 @@ patch(EventTarget.prototype, "addEventListener", (add, target, args) => {
   return add.apply(target, args);
 });
 
+/** The elements whose clicks jQuery handles from the document, by selector. */
+function delegated() {
+  const selectors = [document, document.body].flatMap((root) => (root && window.jQuery?._data?.(root, "events")?.click) || []);
+  return new Set(selectors.flatMap(({ selector }) => {
+    try {
+      return selector && selector !== "*" ? [...document.querySelectorAll(selector)] : [];
+    } catch {
+      return []; // jQuery has selectors of its own.
+    }
+  }));
+}
+
 /** Which of PRESS and DROP a script handles on this very element. */
 function handledBy(el) {
   let kinds = handlers.get(el) | 0;

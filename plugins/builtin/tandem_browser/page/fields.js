@@ -5,6 +5,9 @@ const takesText = (el) => !!el && (el.isContentEditable || el.localName === "tex
 const textOf = (el) => (NATIVE_FIELDS.has(el.localName) ? el.value : editorText(el));
 let typedInto = null;
 
+let heldAtKey = null; // What that field held when the last key went down.
+listen(window, "keydown", () => (heldAtKey = typedInto?.localName === "input" ? typedInto.value : null));
+
 function announce(el) {
   el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   el.dispatchEvent(new Event("change", { bubbles: true }));
@@ -18,7 +21,7 @@ function selectAll(el) {
 function describeCaret() {
   const el = (typedInto = focusedElement());
   const editable = takesText(el);
-  return { editable, type: el?.localName === "input" ? el.type : "", filled: editable && textOf(el) !== "", boxed: el?.maxLength === 1 };
+  return { editable, type: el?.localName === "input" ? el.type : "", filled: editable && textOf(el) !== "", rich: !!el?.isContentEditable, boxed: el?.maxLength === 1 };
 }
 
 /** Text for the caret must reach the document that was observed to have it. */
@@ -43,18 +46,19 @@ async function enterField(target) {
   return describeCaret();
 }
 
-/** Give a date, a colour or a slider its value. Returns what is wrong with the value, if anything. */
-function setPicker(text) {
+/** Give a date, a colour or a slider its value. */
+async function setPicker(text) {
   const el = typedInto;
   const trial = el.cloneNode();
   trial.value = text;
   const plain = (value) => value.toLowerCase().replace(" ", "t").replace(/(\d\d:\d\d):00$/, "$1");
   const fits = el.type === "range" ? text.trim() !== "" && Number(trial.value) === Number(text) : plain(trial.value) === plain(text);
-  if (!fits) return { min: el.min || "0", max: el.max || "100", step: el.step || "1" };
+  if (!fits) return { fits, min: el.min || "0", max: el.max || "100", step: el.step || "1" };
   // React notices a change only if it goes past the setter that React put on the element.
   Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(el, text);
   announce(el);
-  return null;
+  await drain();
+  return { fits, kept: !el.isConnected || el.value === trial.value };
 }
 
 async function choose({ target, text }) {
@@ -63,6 +67,7 @@ async function choose({ target, text }) {
   const option = choicesOf(el).find((choice) => optionText(choice) === text);
   if (!option) throw new Refusal(`has no option "${text}"`);
   beginAction();
+  if (el.matches(":focus")) el.blur(); // That closes its list, if a click has opened it.
   el.focus({ preventScroll: true });
   if (option.selected) return;
   option.selected = true;

@@ -84,7 +84,7 @@ const isLabelable = (tag) => NATIVE_FIELDS.has(tag) || tag === "button" || tag =
 const NOT_A_NAME = words(
   "fa fas far fab fal solid regular bi mdi glyphicon icon icons ico material symbols outlined lucide feather svg img " +
     "image btn button ui js el mui root css sm md lg xs xl fw primary secondary default active link item flex inline " +
-    "block text bg px py mx my mt mb ml mr rounded cursor pointer hover focus center items justify png jpg gif",
+    "block text bg px py mx my mt mb ml mr rounded cursor pointer hover focus center items justify png jpg gif font size small medium large base",
 );
 
 function wordsIn(identifier) {
@@ -157,8 +157,9 @@ function describeField(item, el, tag) {
     item.value = [...el.selectedOptions].map(optionText).join(", ");
     item.options = choicesOf(el).map(optionText).join(LIST);
   } else if (type === "checkbox" || type === "radio") {
-    item.states &= ~CHECK_STATES;
-    item.states |= el.indeterminate ? STATE.mixed : el.checked ? STATE.checked : STATE.unchecked;
+    // A scripted switch may cancel the click, and keep its state in `aria-checked` alone.
+    if (!keptCurrent.has(el) || !el.hasAttribute("aria-checked")) item.states &= ~CHECK_STATES;
+    if (!(item.states & CHECK_STATES)) item.states |= el.indeterminate ? STATE.mixed : el.checked ? STATE.checked : STATE.unchecked;
   } else if (type === "file") {
     item.states |= STATE.file;
     item.value = [...el.files].map((file) => file.name).join(", ");

@@ -7,7 +7,9 @@ const LIST = "\x1f";
 const SKIPPED = words("script style noscript template head option optgroup datalist");
 const OPAQUE = words("img canvas video audio iframe frame progress meter object embed");
 const ICON_FONT = /material (icons|symbols)/i;
+const ACTION_DATA = /^data-(action|act|id|cmd|command|tab|target|toggle|href|role|page|op)$/;
 const LONG_TEXT = 100;
+const FIELD_HEIGHT = 100;
 const range = document.createRange();
 let walk = null; // The walk under way: its screen scope, its count of items, and what may cover the page.
 
@@ -123,6 +125,29 @@ function addField(el, tag, role, rect, scope, block) {
   return item;
 }
 
+/** Many a drop-down and slider is worked through an input that cannot be seen. The element around it shows for it. */
+function addDriver(el, scope, block) {
+  const input = el.childElementCount === 1 ? el.firstElementChild : el;
+  if (input.localName !== "input" || (input.role !== "combobox" && input.type !== "range") || !input.checkVisibility({ visibilityProperty: true })) return;
+  const proxy = closest(parentOf(el), (node) => hasArea(rectOf(node)));
+  const rect = proxy && rectOf(proxy);
+  if (!rect || rect.bottom - rect.top > FIELD_HEIGHT || !overlaps(rect, scope.reach)) return;
+  const item = addField(input, "input", roleOf(input, "input"), rect, scope, block);
+  item.proxy = proxy;
+  if (input.readOnly || input.ariaReadOnly === "true") item.states &= ~(STATE.readonly | STATE.editable);
+}
+
+/** Such a drop-down shows its choice, or its placeholder, as text that lies over the empty input. */
+function absorbChoice(kids, el) {
+  const [box, text] = kids[0].role === "combobox" ? kids : kids.toReversed();
+  if (box.role !== "combobox" || box.el.localName !== "input" || box.value || text.role !== "text") return kids;
+  if (text.el.localName === "label" || text.name === box.name || !overlaps(box.rect, text.rect)) return kids;
+  box.value = text.name;
+  box.proxy = el;
+  box.rect = rectOf(el);
+  return [box];
+}
+
 function visit(el, scope, block) {
   const tag = tagOf(el);
   if (SKIPPED.has(tag)) return;
@@ -137,9 +162,10 @@ function visit(el, scope, block) {
   }
   const native = NATIVE_FIELDS.has(tag);
   if (native && isRestyled(el) && standIn(el)) return;
-  if (style.opacity === "0" && !(native && isSeeThrough(el, tag))) return;
+  if (style.opacity === "0" && !(native && isSeeThrough(el, tag))) return addDriver(el, scope, block);
   const position = inline ? "static" : style.position;
-  if (position !== "static" && !(scope = positioned(el, style, position, scope))) return;
+  const outer = scope;
+  if (position !== "static" && !(scope = positioned(el, style, position, scope))) return addDriver(el, outer, block);
 
   const shown = style.visibility === "visible";
   const marked = el.hasAttributes();
@@ -147,13 +173,16 @@ function visit(el, scope, block) {
   if (tag === "pre" || tag === "code") scope = { ...scope, code: true, pre: scope.pre || tag === "pre" };
   const role = shown ? roleOf(el, tag) : "";
   const cursor = style.cursor;
-  const handled = shown && el !== document.body && el !== document.documentElement ? handledBy(el) : 0;
-  const hand = cursor !== scope.cursor && /^(pointer|grab|move)$/.test(cursor) && tag !== "label";
+  // A click anywhere in a label is one on its field.
+  if (tag === "label" && el.control) scope = { ...scope, labelling: true };
+  const free = shown && !scope.labelling && tag !== "label" && tag !== "body" && tag !== "html";
+  const handled = free ? handledBy(el) | (walk.delegated.has(el) && PRESS) : 0;
+  const hand = free && cursor !== scope.cursor && /^(pointer|grab|move)$/.test(cursor);
   if (cursor !== scope.cursor) scope = { ...scope, cursor };
   const active = shown && (hand || handled > 0 || (marked && el.getAttribute("draggable") === "true"));
   const described = shown && marked && (el.hasAttribute("aria-label") || (el.hasAttribute("title") && !el.firstChild));
 
-  if (inline && !role && !active && !described && tag !== "label" && !OPAQUE.has(tag) && !(marked && isLigature(el, style))) {
+  if (inline && !role && !active && !described && tag !== "label" && !OPAQUE.has(tag) && !(marked && (isLigature(el, style) || standsAlone(el, tag, scope)))) {
     if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
     return visitChildren(el, tag, scope, block, shown);
   }
@@ -162,10 +191,6 @@ function visit(el, scope, block) {
     const rect = rectOf(el);
     if (role && hasArea(rect) && overlaps(rect, scope.reach)) addField(el, tag, role, rect, scope, block);
     return;
-  }
-  if (tag === "label" && shown && isRestyled(el.control) && standIn(el.control) === el) {
-    const rect = rectOf(el);
-    if (overlaps(rect, scope.reach)) addField(el.control, "input", roleOf(el.control, "input"), rect, scope, block).proxy = el;
   }
 
   let rect = null;
@@ -177,12 +202,17 @@ function visit(el, scope, block) {
     scrollable = shown && canScroll(el, style);
   }
   const content = newBlock(el, inner);
+  if (tag === "label" && shown && isRestyled(el.control) && standIn(el.control) === el && overlaps(rectOf(el), scope.reach)) {
+    addField(el.control, "input", roleOf(el.control, "input"), rectOf(el), scope, content).proxy = el;
+  }
   if (!OPAQUE.has(tag) && (inline || style.contentVisibility !== "hidden")) visitChildren(el, tag, inner, content, shown);
   const filled = content.first && !content.kids.length && inner === scope && (role || content.text.length > LONG_TEXT);
   flush(content, filled && hasArea((rect = rectOf(el))) ? rect : null);
   let { kids } = content;
+  if (kids.length === 2) kids = absorbChoice(kids, el);
   if (kids.length === 1 && kids[0].role === "text" && marked && isLigature(el, style)) kids[0].role = "img";
 
+  if (!kids.length && (CAPTIONS.has(tag) || (tag === "svg" && scope.labelling))) return;
   const plain = !role && !active && !described && !scrollable;
   if (plain && (kids.length < 2 || inline || FILLERS.has(tag))) {
     for (const kid of kids) block.kids.push(kid);
@@ -201,6 +231,15 @@ function visit(el, scope, block) {
   if (plain) item.kids = kids;
   else if (!describe(item, tag, kids, { hand, handled, cursor })) return;
   block.kids.push(item);
+}
+
+/** Inline text that may be a control although nothing says so, its clicks being handled further up. */
+function standsAlone(el, tag, scope) {
+  if (scope.code || (tag !== "span" && tag !== "a")) return false;
+  if (el.getAttributeNames().some((name) => name === "tabindex" || ACTION_DATA.test(name))) return true;
+  const className = el.getAttribute("class");
+  const isTwin = (space, other) => space?.data?.trim() === "" && other?.localName === tag && other.getAttribute("class") === className;
+  return !!className && (isTwin(el.nextSibling, el.nextSibling?.nextSibling) || isTwin(el.previousSibling, el.previousSibling?.previousSibling));
 }
 
 /** Text that only a margin sets apart still reads as a word of its own. */
@@ -225,7 +264,7 @@ const union = (a, b) => ({
 
 /** A transparent field that lies over a drawn one. A transparent text box is a trap for robots, unless it is in use. */
 const isSeeThrough = (el, tag) =>
-  tag === "select" || /^(checkbox|radio|file|range)$/.test(el.type) || el.role === "combobox" || el.matches(":focus");
+  tag === "select" || /^(checkbox|radio|file|range)$/.test(el.type) || (el.role !== "combobox" && el.matches(":focus"));
 
 function inherit(el, tag, scope) {
   let { states } = scope;
@@ -257,7 +296,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   const onlyText = kids.length === 1 && kids[0].role === "text";
   const isLeaf = control
     ? !kids.some(isControl)
-    : !kids.length || (onlyText && !label && !HOLDERS.has(role)) ||
+    : !kids.length || (onlyText && !label && !HOLDERS.has(role) && tag !== "svg") ||
       (active && !holdsControls && !HOLDERS.has(role) && kids.every((kid) => !kid.kids) && namesIn(kids).length < 2);
   if (!isLeaf) {
     item.kids = kids;
@@ -301,8 +340,8 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
   const whole = root === document.documentElement;
   const reach = whole ? { left: sideways, top: -scrollY, right: locked ? innerWidth : Infinity, bottom: Infinity } : EVERYWHERE;
   const cursor = whole ? "auto" : styleOf(parentOf(root)).cursor;
-  const screen = { seen, reach, states, cursor, anchor: null, code: false, pre: false, layer: { el: null, outer: null, blocked: undefined } };
-  walk = { screen, limit, count: 0, truncated: false, covers: [], modals: [] };
+  const screen = { seen, reach, states, cursor, anchor: null, labelling: false, code: false, pre: false, layer: { el: null, outer: null, blocked: undefined } };
+  walk = { screen, limit, count: 0, truncated: false, delegated: delegated(), covers: [], modals: [] };
   labelIndex = new Map();
   if (resolved.base !== document.baseURI) resolved.clear(), (resolved.base = document.baseURI);
   const block = newBlock(root, screen);

@@ -27,7 +27,7 @@ function beginAction() {
   action += 1;
   drainUntil = 0;
   actedAt = now();
-  running = null;
+  running = guard = null;
 }
 
 function parentJob() {
@@ -186,17 +186,31 @@ function awaitFrame() {
   nextFrame().then(() => end(job));
 }
 
+const keptCurrent = new WeakSet(); // Elements whose `aria-checked` the page has been seen to update.
 const observer = new MutationObserver((records) => {
   changedAt = now();
   for (const record of document.readyState === "loading" ? [] : records) {
     if (record.attributeName === "open") awaitFrame();
+    if (record.attributeName === "aria-checked") keptCurrent.add(record.target);
   }
   wake();
 });
 function watch(root) {
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
-watch(document);
+
+// A frame or a pop-up may keep its window, and so this script, when its first real document replaces the blank one.
+let watched = null;
+let loaded = false; // A script that writes into a loaded document makes it "loading" again, perhaps for ever.
+function watchDocument() {
+  if (watched === document) return;
+  watched = document;
+  loaded = document.readyState === "complete" || !/^(http|file)/.test(performance.getEntriesByType("navigation")[0]?.name);
+  watch(document);
+  listen(document, "readystatechange", () => ((loaded ||= document.readyState === "complete"), wake()));
+}
+watchDocument();
+const readiness = () => (loaded ? "complete" : document.readyState);
 
 let downloadsAsked = 0;
 if (window.navigation) {
@@ -208,7 +222,6 @@ if (window.navigation) {
   });
 }
 listen(window, "submit", awaitFrame);
-listen(document, "readystatechange", wake);
 
 const PAINT_ONLY = /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
 
@@ -230,14 +243,14 @@ function liveJobs() {
 
 function isWorking() {
   const time = now();
-  if (document.readyState !== "complete" && action === LOAD) return true;
+  if (readiness() !== "complete" && action === LOAD) return true;
   const animating = time - actedAt < LOOP_MS && time - Math.max(changedAt, actedAt) < TICK_MS;
   const short = action === LOAD ? SHORT_AT_LOAD_MS : SHORT_MS;
   const waits = (job) => (job.loops ? animating && job.delay <= TICK_MS : job.delay <= short);
   if (liveJobs().some((job) => job.cause === action && waits(job))) return true;
-  // An empty element, such as a button's ripple, shows nothing that could be read.
+  // A button's ripple or a label that floats up changes nothing that could be read.
   const matters = ({ effect, startTime }) =>
-    (startTime ?? time) > actedAt - TICK_MS && effect.getComputedTiming().endTime <= LOOP_MS && /\S/.test(effect.target.textContent);
+    (startTime ?? time) > actedAt - TICK_MS && effect.getComputedTiming().endTime <= LOOP_MS && /\S/.test(effect.target.textContent) && !effect.target.matches("label, legend");
   return action !== LOAD && animations().some((animation) => matters(animation) && outlive(animation));
 }
 
@@ -249,14 +262,14 @@ function outlive(animation) {
 }
 
 function isBusy() {
-  const loading = document.readyState === "loading" || (document.readyState !== "complete" && now() < 2 * LONG_MS);
+  const loading = readiness() === "loading" || (readiness() !== "complete" && now() < 2 * LONG_MS);
   return loading || liveJobs().some((job) => !job.loops);
 }
 
 /** Resolves once the work that the latest action caused has drained; at once if there is none. */
 async function drain() {
   if (!SCRIPTED) return;
-  while (document.readyState === "loading" && now() < actedAt + PARSE_MS) await sleep(20);
+  while (readiness() === "loading" && now() < actedAt + PARSE_MS) await sleep(20);
   drainUntil ||= now() + SETTLE_MS;
   while (isWorking() && now() < drainUntil) await sleep(20);
 }
