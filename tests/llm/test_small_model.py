@@ -36,7 +36,13 @@ def base_url():
     "instruction", ["Book the cheapest room for Ada", "What does the Garden room cost?", 'click Zebra; expect "Booked"']
 )
 def test_a_weak_model_ends_in_a_clear_result(cli, hotel, base_url, instruction):
-    sets = [f"model.base_url={base_url}", "model.max_tokens=200", "session.wait_seconds=0.5", "session.max_steps=6"]
+    sets = [
+        f"model.base_url={base_url}",
+        "model.max_tokens=200",
+        "model.timeout_seconds=300",
+        "session.wait_seconds=0.5",
+        "session.max_steps=6",
+    ]
     options = [word for setting in sets for word in ("--set", setting)]
     result = cli("run", instruction, "--url", hotel, "--slow-model", "openai", "--json", *options, timeout=800)
     episode = json.loads(result.stdout)
