@@ -88,10 +88,12 @@ def test_tables_are_rows_and_cards_are_lines():
     ]
 
 
-def test_a_spreadsheet_is_a_grid_of_its_filled_cells():
+@pytest.mark.parametrize("in_rows", [False, True])
+def test_a_spreadsheet_is_a_grid_of_its_filled_cells(in_rows):
     values = {"A1": "Item", "B1": "Cost", "A2": "Tea", "B2": "4"}
     cells = [el("cell", f"{c}{r}", value=values.get(f"{c}{r}"), y=r * 20) for r in range(1, 40) for c in "ABC"]
-    assert body(el("table", "Sheet1", *cells), focused="n8") == [
+    cells = [el("row", "", *cells[n : n + 3]) for n in range(0, len(cells), 3)] if in_rows else cells
+    assert body(el("table", "Sheet1", *cells), focused="n11" if in_rows else "n8", url="") == [
         'table "Sheet1":',
         ' | A1="Item" | B1="Cost"',
         ' | A2="Tea" | B2="4"',

@@ -50,7 +50,7 @@ def _is_graphic(node: Node) -> bool:
     if node.role in ("canvas", "slider") or node.role.startswith("graphics") or "draggable" in node.states:
         return True
     drawn = node.role == "img" and min(node.bounds.width, node.bounds.height) > ICON_PIXELS
-    return not node.name and (drawn or "clickable" in node.states)
+    return not node.name and (drawn or ("clickable" in node.states and node.role not in CELLS))
 
 
 @define
@@ -152,7 +152,10 @@ class _Writer:
     def _row(self, index: int) -> str:
         row, cells, child = self.nodes[index], [], index + 1
         while child < self.ends[index]:
-            cells.append(self._items(self.nodes[child : self.ends[child]]))
+            if not self._is_address(node := self.nodes[child]):
+                cells.append(self._items(self.nodes[child : self.ends[child]]))
+            elif filled := self._cell(node):
+                cells.append(filled)
             child = self.ends[child]
         head = self._item(row) if row.name or "selected" in row.states else ""
         return f"{head} | {' | '.join(cells)}".lstrip() if any(cells) else head
@@ -171,8 +174,12 @@ class _Writer:
                 self._add("| " + " | ".join(map(self._cell, part)), part, parent, depth)
         return end
 
+    def _is_address(self, node: Node) -> bool:
+        """Whether it is a spreadsheet's cell. On a web page, `A1` may be what a cell says."""
+        return node.role in CELLS and not self.screen.view.url and bool(re.fullmatch(r"[A-Z]{1,3}\d+", node.name))
+
     def _cell(self, node: Node) -> str:
-        if not re.fullmatch(r"[A-Z]{1,3}\d+", node.name):
+        if not self._is_address(node):
             return self._item(node) if node.name or node.value or "checked" in node.states else ""
         current = " focused" if node.id == self.screen.view.focused else " selected" * ("selected" in node.states)
         return f"{node.name}={quoted(node.value or '')}{current}" if node.value or current == " focused" else ""
@@ -191,7 +198,7 @@ class _Writer:
             return ""
         name, value = (node.name, shortened or node.value) if node.value else (shortened or node.name, node.value)
         role = "clickable" if control and node.role in PROSE and "clickable" in node.states else node.role
-        parts = [role] if control or role not in PROSE else []
+        parts = [role] if (control and not (name and node.role in CELLS)) or node.role not in PROSE else []
         if name:
             parts.append(quoted(name))
         if control and (not name or self.names[node.name.casefold()] > 1):
@@ -224,7 +231,7 @@ def _header(view: View) -> list[str]:
     lines = [" ".join(["page" if view.url else "window", *(part for part in where if part != '""')])]
     if len(view.tabs) > 1:
         tabs = [quoted(tab.title or tab.url, 40) + " active" * tab.active for tab in view.tabs[-MAX_TABS:]]
-        lines.append(f"tabs ({len(view.tabs)}): {', '.join(tabs)}")
+        lines.append(f"{'tabs' if view.url else 'windows'} ({len(view.tabs)}): {', '.join(tabs)}")
     lines += ["It is still loading."] * view.busy
     return lines + ["It is too large to read whole: some of it is missing here."] * view.truncated
 

@@ -8,7 +8,7 @@ from tandem_core.stages import Situation
 from tandem_core.task import Task
 from tandem_llm.asking import clip, fence
 from tandem_llm.options import PlannerOptions
-from tandem_llm.prompts import GRAPHICS, LOOK
+from tandem_llm.prompts import DESKTOP, GRAPHICS, LOOK
 from tandem_llm.trail import earlier_screens, history
 
 MIN_ROOM = 2500
@@ -38,7 +38,8 @@ def briefing(
 
     What changes least comes first. A task `of_steps` may be cut short, since the history repeats it.
     """
-    task, end = situation.task, list(closing)
+    task, view = situation.task, situation.screen.view
+    end = [DESKTOP] * bool(view.app and not view.url) + list(closing)
     start = [task_part(task, options.prompt_chars // 6 if of_steps else None)]
     if situation.requirements:
         listed = (

@@ -41,6 +41,9 @@ LOOK = 'Lines were left out. If you cannot decide without them, reply only {"loo
 GRAPHICS = """\
 box(x,y WxH) is in pixels. Steps by place: click T at 30, 55 (from the top left of T's box; also in hover and drag); \
 drag T by 40, -10. A slider takes type "7" into T, or press ArrowRight in T 5 times."""
+DESKTOP = """\
+This is a desktop app. Go through a menu one click at a time. A spreadsheet's cells are targets, also empty and far \
+ones: type "=A1*2" into B7. Changes to a file count only once it is saved."""
 
 CARE = "\nDo only what the task asks, invent no personal details, and never redo a submission that went through."
 
