@@ -9,9 +9,11 @@ from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist
 from tandem_core.errors import BackendError
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, substitute
+from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
 
 RECORDED_CANDIDATES = 25
+GLANCE_SECONDS = 0.001
 
 
 @frozen
@@ -20,6 +22,8 @@ class Unbound:
     looking_for: str | None = None
     """Set when nothing fits, as opposed to something that fits and cannot be used."""
     tied: bool = False
+    at_most: float = float("inf")
+    """How soon to try again."""
 
 
 def record_of(candidate: Candidate) -> dict[str, object]:
@@ -39,17 +43,20 @@ class Binder:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         self._asked: tuple[object, Ranking] | None = None
+        self._sought: set[Phrase] = set()
 
     def bind(self, situation: Situation, attempt: Attempt) -> Attempt | Unbound:
         """The attempt with a candidate chosen for each of its phrases."""
         attempt = evolve(attempt, chosen=(), ranked=False)
         for phrase in attempt.step.phrases:
             bound = self._bind(situation, attempt, phrase)
-            if isinstance(bound, Unbound) and bound.looking_for and (seen := self.ground(situation, bound.looking_for)):
+            words = isinstance(bound, Unbound) and bound.at_most > GLANCE_SECONDS and bound.looking_for
+            if words and (seen := self.ground(situation, words)):
                 bound = self._bind(seen, attempt, phrase)
             if isinstance(bound, Unbound):
                 return bound
             attempt = bound
+        self._sought.clear()
         return attempt
 
     def ground(self, situation: Situation, words: str) -> Situation | None:
@@ -58,7 +65,9 @@ class Binder:
             return None
         nodes = tuple(self._pipeline.call("grounder", GroundRequest(situation, words)))
         screen = situation.screen
-        return evolve(situation, screen=evolve(screen, nodes=screen.nodes + nodes, targets=screen.targets + nodes))
+        # What the tree lacked because it is only drawn has now been read.
+        view = evolve(screen.view, truncated=screen.view.truncated and all(n.role != "canvas" for n in screen.nodes))
+        return evolve(situation, screen=Screen(view, screen.nodes + nodes, screen.targets + nodes))
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unbound:
         pipeline, always_rank = self._pipeline, self._pipeline.context.session.always_rank
@@ -70,6 +79,10 @@ class Binder:
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
         missing = f'nothing fits "{phrase.words}"'
         label = phrase.readings[-1].label or phrase.words
+        if not shortlist.exact and situation.patient and phrase not in self._sought:
+            # The executor may be able to fetch the real target, such as a far cell, before a look-alike is weighed.
+            self._sought.add(phrase)
+            return Unbound(missing, label, at_most=GLANCE_SECONDS)
         # While the screen is still changing, the real target may be about to appear beside its look-alike.
         if not shortlist.candidates or (not shortlist.exact and situation.screen.view.busy and situation.patient):
             return Unbound(missing, label)

@@ -88,7 +88,7 @@ class TandemSession:
         situation = self._situation()
         bound = self._binder.bind(situation, attempt)
         if isinstance(bound, Unbound):
-            return self._wait(bound.problem, bound.looking_for, skippable=not bound.tied)
+            return self._wait(bound.problem, bound.looking_for, bound.at_most, skippable=not bound.tied)
         compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, bound))
         if compiled.problem:
             return self._wait(compiled.problem)
@@ -129,7 +129,7 @@ class TandemSession:
         situation = self._situation()
         verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(situation, attempt))
         # Text may be drawn where the tree has none, so its absence from the tree settles nothing.
-        absent = attempt.step.verb == "expect_text" and verdict.passed == attempt.step.negated
+        absent = attempt.step.verb == "expect_text" and (attempt.step.negated or not verdict.passed)
         if absent and (seen := self._binder.ground(situation, attempt.step.text)):
             verdict = self._pipeline.call("verifier", VerifyRequest(seen, attempt))
         if verdict.outcome == "pending":

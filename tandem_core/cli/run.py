@@ -95,7 +95,7 @@ def run_task(
     with Runner(settings, out, approver(yes or dry_run), display) as runner:
         saver, batch = _flag("save", save, runner), _flag("each", each, runner)
         if dry_run:
-            return _dry_run(runner, batch.preview(task) if batch else task, as_json)
+            return _dry_run(runner, batch.preview(runner, task) if batch else task, as_json)
         if batch:
             code, result = batch.run(runner, task, redo)
         else:

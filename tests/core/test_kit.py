@@ -17,7 +17,17 @@ STAGES = list(read_toml(Path(scaffold.__file__).with_name("scaffold.toml"))["sta
 
 @pytest.mark.parametrize(
     "selection",
-    ["planner=steps", "targets=actions", "candidates=actions", "focus=actions", "compiler=actions", "verifier=actions", "ranker=local", "executor=shell", "guard=policy"],
+    [
+        "planner=steps",
+        "targets=actions",
+        "candidates=actions",
+        "focus=actions",
+        "compiler=actions",
+        "verifier=actions",
+        "ranker=local",
+        "executor=shell",
+        "guard=policy",
+    ],
 )
 def test_built_in_components_keep_their_contracts(selection):
     check_contract(*selection.split("="))
