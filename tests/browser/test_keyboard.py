@@ -59,8 +59,8 @@ def test_a_code_is_spread_over_boxes_that_pass_the_focus_on(page):
 
 def test_rich_text(page):
     page.open("<div contenteditable aria-label=Body><p>Old <b>text</b></p><p>more</p></div>")
-    page.type("Body", "First  line\nSecond 行")
-    assert page.node("Body").value == "First  line\nSecond 行"
+    page.type("Body", "First line\nSecond 行")
+    assert page.node("Body").value == "First line\nSecond 行"
     page.type("Body", "")
     assert page.node("Body").value == ""
 

@@ -43,10 +43,17 @@ async def _strike(act: Act, character: str) -> None:
 async def _insert(act: Act, text: str, rich: bool) -> None:
     """All but the last character go in at once. The last is a real key, which is what suggestions listen for."""
     # In rich text the browser loses spaces, and the caret, in a piece that has several lines.
-    for piece in filter(None, re.split("(\n)", text[:-1]) if rich else [text[:-1]]):
-        await act.send(act.tab.page.keyboard.insert_text(piece))
-    if text:
-        await _strike(act, text[-1])
+    *lines, last = text.split("\n") if rich else [text]
+    for line in lines:
+        if line:
+            await act.send(act.tab.page.keyboard.insert_text(line))
+        # An editing command and not Enter, which in a chat would send the message.
+        for event in ({"type": "rawKeyDown", "commands": ["insertParagraph"]}, {"type": "keyUp"}):
+            await act.send(act.tab.session.send("Input.dispatchKeyEvent", event | {"key": "Unidentified"}))
+    if last[:-1]:
+        await act.send(act.tab.page.keyboard.insert_text(last[:-1]))
+    if last:
+        await _strike(act, last[-1])
 
 
 async def type_text(act: Act) -> None:

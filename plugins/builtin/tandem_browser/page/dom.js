@@ -25,10 +25,10 @@ patch(Element.prototype, "attachShadow", (attach, host, args) => {
 });
 const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);
 
-const PRESS = 1, DROP = 2, UNLOAD = 4;
+const PRESS = 1, ARRIVE = 2, UNLOAD = 4;
 const HANDLED = new Map([
   ...["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup"].map((t) => [t, PRESS]),
-  ...["drop", "dragover"].map((type) => [type, DROP]),
+  ...["drop", "dragover", "mouseover", "mouseenter"].map((type) => [type, ARRIVE]),
   ["beforeunload", UNLOAD],
 ]);
 const handlers = new WeakMap();
@@ -50,16 +50,18 @@ function delegated() {
   }));
 }
 
-/** Which of PRESS and DROP a script handles on this very element. */
+/** Whether a script handles a press on this very element, and the pointer's arrival for a hover or a drop. */
 function handledBy(el) {
   let kinds = handlers.get(el) | 0;
   if (el.onclick || el.onmousedown || el.ondblclick || el.oncontextmenu) kinds |= PRESS;
-  if (el.ondrop) kinds |= DROP;
+  // Something empty that takes the focus, such as a slider's handle.
+  if (!el.firstChild && el.getAttribute("tabindex") === "0") kinds |= PRESS;
+  if (el.ondrop || el.onmouseover) kinds |= ARRIVE;
   for (const key of Object.keys(el)) {
     const props = key.startsWith("__reactProps") && el[key];
     if (!props) continue;
     if (props.onClick || props.onMouseDown || props.onPointerDown || props.onDoubleClick) kinds |= PRESS;
-    if (props.onDrop) kinds |= DROP;
+    if (props.onDrop || props.onMouseEnter) kinds |= ARRIVE;
   }
   return kinds;
 }

@@ -304,7 +304,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
     if (title) setAliases(item, [title]);
     return true;
   }
-  if (!kids.length && !active && !label && !title && !(handled & DROP) && !KEPT_EMPTY.has(role)) return false;
+  if (!kids.length && !active && !label && !title && !(handled & ARRIVE) && !KEPT_EMPTY.has(role)) return false;
 
   const text = onlyText ? kids[0].name : namesIn(kids).join(" ");
   if (role === "img" || role === "iframe") {
@@ -315,7 +315,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
     item.name = label;
     item.value = el.getAttribute("aria-valuetext") ?? el.getAttribute("aria-valuenow") ?? (text || String(el.value ?? ""));
     if (title) setAliases(item, [title]);
-  } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & DROP))) {
+  } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & ARRIVE))) {
     item.name = text;
     if (label || title || !onlyText) setAliases(item, [label, title, ...namesIn(kids, "img")]);
   } else {
