@@ -1,0 +1,77 @@
+"""`check`: commands decide whether work is accepted."""
+
+import time
+from pathlib import Path
+
+from attrs import evolve
+
+from tandem_agents.delegation import MAX_ROUNDS
+from tandem_agents.fence import tail
+from tandem_agents.requests import CheckRequest
+from tandem_agents.reviews import find_review, standing
+from tandem_agents.team import Result, Team
+from tandem_agents.tickets import claim, find_ticket, releasing
+from tandem_agents.watchdog import MARK, watched
+from tandem_agents.workers import OUTPUT_LIMIT, transcript
+from tandem_core.errors import UsageError
+from tandem_core.task import Check
+from tandem_shell.process import run_shell
+
+NO_CHECKS = "Give at least one check: a command, and what its exit code and output must be."
+
+
+def check(team: Team, request: CheckRequest) -> Result:
+    """Run shell commands in a task's directory. All must match their exit_code, contains and not_contains.
+
+    A task's first check freezes its criteria. Also says whether a review still covers the content.
+    """
+    if bool(request.task_id) == bool(request.directory):
+        raise UsageError("Give either a task id or a directory.")
+    if request.task_id:
+        return _check_task(team, request.task_id, request)
+    directory = team.approved_directory(str(request.directory))
+    if not request.checks:
+        raise UsageError(NO_CHECKS)
+    review = None
+    if request.review_id:
+        with team.store.transaction() as records:
+            review = find_review(records, request.review_id)
+    return _run(team, directory, request.checks) | standing(team, review, directory)
+
+
+def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
+    # The criteria are stored before any command runs, so that no way of stopping it gives a second choice.
+    with team.store.transaction() as records:
+        ticket = find_ticket(records, task_id)
+        directory = team.approved_directory(ticket.assignment.directory)
+        if ticket.checks and request.checks and request.checks != ticket.checks:
+            commands = ", ".join(repr(check.command) for check in ticket.checks)
+            raise UsageError(f"The criteria of {task_id} froze at its first check ({commands}). Leave the checks out.")
+        checks, review_id = ticket.checks or request.checks, request.review_id or ticket.review_id
+        if not checks:
+            raise UsageError(NO_CHECKS)
+        review = find_review(records, review_id) if review_id else None
+        ticket = evolve(ticket, checks=checks, review_id=review_id, state="checking")
+        claim(records, ticket)
+    with releasing(team.store, ticket):
+        result = _run(team, directory, checks)
+        failed = (one for one in result["checks"] if not one["ok"])
+        failure = "\n\n".join(f"$ {one['command']}\n{one['output']}\n=> {'; '.join(one['problems'])}" for one in failed)
+        with team.store.transaction() as records:
+            records.put(evolve(ticket, state="passed" if result["ok"] else "failed", failure=failure))
+    return {"task_id": task_id, **result, "rounds_left": MAX_ROUNDS - ticket.rounds} | standing(team, review, directory)
+
+
+def _run(team: Team, directory: Path, checks: tuple[Check, ...]) -> Result:
+    deadline = time.monotonic() + team.options.check_seconds
+    results = []
+    with watched() as scratch:
+        env = team.context.child_env() | {MARK: str(scratch)}
+        for one in checks:
+            output, problems = "", ["not run: agents.check_seconds was used up"]
+            if (left := deadline - time.monotonic()) > 0:
+                timeout = min(left, one.timeout_seconds or left)
+                receipt = run_shell(one.command, timeout=timeout, cwd=directory, env=env, limit=OUTPUT_LIMIT)
+                output, problems = tail(team.mask(transcript(receipt))), one.problems(receipt)
+            results.append({"command": one.command, "ok": not problems, "problems": problems, "output": output})
+    return {"ok": all(result["ok"] for result in results), "checks": team.context.secrets.mask_data(results)}

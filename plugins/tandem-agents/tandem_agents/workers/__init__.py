@@ -1,0 +1,128 @@
+"""The stage `worker`: what a worker plugin implements."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from attrs import field, frozen
+
+from tandem_core.config import Settings
+from tandem_core.protocol import Receipt
+from tandem_shell.process import run_process
+
+Reason = Literal[
+    "auth_failed",
+    "empty_response",
+    "interrupted",
+    "invalid_answer",
+    "model_not_found",
+    "not_done",
+    "policy_blocked",
+    "rate_limited",
+    "spawn_failed",
+    "timeout",
+    "unknown",
+    "unsupported",
+]
+
+HINTS: dict[Reason, str] = {
+    "auth_failed": "The worker's credentials were refused or are missing. See `status`.",
+    "empty_response": "The worker twice ended without an answer or a change. Word the request differently.",
+    "interrupted": "Tandem was stopped while the worker ran. The directory may hold partial work.",
+    "invalid_answer": "The answer lacks a required part. Read `tail`, and ask again if it is worth it.",
+    "model_not_found": "The provider does not know the worker's model. See `status`.",
+    "not_done": "The run ended without finishing. `tail` says where it stopped.",
+    "policy_blocked": "The provider's content policy refused the prompt. Reword it and try once more.",
+    "rate_limited": "The provider is limiting requests. Wait before the next one.",
+    "spawn_failed": "The worker could not start. `tail` says why.",
+    "timeout": "The worker and its children were killed at the deadline. Ask for less, or allow more time.",
+    "unknown": "The worker failed. Read `tail`.",
+    "unsupported": "This worker cannot do that. Choose another.",
+}
+
+_SIGNS: dict[Reason, str] = {
+    "policy_blocked": r"(content|usage|safety)[ _]polic|content.filter|invalid.prompt|flagged",
+    "rate_limited": r"(status|http|error|code)\W*429|rate.?limit|too many requests|usage.limit|quota",
+    "model_not_found": r"model.not.found|unknown model|model\b.{0,80}\b(not exist|not found|not supported)",
+    "auth_failed": r"(status|http|error|code)\W*40[13]|unauthorized|api.?key|not logged in|authenticat",
+}
+OUTPUT_LIMIT = 4_000_000
+
+
+@frozen
+class Job:
+    prompt: str
+    """The request with the rules around it, for a worker that reads prose."""
+    instruction: str
+    """The request as the caller wrote it."""
+    directory: Path
+    read_only: bool
+    timeout_seconds: float
+    scratch: Path
+    """An empty folder for this job alone, removed afterwards."""
+    env: Mapping[str, str] = field(hash=False)
+    """For every process of the job. It holds no API key, and a mark by which stray processes are found."""
+    settings: Settings = field(hash=False)
+    answer_schema: Mapping[str, Any] | None = field(default=None, hash=False)
+    feedback: str = ""
+    """After a rejection: what failed. The prompt already ends with it."""
+
+    def run(self, argv: Sequence[str], env: Mapping[str, str], stdin: str = "") -> Receipt:
+        """Run a program in the job's directory. At the deadline its whole tree is killed."""
+        merged = {**self.env, **env}
+        return run_process(
+            argv, timeout=self.timeout_seconds, cwd=self.directory, env=merged, stdin=stdin, limit=OUTPUT_LIMIT
+        )
+
+
+@frozen
+class Reply:
+    """The worker's last words or, with a `reason`, what went wrong."""
+
+    text: str
+    reason: Reason | None = None
+    log: str = ""
+
+
+@frozen
+class WorkerStatus:
+    path: str | None
+    model: str | None
+    credentials: bool | None
+    """None where the worker needs none that Tandem knows of."""
+    sandbox: str
+    problem: str = ""
+    """Why no job can start."""
+
+
+class Worker(Protocol):
+    def status(self) -> WorkerStatus: ...
+
+    def run(self, job: Job) -> Reply:
+        """Return by the job's deadline. Several threads call this at once."""
+
+
+def locate(command: Sequence[str]) -> str | None:
+    """The program's absolute path, found before the working directory becomes one that a worker writes."""
+    found = shutil.which(Path(command[0]).expanduser()) if command else None
+    return found and str(Path(found).absolute())
+
+
+def failure(receipt: Receipt, error: str = "") -> Reply | None:
+    """The typed failure of a worker's process, or None if it ended well. `error` is one that it reported itself."""
+    if receipt.status == "delivered" and receipt.returncode == 0 and not error:
+        return None
+    said = error or receipt.stderr.strip() or receipt.stdout.strip()
+    reason: Reason
+    if receipt.status == "delivered":
+        reason = next((name for name, sign in _SIGNS.items() if re.search(sign, said[-2000:], re.I)), "unknown")
+    else:
+        reason = "timeout" if receipt.message.startswith("timed out") else "spawn_failed"
+    ending = f"exit code {receipt.returncode}" if receipt.status == "delivered" else receipt.message
+    return Reply(f"{said}\n({ending})".strip(), reason, transcript(receipt))
+
+
+def transcript(receipt: Receipt) -> str:
+    return f"{receipt.stdout}\n{receipt.stderr}"
