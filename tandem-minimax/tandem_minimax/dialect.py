@@ -31,7 +31,7 @@ MINIMAX = Dialect(
     Service(
         "MiniMax",
         "model",
-        urls=("https://api.minimax.io/v1", "https://api.minimax.cn/v1"),
+        urls=("https://api.minimax.io/v1", "https://api.minimax.cn/v1", "https://api.minimaxi.com/v1"),
         key_env="MINIMAX_API_KEY",
         needs_key="always",
         judge=judge,

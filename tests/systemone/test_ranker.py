@@ -74,6 +74,19 @@ def test_every_candidate_is_considered_within_the_servers_limit(stub, rank, coun
     assert len(server.requests) == requests
 
 
+def test_a_near_tie_within_one_of_many_heats_reaches_the_final(stub, rank):
+    def torn(request):
+        shares = {}
+        for name, question in request.body["questions"].items():
+            fits = [key for key, text in question["criteria"].items() if "Save" in text] or ["none"]
+            shares[name] = {key: 1 / len(fits) for key in fits}
+        return answering(**shares)
+
+    names = [f"Save {i}" if i in (0, 16) else f"Item {i}" for i in range(400)]
+    ranking = rank(stub(torn), clicking("Store", buttons(*names)))
+    assert (ranking.winner, list(ranking.scores)[:2]) == (None, ["click:n0", "click:n16"])
+
+
 def test_a_limit_set_too_high_names_the_option(stub, rank):
     with pytest.raises(BackendError, match=r"2 to 3 strings.*ranker\.max_options: 4 options"):
         rank(stub(system_one("A", limit=3)), clicking("A", buttons("A", "B", "C")))

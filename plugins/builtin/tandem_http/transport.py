@@ -94,7 +94,7 @@ class Transport:
             # Rate limits count by the minute, so their waits grow faster.
             first, growth = (1.0, 3) if error.fault.kind == "rate" and error.retry_after is None else (0.5, 2)
             backoff = min(first * growth ** (attempt.num - 1), MAX_BACKOFF_SECONDS)
-            wait: float = max(error.retry_after or 0.0, backoff * random.uniform(1, 1.1))
+            wait: float = max(error.retry_after or 0.0, round(backoff * random.uniform(1, 1.1), 2))
             if attempt.num > self._options.retries:
                 error.args = (f"{error} Gave up after {attempt.num} attempt{'s' * (attempt.num > 1)}.",)
                 return False

@@ -5,6 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeGuard
 
 from attrs import evolve, frozen
@@ -39,7 +40,7 @@ class Answer:
     def best(self) -> list[str]:
         return sorted(self.probabilities, key=lambda key: -self.probabilities[key])
 
-    @property
+    @cached_property
     def top(self) -> float:
         return max(self.probabilities.values())
 
@@ -52,12 +53,12 @@ def is_probability(value: Any) -> TypeGuard[float]:
     return type(value) in (int, float) and 0 <= value <= 1.001
 
 
-def _namesakes(candidates: Sequence[Candidate]) -> dict[str, list[Candidate]]:
-    """For each candidate's id, all that are described as it is, from the top of the screen."""
+def _namesakes(candidates: Sequence[Candidate]) -> dict[str, tuple[int, list[Candidate]]]:
+    """For each candidate's id, its place from the top of the screen among all that are described as it is."""
     groups: dict[tuple[str, str], list[Candidate]] = defaultdict(list)
     for candidate in sorted(candidates, key=lambda c: (c.target.bounds.y, c.target.bounds.x)):
         groups[candidate.operation, candidate.describe()[:MAX_DESCRIPTION]].append(candidate)
-    return {candidate.id: group for group in groups.values() for candidate in group}
+    return {c.id: (number, group) for group in groups.values() for number, c in enumerate(group, 1)}
 
 
 class ChoiceRanker(ABC):
@@ -78,8 +79,8 @@ class ChoiceRanker(ABC):
         namesakes = _namesakes(request.candidates)
         pools: dict[str, dict[str, str]] = defaultdict(dict)
         for candidate in request.candidates:
-            text, alike = candidate.describe()[:MAX_DESCRIPTION], namesakes[candidate.id]
-            place = f" [{alike.index(candidate) + 1} of {len(alike)}]" if len(alike) > 1 else ""
+            text, (number, alike) = candidate.describe()[:MAX_DESCRIPTION], namesakes[candidate.id]
+            place = f" [{number} of {len(alike)}]" if len(alike) > 1 else ""
             pools[candidate.operation][candidate.id] = self.context.secrets.mask(text) + place
         operations, targets = self._choose(request, pools)
         operation = operations.best[0]
@@ -92,7 +93,7 @@ class ChoiceRanker(ABC):
             return operations.probabilities[candidate.operation] * share * max(chosen.top, TINY)
 
         doubt = self._doubt(operations, "operation") or self._doubt(chosen, "target")
-        alike = namesakes[chosen.best[0]]
+        _, alike = namesakes[chosen.best[0]]
         counted = request.phrase and any(reading.ordinal for reading in request.phrase.readings)
         one_link = all(c.target.url and c.target.url == alike[0].target.url for c in alike)
         if len(alike) > 1 and not counted and not one_link:
@@ -137,8 +138,9 @@ class ChoiceRanker(ABC):
         """Probabilities from different questions cannot be compared, so the best of each heat meet in another."""
         if len(heats) == 1:
             return heats[0]
-        keep = max(1, min(FINALISTS, (self.options.max_options - 1) // len(heats)))
-        through = {key for heat in heats for key in heat.best[:keep]}
+        # The runner-up goes through too, or a near tie would look like a clear win. Each heat drops at least one.
+        keep = max(2, min(FINALISTS, (self.options.max_options - 1) // len(heats)))
+        through = {key for heat in heats for key in heat.best[: min(keep, len(heat.probabilities) - 1) or 1]}
         finalists = {key: text for key, text in options.items() if key in through}
         final = self._final(request, group, finalists, self._round(request, {group: finalists})[group])
         lifted = {key: max(p, TINY) for key, p in final.probabilities.items()}
