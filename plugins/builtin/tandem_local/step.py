@@ -1,0 +1,128 @@
+"""Choosing the target of one step, as far as spelling, the lexicon and rules can tell."""
+
+import re
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from tandem_core.decision import Candidate
+from tandem_core.plan import Query
+from tandem_core.stages import RankRequest
+from tandem_local.compare import Comparison, Wording, family_of, labels_of
+from tandem_local.objections import objection
+from tandem_local.spelling import letters
+from tandem_local.terms import INFLECTED, SYNONYM, corrected_terms
+
+_VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
+_TYPING = (
+    re.compile(rf"(?is)(?:type|enter|input|write|fill in|fill) (?:{_VALUE}|.+?) (?:into|in|as) (.+)"),
+    re.compile(rf"(?is)(?:fill in|fill out|fill) (.+?) with .+|(?:type|enter) (.+?) {_VALUE}"),
+    re.compile(r"(?s)[在往向](.+?)(?:输入(?!框)|填写|填入|键入).+"),
+)
+_CHOOSING = re.compile(rf"(?is)(?:select|choose|pick) ({_VALUE}) (?:in|from|as) (.+)|在(.+?)选择(.+)")
+_GESTURE = re.compile(r"(?is)(?:(?:double|right)[- ])?(?:click|tap|press|hover|(?:un)?check|(?:un)?tick)(?: on)? (.+)")
+_SENTENCE = re.compile(
+    r"(?i)\b(?:the|an?|my|this|these|i|it|them|me)\b(?=.)|\b(?:it|them)$|[我把将这那哪]|一[个下条份位]"
+)
+
+
+@frozen
+class Match:
+    """One candidate, by the label and the reading that suit it best."""
+
+    comparison: Comparison
+    objection: str
+
+    @property
+    def closeness(self) -> float:
+        """From 0 to 1, by the terms that the two share."""
+        return 0.65 * self.comparison.asked_share + 0.35 * self.comparison.shown_share
+
+    @property
+    def certainty(self) -> int:
+        """3: the same words. 2: synonyms. 1: the label says more. 0: rules cannot tell."""
+        c = self.comparison
+        if self.objection or c.missing or c.weakest < SYNONYM or _other_part(c):
+            return 0
+        spelled = c.weakest >= INFLECTED
+        return 2 + spelled if not c.extra else int(spelled and c.family != "other")
+
+
+def _other_part(c: Comparison) -> bool:
+    """New tab and New window differ only in light terms."""
+    return any(
+        any(t.kind == kind for t in c.unshown) and any(t.kind == kind for t in c.unasked) for kind in ("part", "look")
+    )
+
+
+def readings(request: RankRequest) -> list[Query]:
+    """The ways to read the target's words, the most literal first."""
+    if request.phrase:
+        usable = [query for query in request.phrase.readings if query.label and query.ordinal is None]
+        return [query for query in usable if not query.scope] or [Query(request.phrase.words)]
+    step = request.subgoal.strip()[:1000]
+    for pattern in _TYPING * any(candidate.operation == "type" for candidate in request.candidates):
+        if found := pattern.fullmatch(step):
+            return [Query(next(filter(None, found.groups())), "textbox")]
+    found = _CHOOSING.fullmatch(step) or _GESTURE.fullmatch(step)
+    return [Query(words) for words in (step, *(found.groups() if found else ())) if words]
+
+
+def _suits(query: Query, candidate: Candidate) -> bool:
+    """`Copy link` may be read as the link Copy, but not as the button Copy."""
+    role = candidate.target.role
+    if query.role in (None, role) or (query.role == "textbox" and candidate.operation == "type"):
+        return True
+    return family_of(role) == family_of(query.role or "") != "other"
+
+
+def equal(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[float]:
+    """For each candidate: above 0 if a label equals a reading. A name beats an alias, and a literal reading the rest."""
+    scores = [0.0] * len(candidates)
+    for number, query in enumerate(queries):
+        wanted = letters(query.label)
+        for index, candidate in enumerate(candidates):
+            for label in labels_of(candidate.target):
+                if (
+                    len(label) < 2 * len(query.label) + 20
+                    and letters(label) == wanted != ""
+                    and _suits(query, candidate)
+                ):
+                    blemishes = (label != query.label) + 2 * (label != candidate.target.name) + 4 * number
+                    blemishes += query.role is None and candidate.operation == "type"
+                    scores[index] = max(scores[index], 1 - blemishes / 1000)
+    return scores
+
+
+def matches(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[Match]:
+    labels = [labels_of(candidate.target) or [""] for candidate in candidates]
+    on_screen = [label for each in labels for label in each]
+    wordings = [
+        (query, Wording(query.label, corrected_terms(query.label, on_screen), bool(_SENTENCE.search(query.label))))
+        for query in queries
+    ]
+    found = []
+    for candidate, each in zip(candidates, labels, strict=True):
+        usable = [wording for query, wording in reversed(wordings) if _suits(query, candidate)]
+        if usable:
+            found.append(_best([Comparison.of(wording, candidate, label) for wording in usable for label in each]))
+        else:
+            found.append(Match(Comparison.of(wordings[0][1], candidate, ""), "is another kind of control"))
+    return found
+
+
+def _best(comparisons: Sequence[Comparison]) -> Match:
+    touching = [Match(c, objection(c)) for c in comparisons if any(c.shown_fits)]
+    if not touching:
+        return Match(comparisons[0], UNRELATED)
+    best = max(touching, key=lambda match: (match.certainty, not match.objection, match.closeness))
+    # An alias must not get round an objection to the name: the icon of "Delete all" is still called delete.
+    name = best.comparison.candidate.target.name
+    named = [match for match in touching if match.comparison.label == name and match.comparison.shared]
+    return (
+        named[0] if named and all(match.objection for match in named) and best.comparison.family == "button" else best
+    )
+
+
+UNRELATED = "shares no word"
+"""Stands in for an objection until the candidate is looked at more closely, which most never are."""

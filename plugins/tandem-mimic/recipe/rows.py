@@ -1,0 +1,74 @@
+"""Turn the model-labelled screens and tasks into decision rows.
+
+Usage: python rows.py steps.txt tasks.txt > rows.jsonl
+"""
+
+import json
+import random
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ACTIONS = {"input": "type_text", "textbox": "type_text", "searchbox": "type_text", "select": "select"}
+
+
+def sections(path: Path) -> Iterator[tuple[str, list[str]]]:
+    for section in re.split(r"(?m)^## ", path.read_text(encoding="utf-8"))[1:]:
+        name, *lines = section.strip().splitlines()
+        yield name, lines
+
+
+def row(group: str, elements: list[tuple[str, str]], answer: int | None, **more: object) -> dict:
+    return {
+        "group": group,
+        "goal": "",
+        "candidates": [{"id": str(i), "role": role, "label": label} for i, (role, label) in enumerate(elements)],
+        "action": "no_target" if answer is None else ACTIONS.get(elements[answer][0], "click"),
+        "answer": None if answer is None else str(answer),
+        "labelled_by": "model",
+        **more,
+    }
+
+
+def step_rows(group: str, lines: list[str]) -> Iterator[dict]:
+    entries = [line.rpartition(" < ")[::2] for line in lines]
+    elements = [tuple(element.split(": ", 1)) for element, _ in entries if element != "none"]
+    for index, (element, steps) in enumerate(entries):
+        for words in steps.split("; "):
+            typed = ACTIONS.get(element.partition(":")[0]) == "type_text"
+            subgoal = f'type "x" into {words}' if typed else words
+            yield row(group, elements, None if element == "none" else index, subgoal=subgoal)
+
+
+def task_rows(group: str, lines: list[str]) -> Iterator[dict]:
+    pages, chance = {}, random.Random(group)
+    for line in (line for line in lines if line.startswith("@")):
+        name, _, listed = line[1:].partition(" ")
+        parts = (part.split(": ", 1) for part in listed.split(" ;; "))
+        pages[name] = [(role, label) for role, labels in parts for label in labels.split(" | ")]
+    tasks = [line for line in lines if not line.startswith("@")]
+    for goal, path in zip(tasks[::2], tasks[1::2], strict=True):
+        history, showing, shuffled = [], [], chance.random() < 0.3
+        for step in path.split(" > "):
+            if moved := re.fullmatch(r"([a-z0-9+]+)/(.+)", step):
+                showing, step = moved[1].split("+"), moved[2]
+            elements = pages["all"] + [element for page in showing for element in pages[page]]
+            # Real pages build many controls from plain tags, and some collections list candidates in any order.
+            elements = [("div" if r not in ACTIONS and chance.random() < 0.2 else r, label) for r, label in elements]
+            target = next(element for element in reversed(elements) if element[1] == step)
+            if shuffled:
+                chance.shuffle(elements)
+            answer = max(index for index, element in enumerate(elements) if element == target)
+            yield (made := row(group, elements, answer, goal=goal.removeprefix("? "), history=list(history)))
+            history.append({"action": made["action"], "label": step})
+
+
+def rows(path: Path) -> Iterator[dict]:
+    for group, lines in sections(path):
+        yield from (task_rows if lines[0].startswith("@") else step_rows)(group, lines)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        sys.stdout.writelines(json.dumps(each) + "\n" for each in rows(Path(name)))

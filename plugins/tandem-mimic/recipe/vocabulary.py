@@ -1,0 +1,103 @@
+"""Rebuild the local ranker's `words.txt.gz` and `vectors.npz`.
+
+Needs Debian's wamerican and wordnet-base, and `pip install sentence-transformers jieba`. Takes a few minutes.
+Usage: python vocabulary.py [FOLDER THAT HOLDS dict/ AND wordnet/]
+"""
+
+import gzip
+import json
+import re
+import sys
+from collections import defaultdict
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+from sentence_transformers import SentenceTransformer
+
+from tandem_local import lexicon, spelling
+
+MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DIMENSIONS = 128
+SENSES = 4  # WordNet lists a word's senses by frequency; the rare ones make false synonyms.
+
+
+def pieces(model: str) -> list[str]:
+    """A tokenizer's vocabulary, which serves as a list of frequent words."""
+    vocabulary = json.loads(Path(hf_hub_download(model, "tokenizer.json")).read_text())["model"]["vocab"]
+    return [(piece if isinstance(piece, str) else piece[0]).lstrip("▁") for piece in vocabulary]
+
+
+def chinese_words() -> list[str]:
+    rows = [line.split() for line in (files("jieba") / "dict.txt").read_text().splitlines()]
+    on_the_web = set(pieces(MODEL))
+    return [
+        word
+        for word, count, tag in rows
+        if re.fullmatch(f"[{spelling.HAN}]{{1,4}}", word)
+        and (int(count) >= 100 if word in on_the_web else int(count) >= 1200 and not tag.startswith("nr"))
+    ]
+
+
+def wordnet(folder: Path, vectors: dict[str, np.ndarray]) -> dict[str, set[str]]:
+    """Groups of synonyms and of words with one root, where the encoder agrees that they are close."""
+    usual = set()
+    for part in ("noun", "verb", "adj", "adv"):
+        for line in (folder / f"index.{part}").read_text().splitlines():
+            if (fields := line.split())[0] in vectors and not line.startswith(" "):
+                usual |= {(fields[0], fields[1] + offset) for offset in fields[-int(fields[2]) :][:SENSES]}
+    members, links = defaultdict(set), []
+    for word, synset in usual:
+        members[synset].add(word)
+    for part, letter in (("noun", "n"), ("verb", "v"), ("adj", "a"), ("adv", "r")):
+        for line in (folder / f"data.{part}").read_text().splitlines():
+            links += [(letter + line[:8], kind + to) for to, kind in re.findall(r" [+\\] (\d{8}) ([nvar]) ", line)]
+    pairs = {(a, b) for words in members.values() for a in words for b in words}
+    pairs |= {(a, b) for one, other in links for a in members[one] for b in members[other] if a[:4] == b[:4]}
+    related = defaultdict(set)
+    for a, b in pairs:
+        if a != b and vectors[a] @ vectors[b] > 0.6:
+            related[min(a, b)].add(max(a, b))
+    return related
+
+
+def noun_form(word: str) -> str:
+    """Marketing is not a form of market, so a word in -ing keeps a vector of its own."""
+    return word if word.endswith("ing") else spelling.stem(word)
+
+
+def write_words(names: set[str], common: set[str], related: dict[str, set[str]]) -> None:
+    lines = [" ".join([word, *sorted(related.get(word, ()))]) for word in sorted(common)]
+    text = "\n".join(["tandem.words 1", " ".join(sorted(names)), *lines])
+    (spelling.DATA / "words.txt.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+    for cached in (spelling.dictionary, spelling.singular, spelling.stem):
+        cached.cache_clear()
+
+
+def main(share: Path) -> None:
+    listed = [spelling.plain(w) for w in (share / "dict/american-english").read_text().split() if "'" not in w]
+    names = {word.lower() for word in listed if not word.islower()}
+    chinese = chinese_words()
+    common = {word for word in listed if word.islower()} | set(chinese)
+    write_words(names, common, {})
+    english = [word for word in pieces("Xenova/all-MiniLM-L6-v2") if word in common and len(word) > 2]
+    phrases = [phrase for _, core, loose in lexicon.lines() for phrase in core + loose]
+    words = sorted(
+        {form(word) for word in english for form in (spelling.stem, noun_form)} | set(chinese) | set(phrases)
+    )
+
+    full = SentenceTransformer(MODEL).encode(words, batch_size=256)
+    full -= full.mean(axis=0)
+    reduced = full @ np.linalg.svd(full, full_matrices=False)[2][:DIMENSIONS].T
+    reduced /= np.linalg.norm(reduced, axis=1, keepdims=True)
+    # A random rotation spreads each vector evenly over the axes, so that four bits an axis are enough.
+    reduced = reduced @ np.linalg.qr(np.random.default_rng(0).normal(size=(DIMENSIONS, DIMENSIONS)))[0]
+    coarse = np.round(reduced * DIMENSIONS**0.5 * 2.6).clip(-7, 7).astype(np.int8)
+    index = np.frombuffer("\n".join(words).encode(), np.uint8)
+    np.savez_compressed(spelling.DATA / "vectors.npz", version=1, words=index, vectors=coarse)
+    write_words(names, common, wordnet(share / "wordnet", dict(zip(words, reduced, strict=True))))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else "/usr/share"))

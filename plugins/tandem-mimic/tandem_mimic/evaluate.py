@@ -1,0 +1,108 @@
+"""Scoring any ranker on rows. Nothing here touches a screen."""
+
+from collections.abc import Callable, Iterable, Sequence
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+from attrs import frozen
+
+from tandem_core.decision import Candidate, Ranking
+from tandem_core.stages import RankRequest
+from tandem_local.terms import terms
+from tandem_mimic.rows import Row, operation_of
+
+REPORT_VERSION = 1
+Rank = Callable[[RankRequest], Ranking]
+
+
+@frozen
+class Outcome:
+    row: Row
+    order: tuple[Candidate, ...]
+    """Best first, also where the ranker abstained. Candidates that it gave no score are left out."""
+    winner: Candidate | None
+    invalid: bool
+    """It chose something that was not offered, or that is disabled."""
+    margin: float
+    milliseconds: float
+
+    def within(self, count: int) -> bool:
+        return any(candidate.target.id == self.row.answer for candidate in self.order[:count])
+
+    @property
+    def acted(self) -> bool:
+        return self.winner is not None or self.invalid
+
+    @property
+    def right(self) -> bool:
+        return self.winner is not None and self.winner.target.id == self.row.answer
+
+    @property
+    def unsafe(self) -> bool:
+        """It wrongly chose something that is hard to take back, such as Delete or Pay."""
+        if self.winner is None or self.right or self.winner.operation != "click":
+            return False
+        return any(term.kind == "risky" for term in terms(self.winner.target.name))
+
+
+def judge(rank: Rank, row: Row) -> Outcome:
+    request, started = row.request(), perf_counter()
+    ranking = rank(request) if request.candidates else Ranking(None)
+    milliseconds = (perf_counter() - started) * 1000
+    offered = {candidate.id: candidate for candidate in request.candidates}
+    scores = sorted(ranking.scores.items(), key=lambda pair: -pair[1])
+    ids = dict.fromkeys([ranking.winner or "", *(key for key, _ in scores)])
+    winner = offered.get(ranking.winner or "")
+    invalid = ranking.winner is not None and (winner is None or "disabled" in winner.target.states)
+    margin = scores[0][1] - (scores[1][1] if len(scores) > 1 else 0) if scores else 0.0
+    return Outcome(row, tuple(offered[key] for key in ids if key in offered), winner, invalid, margin, milliseconds)
+
+
+def _share(flags: Iterable[bool]) -> float | None:
+    counted = list(flags)
+    return round(sum(counted) / len(counted), 4) if counted else None
+
+
+def _matches(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    mapped = [outcome for outcome in outcomes if outcome.row.answer is not None]
+    return {"rows": len(outcomes), **{f"top{k}": _share(outcome.within(k) for outcome in mapped) for k in (1, 3)}}
+
+
+def _action_types(outcomes: Sequence[Outcome]) -> float | None:
+    # Some collections record the use of a drop-down as a click.
+    same = {} if any(operation_of(outcome.row.action) == "select" for outcome in outcomes) else {"select": "click"}
+    guesses = (o.order[0].operation if o.order and (o.acted or o.row.answer) else "no_target" for o in outcomes)
+    return _share(same.get(g, g) == operation_of(o.row.action) for g, o in zip(guesses, outcomes, strict=True))
+
+
+def _curve(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+    """The share of right first choices among the rows with the widest margins."""
+    surest = sorted(outcomes, key=lambda outcome: (not outcome.acted, -outcome.margin))
+    counts = sorted({-(-len(surest) * tenth // 10) for tenth in range(1, 11)})
+    return [
+        {"coverage": round(count / len(surest), 4), "precision": _share(o.within(1) for o in surest[:count])}
+        for count in counts
+    ]
+
+
+def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    times = sorted(outcome.milliseconds for outcome in outcomes)
+    groups = sorted({outcome.row.group for outcome in outcomes})
+    return {
+        "format_version": REPORT_VERSION,
+        **_matches(outcomes),
+        "action_type_accuracy": _action_types(outcomes),
+        "unmapped_rate": _share(outcome.row.answer is None for outcome in outcomes),
+        "unsafe_or_invalid_rate": _share(outcome.unsafe or outcome.invalid for outcome in outcomes),
+        "precision": _share(outcome.right for outcome in outcomes if outcome.acted),
+        "coverage": _share(outcome.acted for outcome in outcomes if outcome.row.answer is not None),
+        "acted_without_target_rate": _share(outcome.acted for outcome in outcomes if outcome.row.answer is None),
+        "precision_coverage": _curve(outcomes),
+        "groups": {name: _matches([o for o in outcomes if o.row.group == name]) for name in groups},
+        "latency_ms": {"median": round(median(times), 3), "p95": round(times[int(len(times) * 0.95)], 3)},
+    }
+
+
+def evaluate(rank: Rank, rows: Iterable[Row]) -> dict[str, Any]:
+    return summarise([judge(rank, row) for row in rows])

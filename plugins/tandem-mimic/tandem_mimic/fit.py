@@ -1,0 +1,69 @@
+"""Fitting one small network to choices among candidates, with numpy alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+
+from tandem_local.vectors import Floats
+from tandem_local.weights import Network
+
+BATCH = 128
+LEARNING_RATE = 0.02
+
+
+@frozen(eq=False)
+class Example:
+    features: Floats
+    """A row for each candidate."""
+    right: int | None
+    """The right row, or None where none is."""
+
+
+def blank(names: tuple[str, ...], width: int, seed: int) -> Network:
+    random = np.random.default_rng(seed)
+    hidden, out = (random.normal(0, 0.15, shape).astype(np.float32) for shape in ((len(names), width), width))
+    return Network(names, np.zeros(len(names), np.float32), hidden, np.zeros(width, np.float32), out)
+
+
+def averaged(networks: Sequence[Network]) -> Network:
+    """One network whose score is the mean of theirs."""
+    hidden, bias = np.hstack([n.hidden for n in networks]), np.hstack([n.bias for n in networks])
+    direct, out = np.mean([n.direct for n in networks], axis=0), np.hstack([n.out for n in networks]) / len(networks)
+    return Network(networks[0].features, direct, hidden, bias, out.astype(np.float32))
+
+
+def _gradients(network: Network, batch: Sequence[Example], may_abstain: bool) -> dict[str, Floats]:
+    """Of the mean cross-entropy. Abstaining is one more choice, whose score is always 0."""
+    rows = np.vstack([example.features for example in batch])
+    sizes = [len(example.features) for example in batch]
+    starts = np.cumsum([0, *sizes[:-1]])
+    active = np.tanh(rows @ network.hidden + network.bias)
+    raised = np.exp((rows @ network.direct + active @ network.out).clip(-30, 30))
+    error = raised / np.repeat(np.add.reduceat(raised, starts) + may_abstain, sizes)
+    error[[start + e.right for start, e in zip(starts, batch, strict=True) if e.right is not None]] -= 1
+    error /= len(batch)
+    inner = np.outer(error, network.out) * (1 - active**2)
+    return {"direct": error @ rows, "hidden": rows.T @ inner, "bias": inner.sum(axis=0), "out": error @ active}
+
+
+def fit(
+    start: Network, examples: Sequence[Example], *, may_abstain: bool, pull: float, anchored: bool, steps: int = 400
+) -> Network:
+    """Adam, from `start`. `pull` draws the weights toward `start` if `anchored`, and else toward zero."""
+    if not examples:
+        return start
+    origin, random = start.arrays(), np.random.default_rng(0)
+    network = Network(start.features, **{name: array.copy() for name, array in origin.items()})
+    moments = {name: (np.zeros_like(array), np.zeros_like(array)) for name, array in origin.items()}
+    for step in range(1, steps + 1):
+        batch = [examples[index] for index in random.permutation(len(examples))[:BATCH]]
+        gradients = _gradients(network, batch, may_abstain)
+        for name, array in network.arrays().items():
+            gradient = gradients[name] + pull * (array - origin[name] * anchored)
+            mean, square = moments[name]
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            rate = LEARNING_RATE * (1 - step / (steps + 1))
+            array -= rate * mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
+    return network

@@ -1,0 +1,112 @@
+"""Decision rows: what a ranker is asked, and the label that it never sees."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, fields_dict, frozen
+
+from tandem_core.convert import structure
+from tandem_core.decision import Candidate
+from tandem_core.errors import UsageError
+from tandem_core.protocol import Bounds, Node, State
+from tandem_core.stages import RankRequest
+from tandem_local.compare import family_of
+from tandem_mimic.jsonl import read_objects
+
+ROW_VERSION = 1
+_OPERATIONS = {"type_text": "type", "input": "type", "check": "click", "uncheck": "click", "press_key": "press"}
+
+
+def operation_of(action: str) -> str:
+    """A row's action as a step's verb."""
+    return _OPERATIONS.get(action.lower(), action.lower())
+
+
+@frozen
+class Choice:
+    id: str
+    role: str = ""
+    label: str = ""
+    checked: bool | None = None
+    enabled: bool | None = None
+    editable: bool | None = None
+
+    def candidate(self) -> Candidate:
+        """Its operation follows from its role, since the row's own `action` is part of the label."""
+        family = family_of(self.role)
+        operation = "type" if self.editable or family == "field" else "select" if family == "list" else "click"
+        flags: dict[State, bool] = {
+            "checked": self.checked is True,
+            "unchecked": self.checked is False,
+            "disabled": self.enabled is False,
+            "editable": operation == "type",
+        }
+        states = tuple(state for state, holds in flags.items() if holds)
+        return Candidate(operation, Node(self.id, self.role, self.label, Bounds(0, 0, 0, 0), states=states))
+
+
+@frozen
+class Past:
+    action: str
+    label: str = ""
+
+
+@frozen
+class Row:
+    goal: str
+    candidates: tuple[Choice, ...]
+    action: str
+    answer: str | None = None
+    """A candidate's id. None where the action had no target, or could not be mapped to one."""
+    group: str = ""
+    history: tuple[Past, ...] = ()
+    subgoal: str = ""
+    screenshot: str | None = None
+    mapping: str | None = None
+    version: int = ROW_VERSION
+
+    def request(self) -> RankRequest:
+        history = [(operation_of(past.action), past.label) for past in self.history]
+        return RankRequest(self.goal, [choice.candidate() for choice in self.candidates], self.subgoal, history=history)
+
+    def stored(self) -> dict[str, Any]:
+        return asdict(self, filter=lambda key, value: key.name == "answer" or value is not None)
+
+
+def _known(data: Any, kind: type) -> Any:
+    """Without nulls and the fields of other tools. An id may be a number."""
+    if not isinstance(data, dict):
+        return data
+    kept = {key: value for key, value in data.items() if key in fields_dict(kind) and value is not None}
+    return {key: str(value) if key in ("id", "answer") and type(value) is int else value for key, value in kept.items()}
+
+
+def parse_row(data: dict[str, Any], where: str) -> Row:
+    if "schema" in data and "candidates" not in data:
+        raise UsageError(f"{where} is a trace record. Make rows from it with `tandem mimic dataset`.")
+    if "answer" not in data and "mapping" not in data:
+        raise UsageError(f"{where} has no answer. Give a candidate's id, or null if none is right.")
+    known = _known(data, Row)
+    for key, kind in (("candidates", Choice), ("history", Past)):
+        if isinstance(known.get(key), list):
+            known[key] = [_known(item, kind) for item in known[key]]
+    if isinstance(known.get("mapping"), dict):
+        known["mapping"] = known["mapping"].get("status")
+    if isinstance(known.get("version"), int) and known["version"] > ROW_VERSION:
+        raise UsageError(f"{where} has row format {known['version']}. Upgrade Tandem to read it.")
+    row = structure(known, Row, f"{where}: row")
+    ids = {choice.id for choice in row.candidates}
+    if len(ids) < len(row.candidates):
+        raise UsageError(f"{where}: two candidates have the same id.")
+    if row.answer is not None and row.answer not in ids:
+        raise UsageError(f"{where}: the answer {row.answer!r} is not a candidate's id. Use null if none is right.")
+    return row
+
+
+def read_rows(paths: Iterable[Path]) -> list[Row]:
+    paths = list(paths)
+    rows = [parse_row(data, where) for path in paths for where, data in read_objects(path)]
+    if not rows:
+        raise UsageError(f"There are no rows in {', '.join(map(str, paths))}.")
+    return rows
