@@ -80,9 +80,10 @@ def test_a_later_episode_does_not_start_where_a_model_left_off(act):
 
 
 @pytest.mark.parametrize(("author", "outcome"), [("user", "allowed"), ("model", "refused")])
-def test_a_run_on_a_blank_page_starts_at_the_first_address_that_the_user_wrote(act, author, outcome):
+@pytest.mark.parametrize("blank", ["about:blank", ""])
+def test_a_run_on_a_blank_page_starts_at_the_first_address_that_the_user_wrote(act, author, outcome, blank):
     act.begin("Log in at https://shop.test. Then see https://other.test", author=author)
-    assert act("open", "https://other.test", url="about:blank") == "allowed"
+    assert act("open", "https://other.test", url=blank) == "allowed"
     assert secret(act, "https://other.test/") == "refused"
     act.begin("Go on", author=author)
     assert secret(act, "https://shop.test/") == outcome
@@ -117,7 +118,7 @@ def test_on_a_desktop_the_first_app_is_the_origin(act):
 def test_allowed_hosts_bind_the_user_too(act, address, outcome):
     act.answer = True
     act.configure(allowed_hosts=("https://shop.test/", "*.docs.test", "localhost:8000", "bücher.test"))
-    assert act("open", address, by="user") == outcome
+    assert act("open", address, by="user") == act("open", address, by="user", url="") == outcome
 
 
 def test_allowed_hosts_cover_the_start_links_frames_and_redirects(act):

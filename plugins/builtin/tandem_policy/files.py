@@ -95,7 +95,7 @@ def concerns(move: Move, start: str) -> Iterator[str]:
     if move.kind == "probe" and not in_workspace(move, move.text):
         read.append(move.text)  # What a probe finds is copied into the results.
     # On a desktop, files are opened by typing their path into a dialog.
-    if move.kind == "type" and not move.screen.view.url and re.match(r"/|~/|file:", typed := move.text.strip()):
+    if move.kind == "type" and move.on_desktop and re.match(r"/|~/|file:", typed := move.text.strip()):
         typed = from_address(typed) or typed
         read += [typed] * os.path.isfile(real(move, typed))  # noqa: PTH113 (Path's raises on a name that is too long)
     for name in read:

@@ -71,7 +71,7 @@ class Policy:
             self._task = task
             self._reset(task.start)
         if self._home is None:
-            self._home = (origin(self._start_url or view.url) if view.url else f"app:{view.app.casefold()}") or ""
+            self._home = f"app:{view.app.casefold()}" if move.on_desktop else origin(self._start_url or view.url) or ""
         if not self._home and (first := re.search(r"https?://[\w.:@\[\]-]*[\w\]]", move.user_words, re.ASCII)):
             self._home = origin(first[0]) or ""
 
@@ -92,7 +92,7 @@ class Policy:
             yield "session.allow_cli is false, so a model may not run commands"
         if move.kind == "run" and session.route_policy == "gui":
             yield "session.route_policy is gui, so a model may not run commands"
-        opens = move.address if move.kind == "open" and move.screen.view.url else None
+        opens = move.address if move.kind == "open" and not move.on_desktop else None
         if opens and opens.lower() not in BLANK and split(opens).scheme not in ("http", "https", "file"):
             yield f"a model may open only a whole http, https or file address, not {opens[:100]!r}"
         for name in move.action.secrets:
@@ -145,7 +145,7 @@ class Policy:
     def _starts_program(self, move: Move) -> bool:
         """Whether it is a desktop's `open` of something that the user did not ask for."""
         text = move.text.strip()
-        if move.kind != "open" or move.screen.view.url or text == self._start.app:
+        if move.kind != "open" or not move.on_desktop or text == self._start.app:
             return False
         if re.fullmatch(r"[\w-]+", text, re.ASCII):
             asked = rf"(\b(open|launch|start)\s+(the\s+)?|(打开|启动)\s*){re.escape(text)}(?![\w-])"

@@ -41,6 +41,12 @@ class Move:
         return self.request.situation.screen
 
     @property
+    def on_desktop(self) -> bool:
+        """A browser that has opened nothing yet has no address either, but then it has no screen at all."""
+        view = self.screen.view
+        return not view.url and bool(view.app or view.width or view.nodes)
+
+    @property
     def by_model(self) -> bool:
         return "model" in (self.request.attempt.step.author, self.request.situation.task.author)
 
@@ -87,7 +93,7 @@ class Move:
     def address(self) -> str | None:
         """Where an `open` or a link leads. None for a plain file or a program on a desktop."""
         if self.kind == "open":
-            if self.screen.view.url:
+            if not self.on_desktop:
                 return locate(self.text, self.workspace.directory)
             return self.text.strip() if re.fullmatch(r"[A-Za-z][\w+.-]*://\S*", self.text.strip()) else None
         activates = self.kind in CLICKS or (self.kind == "press" and self.text.endswith("Enter"))
@@ -109,7 +115,7 @@ class Move:
             return False
         nodes = (node, *screen.ancestors(node)) if node else screen.nodes
         return any("terminal" in n.states for n in nodes) or (
-            not screen.view.url and bool(TERMINALS.search(screen.view.app))
+            self.on_desktop and bool(TERMINALS.search(screen.view.app))
         )
 
     def __str__(self) -> str:
