@@ -40,8 +40,8 @@ def connected(folder, *words, env=None, **client_options):
 
 @pytest.fixture(scope="module")
 def mcp(tmp_path_factory):
-    """One server with default settings, shared by a module's tests."""
-    with connected(tmp_path_factory.mktemp("mcp")) as session:
+    """One server, shared by a module's tests."""
+    with connected(tmp_path_factory.mktemp("mcp"), "--set", "session.wait_seconds=1") as session:
         yield session
 
 

@@ -53,7 +53,8 @@ def test_the_page_stays_open_between_calls_and_each_is_recorded(mcp, serve):
     assert {row["author"] for row in read_lines(last / "events.jsonl") if row["kind"] == "step"} == {"model"}
 
 
-def test_a_screenshot_comes_only_on_request(mcp):
+def test_a_screenshot_comes_only_on_request(mcp, serve):
+    mcp.call("tandem_act", steps=f"open {serve(FORM)}")
     assert len(mcp.start("tandem_observe").result().content) == 1
     _, picture = mcp.start("tandem_observe", screenshot=True).result().content
     assert Image.open(io.BytesIO(base64.b64decode(picture.data))).get_format_mimetype() == picture.mime_type
@@ -122,7 +123,7 @@ def test_calls_at_the_same_time_take_turns(mcp, serve):
 
 
 def test_a_browser_that_died_is_replaced(mcp, serve):
-    mcp.call("tandem_observe")
+    mcp.call("tandem_act", steps=f"open {serve(FORM)}")
     (server,) = (child for child in psutil.Process().children() if child.cwd() == str(mcp.folder))
     next(child for child in server.children(recursive=True) if "chrom" in child.name().lower()).kill()
     until(lambda: mcp.start("tandem_observe").result().is_error)
@@ -131,9 +132,11 @@ def test_a_browser_that_died_is_replaced(mcp, serve):
 
 def test_the_users_start_secret_and_approval(connect, serve):
     mcp = connect("--url", serve(FORM), "--secret", "PIN", "--yes", env={"PIN": "hunter2-pin"}, mode="legacy")
-    answers = [mcp.call("tandem_act", steps='type "{{PIN}}" into Password; click Save; run "echo hello; touch made"')]
+    answers = [
+        mcp.call("tandem_act", steps='type "{{PIN}}" into Password; click Save; run "echo hello; touch made" as said')
+    ]
     assert "{{PIN}}" in answers[0].partition("Done.")[2]
-    assert answers[0].count("hello") == 2
+    assert 'said = "hello"' in answers[0]
     assert (mcp.folder / "made").exists()
     answers += [mcp.call("tandem_observe"), mcp.call("tandem_act", steps=f"open {serve(FORM)}")]
     assert "only where the run started" in mcp.call("tandem_act", failed=True, steps='type "{{PIN}}" into Password')

@@ -11,7 +11,7 @@ from tandem_agents.requests import CheckRequest
 from tandem_agents.reviews import find_review, standing
 from tandem_agents.team import Result, Team
 from tandem_agents.tickets import claim, find_ticket, releasing
-from tandem_agents.watchdog import MARK, watched
+from tandem_agents.watchdog import watched
 from tandem_agents.workers import OUTPUT_LIMIT, transcript
 from tandem_core.errors import UsageError
 from tandem_core.task import Check
@@ -32,11 +32,10 @@ def check(team: Team, request: CheckRequest) -> Result:
     directory = team.approved_directory(str(request.directory))
     if not request.checks:
         raise UsageError(NO_CHECKS)
-    review = None
     if request.review_id:
         with team.store.transaction() as records:
-            review = find_review(records, request.review_id)
-    return _run(team, directory, request.checks) | standing(team, review, directory)
+            find_review(records, request.review_id)
+    return _run(team, directory, request.checks) | standing(team, request.review_id, directory)
 
 
 def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
@@ -50,7 +49,8 @@ def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
         checks, review_id = ticket.checks or request.checks, request.review_id or ticket.review_id
         if not checks:
             raise UsageError(NO_CHECKS)
-        review = find_review(records, review_id) if review_id else None
+        if review_id:
+            find_review(records, review_id)
         ticket = evolve(ticket, checks=checks, review_id=review_id, state="checking")
         claim(records, ticket)
     with releasing(team.store, ticket):
@@ -59,14 +59,14 @@ def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
         failure = "\n\n".join(f"$ {one['command']}\n{one['output']}\n=> {'; '.join(one['problems'])}" for one in failed)
         with team.store.transaction() as records:
             records.put(evolve(ticket, state="passed" if result["ok"] else "failed", failure=failure))
-    return {"task_id": task_id, **result, "rounds_left": MAX_ROUNDS - ticket.rounds} | standing(team, review, directory)
+    reviewed = standing(team, review_id, directory)
+    return {"task_id": task_id, **result, "rounds_left": MAX_ROUNDS - ticket.rounds, **reviewed}
 
 
 def _run(team: Team, directory: Path, checks: tuple[Check, ...]) -> Result:
     deadline = time.monotonic() + team.options.check_seconds
     results = []
-    with watched() as scratch:
-        env = team.context.child_env() | {MARK: str(scratch)}
+    with watched(team.context.child_env()) as (_, env):
         for one in checks:
             output, problems = "", ["not run: agents.check_seconds was used up"]
             if (left := deadline - time.monotonic()) > 0:

@@ -8,7 +8,7 @@ from attrs import evolve
 from tandem_agents.fence import fence, tail
 from tandem_agents.paths import overlap
 from tandem_agents.requests import DelegateRequest, RejectRequest
-from tandem_agents.reviews import find_review, standing
+from tandem_agents.reviews import standing
 from tandem_agents.team import Outcome, Result, Team, new_id
 from tandem_agents.tickets import Ticket, claim, find_ticket, releasing, shown_state
 from tandem_core.errors import TandemError, UsageError
@@ -48,11 +48,10 @@ def delegate(team: Team, request: DelegateRequest) -> Result:
     for one, other in combinations(tickets, 2):
         if overlap(one.directory, other.directory):
             raise UsageError(f"{one.directory} and {other.directory} overlap. Give each task a directory of its own.")
+    reviewed = standing(team, request.review_id)
     with team.store.transaction() as records:
-        review = find_review(records, request.review_id) if request.review_id else None
         for ticket in tickets:
             claim(records, ticket)
-    reviewed = standing(team, review)
     # Unlike an executor's, this pool's threads do not keep an interrupted process alive.
     with ThreadPool(min(team.options.max_parallel, len(tickets))) as pool:
         results = pool.map(lambda ticket: _work(team, ticket), tickets, chunksize=1)

@@ -127,6 +127,8 @@ def _unreviewed(records: Records, changes: Mapping[Change, str | None]) -> dict[
             records.delete(*[change] * bool(change.counted or change.settled))
         elif digest != change.settled:
             pending[change] = digest
+        elif change.counted or change.refused:
+            records.put(Change(change.id, change.session, digest))
     # A git hook first hears of a file after its review.
     if fresh := [change for change in pending if not change.counted]:
         seals = records.newest(Seal)

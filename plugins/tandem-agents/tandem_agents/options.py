@@ -6,6 +6,9 @@ from typing import Any
 from attrs import Attribute, field, frozen
 from attrs.validators import deep_iterable, ge, gt, le, min_len, optional
 
+COSTS = {"harmless": False}
+"""These limit what the user pays for, so a file that merely lies in the working directory may not set them."""
+
 
 def _absolute(_: object, attribute: "Attribute[Any]", path: str) -> None:
     # A relative path would mean another folder for every client that starts the server.
@@ -20,8 +23,8 @@ class AgentsOptions:
     worker: str = "codex"
     """The default one. A task may also choose any that has a table `[worker.NAME]`."""
     state_dir: str | None = field(default=None, validator=optional(_absolute))
-    max_parallel: int = field(default=3, validator=[gt(0), le(16)])
-    max_task_seconds: float = field(default=3600.0, validator=gt(0))
+    max_parallel: int = field(default=3, validator=[gt(0), le(16)], metadata=COSTS)
+    max_task_seconds: float = field(default=3600.0, validator=gt(0), metadata=COSTS)
     check_seconds: float = field(default=300.0, validator=gt(0))
     """For all the commands of one check together."""
     consult_seconds: float = field(default=300.0, validator=gt(0))
@@ -29,11 +32,11 @@ class AgentsOptions:
     review_every: int = field(default=4, validator=gt(0))
     review_gate: bool = True
     rescue: bool = True
-    rescue_after_calls: int = field(default=15, validator=gt(0))
-    rescue_after_minutes: float = field(default=10.0, validator=ge(0))
-    rescue_cooldown_minutes: float = field(default=20.0, validator=ge(0))
+    rescue_after_calls: int = field(default=15, validator=gt(0), metadata=COSTS)
+    rescue_after_minutes: float = field(default=10.0, validator=ge(0), metadata=COSTS)
+    rescue_cooldown_minutes: float = field(default=20.0, validator=ge(0), metadata=COSTS)
     rescue_expiry_minutes: float = field(default=30.0, validator=gt(0))
-    rescue_max: int = field(default=3, validator=[ge(0), le(20)])
+    rescue_max: int = field(default=3, validator=[ge(0), le(20)], metadata=COSTS)
 
 
 @frozen

@@ -44,11 +44,12 @@ def find_review(records: Records, review_id: str) -> Review:
     raise UsageError(f"No consultation issued the review id {review_id!r}. Use one that consult returned.")
 
 
-def standing(team: Team, review: Review | None, directory: Path | None = None) -> Result:
+def standing(team: Team, review_id: str | None, directory: Path | None = None) -> Result:
     """Whether the review still speaks for what is on disk."""
-    if review is None:
+    if not review_id:
         return {"reviewed": False}
     with team.store.transaction() as records:
+        review = find_review(records, review_id)
         then = (records.get(Seal, review.id) or Seal(review.id, {})).files
     paths = [Path(path) for path in review.paths]
     try:

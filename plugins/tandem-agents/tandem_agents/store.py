@@ -35,9 +35,6 @@ class Records:
     def get(self, kind: type[R], key: str) -> R | None:
         return next(iter(self._select(kind, "AND id = ?", json.dumps(key))), None)
 
-    def where(self, kind: type[R], name: str, value: str) -> list[R]:
-        return self._select(kind, "AND json_extract(body, ?) = ? ORDER BY rowid", f"$.{name}", value)
-
     def newest(self, kind: type[R], count: int = -1, skip: int = 0) -> list[R]:
         return self._select(kind, "ORDER BY rowid DESC LIMIT ? OFFSET ?", count, skip)
 

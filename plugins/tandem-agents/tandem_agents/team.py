@@ -17,8 +17,8 @@ from tandem_agents.fence import tail
 from tandem_agents.options import AgentsOptions
 from tandem_agents.paths import activity, existing_directory, inside, overlap, real
 from tandem_agents.store import Store
-from tandem_agents.watchdog import MARK, watched
-from tandem_agents.workers import HINTS, Job, Reason, Worker
+from tandem_agents.watchdog import watched
+from tandem_agents.workers import HINTS, Job, Reason, Reply, Worker
 from tandem_core import registry
 from tandem_core.config import Settings
 from tandem_core.context import Context
@@ -75,7 +75,7 @@ class Team:
         with self._lock:
             if name not in self._workers:
                 component = registry.find("worker", name)
-                options = self.settings.options(f"worker.{name}", component.options)
+                options: Any = self.settings.options(f"worker.{name}", component.options)
                 self._workers[name] = component.build(options, self.context)
             return self._workers[name]
 
@@ -123,8 +123,7 @@ class Team:
         written = None if read_only else directory
         before = written and activity(written)
         logs: list[str] = []
-        with watched() as scratch:
-            env = self.context.child_env() | {MARK: str(scratch), IN_WORKER: "1"}
+        with watched(self.context.child_env() | {IN_WORKER: "1"}) as (scratch, env):
             prompt, instruction, feedback = map(self.mask, (prompt + feedback, instruction, feedback))
             place = directory or scratch
             job = Job(
@@ -132,7 +131,10 @@ class Team:
             )
             for _ in range(2):
                 left = max(seconds - (time.monotonic() - started), 0.001)
-                reply = self.worker(worker).run(evolve(job, timeout_seconds=left))
+                try:
+                    reply = self.worker(worker).run(evolve(job, timeout_seconds=left))
+                except Exception as error:  # A plugin's fault is one job's failure, and loses no other's result.
+                    reply = Reply(f"{type(error).__name__}: {error}", "unknown")
                 logs.append(reply.log)
                 # A worker that changed files without a word did work, which must not be done twice.
                 if reply.reason or reply.text.strip() or (written and activity(written)) != before:

@@ -18,12 +18,12 @@ MARK = "TANDEM_AGENTS_JOB"
 
 
 @contextmanager
-def watched() -> Iterator[Path]:
-    """Yield a scratch folder. A process belongs to the job if its variable `MARK` names that folder."""
+def watched(env: dict[str, str]) -> Iterator[tuple[Path, dict[str, str]]]:
+    """Yield a scratch folder, and `env` with the mark that makes a process part of the job."""
     scratch = tempfile.mkdtemp(prefix="tandem-job-")
     argv = [sys.executable, "-P", "-m", __name__, scratch]
-    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True):
-        yield Path(scratch)
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=env, start_new_session=True):
+        yield Path(scratch), env | {MARK: scratch}
 
 
 def _kill_marked(scratch: str) -> int:

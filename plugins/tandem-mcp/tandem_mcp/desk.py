@@ -5,6 +5,7 @@ import mimetypes
 import tempfile
 from collections.abc import Callable, Generator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -80,7 +81,7 @@ class Desk:
     def __init__(self, settings: Settings, template: Task, out: Path, approver: Callable[[str], bool] | None) -> None:
         self._options = settings.options("mcp", McpOptions)
         self._template = template
-        self._new_runner = lambda: Runner(settings, out, approver, {"wrapper.mcp": self})
+        self._new_runner = partial(Runner, settings, out, approver, {"wrapper.mcp": self})
         self._runner = self._open()
         self._started = False
         self._calls = 0
@@ -167,7 +168,7 @@ def _step_line(event: Event) -> str:
     targets = (f"{c['role']} " * data["ranked"] + quoted(c["name"], 60) for c in data["chosen"])
     step = f"{data['verb'].replace('_', ' ')} {' to '.join(targets)}" if data["chosen"] else data["source"][:80]
     # The closing line explains the failure that ended the call.
-    telling = outcome in ("unconfirmed", "skipped") or (outcome == "ok" and data["verb"] == "run")
+    telling = outcome in ("unconfirmed", "skipped") or (outcome == "ok" and data["verb"] == "download")
     return f"{event.step} {outcome}: {step}" + f" ({data['evidence']})" * bool(telling and data["evidence"])
 
 

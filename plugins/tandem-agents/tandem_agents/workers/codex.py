@@ -43,6 +43,7 @@ class CodexWorker:
         self._model: str | None = options.model or config.get("model")
         self._provider: dict[str, Any] = config.get("model_providers", {}).get(config.get("model_provider"), {})
         names = [self._provider["env_key"]] if "env_key" in self._provider else ["CODEX_API_KEY"]
+        names += self._provider.get("env_http_headers", {}).values()
         self._keys = {name: key for name in names if (key := context.secrets.api_key(name))}
         self._env = self._keys | ({"CODEX_HOME": str(home)} if options.home else {})
 

@@ -18,7 +18,7 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/ptmx", "/dev/pts", "/dev/tty", "/dev/
 
 def available() -> bool:
     """Before its third version (Linux 6.2) Landlock cannot stop a file from being truncated."""
-    return sys.platform == "linux" and ctypes.CDLL(None).syscall(CREATE_RULESET, None, ctypes.c_long(0), 1) >= 3
+    return sys.platform == "linux" and int(ctypes.CDLL(None).syscall(CREATE_RULESET, None, ctypes.c_long(0), 1)) >= 3
 
 
 def _confine(writable: list[str]) -> None:
