@@ -13,6 +13,8 @@ from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Task
 
+OVERTIME_SECONDS = 5.0
+"""How long after its time limit an agent that is inside a call is stopped."""
 _PLAIN_WORDS = Task("An instruction in plain words.", form="text")
 
 
@@ -35,6 +37,8 @@ class Trial:
 
     task: Task
     judge: Callable[[Episode], Score]
+    sequel: Callable[[Episode], Task | None] = lambda episode: None
+    """For a task in phases: given how the last one ended, sets up the next."""
 
 
 @frozen
@@ -89,6 +93,16 @@ class Job:
     def seconds(self) -> float:
         """The agent's own time limit."""
         return self.settings.options("session", SessionOptions).max_seconds
+
+    @property
+    def limit(self) -> float:
+        """The seconds after which the episode has hung."""
+        return self.seconds + OVERTIME_SECONDS + self.problem.overhead_seconds
+
+    @property
+    def grace(self) -> float:
+        """The seconds that an interrupted episode gets to remove its environment."""
+        return min(self.problem.overhead_seconds / 4, 300.0)
 
 
 class Worker(Protocol):

@@ -17,10 +17,9 @@ from tandem_core.results import Episode, read_episode
 from tandem_core.runner import Runner
 from tandem_core.stages import Event
 from tandem_core.task import Task
-from tandem_eval.contracts import Job, Setting
+from tandem_eval.contracts import OVERTIME_SECONDS, Job, Setting, Trial
 
-OVERTIME_SECONDS = 5.0
-"""How long after its time limit an agent that is inside a call is stopped."""
+_TOTALS = ("steps", "slow_calls", "fast_calls", "decisions", "ranked_decisions", "unconfirmed_steps", "seconds")
 
 
 def interrupt() -> None:
@@ -74,10 +73,7 @@ class Episodes:
         workspace.env.clear()
         try:
             with job.problem.open(Setting(runner, job.seed, folder, job.keep)) as trial:
-                task = evolve(trial.task, id=job.id, labels={**trial.task.labels, **job.labels})
-                episode = self._attempt(runner, task, directory, job.seconds)
-                if episode.status == "error" and self._outages.blameless:
-                    raise BackendError(episode.message)
+                episode = self._phases(runner, trial, job, directory)
                 score = trial.judge(episode)
                 episode.scored(
                     float(score.value), job.labels["benchmark"], runner.context.secrets.mask_data(score.detail)
@@ -92,6 +88,23 @@ class Episodes:
         finally:
             if not reusable:
                 self.close()
+
+    def _phases(self, runner: Runner, trial: Trial, job: Job, directory: Path) -> Episode:
+        """Run the task and its sequels, which share one time limit, and add their figures up."""
+        parts: list[Episode] = []
+        task: Task | None = trial.task
+        while task:
+            task = evolve(task, id=job.id, labels={**task.labels, **job.labels})
+            place = directory / f"phase-{len(parts) + 1}" if parts else directory
+            parts.append(last := self._attempt(runner, task, place, job.seconds - sum(p.seconds for p in parts)))
+            if last.status == "error" and self._outages.blameless:
+                raise BackendError(last.message)
+            task = None if last.stop_reason == "wall_time_limit" else trial.sequel(last)
+        totals: dict[str, Any] = {name: sum(getattr(part, name) for part in parts) for name in _TOTALS}
+        for name in ("tokens", "timings"):
+            tables = [getattr(part, name) for part in parts]
+            totals[name] = {key: sum(t.get(key, 0) for t in tables) for table in tables for key in table}
+        return evolve(last, task_id=job.id, directory=str(directory), started=parts[0].started, **totals)
 
     def _attempt(self, runner: Runner, task: Task, directory: Path, seconds: float) -> Episode:
         # Leaving an agent that overruns unscored would take a failure out of the mean.
@@ -111,7 +124,7 @@ class Episodes:
                 raise
         finally:
             timer.cancel()
-        message = f"Stopped in the middle of a call, past the limit of {seconds:g} s."
+        message = "Stopped in the middle of a call, past the time limit."
         episode = read_episode(directory)
         return evolve(episode, status="failed", stop_reason="wall_time_limit", message=message, exit_code=1)
 

@@ -16,22 +16,25 @@ from tandem_core.context import Context
 from tandem_core.errors import BackendError
 from tandem_core.options import NoOptions
 from tandem_eval.contracts import Job
-from tandem_eval.episode import OVERTIME_SECONDS
 from tandem_shell.process import MARK, kill_tree
 
 MAX_DEFAULT_WORKERS = 4
 
 
-class _Process:
-    """A worker process, and the folder that holds all its temporary files."""
+def default_workers() -> int:
+    return min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
 
-    def __init__(self) -> None:
-        self.scratch = Path(tempfile.mkdtemp(prefix="tandem-"))
+
+class _Process:
+    """A worker process, whose temporary files all go to a folder inside `root`."""
+
+    def __init__(self, root: Path) -> None:
+        self.scratch = Path(tempfile.mkdtemp(prefix="", dir=root))
         self.grace = 10.0
         self._mark, self._ending = secrets.token_hex(8), threading.Lock()
         self._log = self.scratch / "worker.log"
         env = os.environ | {"TMPDIR": str(self.scratch), MARK: f"{os.environ.get(MARK, '')} {self._mark}"}
-        argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(self.scratch)], subprocess.PIPE
+        argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(root)], subprocess.PIPE
         with self._log.open("wb") as log:
             # In a session of its own, Ctrl-C reaches it once, through `end`, and cannot cut its clean-up short.
             self._child = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=log, env=env, start_new_session=True)
@@ -40,7 +43,7 @@ class _Process:
         """The answer, or nothing if the process has ended."""
         assert self._child.stdin and self._child.stdout
         with suppress(OSError, ValueError):
-            pickle.dump((self.grace, payload), self._child.stdin)
+            self._child.stdin.write(pickle.dumps((self.grace, payload)))
             self._child.stdin.flush()
             return self._child.stdout.readline()
         return b""
@@ -55,8 +58,8 @@ class _Process:
         assert self._child.stdin and self._child.stdout
         with self._ending:
             if not self._child.stdout.closed:
-                with suppress(OSError):
-                    self._child.stdin.close()
+                with suppress(OSError), self._child.stdin:
+                    self._child.stdin.write(pickle.dumps(None))
                 with suppress(subprocess.TimeoutExpired):
                     self._child.wait(self.grace)
                 kill_tree(self._child, self._mark)
@@ -68,6 +71,8 @@ class _Process:
 class LocalWorker:
     def __init__(self) -> None:
         self._process: _Process | None = None
+        self.scratch = Path(tempfile.mkdtemp(prefix="tandem-"))
+        """Removed with the worker, even if this process is killed during an episode."""
         self._closed = False
         self._lock = threading.Lock()
 
@@ -75,26 +80,21 @@ class LocalWorker:
         with self._lock:
             if self._closed:
                 raise BackendError("The evaluation was interrupted.")
-            self._process = self._process or _Process()
+            self._process = self._process or _Process(self.scratch)
             return self._process
-
-    @property
-    def scratch(self) -> Path:
-        """A folder that is removed with the worker, even if this process is killed."""
-        return self._started().scratch
 
     def run(self, job: Job, directory: Path) -> None:
         process = self._started()
         folder = directory / "workspace" if job.keep else process.scratch / f"home-{secrets.token_hex(3)}"
         folder.mkdir(parents=True)
-        process.grace = job.problem.overhead_seconds / 4
-        limit, hung = job.seconds + OVERTIME_SECONDS + job.problem.overhead_seconds, threading.Event()
+        process.grace, hung = job.grace, threading.Event()
 
         def give_up() -> None:
             hung.set()
             process.end()
 
-        watchdog = threading.Timer(limit, give_up)
+        watchdog = threading.Timer(job.limit, give_up)
+        watchdog.daemon = True
         watchdog.start()
         try:
             answer = process.ask(pickle.dumps((job, directory, folder)))
@@ -104,7 +104,7 @@ class LocalWorker:
             said, code = process.last_words(), process.end()
             self._process = None
             if hung.is_set():
-                raise BackendError(f"The episode hung, and was stopped after {limit:g} s.")
+                raise BackendError(f"The episode hung, and was stopped after {job.limit:g} s.")
             raise BackendError(f"The worker ended with exit code {code}. {said}".strip())
         if not job.keep:
             shutil.rmtree(folder, ignore_errors=True)
@@ -116,6 +116,7 @@ class LocalWorker:
             self._closed, process = True, self._process
         if process:
             process.end()
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
 
 class LocalEngine:
@@ -123,7 +124,7 @@ class LocalEngine:
         pass
 
     def capacity(self) -> int:
-        return min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
+        return default_workers()
 
     def worker(self) -> LocalWorker:
         return LocalWorker()

@@ -21,7 +21,6 @@ from tandem_eval.plugin import INSTALL_MINIWOB
 REAL_TIME = frozenset({"button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says"})
 """The pages that BrowserGym leaves out, since they test reaction time."""
 ADDRESS = "/app/"
-"""Every task is served here, so that no address tells the agent which one it is."""
 LOAD_SECONDS = 30
 DEFAULTS = {"session.max_steps": 25, "session.max_seconds": 1000.0, "executor.viewport": "500x320"}
 

@@ -1,6 +1,6 @@
 """A worker process. Jobs arrive on standard input, and each is answered with one line: why it failed, or null.
 
-When that input closes, as it does even if the parent is killed, the worker removes its environment and ends.
+A job of None ends the worker, and so does the end of that input, which means that the parent was killed.
 """
 
 import json
@@ -20,6 +20,7 @@ import psutil
 
 from tandem_core.errors import TandemError
 from tandem_eval.episode import Episodes, interrupt
+from tandem_shell.process import MARK
 
 
 class _Inbox(threading.Thread):
@@ -27,21 +28,31 @@ class _Inbox(threading.Thread):
         super().__init__(daemon=True)
         self._pipe, self._episodes, self._scratch = pipe, episodes, scratch
         self.jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._orphaned = False
 
     def run(self) -> None:
-        grace = 0.0
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                grace, payload = pickle.load(self._pipe)
+        grace = 10.0
+        try:
+            while message := pickle.load(self._pipe):
+                grace, payload = message
                 self.jobs.put(payload)
+        except (EOFError, pickle.UnpicklingError):
+            self._orphaned = True
         self._episodes.stopping.set()
         interrupt()
-        time.sleep(grace or 5)  # Still here: the main thread is stuck, and there may be no parent to end it.
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        time.sleep(grace)  # Still here: the main thread is stuck.
+        self.sweep()
         os._exit(1)
+
+    def sweep(self) -> None:
+        """Do what the parent would have done."""
+        if self._orphaned:
+            me, mark = psutil.Process(), os.environ[MARK].split()[-1]
+            marked = (p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, ""))
+            for process in {*me.children(recursive=True), *marked} - {me}:
+                with suppress(psutil.Error):
+                    process.kill()
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 def main(scratch: Path) -> None:
@@ -60,13 +71,15 @@ def main(scratch: Path) -> None:
                 episodes.run(*pickle.loads(payload))
             except TandemError as error:
                 problem = str(error)
-            answers.write(json.dumps(problem).encode() + b"\n")
-    except (KeyboardInterrupt, BrokenPipeError):
+            with suppress(BrokenPipeError):  # The inbox is about to notice too.
+                answers.write(json.dumps(problem).encode() + b"\n")
+    except KeyboardInterrupt:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     finally:
-        episodes.close()
-        if episodes.stopping.is_set():
-            shutil.rmtree(scratch, ignore_errors=True)
+        try:
+            episodes.close()
+        finally:
+            inbox.sweep()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,55 @@
+"""Joining a cluster, or starting a private Ray that talks to nothing but this machine."""
+
+import logging
+import os
+import signal
+import socket
+from contextlib import ExitStack
+from typing import Any
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from tandem_core.errors import BackendError
+
+CONNECT_SECONDS = 10
+PRIVATE_ENV = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this is Ray's switch for binding to loopback only.
+    "RAY_USAGE_STATS_ENABLED": "0",
+}
+
+
+def start_private(**options: Any) -> Any:
+    """Start Ray on loopback. Ray reads its switches on import, so nothing may have imported it yet."""
+    os.environ.update(PRIVATE_ENV)
+    import ray
+    from ray._private import ray_constants
+    from ray._private.node import Node
+
+    if ray_constants.ENABLE_RAY_CLUSTER:
+        raise BackendError("Ray was imported too early to be kept on loopback. Set engine.ray.address instead.")
+    # Even with the dashboard and usage statistics off, the dashboard's process asks the clouds' metadata services
+    # where it runs. No switch stops that, and nothing here needs the process.
+    with patch.object(Node, "start_api_server"):
+        return ray.init("local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False, **options)
+
+
+def _join(address: str) -> None:
+    place = urlsplit(address if "://" in address else f"//{address}")
+    if address != "auto":
+        # Ray itself would try again for many minutes.
+        socket.create_connection((place.hostname or "", place.port or 0), CONNECT_SECONDS).close()
+    import ray
+
+    ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+
+
+def connect(address: str | None) -> None:
+    with ExitStack() as stack:
+        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))  # Ray installs its own.
+        try:
+            _join(address) if address else start_private()
+        except BackendError:
+            raise
+        except Exception as error:
+            what = f"reach the Ray cluster at {address}" if address else "start Ray"
+            raise BackendError(f"Cannot {what}: {' '.join(str(error).split())[:400]}") from error
