@@ -25,6 +25,8 @@ def _click(seat: Seat, action: GuiAction) -> None:
     button, count = {"right_click": (3, 1), "double_click": (1, 2)}.get(action.action_type, (1, 1))
     point = aim(seat, action.target)
     node, element = seat.look().elements.get((action.target and action.target.id) or "", (None, None))
+    if node and "disabled" in node.states:
+        raise Rejected("the target is disabled")
     seat.input.click(point, button, count, chord_keysyms(action.keys))
     if node and element and node.role == "combobox":
         seat.settle()

@@ -1,6 +1,7 @@
 """Launches apps, watches over them, and closes them without cutting a save short."""
 
 import os
+import re
 import shlex
 import shutil
 import time
@@ -9,9 +10,10 @@ from pathlib import Path
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
 from tandem_desktop.display import Desktop
-from tandem_desktop.processes import Program, wait_for, working
-from tandem_desktop.seat import Seat
+from tandem_desktop.processes import Program, await_idle, wait_for, working
+from tandem_desktop.seat import PATIENCE, Seat
 
+BARE = 12
 TREE_SECONDS = 1.0
 """How long an idle app's window may be without a tree before it is taken to have none."""
 HANDOVER_SECONDS = 2.0
@@ -21,32 +23,45 @@ HANDOVER_SECONDS = 2.0
 def parse_command(command: str, context: Context) -> list[str]:
     """Split a command line as a shell would, and check that its program exists."""
     try:
-        argv = [os.path.expanduser(word) for word in shlex.split(command)]  # noqa: PTH111 - Path would alter the word
+        words = shlex.split(command)
     except ValueError as error:
         raise UsageError(f"Cannot read the command {command!r}: {error}.") from None
-    if not argv:
-        raise UsageError("The app's command is empty.")
-    program = str(context.workspace.directory / argv[0]) if "/" in argv[0] else argv[0]
-    if not shutil.which(program, path=context.child_env().get("PATH")):
-        raise UsageError(f"There is no program {argv[0]!r}. Install it, or give its full path.")
-    return argv
+    argv = [_expand(word, context) for word in words]
+    program = next((word for word in argv if not re.match(r"\w+=", word)), None)
+    if program is None:
+        raise UsageError("The app's command names no program.")
+    where = str(context.workspace.directory / program) if "/" in program else program
+    if not shutil.which(where, path=context.child_env().get("PATH")):
+        raise UsageError(f"There is no program {program!r}. Install it, or give its full path.")
+    return argv if program == argv[0] else ["env", *argv]
 
 
 def opening(text: str, context: Context) -> list[str]:
-    """The command for `open`: a program and its arguments, or a file or folder in its usual app."""
-    path = context.workspace.directory / os.path.expanduser(text.removeprefix("file://"))  # noqa: PTH111
-    names_program = "/" not in text and shutil.which(text)
-    if names_program or not os.path.exists(path):  # noqa: PTH110 - Path raises on a name that is too long
+    """The command for `open`: a file or folder in its usual app, or else a program and its arguments."""
+    path = resolve(text.removeprefix("file://"), context)
+    if not os.access(path, os.F_OK) or (not path.suffix and shutil.which(path)):
         return parse_command(text, context)
-    if not (opener := shutil.which("gio") or shutil.which("xdg-open")):
-        raise UsageError(f"Nothing here knows which app opens {text}. Name the app before it, or install xdg-utils.")
-    return [opener, *(["open"] if Path(opener).name == "gio" else []), str(path)]
+    if shutil.which("gio"):
+        return ["gio", "open", str(path)]
+    if shutil.which("xdg-open"):
+        return ["xdg-open", str(path)]
+    raise UsageError(f"Nothing here knows which app opens {text}. Name the app before it, or install xdg-utils.")
+
+
+def resolve(name: str, context: Context) -> Path:
+    return (context.workspace.directory / _expand(name, context)).absolute()
+
+
+def _expand(word: str, context: Context) -> str:
+    home = context.workspace.env.get("HOME") or str(Path.home())
+    return home + word[1:] if word == "~" or word.startswith("~/") else word
 
 
 class Apps:
     def __init__(self, desktop: Desktop, seat: Seat) -> None:
         self._desktop, self._seat = desktop, seat
         self._services = desktop.processes.pids()
+        self._owners: set[int] = set()
         self._programs: list[Program] = []
 
     def launch(self, argv: list[str], context: Context) -> None:
@@ -68,7 +83,7 @@ class Apps:
                     return
                 if not processes.pids() - self._services:
                     raise BackendError(f"{processes.epitaph(program)} and showed no window.")
-            if now - began > seat.options.start_seconds * (3 if at_work else 1):
+            if now - began > seat.options.start_seconds * (PATIENCE if at_work else 1):
                 raise BackendError(
                     f"{program.name} showed no window in {now - began:.0f} s. "
                     "If it needs longer, raise executor.start_seconds."
@@ -77,12 +92,25 @@ class Apps:
             seat.screen.sync()
         self._programs.append(program)
         seat.settle(seat.options.start_seconds / 4)
-        wait_for(lambda: any(len(top.children) for top in seat.look().tops), TREE_SECONDS)
-        seat.settle()
+        # A large document keeps the window bare until it has loaded.
+        while (
+            seat.busy
+            and len(seat.look().nodes) < BARE
+            and time.monotonic() - began < seat.options.start_seconds * PATIENCE
+        ):
+            if not seat.look().parts:
+                break
+            seat.settle()
+        wait_for(lambda: seat.look().parts, TREE_SECONDS)
+        self.check()
 
     def check(self) -> None:
         """Raise if an app has crashed. An exit code is no crash: a dialog that is cancelled has one too."""
         processes = self._desktop.processes
+        owners = {window.pid for window in self._seat.screen.windows()}
+        if gone := self._owners - owners:  # The news of an app's end comes just after its window has gone.
+            wait_for(lambda: not working(gone | processes.pids() | {processes.keeper_pid}), 1)
+        self._owners = owners
         for program in list(self._programs):
             if (code := processes.exit_code(program)) is not None:
                 self._programs.remove(program)
@@ -93,16 +121,10 @@ class Apps:
         """Ask the windows of what was launched here to close, once it is idle. Unsaved changes stay unsaved."""
         seat, processes = self._seat, self._desktop.processes
         deadline = time.monotonic() + seat.options.close_seconds
-        self._await_idle(deadline)
+        await_idle(processes.pids, seat.options.close_seconds)
         seat.screen.sync()
         pids = processes.pids()
         for window in seat.screen.windows():
             if window.pid in pids:
                 seat.screen.ask_to_close(window)
-        self._await_idle(deadline)
-
-    def _await_idle(self, deadline: float) -> None:
-        idle = 0
-        while idle < 5 and time.monotonic() < deadline and (pids := self._desktop.processes.pids() - self._services):
-            idle = 0 if working(pids | self._services) else idle + 1
-            time.sleep(0.01)
+        await_idle(processes.pids, deadline - time.monotonic())

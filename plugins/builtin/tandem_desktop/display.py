@@ -7,6 +7,7 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self, TypeVar
+from urllib.parse import quote
 
 from tandem_core.errors import BackendError
 from tandem_desktop import preferences, system
@@ -29,13 +30,14 @@ _PRIVATE_ENV = {
     # Emptied, so that nothing leads an app to the user's own session.
     **dict.fromkeys(("AT_SPI_BUS_ADDRESS", "SESSION_MANAGER", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP"), ""),
     **dict.fromkeys(("GDK_SCALE", "GDK_DPI_SCALE", "QT_SCALE_FACTOR"), "1"),
-    **dict.fromkeys(("LANG", "LC_ALL"), "C.UTF-8"),
     "GIO_USE_VFS": "local",
     "GSK_RENDERER": "cairo",  # Xvfb has no GPU, and emulating one is slow.
     "GSETTINGS_BACKEND": "memory",
     "GTK_IM_MODULE": "gtk-im-context-simple",
     "GTK_USE_PORTAL": "0",
+    "LANG": "C.UTF-8",
     "LANGUAGE": "",
+    "LC_ALL": "",
     "QT_IM_MODULE": "compose",
     "XDG_SESSION_TYPE": "x11",
     "XMODIFIERS": "@im=none",
@@ -88,19 +90,27 @@ class PrivateDesktop(Desktop):
             self.close()
             raise
 
+    def launch(self, argv: Sequence[str], cwd: Path | None = None, env: Mapping[str, str] | None = None) -> Program:
+        # An app that is ended with unsaved changes leaves copies of its documents among its temporary files.
+        temporary = {"TMPDIR": self.env["XDG_CACHE_HOME"]}
+        return super().launch(preferences.command(argv), cwd, dict(env or self.base_env) | temporary)
+
     def _prepare(self, documents: Path) -> None:
         folder = self.processes.folder
         for name in ("CONFIG_HOME", "DATA_HOME", "CACHE_HOME", "STATE_HOME", "RUNTIME_DIR"):
             place = folder / name.partition("_")[0].lower()
             place.mkdir(0o700)
             self.env[f"XDG_{name}"] = str(place)
-        preferences.write(folder / "config", documents, folder / "cache")
+        preferences.write(folder / "config", documents)
         # Without a cookie, any user of this machine could watch the display and type on it.
         fields = (socket.gethostname().encode(), b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
         entry = struct.pack(">H", 256) + b"".join(struct.pack(">H", len(field)) + field for field in fields)
         (folder / "Xauthority").write_bytes(entry)
         self.env |= _PRIVATE_ENV
-        self.env |= {"XAUTHORITY": str(folder / "Xauthority"), "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/bus"}
+        self.env |= {
+            "XAUTHORITY": str(folder / "Xauthority"),
+            "DBUS_SESSION_BUS_ADDRESS": f"unix:path={quote(str(folder))}/bus",
+        }
 
     def _start(self, screen: str) -> None:
         from tandem_desktop.atspi import enable
@@ -116,7 +126,7 @@ class PrivateDesktop(Desktop):
             ["openbox", "--sm-disable", "--config-file", str(Path(__file__).with_name("openbox.xml"))]
         )
         self.services = [server.pid, manager.pid]
-        self._ready(bus, lambda: address in bus.output())
+        self._ready(bus, lambda: "unix:path=" in bus.output())
         self.env["AT_SPI_BUS_ADDRESS"] = enable(address, SERVICE_SECONDS)
         display = connect(self.env)
         try:

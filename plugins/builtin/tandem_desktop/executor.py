@@ -15,7 +15,7 @@ from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt,
 from tandem_core.task import Start
 from tandem_desktop import atspi, search
 from tandem_desktop.actions import PERFORM, choose_file
-from tandem_desktop.apps import Apps, opening, parse_command
+from tandem_desktop.apps import Apps, opening, parse_command, resolve
 from tandem_desktop.display import Desktop, PrivateDesktop
 from tandem_desktop.options import DesktopOptions
 from tandem_desktop.pointing import Failed, Rejected
@@ -99,6 +99,11 @@ class DesktopExecutor:
                 return Receipt("failed", str(reason))
             return Receipt("delivered", files=files)
 
+    def forget(self) -> None:
+        """Reuse nothing in the next observation."""
+        with self._running() as (seat, _):
+            seat.reader.forget()
+
     def reset(self) -> None:
         """Close the apps and drop their settings. The next `start` begins on a fresh desktop."""
         self.close()
@@ -126,7 +131,7 @@ class DesktopExecutor:
             return ()
         if len(action.paths) != 1:
             raise Rejected(f"on a desktop, {action.action_type} takes exactly one path")
-        path = (self._context.workspace.directory / Path(action.paths[0]).expanduser()).absolute()
+        path = resolve(action.paths[0], self._context)
         if action.action_type == "upload" and not path.exists():
             raise Rejected(f"there is no file {path}")
         choose_file(seat, action.target, path)
@@ -177,7 +182,7 @@ class DesktopExecutor:
         except TimeoutError:
             self._tear_down()
             raise BackendError(
-                f"{seat.screen.last_app or 'The app'} has hung: it answered nothing for {options.timeout_seconds:g} s. "
+                f"{seat.screen.last_app or 'The app'} has hung: no answer for {options.timeout_seconds:g} s. "
                 "If it needs longer, raise executor.timeout_seconds."
             ) from None
         except (ConnectionClosedError, ConnectionError) as error:

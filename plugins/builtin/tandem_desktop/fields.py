@@ -37,9 +37,7 @@ def focus(seat: Seat, element: Element) -> None:
 def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if anchor.id is None:
-        seat.input.click(aim(seat, anchor))
-        press(seat, "Control", "a")
-        return _type_over(seat, text)
+        return _type_at_point(seat, anchor, text)
     node, element = reach(seat, anchor)
     if "editable" not in node.states or "disabled" in node.states:
         raise Rejected("the target does not take text")
@@ -62,6 +60,19 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     if "password" not in node.states and element.role != "document-text":
         _undo_help(seat, element, text.removesuffix("\n") if submits else text)
     return press(seat, "Enter") if submits else None
+
+
+def _type_at_point(seat: Seat, anchor: Anchor, text: str) -> None:
+    seat.input.click(aim(seat, anchor))
+    seat.settle()
+    tree = seat.look()
+    focused = tree.elements[tree.focused][0] if tree.focused else None
+    # Outside a field, selecting all and typing over it could do anything, such as delete a folder's files.
+    if (focused.role == "textbox" and "terminal" not in focused.states) if focused else not tree.parts:
+        press(seat, "Control", "a")
+        _type_over(seat, text)
+    else:
+        seat.input.type(text_keysyms(text))
 
 
 def _type_over(seat: Seat, text: str) -> None:

@@ -15,9 +15,15 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
+PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 GRACE_SECONDS = 3
+
+
+def _prctl(option: int, value: int) -> None:
+    ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 def _say(**message: object) -> None:
@@ -35,7 +41,20 @@ def _reap() -> bool:
     return True
 
 
-def _serve() -> None:
+def _start(request: dict[str, Any]) -> subprocess.Popen[bytes]:
+    with Path(request.pop("log")).open("wb") as log:
+        return subprocess.Popen(
+            **request,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            preexec_fn=lambda: _prctl(PR_SET_PDEATHSIG, signal.SIGTERM),  # For when even this process is killed.
+        )
+
+
+def _serve() -> bool:
+    """True if Tandem said goodbye, which it does only once the apps are idle."""
     children = []  # Held, or `subprocess` would collect them before `_reap` can.
     wake, alarm = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(alarm)
@@ -44,24 +63,32 @@ def _serve() -> None:
     while True:
         if wake in select.select([0, wake], [], [])[0]:
             if set(os.read(wake, 4096)) != {signal.SIGCHLD}:
-                return
+                return False
             _reap()
-            continue
-        if not (line := sys.stdin.buffer.readline().strip()):
-            return
-        request = json.loads(line)
-        try:
-            with Path(request.pop("log")).open("wb") as log:
-                null = subprocess.DEVNULL
-                children.append(subprocess.Popen(**request, stdin=null, stdout=log, stderr=log, start_new_session=True))
-            _say(started=children[-1].pid)
-        except (OSError, ValueError) as error:
-            _say(started=None, error=str(error))
+        elif not (line := sys.stdin.buffer.readline()).strip():
+            return bool(line)
+        else:
+            try:
+                children.append(_start(json.loads(line)))
+                _say(started=children[-1].pid)
+            except (OSError, ValueError) as error:
+                _say(started=None, error=str(error))
+
+
+def _let_saves_finish() -> None:
+    from tandem_desktop.processes import await_idle, descendants
+
+    await_idle(lambda: descendants(os.getpid()), GRACE_SECONDS)
 
 
 def _end_descendants() -> None:
     import psutil
 
+    sockets = set()  # LibreOffice leaves one in /tmp unless it is quit from within.
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if process.name() == "soffice.bin":
+                sockets |= {str(link.laddr) for link in process.net_connections("unix")}
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline, told = time.monotonic() + GRACE_SECONDS, set()
         while _reap() and time.monotonic() < deadline:
@@ -71,13 +98,17 @@ def _end_descendants() -> None:
                     process.send_signal(number)
                     process.resume()
             time.sleep(0.01)
+    for path in map(Path, sockets):
+        if path.name.startswith("OSL_PIPE_"):
+            path.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
     # Orphans become this process's children, so a program that forks into the background is ended too.
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _prctl(PR_SET_CHILD_SUBREAPER, 1)
     try:
-        _serve()
+        if not _serve():
+            _let_saves_finish()
     finally:
         _end_descendants()
         shutil.rmtree(sys.argv[1], ignore_errors=True)

@@ -59,7 +59,7 @@ def content(element: Element) -> str:
     parts = [part for part in element.walk() if part.role and part.role not in ("icon", "image")]
     inner = [tidy(part.text or part.name) for part in parts[1:]]
     in_writer = any(part.role == "paragraph" for part in parts)  # There a cell's own name is its address.
-    return " ".join(filter(None, inner)) or ("" if in_writer else tidy(element.text or element.name))
+    return " ".join(dict.fromkeys(filter(None, inner))) or ("" if in_writer else tidy(element.text or element.name))
 
 
 def reading_order(elements: Sequence[Element]) -> Sequence[Element]:

@@ -14,8 +14,8 @@ class DesktopOptions:
     height: int = field(default=1080, validator=[ge(240), le(8192)], metadata=HARMLESS)
     start_seconds: float = field(default=20.0, validator=gt(0), metadata=HARMLESS)
     """How long an app may take to show a window. One that is still at work gets three times as long."""
-    timeout_seconds: float = field(default=20.0, validator=gt(0), metadata=HARMLESS)
-    """An app that answers nothing for this long has hung."""
+    timeout_seconds: float = field(default=15.0, validator=gt(0), metadata=HARMLESS)
+    """An app that answers nothing for this long has hung. One that is at work gets three times as long."""
     settle_seconds: float = field(default=2.0, validator=ge(0), metadata=HARMLESS)
     """The longest wait after an action for the screen to come to rest."""
     close_seconds: float = field(default=30.0, validator=ge(0))

@@ -88,7 +88,7 @@ def free_point(seat: Seat, element: Element) -> Point:
 
 def dismiss_popups(seat: Seat, element: Element) -> bool:
     """Close a list of suggestions, which would swallow a click outside it."""
-    if element.in_popup or not seat.screen.popups() or element.inside("menu-bar"):
+    if element.in_popup or not seat.screen.popups() or element.inside("menu-bar") or not seat.screen.grabbed():
         return False
     seat.input.chord([KEYSYMS["Escape"]])
     seat.settle()

@@ -1,6 +1,6 @@
 """The settings that apps find on a private desktop: no first-run dialogs, no animation, typed text left as typed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -8,6 +8,12 @@ _GTK = """[Settings]
 gtk-enable-animations=false
 gtk-cursor-blink=false
 gtk-recent-files-enabled=false
+"""
+
+# Its icon view is not in the tree and cannot be searched, so let it show more at once.
+_THUNAR = """<channel name="thunar" version="1.0">
+<property name="last-window-width" type="int" value="1200"/><property name="last-window-height" type="int" value="900"/>
+</channel>
 """
 
 _AUTOCORRECT = (
@@ -30,25 +36,31 @@ _LIBREOFFICE_OFF = {
 }
 
 
-def _libreoffice(documents: Path, temporary: Path) -> Iterator[tuple[str, str, str]]:
+def command(argv: Sequence[str]) -> list[str]:
+    """With the switches for what no setting can do: a LibreOffice that crashes must end, not offer to recover."""
+    office = Path(argv[0]).name in ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw")
+    return [argv[0], *(["--norestore", "--nologo"] if office else []), *argv[1:]]
+
+
+def _libreoffice(documents: Path) -> Iterator[tuple[str, str, str]]:
     for path, names in _LIBREOFFICE_OFF.items():
         yield from ((path, name, "false") for name in names.split())
     yield "Setup/Office", "ooSetupInstCompleted", "true"
     yield "Setup/Product", "ooSetupLastVersion", "999.0"  # An older one brings up the release notes.
-    for name, folder in (("Work", documents), ("Temp", temporary)):
-        yield f"Office.Paths/Paths/org.openoffice.Office.Paths:NamedPath['{name}']", "WritePath", folder.as_uri()
+    yield "Office.Paths/Paths/org.openoffice.Office.Paths:NamedPath['Work']", "WritePath", documents.as_uri()
 
 
-def write(config: Path, documents: Path, temporary: Path) -> None:
+def write(config: Path, documents: Path) -> None:
     """Fill `config`, which is to be XDG_CONFIG_HOME. Save dialogs start in `documents`."""
     items = "".join(
         f'<item oor:path="/org.openoffice.{path}"><prop oor:name="{name}" oor:op="fuse">'
         f"<value>{escape(value)}</value></prop></item>\n"
-        for path, name, value in _libreoffice(documents, temporary)
+        for path, name, value in _libreoffice(documents)
     )
     files = {
         "gtk-3.0/settings.ini": _GTK,
         "gtk-4.0/settings.ini": _GTK,
+        "xfce4/xfconf/xfce-perchannel-xml/thunar.xml": _THUNAR,
         "libreoffice/4/user/registrymodifications.xcu": (
             f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">\n{items}</oor:items>\n'
         ),

@@ -58,6 +58,22 @@ def working(pids: Collection[int]) -> bool:
     return any(b"R" in thread or b"D" in thread for thread in threads) or threads != _threads(pids)
 
 
+def await_idle(pids: Callable[[], Collection[int]], seconds: float) -> None:
+    """Wait until the processes have been idle for several looks in a row."""
+    idle, deadline = 0, time.monotonic() + seconds
+    while idle < 4 and time.monotonic() < deadline:
+        idle = 0 if working(pids()) else idle + 1
+        time.sleep(0.01)
+
+
+def descendants(pid: int) -> set[int]:
+    import psutil
+
+    with contextlib.suppress(psutil.Error):
+        return {child.pid for child in psutil.Process(pid).children(recursive=True)}
+    return set()
+
+
 class Processes:
     """Owns `folder`, a private temporary folder that is removed along with the programs."""
 
@@ -66,6 +82,7 @@ class Processes:
         argv = [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(self.folder)]
         pipe = subprocess.PIPE
         self._keeper = subprocess.Popen(argv, stdin=pipe, stdout=pipe, bufsize=0, env=env, start_new_session=True)
+        self.keeper_pid = self._keeper.pid
         self._codes: dict[int, int] = {}
         self._count = 0
 
@@ -91,17 +108,14 @@ class Processes:
     def epitaph(self, program: Program) -> str:
         """How a program ended, with the last of what it printed."""
         code = self.exit_code(program) or 0
-        how = f"crashed ({signal.strsignal(-code)})" if code < 0 else f"ended with exit code {code}"
+        number = -code if code < 0 else code - 128  # A launcher script passes a signal on as a code above 128.
+        how = f"crashed ({signal.strsignal(number)})" if 0 < number < 32 else f"ended with exit code {code}"
         said = " ".join(program.output()[-400:].split())
         return f"{program.name} {how}" + (f', having printed "{said}"' if said else "")
 
     def pids(self) -> set[int]:
         """Every process started here that still runs, and all that they started."""
-        import psutil
-
-        with contextlib.suppress(psutil.Error):
-            return {child.pid for child in psutil.Process(self._keeper.pid).children(recursive=True)}
-        return set()
+        return descendants(self.keeper_pid)
 
     def close(self) -> None:
         if self._keeper.returncode is None:

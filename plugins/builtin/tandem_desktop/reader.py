@@ -14,6 +14,8 @@ from tandem_desktop.sheet import Position, Sheet
 from tandem_desktop.walk import Walk, states_of
 from tandem_desktop.x11 import Window, XScreen
 
+_POPUP_MENU = roles.ROLE_NAMES.index("popup-menu")
+
 
 def family(windows: Sequence[Window], active: Window) -> list[Window]:
     """The active window with the one that it is a dialog of, and that one's other dialogs."""
@@ -37,6 +39,7 @@ class Reader:
         self.long_lists: list[Element] = []
         self.truncated = False
         self._events: set[Ref] = set()
+        self._menus: list[Ref] = []
         self._apps: dict[int, list[Ref]] = {}
         self.forget()
 
@@ -63,6 +66,7 @@ class Reader:
         roots = self._roots(windows)
         self.listen()
         screen.sync()
+        roots += [(menu, active) for menu in self._context_menus({ref[0] for ref, _ in roots})]
         situation = (windows, active, screen.popups(), roots, list(self.cells), dict(self.rows), dict(self.lists))
         if self._options.display:  # A compositor may hide what is redrawn.
             self.forget()
@@ -72,6 +76,15 @@ class Reader:
         self._expire(windows)
         self._last = situation, self._walk(self._tops(roots, windows, active))
         return self._last[1]
+
+    def _context_menus(self, names: set[str]) -> list[Ref]:
+        """Qt lists a context menu nowhere. Only the events that it sends give it away."""
+        if not self._screen.popups():
+            self._menus = []
+        elif sources := [ref for ref in self._events - set(self._menus) if ref[0] in names]:
+            replies = self._access.calls([(ref, ROLE) for ref in sources])
+            self._menus += [ref for ref, role in zip(sources, replies, strict=True) if role == _POPUP_MENU]
+        return self._menus
 
     def _expire(self, windows: Sequence[Window]) -> None:
         # What lies under a dialog or a menu changes without being drawn.

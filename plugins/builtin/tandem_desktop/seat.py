@@ -14,6 +14,8 @@ from tandem_desktop.x11 import XScreen
 from tandem_desktop.xtest import Input
 
 QUIET_SECONDS = 0.05
+PATIENCE = 3
+"""An app that is at work gets this many times as long to start or to answer."""
 DRAIN_SECONDS = 1.0
 SECONDS_PER_KEY = 0.05
 
@@ -37,6 +39,8 @@ class Seat:
         self._tree: Tree | None = None
 
     def look(self) -> Tree:
+        if self.busy:
+            self.barrier()
         tops = self.reader.read()
         if not self._tree or self._tree.tops is not tops:
             self._tree = Tree(tops, self._ids, self._entered)
@@ -49,7 +53,13 @@ class Seat:
         """Return once the front app has read all the input sent so far."""
         self.screen.sync()
         if window := self.screen.active():
-            self.screen.ping(window, self.options.timeout_seconds)
+            for tries_left in reversed(range(PATIENCE)):
+                try:
+                    self.screen.ping(window, self.options.timeout_seconds)
+                    break
+                except TimeoutError:
+                    if not (tries_left and working([window.pid])):
+                        raise
             if not window.pings:
                 time.sleep(QUIET_SECONDS)
 

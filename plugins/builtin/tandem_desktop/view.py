@@ -142,7 +142,10 @@ class Tree:
     def _add_container(self, element: Element, parent: str | None, role: str, name: str) -> None:
         if element.role in ("canvas", "drawing-area", "directory-pane"):
             self._add_canvas(element, parent, name)
-        elif role in ("table", "treegrid"):
+        elif role in ("table", "treegrid") or (
+            role == "tree" and any(c.role == "table-cell" for c in element.children)
+        ):
+            role = "treegrid" if role == "tree" else role
             self._add_table(element, parent, role, name)
         else:
             if role in ("window", "dialog") and (element.in_popup or (element.parent and element.role != "dialog")):
@@ -158,18 +161,19 @@ class Tree:
 
     def _add_canvas(self, element: Element, parent: str | None, name: str) -> None:
         """Such as a file manager's icon view, unless a list turns out to be in it."""
-        if any(child.role not in ("", "scroll-bar") for child in element.children):
+        if any(part.children and part.role in ("table", "tree-table", "list") for part in element.walk()):
             self._add_children(element, self._emit(element, parent, "group", name, states=("scrollable",)))
         else:
             self.opaque |= element.role == "directory-pane"
-            self._emit(element, parent, "canvas", name)
+            self._emit(element, parent, "canvas", name, states=("scrollable",) if element.children else ())
 
     def _add_opener(self, element: Element, parent: str | None, role: str, name: str) -> None:
         """A tab or a menu item. What it opens stands after it, since it is no part of what a click on it hits."""
         children = [child for child in element.children if child.role]
         opens_menu = role == "menuitem" and children and "menu" in children[0].role and children[0].role != "popup-menu"
         if name or not opens_menu:
-            self._emit(element, parent, role, name or naming.button_name(element))
+            # Qt puts an item's shortcut after a tab.
+            self._emit(element, parent, role, naming.tidy(element.name.split("\t")[0]) or naming.button_name(element))
         if opens_menu:
             box = union([child.bounds for child in children])
             parent = self._emit(children[0], parent, "menu", "", states=(), key=("menu", element.key), bounds=box)

@@ -30,7 +30,7 @@ _NAMELESS = {"filler", "separator", "viewport", "scroll-pane", "split-pane", "sc
 _CLIPPING = _LISTS | {"scroll-pane", "viewport"}
 _WINDOW_EXTENTS = method("Component.GetExtents", "u", 1)
 _SELECTED = method("Selection.GetSelectedChild", "i", 0)
-_CLASS_NAME = re.compile(r"(?:Gtk|Adw)[A-Z]\w+|(?:[A-Z][a-z]+){2,}View")
+_CLASS_NAME = re.compile(r"(?:Gtk|Adw)[A-Z]\w+|(?:[A-Z][a-z]+){2,}(?:View|Entry)")
 
 
 @cache

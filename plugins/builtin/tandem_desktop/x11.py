@@ -21,6 +21,7 @@ from tandem_core.errors import BackendError
 from tandem_core.protocol import Bounds
 
 CARET_WIDTH = 4
+_ROOT_EVENTS = X.PropertyChangeMask | X.SubstructureNotifyMask | X.StructureNotifyMask  # Qt answers pings to the last.
 _ENVIRON = threading.Lock()
 
 
@@ -83,7 +84,7 @@ class XScreen:
         self._stack: tuple[list[Window], list[Window], int] | None = None
         self._pings = self._pong = 0
         self._camera: Any = None
-        self.root.change_attributes(event_mask=X.SubstructureNotifyMask | X.PropertyChangeMask)
+        self.root.change_attributes(event_mask=_ROOT_EVENTS)
         if not self.display.has_extension("XTEST") or not self.display.has_extension("DAMAGE"):
             raise BackendError(f"The X display {env['DISPLAY']} lacks the XTEST or the DAMAGE extension.")
         self.display.damage_query_version()
@@ -128,8 +129,15 @@ class XScreen:
         return self._stacking()[0]
 
     def popups(self) -> list[Window]:
-        """Open menus and lists. No window manager knows of them, and they lie above all windows."""
-        return self._stacking()[1]
+        """The front app's open menus and lists. No window manager knows of them, and they lie above all windows."""
+        front = self.active()
+        return [popup for popup in self._stacking()[1] if front and popup.pid == front.pid]
+
+    def grabbed(self) -> bool:
+        """Whether an app takes all clicks for itself, as it does while a menu or a list is open."""
+        status = self.root.grab_pointer(False, 0, X.GrabModeAsync, X.GrabModeAsync, X.NONE, X.NONE, X.CurrentTime)
+        self.display.ungrab_pointer(X.CurrentTime)
+        return bool(status != X.GrabSuccess)
 
     def active(self) -> Window | None:
         windows, _, active = self._stacking()
