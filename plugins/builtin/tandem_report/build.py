@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from tandem_core.errors import UsageError
 from tandem_core.files import encode
-from tandem_report.records import Folder, Row, Run, find_runs
+from tandem_report.records import Folder, Row, Run, find_runs, phases
 from tandem_report.replay import read_replay, short_hash
 
 SITE_VERSION = 1
@@ -59,13 +59,16 @@ def _prepare(out: Path) -> None:
 def _write_run(run: Run, data: Path, index: BinaryIO, totals: Counter[str]) -> None:
     state, setup = run.state(), Folder(run.path).document("code_version.json")
     index.write(_call("run", {"name": run.name, "state": state}))
-    for path in run.episodes():
-        key = short_hash(run.name, path.name)
-        line, page = read_replay(path, state, _Images(data, key).publish)
-        with _create(data / f"{key}.js") as file:
-            file.write(_call("replay", page | {"id": key, "setup": setup}))
-        index.write(_call("episode", line | {"id": key, "run": run.name}))
-        totals.update(episodes=1, marked=bool(page["marks"]))
+    for episode in run.episodes():
+        # The later phases of a task are pages of their own. Its figures, which cover them all, are counted once.
+        first = short_hash(run.name, episode.name)
+        for path in (episode, *phases(episode)):
+            key = first if path is episode else short_hash(first, path.name)
+            line, page = read_replay(path, state, _Images(data, key).publish)
+            with _create(data / f"{key}.js") as file:
+                file.write(_call("replay", page | {"id": key, "setup": setup}))
+            index.write(_call("episode", line | {"id": key, "run": run.name, "first": first}))
+            totals.update(episodes=path is episode, marked=bool(page["marks"]))
 
 
 class _Images:

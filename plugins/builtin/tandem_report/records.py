@@ -4,13 +4,14 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
 from attrs import frozen
 
 from tandem_core.errors import UsageError
-from tandem_core.results import HEARTBEAT_SECONDS
+from tandem_core.results import FORMAT_VERSION, HEARTBEAT_SECONDS
 
 Row = dict[str, Any]
 
@@ -41,6 +42,8 @@ class Folder:
             found = None
         if found is None:
             self.damage.append(f"{name} is missing or damaged.")
+        elif isinstance(version := found.get("format_version"), int) and version > FORMAT_VERSION:
+            raise UsageError(f"{path} has results format {version}. Upgrade Tandem to read it.")
         return found or {}
 
     def rows(self, name: str) -> Iterator[Row]:
@@ -92,6 +95,12 @@ class Run:
         return "running" if isinstance(last, int | float) and time.time() - last < SILENT_SECONDS else "killed"
 
 
+def phases(episode: Path) -> Iterator[Path]:
+    """The records of a benchmark task's second and later instructions."""
+    folders = (episode / f"phase-{number}" for number in count(2))
+    return takewhile(lambda path: path.is_dir() and not path.is_symlink(), folders)
+
+
 def find_runs(paths: Iterable[Path]) -> list[Run]:
     """The runs at or under each path, each once and under a name of its own."""
     found: dict[Path, frozenset[str] | None] = {}
@@ -108,6 +117,7 @@ def find_runs(paths: Iterable[Path]) -> list[Run]:
             raise UsageError(f"There are no runs in {given}. Give the --out folder of `tandem run` or `tandem eval`.")
     named: dict[str, Run] = {}
     for path, only in found.items():
+        Folder(path).document("code_version.json")  # Refuses a newer format before an earlier report is touched.
         name, number = path.name, 1
         while name in named:
             number += 1

@@ -12,7 +12,7 @@ from attrs import evolve
 
 from tandem_core.convert import structure
 from tandem_core.errors import UsageError
-from tandem_core.results import FORMAT_VERSION, Episode
+from tandem_core.results import Episode
 from tandem_report.records import Folder, Row
 
 Publish = Callable[[Path], str | None]
@@ -34,9 +34,6 @@ def read_replay(path: Path, run_state: str, publish: Publish) -> tuple[Row, Row]
     """The episode's line in the index, and the rest of its page."""
     folder = Folder(path)
     record, task = folder.document("episode.json"), folder.document("task.json")
-    version = record.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise UsageError(f"{path} has results format {version}. Upgrade Tandem to read it.")
     try:
         episode = structure(record, Episode, "episode.json") if record else None
     except UsageError as error:
@@ -109,6 +106,8 @@ def _steps(folder: Folder, publish: Publish) -> tuple[list[Row], dict[str, Row]]
     if None in addresses.values():
         folder.damage.append("Some screenshots are missing, or are not images in the episode's folder.")
     steps = [by_number[number] | {"number": number} for number in sorted(by_number)]
+    if ending := next((step.pop("end") for step in steps if "end" in step), None):
+        steps[-1]["end"] = ending  # The planner may have been asked once more after the last step.
     return steps, _join_screens(steps, folder.rows("a11y_digests.jsonl"))
 
 
@@ -144,7 +143,7 @@ def _opens_at(steps: list[Row], status: str, score: float | None) -> int:
     if not steps:
         return 0
     closed = [step for step in steps if "result" in step]
-    if status == "done" and (score is None or score > 0):
+    if status == "done" and (score is None or score >= 1):
         return int((closed or steps)[0]["number"])
     # After a failed step there may be one more entry, in which the planner gave up.
     gave_up = status == "failed" and closed and closed[-1]["result"].get("outcome") == "failed"

@@ -61,7 +61,7 @@ class Batch:
     def run(self, runner: Runner, task: Task, redo: str | None = None) -> tuple[int, dict[str, Any]]:
         work = self._prepare(runner, task)
         with open_ledger(self._path) as ledger:
-            earlier = ledger.match(work.job, work.table)
+            earlier = ledger.match(work.job, work.table, work.columns)
             outcomes = {row.number: _standing(row, earlier.get(row.number), work.job) for row in work.table.rows}
             for number in _redone(redo, outcomes):
                 outcomes[number] = Outcome(outcomes[number].row, "not run")
@@ -117,7 +117,8 @@ class Batch:
                 if row is not waiting[0]:
                     _start_afresh(runner, work.task.start)
                 entry = Entry(work.job, {name: fingerprint(value) for name, value in work.values(row).items()})
-                watch.begin(evolve(entry, id=earlier[row.number].id) if row.number in earlier else entry)
+                last = earlier.get(row.number)
+                watch.begin(evolve(entry, id=last.id) if last and work.job.relation(last.job) == "same" else entry)
                 try:
                     episode = runner.run(work.task_for(row))
                 except BaseException:

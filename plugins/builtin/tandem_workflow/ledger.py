@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -103,7 +103,7 @@ class Ledger:
         """Returns once the entry is on the disk."""
         self._append(encode(unstructure(evolve(entry, time=time.time()))))
 
-    def match(self, job: Job, table: Table) -> dict[int, Entry]:
+    def match(self, job: Job, table: Table, used: Collection[str]) -> dict[int, Entry]:
         """The earlier entry of each row that has one, by row number. Equal rows each take an entry of their own."""
         entries = [entry for entry in self._entries.values() if job.relation(entry.job) != "other"]
         # Of equal rows, the one that a user deletes is the one that was held back, so finished entries go first.
@@ -120,10 +120,11 @@ class Ledger:
         found: dict[int, Entry] = {}
         for entry in entries:
             # Rows are compared on the columns that were used then, so a workflow may come to use more or fewer.
-            if names := tuple(name for name in entry.cells if column(name) is not None):
-                equal = rows_by(names).get(tuple(entry.cells[name] for name in names), iter(()))
-                if number := next((number for number in equal if number not in found), None):
-                    found[number] = entry
+            cells = {name: cell for name, cell in entry.cells.items() if column(name) is not None}
+            cells = cells or dict(zip(used, entry.cells.values(), strict=False))  # All of them have been renamed.
+            equal = rows_by(tuple(cells)).get(tuple(cells.values()), iter(()))
+            if number := next((number for number in equal if number not in found), None):
+                found[number] = entry
         return found
 
 

@@ -17,6 +17,8 @@ MAX_BYTES = 20_000_000
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 """The header may stand below a title or notes, within this many rows."""
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|合计|总计|小计) ?[:：]?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?\d[\d., ]*")
 
 
 @frozen
@@ -48,7 +50,7 @@ def _places(header: Sequence[str], name: str) -> list[int]:
 
 
 def _clean(cell: str) -> str:
-    cell = cell.strip().replace("\r\n", "\n")
+    cell = cell.strip().replace("\r\n", "\n").replace("\u00a0", " ").replace("\u202f", " ")
     kept_as_text = re.fullmatch(r'="([^"]*)"', cell)  # How exports protect leading zeros.
     return kept_as_text[1] if kept_as_text else cell
 
@@ -99,7 +101,7 @@ def parse_table(text: str, needed: Collection[str]) -> Table:
     width = max(place for place, heading in enumerate(header) if heading) + 1
     reach = max((_places(header, name)[0] + 1 for name in needed), default=0)
     rows: list[Row] = []
-    for line, cells in _records(text, delimiter, strict=True):
+    for line, cells in _records(text.rstrip("\x1a"), delimiter, strict=True):
         if line <= header_line or cells == header:
             continue
         if any(cells[len(header) :]):
@@ -107,10 +109,24 @@ def parse_table(text: str, needed: Collection[str]) -> Table:
             raise ValueError(f"line {line} has {problem}")
         if len(cells) < reach or len(cells) == 1 < width:
             raise ValueError(f"line {line} has {len(cells)} of the header's {width} cells. Complete it or remove it")
+        if control := re.search(r"[\x00-\x08\x0e-\x1f]", "".join(cells)):
+            raise ValueError(f"line {line} contains the control character {control[0]!r}. Remove it")
         rows.append(Row(len(rows) + 1, line, (cells + ("",) * width)[:width]))
     if not rows:
         raise ValueError(f"there are no rows below the header on line {header_line}")
+    _refuse_other_rows(rows)
     return Table(header[:width], tuple(rows))
+
+
+def _refuse_other_rows(rows: Sequence[Row]) -> None:
+    """A spreadsheet's row of units or of totals would be submitted like any other."""
+    first, *rest = rows
+    if rest and _TOTAL.fullmatch(next(filter(None, rest[-1].cells), "")):
+        raise ValueError(f"line {rest[-1].line} looks like a row of totals. Remove it or, if it is data, move it up")
+    filled = [place for place, cell in enumerate(first.cells) if cell]
+    above_numbers = all(_NUMBER.fullmatch(row.cells[place]) for place in filled for row in rest)
+    if len(rest) > 1 and above_numbers and not any(map(str.isdigit, "".join(first.cells))):
+        raise ValueError(f"line {first.line} looks like a row of units. Remove it or, if it is data, move it down")
 
 
 def as_text(cell: str) -> str:

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from attrs import evolve
 
@@ -190,14 +189,9 @@ def _replayed(attempt: Attempt, others: Sequence[Attempt]) -> Step | None:
     if not first.delivered or first.step.observes or not isinstance(first.action, GuiAction):
         return None
 
-    def aim(other: Attempt) -> Any:
-        return other.first.target and other.first.target.id
-
+    later = [other.first for other in others if other.number > attempt.number and other.first.delivered]
     if first.action.action_type == "click" and first.step.verb != "click":
-        return (
-            evolve(first.step, verb="click", template=None)
-            if attempt.verdict.state_changed or attempt.earlier
-            else None
-        )
-    again = (later for later in others if later.number > attempt.number and later.first.step.verb == first.step.verb)
-    return None if any(aim(later) == aim(attempt) for later in again) else first.step
+        moved_on = later and later[0].before != first.before
+        return evolve(first.step, verb="click", template=None) if moved_on else None
+    aims = [(other.step.verb, other.target and other.target.id) for other in (first, *later)]
+    return None if aims[0] in aims[1:] else first.step

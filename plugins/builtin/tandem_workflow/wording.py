@@ -25,7 +25,8 @@ FREE_TEXT = frozenset({"type", "select", "open", "run", "expect_text", "expect_v
 FIELD_VERBS = frozenset({"type", "upload", "read", "read_table", "expect_value"})
 """Their target is named by a label that stays, even where a variable happens to have the same value."""
 _ASKS_BY_PLACE = re.compile(
-    r"\b(the (first|second|third|fourth|fifth|last|top)(?! names?\b)|\d+(st|nd|rd|th))\b|第.[个条项行]|最后一", re.IGNORECASE
+    r"\b(the (first|second|third|fourth|fifth|last|top)(?! names?\b)|\d+(st|nd|rd|th))\b|第.[个条项行]|最后一",
+    re.IGNORECASE,
 )
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 

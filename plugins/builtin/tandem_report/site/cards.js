@@ -26,13 +26,13 @@ function rankingCard(ranking) {
   };
   const columns = [
     ["#", (candidate) => candidates.indexOf(candidate) + 1, "rank"],
-    ["Candidate", (candidate) => describeTarget(candidate), "wide"],
+    ["Candidate", (candidate) => h("span", { title: describeTarget(candidate) }, describeTarget(candidate)), "wide"],
     ["Score", ({ score }) => h(".score", {}, h("span.meter", {},
       h("i", { style: { width: percent(((score ?? low) - low) / (high - low)) } })), decimal(score)), "number"],
   ];
   const row = (candidate) => ({ class: candidate.id === ranking.winner && "winner",
     onpointerenter: light(candidate, true), onpointerleave: light(candidate, false) });
-  return card("Ranking", h("span.aside", {}, `${ranking.offered} offered · ${duration(ranking.latency_ms)}`),
+  return card("Ranking", h("span.aside", {}, `uncalibrated · ${ranking.offered} offered · ${duration(ranking.latency_ms)}`),
     fields([["Words", ranking.words], ["Abstained", ranking.winner == null ? ranking.reason || "yes" : null],
       ["Margins", `target ${decimal(ranking.target_margin)} · operation ${decimal(ranking.operation_margin)}`]]),
     paged(candidates, 5, (shown) => table(columns, shown, row)),
@@ -57,7 +57,7 @@ function actionCard(sent) {
 function verdictCard(title, word, verdict, replay) {
   const required = new Map(replay.steps.flatMap((step) => list(step.plans)).flatMap((plan) => list(plan.requirements))
     .reverse().map((requirement) => [requirement.id, requirement.text]));
-  const changed = verdict.kind === "step" ? (verdict.state_changed ? "changed" : "no change seen") : null;
+  const changed = verdict.kind === "step" && !verdict.evidence ? (verdict.state_changed ? "changed" : "no change seen") : null;
   return card(title, badge(word),
     fields([["Evidence", verdict.evidence], ["Screen", changed], ...Object.entries(verdict.outputs ?? {})]),
     list(verdict.requirement_checks).map((check) => h(".check", {}, badge(check.met ? "met" : "not met"),
@@ -65,25 +65,28 @@ function verdictCard(title, word, verdict, replay) {
 }
 
 const approvalCard = (approval) => card("Approval", badge(approval.granted ? "approved" : "refused"), block(approval.question),
-  approval.asked === false && note("There was nobody to ask."));
+  approval.asked === false && note(approval.granted ? "Not asked: the environment is disposable." : "There was nobody to ask."));
 
 const eventCard = (event) => card(words(event.kind), event.kind === "refusal" && badge("refused"),
-  fields(without(event, "kind", "step", "time").map(([key, value]) => [words(key), value])));
+  fields(without(event, "kind", "step", "time", "action").map(([key, value]) => [words(key), value])),
+  event.action && fold("The action", false, block(event.action)));
 
 function callCard(call) {
   const { reply } = call;
   const tokens = reply && ` · ${count(reply.input_tokens)} tokens in (${count(reply.cached_tokens)} cached), ${count(reply.output_tokens)} out`;
   const message = ({ role, text: body, images }) => fold(`Request: ${role} · ${plural(text(body).length, "character")}`, false,
     block(body), list(images).map((name) => frame(name, "Image sent")));
-  return h(".across", {}, card(`Slow model: ${call.purpose}`, h("span.aside", {}, duration(call.ms), tokens),
+  return card(`Slow model: ${call.purpose}`, h("span.aside", {}, duration(call.ms), tokens),
     list(call.messages).map(message),
     reply ? fold(`Reply${reply.finish_reason === "stop" ? "" : ` (ended by ${reply.finish_reason})`}`, true, block(reply.text))
-      : notice("bad", call.error)));
+      : notice("bad", call.error));
 }
 
 function startCards(replay) {
   const { task, setup, evaluation } = replay;
-  const plugins = Object.entries(setup.plugins ?? {}).map(([stage, plugin]) => [stage, plugin.use]);
+  const { slow, fast } = report.byId.get(replay.id);
+  const selection = list(setup.pairs).find((pair) => pair.slow_model === slow && pair.fast_model === fast) ?? setup;
+  const plugins = Object.entries(selection.plugins ?? {}).map(([stage, plugin]) => [stage, plugin?.use ?? plugin]);
   return [
     card("Task", null, fields([...Object.entries(task.start ?? {}), ["variables", task.variables], ["secrets", task.secrets],
       ["checks", list(task.checks).map((check) => check.command).join("\n")], ...Object.entries(task.labels ?? {}),
@@ -94,10 +97,10 @@ function startCards(replay) {
 
 function stepCards(replay, step) {
   const each = (items, draw) => list(items).map((item) => guarded(() => draw(item)));
-  return h(".cards", {},
+  return [h(".cards", {},
     step.number === 0 && guarded(() => startCards(replay)),
     each(step.rankings, rankingCard), each(step.approvals, approvalCard), each(step.events, eventCard), each(step.actions, actionCard),
     step.result && guarded(() => verdictCard("Verdict", outcomeOf(step), step.result, replay)),
     each(step.verdicts, (verdict) => verdictCard("Verdict on the whole task", verdict.done ? "done" : "not done", verdict, replay)),
-    guarded(() => planCard(replay, step)), each(step.calls, callCard));
+    guarded(() => planCard(replay, step))), each(step.calls, callCard)];
 }

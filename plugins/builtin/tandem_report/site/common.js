@@ -11,9 +11,10 @@ const Tandem = {
   episode(line) {
     const { slow_model: slow = "unknown", fast_model: fast = "unknown", benchmark = "", task, seed } = line.labels;
     const title = task ?? (line.name === "task" && line.instruction ? line.instruction : line.name);
-    const episode = { ...line, slow, fast, benchmark, seed, title };
-    report.episodes.push(episode);
+    const episode = { ...line, slow, fast, benchmark, seed, title, phases: [] };
     report.byId.set(episode.id, episode);
+    report.byId.get(episode.first).phases.push(episode);
+    if (episode.first === episode.id) report.episodes.push(episode);
   },
 };
 
@@ -92,10 +93,10 @@ const badge = (word, title) => h(`span.badge.${toneOf(word)}`, { title }, word);
 
 const isScored = (episode) => episode.score !== null;
 const hasEnded = (episode) => ["done", "failed", "error"].includes(episode.status);
-const isFalseDone = (episode) => episode.status === "done" && isScored(episode) && episode.score <= 0;
+const isFalseDone = (episode) => episode.status === "done" && isScored(episode) && episode.score < 1;
 const scoreOf = (episode) => (isScored(episode) ? decimal(episode.score) : h("span.unscored", {}, "unscored"));
 const statusOf = (episode) => [
-  isFalseDone(episode) ? badge("false done", "Tandem reported done, and the evaluator scored it 0") : badge(episode.status),
+  isFalseDone(episode) ? badge("false done", "Tandem reported done, and the evaluator did not give it full marks") : badge(episode.status),
   episode.damaged && badge("damaged", "Part of the record could not be read"),
 ];
 const modelsOf = ({ slow, fast }) => [
@@ -148,15 +149,15 @@ const STAGES = new Map([
 
 // Where the time went. `timings` are milliseconds by stage.
 function timeBar(timings, total, legend = true) {
-  const parts = Object.entries(timings ?? {}).filter(([, ms]) => ms > 0).sort((a, b) => b[1] - a[1]);
-  const rest = total - sum(parts, ([, ms]) => ms);
-  if (rest > total * 0.01) parts.push(["other", rest]);
+  const all = Object.entries(timings ?? {}).filter(([, ms]) => ms > 0).sort((a, b) => b[1] - a[1]);
+  const whole = Math.max(total ?? 0, sum(all, ([, ms]) => ms));
+  const parts = all.filter(([stage, ms]) => ms >= whole / 100 || stage === "model" || stage === "ranker");
+  const rest = whole - sum(parts, ([, ms]) => ms);
+  if (rest > whole / 100) parts.push(["other", rest]);
   const named = parts.map(([stage, ms]) => [...(STAGES.get(stage) ?? [stage, "code"]), ms]);
   const label = ([name, , ms]) => `${name} ${duration(ms)}`;
-  const whole = sum(parts, ([, ms]) => ms);
   return named.length > 0 && h(".time", {},
     h(".bar", { role: "img", "aria-label": named.map(label).join(", ") },
       named.map((part) => h(`i.t-${part[1]}`, { title: label(part), style: { "flex-grow": (100 * part[2]) / whole } }))),
-    legend && h(".legend", {}, named.filter(([, , ms]) => ms >= whole / 100)
-      .map(([name, kind, ms]) => h("span", {}, h(`i.t-${kind}`), `${name} `, h("b", {}, duration(ms))))));
+    legend && h(".legend", {}, named.map(([name, kind, ms]) => h("span", {}, h(`i.t-${kind}`), `${name} `, h("b", {}, duration(ms))))));
 }

@@ -20,12 +20,14 @@ const episodeTime = (episode, replay) =>
 
 const warnings = (episode, replay) => [
   replay.marks.map((mark) => notice("warn", mark)),
-  isFalseDone(episode) && notice("bad", "Tandem reported this task as done, and the evaluator scored it 0."),
+  isFalseDone(episode) && notice("bad", `Tandem reported this task as done, and the evaluator scored it ${decimal(episode.score)}.`),
+  replay.evaluation.detail?.unscored && notice("warn", h("b", {}, "unscored"), " ", replay.evaluation.detail.unscored),
   episode.status !== "done" && episode.stop_reason && notice(toneOf(episode.status), h("b", {}, episode.stop_reason), " ", replay.message),
 ];
 
 function episodeHead(episode, replay) {
-  const twin = report.episodes.find((other) => other.same === episode.same && other !== episode);
+  const twin = report.episodes.find((other) => other.same === episode.same && other.id !== episode.first);
+  const { phases } = report.byId.get(episode.first);
   const { instruction } = replay.task;
   return h("section.head", {},
     h(".about", {},
@@ -34,7 +36,10 @@ function episodeHead(episode, replay) {
         twin && h("a.button", { href: `#/compare/${episode.id}/${twin.id}` }, "Compare")),
       h("h1", { class: instruction.trim().includes("\n") && "steps", tabindex: 0 }, instruction.trim() || episode.name)),
     totals(episode, replay),
-    h(".across", {}, warnings(episode, replay), !isEmpty(replay.outputs) && h(".outputs", {}, fields(Object.entries(replay.outputs)))));
+    h(".across", {}, warnings(episode, replay),
+      phases.length > 1 && notice("info", "This task has several phases, and the totals under the first cover them all: ",
+        phases.map((phase, index) => [index ? " · " : "", h(phase === episode ? "b" : "a", { href: episodeLink(phase) }, `Phase ${index + 1}`)])),
+      !isEmpty(replay.outputs) && h(".outputs", {}, fields(Object.entries(replay.outputs)))));
 }
 
 function stepPanel(replay, step) {

@@ -36,7 +36,7 @@ function matrix(pairs, measure, query) {
     { href: `#/runs?${withQuery(query, { slow: pair.slow, fast: pair.fast })}`, style: { "--share": pair.success ?? 0 } },
     h(".lead", {}, pair.n ? h("b", {}, percent(pair.success)) : h("b.unscored", {}, measure.left),
       pair.range && h("span", { title: "95% interval" }, `${Math.round(pair.range[0] * 100)}–${Math.round(pair.range[1] * 100)}%`), keyOf(pair)),
-    h("span", {}, `${plural(pair.n, "episode")}${pair.left ? `, ${count(pair.left)} more ${measure.left}` : ""}`,
+    h("span", {}, plural(pair.n || pair.left, "episode"), pair.n > 0 && pair.left > 0 && `, and ${count(pair.left)} ${measure.left}`,
       pair.falseDone > 0 && h("em", {}, ` · ${count(pair.falseDone)} false done`)),
     pair.n > 0 && h("span", {}, `${duration(pair.seconds * 1000)} · ${count(pair.tokens)} tokens · `,
       `${+pair.slowCalls.toFixed(1)} slow, ${+pair.fastCalls.toFixed(1)} fast calls`));
@@ -52,6 +52,18 @@ function plot(pairs, measure, name, label) {
   const low = Math.min(0, ...pairs.map((pair) => pair.success)), high = Math.max(1, ...pairs.map((pair) => pair.success));
   const x = (value) => left + (value / (ticks * tick)) * (width - left - right);
   const y = (share) => height - bottom - ((share - low) / (high - low)) * (height - top - bottom);
+  // A marker that would cover another steps aside, on a line from its true place.
+  const taken = [];
+  const marker = (pair) => {
+    const [trueX, atY] = [x(pair[name]), y(pair.success)], away = trueX > width / 2 ? -19 : 19;
+    let atX = trueX;
+    while (taken.some(([otherX, otherY]) => Math.hypot(otherX - atX, otherY - atY) < 12)) atX += away;
+    taken.push([atX, atY]);
+    return svg("g", { class: "point", transform: `translate(${atX} ${atY})` },
+      svg("title", {}, `${pair.slow} × ${pair.fast}: ${percent(pair.success)} of ${pair.n}, ${decimal(pair[name])} ${label}`),
+      svg("line", { x2: trueX - atX, stroke: pair.colour }),
+      svg("circle", { r: 9, fill: pair.colour }), svg("text", { y: 4, "text-anchor": "middle" }, pair.number));
+  };
   return svg("svg", { class: "plot", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${measure.name} against ${label}` },
     [0, 1, 2, 3, 4].map((quarter) => low + ((high - low) * quarter) / 4).map((share) => [
       svg("line", { class: "grid", x1: left, x2: width - right, y1: y(share), y2: y(share) }),
@@ -61,9 +73,7 @@ function plot(pairs, measure, name, label) {
     svg("text", { x: (left + width - right) / 2, y: height - 4, "text-anchor": "middle" }, label),
     pairs.map((pair) => pair.range && svg("line", { class: "range", stroke: pair.colour,
       x1: x(pair[name]), x2: x(pair[name]), y1: y(pair.range[0]), y2: y(pair.range[1]) })),
-    pairs.map((pair) => svg("g", { class: "point", transform: `translate(${x(pair[name])} ${y(pair.success)})` },
-      svg("title", {}, `${pair.slow} × ${pair.fast}: ${percent(pair.success)} of ${pair.n}, ${decimal(pair[name])} ${label}`),
-      svg("circle", { r: 9, fill: pair.colour }), svg("text", { y: 4, "text-anchor": "middle" }, pair.number))));
+    pairs.map(marker).reverse());
 }
 
 function modelFigures(episodes, query) {

@@ -30,7 +30,7 @@ const afterOf = (step) => step.result?.screenshot ?? step.start?.screenshot;
 function framesOf(replay, step) {
   const before = step.actions?.[0]?.screenshot, after = afterOf(step);
   if (step.actions && (before || after)) return [["Before", before], ["After", after]];
-  if (after) return [[step.start ? "First frame" : "The screen at the end of this step", after]];
+  if (after) return [[step.start ? "First frame" : "The screen (this step sent no action)", after]];
   const earlier = !step.result && replay.steps.findLast((other) => other.number < step.number && afterOf(other));
   return earlier ? [[`The last frame, from step ${earlier.number}`, afterOf(earlier)]] : [];
 }

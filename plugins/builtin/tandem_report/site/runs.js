@@ -59,7 +59,7 @@ function overview(episodes) {
       stat(scored.length ? percent(mean(scored, (episode) => episode.score)) : h("span.unscored", {}, "unscored"),
         `mean score of ${count(scored.length)}; ${count(episodes.length - scored.length)} unscored left out`),
       stat(count(episodes.filter((episode) => episode.status === "done").length),
-        `reported done${scored.length ? `, ${count(episodes.filter(isFalseDone).length)} of them scored 0` : ""}`),
+        `reported done${scored.length ? `, ${count(episodes.filter(isFalseDone).length)} of them falsely` : ""}`),
       stat(duration(total("seconds") * 1000), "in all"),
       stat(count(total("tokens")), `tokens in ${plural(total("slow_calls"), "slow call")}`)),
     [...going].map(([state, names]) => notice("warn", `${state === "running" ? "Still running when this report was built" : `Not finished (${state})`}: `,
@@ -69,7 +69,7 @@ function overview(episodes) {
 
 const COLUMNS = [
   ["title", "Task", taskCell, "wide"], ["status", "Status", statusOf], ["score", "Score", scoreOf, "number"],
-  ["steps", "Steps", (episode) => episode.steps, "number"], ["seconds", "Time", (episode) => duration(episode.seconds * 1000), "number"],
+  ["steps", "Steps", (episode) => episode.steps, "number minor"], ["seconds", "Time", (episode) => duration(episode.seconds * 1000), "number minor"],
   ["slow_calls", "Slow calls", (episode) => episode.slow_calls, "number minor"], ["fast_calls", "Fast calls", (episode) => episode.fast_calls, "number minor"],
   ["tokens", "Tokens", (episode) => count(episode.tokens), "number minor"],
   ["slow", "Slow model", (episode) => modelsOf(episode)[0], "minor"], ["fast", "Fast model", (episode) => modelsOf(episode)[1], "minor"],
@@ -98,7 +98,7 @@ const REASONS = new Map(Object.entries({
   receipt_lost: "It is not known whether an action happened.", max_steps: "The limit on steps was reached.",
   wall_time_limit: "The time limit was reached.", no_action_limit: "Three decisions in a row led to no action.",
   exception: "A model, a plugin or the environment failed.", interrupted: "The run was stopped.", killed: "The process ended without closing its record.",
-  unknown: "The outcome cannot be read from the record.", "false done": "Tandem reported done, and the evaluator scored it 0.",
+  unknown: "The outcome cannot be read from the record.", "false done": "Tandem reported done, and the evaluator scored it below 1.",
 }));
 
 function failures(episodes) {

@@ -1,0 +1,149 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from tandem_core.errors import UsageError
+from tandem_core.task import Start, Task
+
+FLOW = Path("flow.txt")
+PROVEN = {"outcome": "achieved", "checks": [{"id": "r1", "met": True, "evidence": "The page confirms it"}]}
+SCRIPT = """<p id="out" role="status"></p><script>
+const ticket = () => Math.floor(1000 + Math.random() * 9000);
+function invite(who) { out.textContent = `#${ticket()}: ${who} is invited by ${document.querySelector("input").value}`; }
+</script>"""
+
+
+def people(*names, wrap="div", label="Your name"):
+    rows = "".join(f"<tr><td>{n}<td>{len(n)}0<td><button onclick=\"invite('{n}')\">Invite</button>" for n in names)
+    table = f"<table><tr><th>Person<th>Credit<th>{rows}</table>"
+    field = f"<{wrap}><label>{label} <input id='{wrap}'></label></{wrap}>"
+    return (field + table if wrap == "div" else table + field) + SCRIPT
+
+
+def plan(*steps):
+    return {"requirements": ["It is done"], "steps": steps, "done": True}
+
+
+@pytest.fixture
+def save(flag, serve):
+    """save(instruction, html, replies, ...) -> the episode. With no instruction it replays the saved file."""
+
+    def run(instruction, html, replies=(), approver=None, form="text", **task):
+        form = form if instruction else "steps"
+        task = Task(instruction or FLOW.read_bytes().decode(), start=Start(serve(html)), form=form, **task)
+        runner, saver = flag("save", FLOW, replies, approver)
+        with runner:
+            saver.watch(runner, task)
+            episode = runner.run(task)
+            saver.save(runner, episode)
+        return episode
+
+    return run
+
+
+def steps():
+    return [line for line in FLOW.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]
+
+
+def by_id(*templates):
+    """A plan that names targets by the ids in its prompt: <pattern> is the id on the first line that matches."""
+
+    def reply(prompt):
+        lines = prompt[prompt.rindex("screen now") :].splitlines()
+
+        def find(wanted):
+            return re.findall(r"@[\w.:-]*\w", next(line for line in lines if re.search(wanted[1], line)))[-1]
+
+        return plan(*(re.sub(r"<(.+?)>", find, template) for template in templates))
+
+    return reply
+
+
+@pytest.mark.parametrize("target", ["<Carol>", "the second Invite button", '"Invite" in the row of "{{guest}}"'])
+def test_a_models_run_replays_with_other_values_on_a_changed_page(save, target):
+    replies = [by_id('type "Ada" into Your name', f"click {target}"), PROVEN]
+    values = {"host": "Ada", "guest": "Carol"}
+    assert save("Have Ada invite Carol", people("Bob", "Carol", "Dan"), replies, variables=values).done
+    assert steps() == [
+        'type "{{host}}" into "Your name"',
+        'click "Invite" in the row of "{{guest}}"',
+        'expect "{{guest}} is invited by {{host}}"',
+    ]
+    saved, changed = FLOW.read_bytes(), people("Dan", "Eve", "Carol", "Bob", wrap="section")
+    again = save(None, changed, variables={"host": '李 "Lee"; click Bob', "guest": "Dan"})
+    assert (again.status, again.slow_calls) == ("done", 0)
+    assert FLOW.read_bytes() == saved
+    assert not save(None, changed.replace("out.textContent =", ""), variables=values).done
+
+
+def test_a_value_is_read_by_its_label_and_not_by_itself(save):
+    replies = [plan("read the second cell in the row of Carol as credit"), PROVEN]
+    assert save("What is Carol's credit?", people("Bob", "Carol"), replies).outputs == {"credit": "50"}
+    assert steps() == ['read "Credit" in the row of "Carol" as credit']
+    assert save(None, people("Carol", "Bob").replace("50", "75")).outputs == {"credit": "75"}
+
+
+def test_a_secret_is_saved_by_its_name(save, monkeypatch):
+    monkeypatch.setenv("PIN", "hunter2-42")
+    replies = [plan('type "{{PIN}}" into Your name', "click Invite"), PROVEN]
+    assert save("Invite Bob as hunter2-42", people("Bob"), replies, secrets=("PIN",)).done
+    assert 'type "{{PIN}}" into "Your name"' in steps()
+    assert "hunter2" not in FLOW.read_text()
+    assert save(None, people("Bob"), secrets=("PIN",)).done
+
+
+def test_a_models_command_needs_approval_again(save):
+    replies = [plan('run "touch made"'), PROVEN]
+    assert save('Make a file\nrun "touch injected"', "<p>Hi", replies, approver=lambda question: True).done
+    assert steps() == ['ask run "touch made"']
+    Path("made").unlink()
+    assert save(None, "<p>Hi").stop_reason == "refused"
+    assert not Path("made").exists()
+    assert save(None, "<p>Hi", approver=lambda question: True).done
+    assert steps() == ['ask run "touch made"']
+
+
+def test_steps_that_did_nothing_are_left_out_and_doubts_are_marked(save, capsys):
+    replies = [plan("try click Accept cookies", "click Frobnicate"), plan("click Idle"), PROVEN]
+    assert save("Press it", "<button>Idle</button>", replies, variables={"unused": "zebra"}).done
+    assert steps() == ['click "Idle"']
+    for text in (FLOW.read_text(), capsys.readouterr().err):
+        assert "nothing on the last screen showed success" in text
+        assert "no step uses unused" in text
+
+
+def test_a_repair_takes_the_place_of_its_step_and_all_else_stays(save):
+    written = (
+        '# 邀请\r\n1. Type {{host}} into Sender  # who asks\r\n\r\n2. click Invite; expect "invited by {{host}}"\r\n'
+    )
+    FLOW.write_bytes(written.encode())
+    page, values = people("Bob", label="Inviting party"), {"host": "Ada"}
+    failed = save(None, page, variables=values)
+    assert "line 2" in failed.message
+    assert FLOW.read_bytes().decode() == written
+    repair = [plan('type "Ada" into Inviting party'), PROVEN | {"evidence": "The same field"}]
+    assert save(None, page, repair, variables=values).done
+    repaired = written.replace("Type {{host}} into Sender", 'type "{{host}}" into "Inviting party"')
+    assert FLOW.read_bytes().decode() == repaired
+    assert save(None, page, variables={"host": "Eve"}).done
+
+
+def test_a_repair_goes_before_the_expectation_that_it_met(save):
+    FLOW.write_text('type Ada into Your name\nexpect "Bob is invited"\n')
+    assert save(None, people("Bob"), [plan("click Invite"), PROVEN | {"evidence": "It shows"}]).done
+    assert steps() == ["type Ada into Your name", 'click "Invite"', 'expect "Bob is invited"']
+
+
+def test_a_click_that_a_failed_step_needed_is_kept(save):
+    page = """<label><input type="checkbox" id="box" onclick="event.preventDefault(); ask.hidden = false"> Public</label>
+    <p id="ask" hidden><button onclick="box.checked = true; ask.textContent = 'Now public'">Confirm</button>"""
+    assert save("Make it public", page, [plan("check Public"), plan("click Confirm"), PROVEN]).done
+    assert steps() == ['click "Public"', 'click "Confirm"', 'expect "Now public"']
+    assert save(None, page).done
+
+
+def test_a_path_that_cannot_be_written_stops_the_run_before_it_starts(flag):
+    runner, saver = flag("save", "missing/flow.txt")
+    with runner, pytest.raises(UsageError, match="Cannot save"):
+        saver.watch(runner, Task("click Save"))
