@@ -18,7 +18,37 @@ CARDS = """<div style="display:flex;gap:20px">
 SECTIONS = """<h2>Billing</h2><p><button id=b>Change</button></p><h2>Shipping</h2><p>None yet</p>
 <h2>Contact</h2><p><button id=c>Change</button></p><fieldset><legend>Gift</legend><button id=g>Change</button></fieldset>"""
 LIST = "<ul><li>Milk <button id=m aria-label='Remove Milk'>×</button><li>Eggs <button id=e aria-label='Remove Eggs'>×</button></ul>"
+GRID = """<div style="display:grid;grid-template-columns:90px 90px"><div>Carol</div><button id=c>Delete</button>
+<div>Dan</div><div></div><div>Eve</div><button id=e>Delete</button></div>"""
+FLEX = "".join(
+    f"<div style='display:flex;gap:20px'><div style='width:99px'><div>{name}</div><div>{name}@example.org</div></div>"
+    f"<div><span>Active</span> {f'<button id={name}>Remove</button>' * (name != 'Cy')}</div></div>"
+    for name in ("Ann", "Ben", "Cy")
+)
+ARTICLES = "".join(
+    f"<article><header><h3><a href=#>{name}</a></h3></header><footer><button id=a{i}>Add to cart</button></footer></article>"
+    for i, name in enumerate(("Red mug", "Blue mug XL", "Blue mug"))
+)
+TILES = "".join(
+    f"<div style='display:flex'><div style='width:99px'><div>{a}</div><p>Text</p>{f'<button id={a}>Buy</button>' * (a != 'Gold')}</div>"
+    f"<div><div>{b}</div><p>Text</p><button id={b}>Buy</button></div></div>"
+    for a, b in (("Gold", "Silver"), ("Tin", "Lead"))
+)
+NESTED = "<ul><li>Fruit <button id=f>Edit</button><ul><li>Pear <button id=p>Edit</button></ul></ul>"
 CASES = [
+    (GRID, "click Delete in the row of Eve", "e"),
+    (GRID, "click Delete in the row of Dan", None),
+    (FLEX, "click Remove in the row of Ben", "Ben"),
+    (FLEX, "click Ann's Remove button", "Ann"),
+    (FLEX, "click Remove for Cy@example.org", None),
+    (ARTICLES, "click Add to cart for Blue mug", "a2"),
+    (ARTICLES, "click Add to cart for Green mug", None),
+    (TILES, "click Buy in Tin", "Tin"),
+    (TILES, "click Buy in Gold", None),
+    (NESTED, "click Edit in the row of Fruit", "f"),
+    (TABLE, "click Edit in the row where Name is Bob", "e2"),
+    ("<a href=# id=a>Inbox (3)</a> <a href=# id=b>Inbox settings</a>", "click Inbox", "a"),
+    ("<p>Save</p><button id=b>Save draft</button>", "click Save", None),
     (TABLE, "click Delete in the row of Carol", "d1"),
     (TABLE, "click Delete in Bob's row", "d2"),
     (TABLE, "click the Edit link for Caroline", "e3"),

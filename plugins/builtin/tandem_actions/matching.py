@@ -1,16 +1,18 @@
 """Which nodes a target's words name exactly."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from tandem_actions import roles
 from tandem_actions.layout import has_children
 from tandem_actions.scope import body_rows, in_column, nth, within
-from tandem_actions.text import after_label, key, mentions
+from tandem_actions.text import after_label, key, mentions, plain
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 READING = ("read", "expect_value")
+_BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")
 Tier = Callable[[Node], bool]
 
 
@@ -62,9 +64,19 @@ def exact(phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> t
                     # Counting goes by the role word, whatever the verb would prefer.
                     if query.role and not query.label and len(fit) < len(group) and tier:
                         fit = [n for n in group if ("blocked" not in n.states) == reachable] if fit else []
+                    if verb == "click" and fit and not roles.operable(fit[0]) and _shadowed(query, nodes):
+                        continue
                     if found := _narrow(query, verb, fit, screen):
                         return found, query
     return [], None
+
+
+def _shadowed(query: Query, nodes: Sequence[Node]) -> bool:
+    """The word `Save` on a page whose button is `Save changes` is not what a click is meant for."""
+    start = plain(query.label) + " "
+    return not (query.role or query.scope) and any(
+        n.role == "button" and plain(n.name).startswith(start) for n in nodes
+    )
 
 
 def _labelled(query: Query, verb: str, nodes: Sequence[Node], screen: Screen) -> Iterator[list[Node]]:
@@ -78,9 +90,10 @@ def _labelled(query: Query, verb: str, nodes: Sequence[Node], screen: Screen) ->
     else:
         groups = [[node for node in nodes if node.name and key(node.name) == wanted]]
         groups.append([node for node in nodes if node.aliases and wanted in map(key, node.aliases)])
+        groups[1] += [n for n in nodes if n.name[-1:] in ")）" and key(_BADGE.sub("", n.name)) == wanted]
+        groups[1] += [n for n in nodes if n.role == "searchbox" and n not in groups[1]] * (wanted in ("search", "搜索"))
         if verb in READING:
-            start = wanted[:1]
-            inline = [n for n in nodes if start in key(n.name)[:3] and after_label(n.name, query.label)]
+            inline = [n for n in nodes if n.role not in roles.TOGGLES and after_label(n.name, query.label)]
             groups[0] = list(dict.fromkeys(groups[0] + inline))
         elif verb == "switch_tab":
             windows = [node for node in nodes if node.role == "window"]

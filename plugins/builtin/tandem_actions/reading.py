@@ -1,5 +1,6 @@
 """What a screen says: its text, a target's value, a table's rows."""
 
+import re
 from collections.abc import Collection
 
 from tandem_actions import roles
@@ -48,13 +49,15 @@ def value_of(node: Node, phrase: Phrase, screen: Screen) -> str | None:
         return inline
     is_label = key(text) in map(key, labels) or (text.rstrip().endswith((":", "：")) and bool(labels))
     if not is_label:
-        asked_by_place = any(q.ref or q.scope or q.role or q.ordinal for q in phrase.readings)
-        if has_children(node, screen) or asked_by_place or key(labels[0]) in map(key, node.aliases):
+        alias = next((alias for alias in node.aliases if key(alias) in map(key, labels)), None)
+        if alias is not None:
+            return text.removeprefix(alias).strip(" :：")
+        if has_children(node, screen) or not labels or any(q.ref or q.scope or q.ordinal for q in phrase.readings):
             return text
-        # The ranker chose it: either a text with its own value, or another word for the label.
-        head, colon, tail = text.replace("：", ": ").partition(": ")
-        if colon or any(map(str.isdigit, head)):
-            return tail.strip() or text
+        # The ranker chose it: a text with one value of its own, or another word for the label.
+        parts = re.split(r": |：", text)
+        if len(parts) > 1 or any(map(str.isdigit, text)):
+            return parts[1].strip() if len(parts) == 2 else text if len(text.split()) <= 3 else None
     return _labelled_by(node, screen)
 
 

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from tandem_actions import roles
-from tandem_actions.layout import cell_under, enclosing, has_children, rows_of, same_line
+from tandem_actions.layout import cell_under, enclosing, has_children, rows_of, same_column, same_line
 from tandem_actions.text import key, mentions, plain
 from tandem_core.plan import Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
+
+_WRAPPERS = roles.TEXTS - roles.ROWS | {"generic", "banner", "contentinfo", "link"}
 
 
 def nth(nodes: list[Node], ordinal: int | None) -> list[Node]:
@@ -63,71 +65,90 @@ def within(scope: Query, nodes: Sequence[Node], screen: Screen) -> list[Node]:
 
 
 def around(anchor: Node, nodes: Sequence[Node], screen: Screen) -> list[Node]:
-    """Those of `nodes` that belong to the anchor, and never those of its neighbour."""
-
-    def among(region: Sequence[Node]) -> list[Node]:
-        ids = {node.id for node in region}
-        return [node for node in nodes if node.id in ids]
-
+    """Those of `nodes` that belong to the anchor, and never those of the record next to it."""
     if has_children(anchor, screen) and anchor.role not in roles.CELLS | {"heading"}:
-        return (
-            among((anchor, *screen.descendants(anchor)))
-            if anchor.role in roles.ROWS
-            else among(screen.descendants(anchor))
-        )
+        return _inside(anchor, nodes, screen)
     heading = enclosing(anchor, screen, ("heading",))
-    if heading and (found := among(_section(heading, screen))):
+    if heading and (found := _among(_section(heading, screen), nodes)):
         return found
+    branch = anchor
     for outer in (*screen.ancestors(anchor), None):
         region = screen.descendants(outer) if outer else screen.nodes
-        found = [node for node in among(region) if node is not anchor]
         if outer and outer.role in roles.ROWS:
-            return found
+            return [node for node in _inside(outer, nodes, screen) if node is not anchor]
+        found = [node for node in _among(region, nodes) if node is not anchor]
+        beside = [node for node in found if same_line(node.bounds, branch.bounds)]
+        if beside and _in_columns(branch, beside, nodes):
+            return beside
+        if branch is not anchor and any(_alike(branch, other, screen) for other in region):
+            break  # The branch is one of several records, so what lies outside it is another's or nobody's.
         if found:
-            beside = [
-                node
-                for node in found
-                if same_line(node.bounds, anchor.bounds) and not _rival(node, anchor, outer, screen)
-            ]
-            if beside or heading or not outer:
-                return beside
-            return [node for node in found if not _rival(node, anchor, outer, screen)]
-        if outer and outer.role != "generic" and outer.role not in roles.TEXTS:
+            pool = beside or ([] if heading or not outer else found)
+            return [node for node in pool if not _rival(node, anchor, region, screen)]
+        if outer and outer.role not in _WRAPPERS:
             break
+        branch = outer or branch
     return []
+
+
+def _among(region: Sequence[Node], nodes: Sequence[Node]) -> list[Node]:
+    ids = {node.id for node in region}
+    return [node for node in nodes if node.id in ids]
+
+
+def _inside(container: Node, nodes: Sequence[Node], screen: Screen) -> list[Node]:
+    """A row's own nodes count before those of rows nested in it."""
+    if container.role not in roles.ROWS:
+        return _among(screen.descendants(container), nodes)
+    found = _among((container, *screen.descendants(container)), nodes)
+    return [node for node in found if enclosing(node, screen, roles.ROWS) is container] or found
 
 
 def _section(heading: Node, screen: Screen) -> list[Node]:
     """From a heading to the next one of its size, inside whatever holds it."""
-    outer = next((n for n in screen.ancestors(heading) if _holds_more(n, heading, screen)), None)
+    height = heading.bounds.height or 1
+    holders = (n for n in screen.ancestors(heading) if n.role not in _WRAPPERS or n.bounds.height > height * 2.5)
+    outer = next(holders, None)  # A lower box around the heading is only its title bar.
     start = screen.position[heading.id] + 1
     end = screen.position[outer.id] + 1 + len(screen.descendants(outer)) if outer else len(screen.nodes)
-    after = screen.nodes[start:end]
     # A heading that wraps is taller without being grander, so only a plainly smaller one is a subsection.
     return list(
-        takewhile(lambda n: n.role != "heading" or 0.55 < n.bounds.height / (heading.bounds.height or 1) < 0.9, after)
+        takewhile(lambda n: n.role != "heading" or 0.55 < n.bounds.height / height < 0.9, screen.nodes[start:end])
     )
 
 
-def _holds_more(outer: Node, heading: Node, screen: Screen) -> bool:
-    """False for a title bar: a box around the heading that is no taller than a line or two."""
-    return outer.role != "generic" or outer.bounds.height > heading.bounds.height * 2.5
+def _in_columns(branch: Node, beside: list[Node], nodes: Sequence[Node]) -> bool:
+    """Whether the layout is a table in all but name: the namesakes form a column, and none is in the anchor's."""
+    below_or_above = [node for node in nodes if node not in beside]
+    in_line = any(same_column(node.bounds, beside[0].bounds) for node in below_or_above)
+    return len(beside) == 1 and in_line and not any(same_column(node.bounds, branch.bounds) for node in nodes)
 
 
-def _rival(node: Node, anchor: Node, outer: Node | None, screen: Screen) -> bool:
+def _alike(branch: Node, other: Node, screen: Screen) -> bool:
+    """Whether two boxes are records of one kind: they begin alike, and are stacked or side by side."""
+    if other is branch or (other.parent, other.role) != (branch.parent, branch.role):
+        return False
+    ours, theirs = _first_text(branch, screen), _first_text(other, screen)
+    aligned = ours and theirs and (abs(ours.bounds.x - theirs.bounds.x) < 3 or abs(ours.bounds.y - theirs.bounds.y) < 3)
+    return bool(aligned and ours and theirs and ours.role == theirs.role)
+
+
+def _first_text(box: Node, screen: Screen) -> Node | None:
+    return next((node for node in screen.descendants(box) if node.name), None)
+
+
+def _rival(node: Node, anchor: Node, region: Sequence[Node], screen: Screen) -> bool:
     """Whether the node stands with some other text the way that it would have to stand with the anchor."""
     shared = {n.id for n in screen.ancestors(anchor)}
 
-    def other(text: Node) -> bool:
-        return text.role in (anchor.role, "heading") and text is not anchor and key(text.name) != key(node.name)
+    def other(text: Node | None) -> bool:
+        peer = text and text is not anchor and text.role in (anchor.role, "heading")
+        return bool(peer and text and key(text.name) != key(node.name))
 
-    for box in takewhile(lambda n: n.id not in shared, screen.ancestors(node)):
-        first = next((n for n in screen.descendants(box) if n.name and n is not node), None)
-        if first and other(first):
-            return True
+    if any(other(_first_text(box, screen)) for box in takewhile(lambda n: n.id not in shared, screen.ancestors(node))):
+        return True
     if same_line(node.bounds, anchor.bounds):
         return False
-    region = screen.descendants(outer) if outer else screen.nodes
     return any(other(n) and abs(n.bounds.x - anchor.bounds.x) < 3 and same_line(n.bounds, node.bounds) for n in region)
 
 

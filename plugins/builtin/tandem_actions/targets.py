@@ -1,6 +1,7 @@
 """The targets stage: find what can be operated, and name fields after the text beside them."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from attrs import evolve
 
@@ -33,6 +34,9 @@ class Targets:
 def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
     named, searches = list(nodes), SEARCHED_FIELDS
     for index, node in enumerate(nodes):
+        if node.role == "heading" and not node.name:
+            inner = takewhile(lambda n: n.parent == node.id, nodes[index + 1 : index + NEIGHBOURS])  # noqa: B023
+            named[index] = evolve(node, name=" ".join(n.name for n in inner if n.role in ("text", "link")))
         if (node.role not in _LABELLED and "file" not in node.states) or (node.name and node.role in TOGGLES):
             continue
         before = nodes[max(index - NEIGHBOURS, 0) : index][::-1]

@@ -64,13 +64,20 @@ def _fold(text: str) -> str:
     return "\n".join(map(plain, text.split("\n"))) if "\n" in text else plain(text)
 
 
+@lru_cache(maxsize=256)
+def _labelled_value(label: str) -> re.Pattern[str]:
+    words = r"\s*".join(map(re.escape, label.strip(" :：").split())) or "(?!)"
+    begins = r"(?:^\W{0,2}|[|·•;，；]\s*|[.,]\s+)"
+    joins = r"(?:\s*[:：=]\s*|\s+(?=[^\w\s]*\d|(?-i:[A-Z]{3}) ?\d)|(?=[$€£¥￥]))"
+    ends = r"(?=\s*(?:[|·•;，；\n]|[.,]\s)\s*[^\W\d][^:：|,\n]{0,30}[:：]|\s+[|·•]\s|$)"
+    sentence = rf"\b(?:your|the) {words} (?:is|was):? (\S.*?)(?=[.!,](?:\s|$)|$)"
+    return re.compile(rf"{begins}{words}{joins}(\S.*?){ends}|{sentence}", re.IGNORECASE | re.DOTALL)
+
+
 def after_label(text: str, label: str) -> str | None:
-    """The value in a text such as `Total: 42` or `Total $42`, or None if it does not start with that label."""
-    words = r"\s*".join(map(re.escape, label.strip(" :：").split()))
-    found = re.match(
-        rf"\W{{0,2}}{words}(?:\s*[:：=]\s*|\s+(?=[^\w\s]*\d|[A-Z]{{3}} ?\d)|(?=[$€£¥￥]))(\S.*)", text, re.I | re.S
-    )
-    return found[1].strip() if found and words else None
+    """The label's value in a text such as `Total $42`, `Items: 3, Total: 42` or `Your total is 42.`"""
+    found = _labelled_value(label).search(text)
+    return found and (found[1] or found[2]).strip()
 
 
 def _number(text: str) -> float | None:

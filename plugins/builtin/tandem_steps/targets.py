@@ -87,10 +87,13 @@ def _readings(words: str, depth: int) -> Iterator[Query]:
     if not depth:
         return
     splits = [(words[: m.start()], words[m.end() + 1 :], m[1].lower()) for m in _PREPOSITION.finditer(words)]
+    if owner := re.fullmatch(r"(.+?)['’]s (?!row$)(.+)", words):
+        splits.append((owner[2], owner[1], "of"))
     if chinese := _CHINESE_SCOPE.fullmatch(words):
         splits.append((chinese[2], re.sub(r" ?(?:所在的?|那一?|这一?)行$", "行", chinese[1]), "in"))
     for inner, outer, preposition in splits:
-        scopes = list(_readings(re.sub(r"['’]s row$", " row", outer), depth - 1))
+        named = re.sub(r"row (?:where|whose) .+ is ", "row of ", re.sub(r"['’]s row$", " row", outer))
+        scopes = list(_readings(named, depth - 1))
         if preposition in ("next to", "beside"):
             scopes = [evolve(scope, role=scope.role or "row") for scope in scopes]
         # Words that say "row" or give a number are read that way first.
