@@ -26,9 +26,10 @@ ROUTES = {
 PACES = {
     "stage": """
 Each reply is slow, so give ALL the steps to the end of the task, also for pages and dialogs not yet seen. \
-Guess their labels, with alternatives: click "Save" | "Update" | "Submit". A near label is found, and a step that \
-finds nothing safely stops the plan and returns to you. Pages passed through are shown later, so visit all that \
-you need in one go. Stop early only where a choice depends on unseen content, or before paying, sending or deleting \
+Guess their labels, with unlike alternatives: click "Save" | "Update" | "Submit"; try click "OK" | "Yes" | "Confirm". \
+Key words of a label are enough, and a step that finds nothing safely stops the plan and returns to you. \
+Pages passed through are shown later, so visit all that you need in one go. \
+Stop early only where a choice depends on unseen content, or before paying, sending or deleting \
 something that the task does not pin down.
 "done": true if the task may be complete, or its answer in view, after these steps. \
 A checker then looks and answers.""",
