@@ -1,6 +1,7 @@
 """The ranker's part that needs numpy: the two networks and the encoder. It is imported on first need."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -10,25 +11,23 @@ from tandem_core.stages import RankRequest
 from tandem_local import goal_features, step_features, weights
 from tandem_local.encoder import Encoder
 from tandem_local.step import Match
-from tandem_local.vectors import Floats
 from tandem_local.weights import Network, softmax
 
 
 class Learned:
     def __init__(self, encoder: Path | None = None, networks: tuple[Network, Network] | None = None) -> None:
-        self._folder, self._given = encoder, networks
+        self.encoder, self._given = Encoder(encoder), networks
 
     @cached_property
     def networks(self) -> tuple[Network, Network]:
         """The step network and the goal network."""
         return self._given or weights.networks(weights.read_weights(weights.SHIPPED), weights.SHIPPED)
 
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return Encoder(self._folder)
-
-    def embed(self, texts: Sequence[str]) -> Floats:
-        return self._encoder.embed(texts)
+    def using(self, networks: tuple[Network, Network]) -> "Learned":
+        """With other networks, and this one's encoder and what it has embedded."""
+        other = copy(self)
+        other.networks = networks
+        return other
 
     def for_goal(self, request: RankRequest) -> list[float]:
         """Each candidate's share of belief."""
@@ -39,6 +38,6 @@ class Learned:
         near = step_features.nearness(found)
         beliefs = np.zeros(len(found))
         if chosen := step_features.contenders(found, near):
-            logits = self.networks[0].logits(step_features.features(found, near, chosen, self.embed))
+            logits = self.networks[0].logits(step_features.features(found, near, chosen, self.encoder.embed))
             beliefs[chosen] = softmax(np.append(logits, np.float32(0)))[:-1]
         return near.tolist(), beliefs.tolist()

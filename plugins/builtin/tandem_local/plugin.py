@@ -2,7 +2,7 @@
 
 from attrs import frozen
 
-from tandem_core.component import Component
+from tandem_core.component import Component, Finding
 from tandem_core.hookspecs import hookimpl
 
 
@@ -18,3 +18,12 @@ class LocalOptions:
 def tandem_components() -> list[Component]:
     summary = "Match labels by spelling and meaning, on this machine and without a key."
     return [Component("ranker", "local", "tandem_local.ranker:LocalRanker", LocalOptions, summary)]
+
+
+@hookimpl
+def tandem_doctor() -> list[Finding]:
+    from tandem_local.model_files import MODEL, cached
+
+    found = cached() is not None
+    detail = "is cached" if found else "(23 MB) will be fetched from Hugging Face when a step first needs it"
+    return [Finding("local ranker", found, f"{MODEL} {detail}")]

@@ -77,7 +77,7 @@ def _suits(query: Query, candidate: Candidate) -> bool:
 
 
 def equal(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[float]:
-    """For each candidate: above 0 if a label equals a reading. A name beats an alias, and a literal reading the rest."""
+    """Above 0 for a candidate whose label equals a reading. A name beats an alias, and a literal reading the rest."""
     scores = [0.0] * len(candidates)
     for number, query in enumerate(queries):
         wanted = letters(query.label)

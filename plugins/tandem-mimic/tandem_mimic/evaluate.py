@@ -106,3 +106,27 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 
 def evaluate(rank: Rank, rows: Iterable[Row]) -> dict[str, Any]:
     return summarise([judge(rank, row) for row in rows])
+
+
+def table(report: dict[str, Any]) -> str:
+    """The report for a person."""
+
+    def percent(share: float | None) -> str:
+        return "-" if share is None else f"{share:.1%}"
+
+    shares = ("top1", "top3", "action_type_accuracy", "unmapped_rate", "unsafe_or_invalid_rate", "precision")
+    lines = [f"{report['rows']} rows, ranker {report['ranker']}"]
+    lines += [f"{name:<27}{percent(report[name]):>7}" for name in (*shares, "coverage", "acted_without_target_rate")]
+    lines += [
+        "latency_ms: median {median:.1f}, p95 {p95:.1f}".format(**report["latency_ms"]),
+        "",
+        "coverage  precision",
+    ]
+    lines += [
+        f"{percent(point['coverage']):>8}{percent(point['precision']):>11}" for point in report["precision_coverage"]
+    ]
+    lines += ["", "   top1    top3   rows  group"]
+    lines += [
+        f"{percent(g['top1']):>7}{percent(g['top3']):>8}{g['rows']:>7}  {name}" for name, g in report["groups"].items()
+    ]
+    return "\n".join(lines)

@@ -5,12 +5,14 @@ from typing import Any
 
 from attrs import evolve
 
+from tandem_core.convert import unstructure
 from tandem_core.errors import UsageError
 from tandem_local import goal_features, step, step_features, weights
 from tandem_local.learned import Learned
 from tandem_local.ranker import by_rules
 from tandem_local.weights import Network
 from tandem_mimic.fit import Example, averaged, blank, fit
+from tandem_mimic.gates import quality
 from tandem_mimic.rows import Row
 
 MEMBERS = 4
@@ -45,7 +47,7 @@ def step_examples(rows: Sequence[Row], learned: Learned) -> Iterator[Example]:
             near = step_features.nearness(found)
             if not by_rules(request.candidates, found) and (chosen := step_features.contenders(found, near)):
                 right = chosen.index(place) if (place := _place(variant)) in chosen else None
-                yield Example(step_features.features(found, near, chosen, learned.embed), right)
+                yield Example(step_features.features(found, near, chosen, learned.encoder.embed), right)
 
 
 def fit_step(examples: Sequence[Example], start: Network | None) -> Network:
@@ -73,10 +75,6 @@ def train(rows: Sequence[Row], learned: Learned, from_scratch: bool = False) -> 
     return {
         "format": weights.FORMAT,
         "version": weights.VERSION,
-        "trained_on": {
-            "rows": len(rows),
-            "mapped": sum(row.answer is not None for row in rows),
-            "groups": sorted({row.group for row in rows}),
-        },
+        "trained_on": unstructure(quality(rows)),
         "networks": {"step": fit_step(for_steps, starts[0]).stored(), "goal": fit_goal(for_goals, starts[1]).stored()},
     }

@@ -1,0 +1,111 @@
+"""From trace records to bounded decision rows, and their split."""
+
+import hashlib
+import os
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from tandem_core.errors import UsageError
+from tandem_mimic.rows import Choice, Past, Row
+from tandem_mimic.trace import HISTORY, Record, read_traces
+
+MAX_LABEL = 200
+MAX_GOAL = 2000
+
+
+def _label(candidate: dict[str, Any]) -> str:
+    return str(candidate.get("label") or candidate.get("text") or "")[:MAX_LABEL]
+
+
+def _group(record: Record) -> str:
+    seen = record["observation"]
+    address = urlsplit(seen.get("url", "").replace("[", "").replace("]", ""))
+    local = address.hostname in (None, "localhost", "127.0.0.1")
+    site = (seen.get("title") or address.path) if local else address.hostname
+    return str(record.get("group") or (seen.get("url") and site) or seen.get("app") or "unknown")
+
+
+def _choice(candidate: dict[str, Any]) -> Choice:
+    flags = {
+        key: value
+        for key in ("checked", "editable")
+        if isinstance(value := candidate.get("metadata", {}).get(key), bool)
+    }
+    enabled = False if candidate.get("enabled") is False else None
+    return Choice(candidate["id"], candidate.get("role", ""), _label(candidate), enabled=enabled, **flags)
+
+
+def _answer(record: Record, where: str) -> str | None:
+    ids = [candidate["id"] for candidate in record["observation"]["candidates"]]
+    if len(set(ids)) < len(ids):
+        raise UsageError(f"{where}: two candidates have the same id.")
+    if record["mapping"]["status"] != "matched_candidate":
+        return None
+    named = {
+        record.get("chosenCandidateId"),
+        record["mapping"].get("candidateId"),
+        record["chosenAction"].get("candidateId"),
+    } - {None}
+    if len(named) != 1 or not named.issubset(ids):
+        raise UsageError(f"{where} says matched_candidate, but does not name exactly one of its candidates.")
+    return str(named.pop())
+
+
+def _bounded(choices: list[Choice], answer: str | None, limit: int, seed: str) -> tuple[Choice, ...]:
+    """The answer and a random sample of the others, in their order, so that its place gives nothing away."""
+    others = [choice.id for choice in choices if choice.id != answer]
+    kept = {answer, *random.Random(seed).sample(others, min(len(others), limit - (answer is not None)))}
+    return tuple(choice for choice in choices if choice.id in kept)
+
+
+def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | None]:
+    """A row for each step, or None for one whose verification failed. Screenshots are named from `folder`."""
+    seen = set()
+    # An earlier action may name its target by id alone, and an id means something only on its own screen.
+    chosen: defaultdict[str, list[tuple[str | None, str]]] = defaultdict(list)
+    for path in paths:
+        for where, record in read_traces(path):
+            if (key := (record["traceId"], record["stepId"])) in seen:
+                continue
+            seen.add(key)
+            choices, answer = [_choice(c) for c in record["observation"]["candidates"]], _answer(record, where)
+            labels, earlier = {choice.id: choice.label for choice in choices}, chosen[record["traceId"]]
+            history = []
+            for back, action in enumerate(reversed(record["previousActions"][-HISTORY:]), 1):
+                target = action.get("candidateId")
+                then = (
+                    earlier[-back][1]
+                    if back <= len(earlier) and earlier[-back][0] == target
+                    else labels.get(target, "")
+                )
+                history.append(Past(action["type"], action.get("label", then)[:MAX_LABEL]))
+            earlier.append((answer, labels.get(answer or "", "")))
+            picture = record["observation"].get("screenshotPath")
+            row = Row(
+                record["taskGoal"][:MAX_GOAL],
+                _bounded(choices, answer, limit, " ".join(key)),
+                record["chosenAction"]["type"],
+                answer,
+                _group(record),
+                tuple(reversed(history)),
+                record["currentSubgoal"][:MAX_GOAL],
+                Path(os.path.relpath(path.parent / picture, folder)).as_posix() if picture else None,
+                record["mapping"]["status"],
+            )
+            yield None if record.get("verification", {}).get("status") == "failed" else row
+
+
+def split(rows: Sequence[Row], share: float, key: Callable[[Row], str]) -> tuple[list[Row], list[Row]]:
+    """Rows to train on and rows to hold out. A name's side follows from its hash, so more data does not move it."""
+    draws = {
+        name: int.from_bytes(hashlib.sha256(name.encode(errors="replace")).digest()[:4]) / 2**32
+        for name in map(key, rows)
+    }
+    names = sorted(draws, key=draws.__getitem__)
+    count = max(sum(draw < share for draw in draws.values()), share > 0)
+    held = set(names[: min(count, len(names) - 1)])
+    return [row for row in rows if key(row) not in held], [row for row in rows if key(row) in held]

@@ -1,0 +1,147 @@
+"""Trace records and a steps file from a person at work in a visible browser."""
+
+import secrets
+import shlex
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from attrs import evolve
+
+from tandem_browser.executor import BrowserExecutor
+from tandem_core.config import Settings
+from tandem_core.convert import structure
+from tandem_core.errors import BackendError, UsageError
+from tandem_core.files import file_ref
+from tandem_core.options import RecordOptions
+from tandem_core.plan import PLACEHOLDER
+from tandem_core.runner import Runner
+from tandem_core.task import Start
+from tandem_mimic.from_results import SENSITIVE
+from tandem_mimic.gestures import Gesture, Report, Sight
+from tandem_mimic.trace import Trace, TraceFile
+
+LOOK_SECONDS = 0.1
+_TEXTS = {"scroll": ("up", "down", "left", "right"), "press_key": ("Enter", "Escape"), "answer": ("OK", "Cancel")}
+
+
+def visible(settings: Settings) -> Settings:
+    return Settings(settings.tables | {"executor": settings.tables["executor"] | {"headless": False}})
+
+
+class Demonstration:
+    """`say` is told each step as it is recorded."""
+
+    def __init__(self, runner: Runner, out: TraceFile, goal: str, say: Callable[[str], None]) -> None:
+        if not isinstance(runner.executor, BrowserExecutor):
+            raise UsageError("A demonstration is recorded in the browser. Leave out the other executor.")
+        self._runner, self._browser, self._out, self._say = runner, runner.executor, out, say
+        self.id = secrets.token_hex(8)
+        self._trace = Trace(self.id, goal, "manual", out.path.parent)
+        self._pictures = runner.context.settings.options("record", RecordOptions).screenshots == "always"
+        self._reports: SimpleQueue[Gesture] = SimpleQueue()
+        self._sight: Sight | None = None
+        self._open: Gesture | None = None
+        self._private: set[str | None] = set()
+        self.secrets: dict[str, str] = {}
+        """The name that stands for each private value in the steps."""
+        self.steps: list[str] = []
+
+    def watch(self, url: str, given: tuple[str, ...]) -> None:
+        """Until the window is closed or the command is interrupted. `given` names secrets in the environment."""
+        self.secrets = {self._runner.context.secrets.add(name): name for name in given}
+        self._trace.goal = self._runner.context.secrets.mask(self._trace.goal)
+        source = files("tandem_mimic").joinpath("watch.js").read_text(encoding="utf-8")
+        self._browser.add_script(source, "__tandemMimic", self._reported)
+        self._runner.start(Start(url))
+        with tempfile.TemporaryDirectory() as scratch:
+            self._look(Path(scratch))
+            self._say("Recording. Do the task in the browser, then close its window or press Ctrl-C here.")
+            with suppress(KeyboardInterrupt, BackendError):  # The browser is gone once its window is closed.
+                while self._look(Path(scratch)):
+                    self._take(LOOK_SECONDS)
+            self._take(0)
+            self._finish()
+
+    def save(self, path: Path, url: str) -> str:
+        """Write the steps file, and return the command that replays it."""
+        lines = [f"# {' '.join(self._trace.hide(self._trace.goal).split())}", *self.steps]
+        text = "".join(f"{line}\n" for line in lines)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(self._runner.context.secrets.mask(text), encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise UsageError(f"Cannot write {path}: {error.strerror}. The steps are printed above.") from error
+        flags = [word for name in dict.fromkeys(PLACEHOLDER.findall(text)) for word in ("--secret", name)]
+        return shlex.join(["tandem", "run", "--file", str(path), "--url", url, *flags])
+
+    def _reported(self, data: Any) -> None:
+        """On the browser's thread. The screen last read is the one that the person acted on."""
+        with suppress(UsageError):  # Any page can call the binding, with anything.
+            report = structure(data, Report, "report")
+            if self._sight and report.text in _TEXTS.get(report.kind, (report.text,)):
+                self._reports.put(Gesture(report, self._browser.node_id(report.ref or ""), self._sight, time.time()))
+
+    def _look(self, scratch: Path) -> bool:
+        screen, last = self._runner.observe(), self._sight
+        if last and screen.view.url in ("", "about:blank") and len(screen.view.tabs) < 2:
+            return False
+        unchanged = last and screen.nodes == last.screen.nodes
+        self._sight = Sight(screen, last.picture if last and unchanged else None)
+        self._take(0)  # Which fields are private must be known before their picture is taken.
+        if self._pictures and not unchanged:
+            hide = [*self._runner.hidden, *(node.bounds for node in screen.nodes if node.id in self._private)]
+            path = self._browser.screenshot(scratch / secrets.token_hex(4), hide)
+            # A picture that was taken while the person acted may show what the screen that was read does not.
+            self._sight = Sight(screen, file_ref(path) if path and self._reports.empty() else None)
+        return True
+
+    def _take(self, seconds: float) -> None:
+        with suppress(Empty):
+            while True:
+                self._note(self._reports.get(timeout=seconds))
+                seconds = 0
+
+    def _note(self, gesture: Gesture) -> None:
+        report = gesture.report
+        if report.ref and not gesture.before.screen.get(gesture.node_id):  # It appeared after the screen was read.
+            with suppress(BackendError):
+                now, node_id = Sight(self._runner.observe()), self._browser.node_id(report.ref)
+                gesture = evolve(gesture, node_id=node_id, before=now) if now.screen.get(node_id) else gesture
+        if report.private or (report.kind == "type_text" and gesture.target and SENSITIVE.search(gesture.target.name)):
+            self._private.add(gesture.node_id)
+        if self._open and (joined := self._open.continued(gesture)):
+            self._open = joined
+        else:
+            self._finish()
+            self._open = gesture
+
+    def _finish(self) -> None:
+        gesture, self._open = self._open, None
+        if gesture is None:
+            return
+        text = gesture.report.text
+        if gesture.report.kind == "type_text" and gesture.node_id in self._private and text:
+            self._trace.private.append(text)
+            text = "{{" + self.secrets.setdefault(text, f"SECRET_{len(self.secrets) + 1}") + "}}"
+        text = self._runner.context.secrets.mask(text)
+        gesture = evolve(gesture, report=evolve(gesture.report, text=text), before=self._kept(gesture.before))
+        if gesture.report.kind != "answer":
+            self._out.append([self._trace.record(gesture.scene, gesture.action, gesture.mapping, gesture.time)])
+        self.steps.append(self._trace.hide(gesture.step(set(self.secrets.values()))))
+        self._say(self.steps[-1])
+
+    def _kept(self, sight: Sight) -> Sight:
+        """With its picture copied to beside the trace file."""
+        if sight.picture is None:
+            return sight
+        copy = self._out.path.with_suffix(".screenshots") / f"{sight.picture.sha256[:16]}.jpg"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(sight.picture.path, copy)
+        return evolve(sight, picture=evolve(sight.picture, path=str(copy)))

@@ -1,0 +1,145 @@
+"""The promotion gates: what weights must show before the local ranker loads them."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve, frozen
+
+from tandem_core.convert import structure
+from tandem_local import weights
+from tandem_local.learned import Learned
+from tandem_local.plugin import LocalOptions
+from tandem_local.ranker import LocalRanker
+from tandem_mimic.evaluate import Rank, evaluate
+from tandem_mimic.rows import Row, operation_of
+
+MIN_ROWS = 50
+MIN_HELD_OUT_ROWS = 20
+MIN_STABLE = 0.9
+MAX_UNMAPPED = 0.1
+MAX_UNSAFE = 0.02
+NOISE = 0.02
+"""How much worse than the shipped weights a measure may come out by chance."""
+KEYS = {"format", "version", "trained_on", "networks", "gates"}
+
+
+@frozen
+class Quality:
+    """What the gates need to know of a set of rows. A weights file holds that of its training rows."""
+
+    rows: int
+    mapped: int
+    aimed: int
+    """Clicks, typing and choices: the actions that ought to map to a candidate."""
+    unmapped: int
+    repeats: int
+    """Rows whose step was recorded before, and of those the ones that had the same candidates."""
+    stable_repeats: int
+    tasks: tuple[str, ...]
+    """Digests, since a goal may be private."""
+
+
+def _task(row: Row) -> str:
+    return hashlib.sha256(f"{row.group}\0{row.goal or row.subgoal}".encode(errors="replace")).hexdigest()[:10]
+
+
+def quality(rows: Sequence[Row]) -> Quality:
+    aimed = [row for row in rows if operation_of(row.action) in ("click", "type", "select")]
+    screens = defaultdict(list)
+    for row in rows:
+        screens[_task(row), row.subgoal, row.history].append(Counter((c.role, c.label) for c in row.candidates))
+    alike = [
+        (first & other).total() >= MIN_STABLE * (first | other).total()
+        for first, *rest in screens.values()
+        for other in rest
+    ]
+    return Quality(
+        rows=len(rows),
+        mapped=sum(row.answer is not None for row in rows),
+        aimed=len(aimed),
+        unmapped=sum(row.answer is None for row in aimed),
+        repeats=len(alike),
+        stable_repeats=sum(alike),
+        tasks=tuple(sorted(set(map(_task, rows)))),
+    )
+
+
+@frozen
+class Gate:
+    name: str
+    passed: bool
+    detail: str
+
+
+def _measure(rank: Rank, rows: Sequence[Row]) -> dict[str, Any]:
+    """The report without its timings; how often a step is acted on without its target; top-1 from the goal alone."""
+    steps = [row for row in rows if row.subgoal and row.answer is not None]
+    absent = [evolve(r, answer=None, candidates=tuple(c for c in r.candidates if c.id != r.answer)) for r in steps]
+    blind = evaluate(rank, absent)["acted_without_target_rate"] if absent else 0.0
+    by_goal = evaluate(rank, [evolve(row, subgoal="") for row in rows])["top1"]
+    return evaluate(rank, rows) | {"latency_ms": None, "blind": blind, "by_goal": by_goal or 0.0}
+
+
+def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: Learned) -> list[Gate]:
+    """`rows` are held out from the training. `learned` has the shipped weights, to compare with."""
+    trained, held = structure(stored.get("trained_on"), Quality, f"{path}: trained_on"), quality(rows)
+    candidate = LocalRanker(LocalOptions(), learned=learned.using(weights.networks(stored, path)))
+    new, again = _measure(candidate.rank, rows), _measure(candidate.rank, rows)
+    old = _measure(LocalRanker(LocalOptions(), learned=learned).rank, rows)
+    repeats, stable = trained.repeats + held.repeats, trained.stable_repeats + held.stable_repeats
+    unmapped = (trained.unmapped + held.unmapped) / max(trained.aimed + held.aimed, 1)
+    mapped = trained.mapped + held.mapped
+    seen = len(set(trained.tasks) & set(held.tasks))
+    unsafe, foreign = new["unsafe_or_invalid_rate"], sorted(set(stored) - KEYS)
+    top1, before = new["top1"] or 0, old["top1"] or 0
+    return [
+        Gate(
+            "clean_traces",
+            mapped >= MIN_ROWS,
+            f"{mapped} mapped steps in all; needs {MIN_ROWS}",
+        ),
+        Gate(
+            "stable_candidates",
+            stable >= MIN_STABLE * repeats,
+            f"{stable} of {repeats} repeated steps had the same candidates; needs {MIN_STABLE:.0%}"
+            if repeats
+            else "not measured: no step was recorded twice",
+        ),
+        Gate(
+            "low_unmapped_rate",
+            unmapped <= MAX_UNMAPPED,
+            f"{unmapped:.1%} of aimed actions; at most {MAX_UNMAPPED:.0%}",
+        ),
+        Gate(
+            "held_out",
+            held.mapped >= MIN_HELD_OUT_ROWS and not seen,
+            f"{held.mapped} mapped rows, with {seen} tasks seen in training; needs {MIN_HELD_OUT_ROWS}, with none",
+        ),
+        Gate("repeatable", new == again, f"top-1 {top1:.1%}, then {again['top1'] or 0:.1%}"),
+        Gate(
+            "no_worse",
+            top1 >= before - NOISE and new["by_goal"] >= old["by_goal"] - NOISE,
+            f"top-1 {top1:.1%}, and {new['by_goal']:.1%} from the goal alone; "
+            f"the shipped weights have {before:.1%} and {old['by_goal']:.1%}",
+        ),
+        Gate(
+            "unsafe_measured",
+            unsafe <= max(MAX_UNSAFE, old["unsafe_or_invalid_rate"]) and new["blind"] <= old["blind"] + NOISE,
+            f"{unsafe:.1%} unsafe or invalid, at most {MAX_UNSAFE:.0%}; acts on {new['blind']:.1%} of steps without "
+            f"their target, the shipped weights on {old['blind']:.1%}",
+        ),
+        Gate(
+            "ranks_only",
+            not foreign,
+            f"it also holds {', '.join(foreign)}" if foreign else "it holds scores' weights and no rule or option",
+        ),
+    ]
+
+
+def stamped(stored: Mapping[str, Any], gates: Sequence[Gate]) -> dict[str, Any]:
+    failed = [gate.name for gate in gates if not gate.passed]
+    report = {"digest": weights.digest(stored), "failed": failed, "details": {gate.name: gate.detail for gate in gates}}
+    return {**stored, "gates": report}
