@@ -138,9 +138,22 @@ def test_a_repair_goes_before_the_expectation_that_it_met(save):
 def test_a_click_that_a_failed_step_needed_is_kept(save):
     page = """<label><input type="checkbox" id="box" onclick="event.preventDefault(); ask.hidden = false"> Public</label>
     <p id="ask" hidden><button onclick="box.checked = true; ask.textContent = 'Now public'">Confirm</button>"""
-    assert save("Make it public", page, [plan("check Public"), plan("click Confirm"), PROVEN]).done
-    assert steps() == ['click "Public"', 'click "Confirm"', 'expect "Now public"']
+    assert save("Make it public", page, [plan("check Public"), plan("click Confirm", "hover Public"), PROVEN]).done
+    assert steps() == ['click "Public"', 'click "Confirm"', 'hover "Public"', 'expect "Now public"']
     assert save(None, page).done
+
+
+def test_an_expectation_that_held_all_along_is_no_proof(save):
+    replies = [plan("type Ada into Your name", "click Invite", 'expect "Bob"'), PROVEN]
+    assert save("Invite Bob", people("Bob"), replies).done
+    assert steps()[-2:] == ['expect "Bob"', 'expect "Bob is invited by Ada"']
+
+
+def test_an_error_that_begins_like_the_confirmation_fails_the_replay(save):
+    page = """<button onclick="out.textContent = `Invoice ${Date.now()} WORDS`">Go</button><p id="out">"""
+    assert save("Send it", page.replace("WORDS", "sent"), [plan("click Go"), PROVEN]).done
+    assert save(None, page.replace("WORDS", "sent")).done
+    assert not save(None, page.replace("WORDS", "is invalid")).done
 
 
 def test_a_path_that_cannot_be_written_stops_the_run_before_it_starts(flag):

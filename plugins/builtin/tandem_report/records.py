@@ -37,7 +37,7 @@ class Folder:
     def document(self, name: str) -> Row:
         path = self.file(name)
         try:
-            found = path and _object(path.read_bytes())
+            found = _object(path.read_bytes()) if path else None
         except OSError:
             found = None
         if found is None:

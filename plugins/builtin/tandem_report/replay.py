@@ -12,6 +12,7 @@ from attrs import evolve
 
 from tandem_core.convert import structure
 from tandem_core.errors import UsageError
+from tandem_core.plan import substitute
 from tandem_core.results import Episode
 from tandem_report.records import Folder, Row
 
@@ -47,11 +48,12 @@ def read_replay(path: Path, run_state: str, publish: Publish) -> tuple[Row, Row]
         episode = _so_far(episode or Episode(path.name, started=0.0), steps)
     evaluation = folder.document("evaluation.json") if folder.file("evaluation.json") else {}
     instruction, labels = str(task.get("instruction", "")), episode.labels
+    values = {name: str(value) for given in _objects([task.get("variables")]) for name, value in given.items()}
     named = [labels.get(key) for key in ("benchmark", "task", "seed")]
     line = {
         "name": path.name,
-        "instruction": instruction[:EXCERPT],
-        "same": short_hash(named) if labels.get("task") else short_hash(instruction, task.get("variables")),
+        "instruction": substitute(instruction[:EXCERPT], values)[:EXCERPT],
+        "same": short_hash(named) if labels.get("task") else short_hash(instruction, sorted(values.items())),
         "labels": labels,
         "status": status,
         "stop_reason": episode.stop_reason,

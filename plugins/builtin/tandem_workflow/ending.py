@@ -23,8 +23,8 @@ def proves(step: Step, before: Screen | None) -> bool:
     return step.verb.startswith("expect")
 
 
-def success_text(end: Situation, earlier: Iterable[Screen], cited: str, variables: Variables) -> str | None:
-    """A text that the last action brought onto the screen and that should come again, with its placeholders.
+def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variables: Variables) -> list[str]:
+    """The lasting parts of a text that the last action brought onto the screen, with their placeholders.
 
     New text counts if the verdict cites it, the page announces it, it repeats a variable, or it is all that is new.
     """
@@ -35,17 +35,18 @@ def success_text(end: Situation, earlier: Iterable[Screen], cited: str, variable
     now = shown_text(screen, fields)
     new = [text for text in dict.fromkeys(now.split("\n")) if text.strip() and text not in known and "{{" not in text]
     announced, headings = _texts_in(screen, ("status", "alert")), _texts_in(screen, ("heading",))
-    best: tuple[int, str | None] = (0, None)
+    outputs = [value for value in end.outputs.values() if isinstance(value, str)]
+    best: tuple[int, list[str]] = (0, [])
     for text in new[:MAX_CANDIDATES]:
         template = variables.restore(text, any_case=True)
-        is_output = any(isinstance(value, str) and mentions(text, value) for value in end.outputs.values())
-        for part in _lasting_parts(template, [v for v in end.outputs.values() if isinstance(v, str)] * is_output):
-            shown = substitute(part, values)
-            if affirms(now, shown) and not mentions(before, shown):
-                quoted = mentions(cited, text) or mentions(cited, shown)
-                score = 4 * quoted + 3 * (text in announced) + 2 * ("{{" in part) + (text in headings) + (len(new) == 1)
-                best = max(best, (score, part), key=lambda pair: pair[0])
-                break
+        stretches = _lasting_parts(template, [value for value in outputs if mentions(text, value)])
+        shown = {part: substitute(part, values) for part in stretches}
+        # Of "Invoice 1234 saved" neither half will do alone: an error may well say "Invoice" too.
+        parts = [part for part, words in shown.items() if affirms(now, words) and not mentions(before, words)]
+        if parts := sorted(parts, key=len, reverse=True)[:2]:
+            quoted = mentions(cited, shown[parts[0]])
+            score = 4 * quoted + 3 * (text in announced) + 2 * ("{{" in template) + (text in headings) + (len(new) == 1)
+            best = max(best, (score, parts), key=lambda pair: pair[0])
     return best[1]
 
 
@@ -55,10 +56,10 @@ def _texts_in(screen: Screen, kinds: Sequence[str]) -> set[str]:
 
 
 def _lasting_parts(template: str, outputs: Sequence[str]) -> Iterator[str]:
-    """The stretches between numbers, dates, codes and values that were read, which differ next time. Longest first."""
+    """The stretches between numbers, dates, codes and values that were read, which differ next time."""
     breaks = "|".join([*(re.escape(value) for value in outputs if value), _VOLATILE.pattern])
     marked = re.sub(f"{PLACEHOLDER.pattern}|{breaks}", lambda found: found[0] if found[1] else "\n", template)
-    for stretch in sorted(marked.split("\n"), key=len, reverse=True):
+    for stretch in marked.split("\n"):
         part = stretch if len(stretch) <= MAX_TEXT else re.split(r"[.!。！] ?", stretch)[0]
         part = part.strip(" .,:;!()-–—·。，：！（）")
         letters = re.findall(r"\w", part)

@@ -21,7 +21,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import Event, FocusRequest, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Task
 from tandem_steps.render import quote
-from tandem_workflow.ending import proves, success_text
+from tandem_workflow.ending import proves, success_texts
 from tandem_workflow.plugin import FileOption
 from tandem_workflow.splice import comment, splice
 from tandem_workflow.variables import Variables
@@ -29,6 +29,7 @@ from tandem_workflow.wording import line_for
 from tandem_workflow.writing import replace_file
 
 MAX_SHOWN_INSTRUCTION = 2000
+LOOKING = ("scroll", "hover", "wait")
 
 
 class Saver:
@@ -163,15 +164,19 @@ class Saver:
         assert self._end
         end, verdict = self._end
         history = [attempt for attempt in self._session.history if attempt.verdict and attempt.verdict.passed]
-        acted = [attempt for attempt in history if attempt.first.delivered and not attempt.step.observes]
-        after = [attempt.step for attempt in history if not acted or attempt.number > acted[-1].number]
-        if any(proves(step, end.previous) for step in after):
+        acted = [a for a in history if a.first.delivered and not a.step.observes and a.step.verb not in LOOKING]
+        last = acted[-1].number if acted else 0
+        after = [attempt.step for attempt in history if attempt.number > last and attempt.step.observes]
+        before = next((screen for number, screen in end.seen if number == last), None)
+        if any(proves(step, before) for step in after):
             return []
         cited = "\n".join([verdict.evidence, *(check.evidence for check in verdict.requirement_checks)])
-        earlier = [screen for screen in (self._first, end.previous) if screen]
-        if text := success_text(end, earlier, cited, Variables(task.variables)):
-            return [f"expect {quote(text)}"]
-        if after or (acted and acted[-1].first.step.verb in ("type", "select", "check", "uncheck", "run")):
+        earlier = [screen for screen in (self._first, before) if screen]
+        if texts := success_texts(end, earlier, cited, Variables(task.variables)):
+            return [f"expect {quote(text)}" for text in texts]
+        if any(step.name for step in after) or (
+            acted and acted[-1].first.step.verb in ("type", "select", "check", "uncheck", "run")
+        ):
             return []  # These steps are read back, or fail by themselves.
         return [self._doubt("nothing on the last screen showed success, so add an `expect` step that does")]
 

@@ -75,7 +75,8 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     own = _written(query) if query and not query.ref else ""
     own = own if own and find(own) == [node] else ""
     # To count is right where the task says "the first result". Otherwise it hits another row once the order changes.
-    if own and (not _counts(own) or _ASKS_BY_PLACE.search(search.situation.task.instruction)):
+    by_place = _ASKS_BY_PLACE.search(search.situation.task.instruction)
+    if own and (by_place if _counts(own) else '"' in own):
         return own
     if verb in ("read", "expect_value") and node.value is None and not roles.operable(node):
         value = value_of(node, search.phrase, screen) or ""

@@ -44,7 +44,7 @@ async function compareView(ids) {
     frames(replays[side], step, false), note(step.result?.evidence ?? step.verdicts?.at(-1).evidence), timeBar(timingsOf(step), msOf(step), false)));
   return {
     title: `Compare: ${episodes[0].title}`,
-    element: h(".stack", {}, h("h1", {}, replays[0].task.instruction), h(".pair", {}, heads),
+    element: h(".stack", {}, instructionOf(episodes[0], replays[0]), h(".pair", {}, heads),
       note(parting ? "" : "Both took the same steps, with the same outcomes. ", "Screenshots are separate frames, not a video."),
       paged(rows, 40, (shown) => h(".stack", {}, shown.map((row) =>
         [row === parting && h("p.parting", {}, "The episodes first differ here"), h(".pair", {}, row.map(half))])))),

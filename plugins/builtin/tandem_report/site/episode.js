@@ -25,21 +25,25 @@ const warnings = (episode, replay) => [
   episode.status !== "done" && episode.stop_reason && notice(toneOf(episode.status), h("b", {}, episode.stop_reason), " ", replay.message),
 ];
 
+function instructionOf(episode, { task }) {
+  const lines = task.instruction.split("\n").filter((line) => line.trim());
+  if (lines.length < 2 || task.form === "text") return h("h1", {}, task.instruction.trim() || episode.name);
+  return h("h1.steps", {}, lines.map((line) => [h("span", {}, line), "\n"]));
+}
+
 function episodeHead(episode, replay) {
   const twin = report.episodes.find((other) => other.same === episode.same && other.id !== episode.first);
   const { phases } = report.byId.get(episode.first);
-  const { instruction } = replay.task;
   return h("section.head", {},
     h(".about", {},
       h(".crumbs", {}, statusOf(episode), modelsOf(episode),
         h("a", { href: `#/runs?${new URLSearchParams({ run: episode.run })}` }, episode.run), "/", h("span", {}, episode.name),
         twin && h("a.button", { href: `#/compare/${episode.id}/${twin.id}` }, "Compare")),
-      h("h1", { class: instruction.trim().includes("\n") && "steps", tabindex: 0 }, instruction.trim() || episode.name)),
+      instructionOf(episode, replay)),
     totals(episode, replay),
     h(".across", {}, warnings(episode, replay),
       phases.length > 1 && notice("info", "This task has several phases, and the totals under the first cover them all: ",
-        phases.map((phase, index) => [index ? " · " : "", h(phase === episode ? "b" : "a", { href: episodeLink(phase) }, `Phase ${index + 1}`)])),
-      !isEmpty(replay.outputs) && h(".outputs", {}, fields(Object.entries(replay.outputs)))));
+        phases.map((phase, index) => [index ? " · " : "", h(phase === episode ? "b" : "a", { href: episodeLink(phase) }, `Phase ${index + 1}`)]))));
 }
 
 function stepPanel(replay, step) {
@@ -97,7 +101,9 @@ async function episodeView([id]) {
     element: h("div", {}, head,
       h(".timeline", {}, play, arrow("Previous step (←)", "←", -1), arrow("Next step (→)", "→", 1),
         h(".track", { style: { "--steps": steps.length } }, ticks), place),
-      h(".replay", {}, h("aside", {}, stepList, !isEmpty(replay.timings) && card("The whole episode", null, episodeTime(episode, replay))), stage)),
+      h(".replay", {}, h("aside", {}, stepList,
+        !isEmpty(replay.outputs) && card("Outputs", null, fields(Object.entries(replay.outputs))),
+        !isEmpty(replay.timings) && card("The whole episode", null, episodeTime(episode, replay))), stage)),
     update([, number]) {
       const indexOf = (wanted) => steps.findIndex((step) => String(step.number) === String(wanted));
       at = indexOf(number) < 0 ? indexOf(replay.opens_at) : indexOf(number);
