@@ -1,7 +1,6 @@
 """Running a program with a deadline, bounded output and no survivors."""
 
 import os
-import secrets
 import shutil
 import signal
 import subprocess
@@ -16,9 +15,9 @@ import psutil
 
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Receipt
+from tandem_shell.lifeline import kill_marked, lifeline
 
 OUTPUT_LIMIT = 12_000
-MARK = "TANDEM_PROCESS_TREE"
 DRAIN_SECONDS = 0.2
 GRACE_SECONDS = 0.5
 
@@ -56,10 +55,10 @@ def kill_tree(process: "subprocess.Popen[Any]", mark: str) -> None:
         psutil.wait_procs(family, GRACE_SECONDS)
     with suppress(OSError):
         os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-    marked = (p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, ""))
-    for member in (*family, *marked):
+    for member in family:
         with suppress(psutil.Error):
             member.kill()
+    kill_marked(mark)
     process.wait()
 
 
@@ -73,9 +72,9 @@ def run_process(
     limit: int = OUTPUT_LIMIT,
 ) -> Receipt:
     """`delivered` with its exit code, or `failed` if it timed out or could not start."""
-    mark, env = secrets.token_hex(8), dict(os.environ if env is None else env)
-    env[MARK] = f"{env.get(MARK, '')} {mark}"
-    with tempfile.TemporaryFile() as given:
+    if any("\0" in text for text in (*argv, *(env or {}).values())):
+        return Receipt("failed", "a command and its values cannot hold a NUL character")
+    with lifeline(os.environ if env is None else env) as (mark, env), tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         try:
@@ -85,14 +84,14 @@ def run_process(
             )
         except (OSError, ValueError) as error:
             return Receipt("failed", f"{argv[0]} could not start: {error}")
-    tails = _Tail(process.stdout, limit), _Tail(process.stderr, limit)
-    waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) would poll, and answer late.
-    waiter.start()
-    try:
-        waiter.join(timeout)
-    finally:
-        if timed_out := process.returncode is None:
-            kill_tree(process, mark)
+        try:
+            tails = _Tail(process.stdout, limit), _Tail(process.stderr, limit)
+            waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) would poll, and answer late.
+            waiter.start()
+            waiter.join(timeout)
+        finally:
+            if timed_out := process.returncode is None:
+                kill_tree(process, mark)
     (stdout, cut_out), (stderr, cut_err) = (tail.result() for tail in tails)
     if timed_out:
         return Receipt("failed", f"timed out after {timeout:g} s and was killed", None, stdout, stderr)
