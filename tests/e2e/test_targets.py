@@ -36,6 +36,8 @@ TILES = "".join(
 )
 NESTED = "<ul><li>Fruit <button id=f>Edit</button><ul><li>Pear <button id=p>Edit</button></ul></ul>"
 CASES = [
+    (TABLE + "<button id=x>Book</button>", 'click "Book" | "Edit" in the row of "Bob"', "e2"),
+    (TABLE + "<button id=x>Book</button>", "click Book | Edit in the row of Bob", "e2"),
     (GRID, "click Delete in the row of Eve", "e"),
     (GRID, "click Delete in the row of Dan", None),
     (FLEX, "click Remove in the row of Ben", "Ben"),

@@ -67,9 +67,13 @@ Restore = Callable[[str], str]
 
 def phrase(words: str, restore: Restore) -> Phrase:
     # `Save | Update` offers labels for a page that is not known yet. The first that is there counts.
-    choices = dict.fromkeys([words.strip(), *words.strip().split(" | ")])
+    words = words.strip()
+    labels = rf"{QUOTED}(?: \| {QUOTED})+"
+    shared = re.fullmatch(rf"([^|]*?)({labels})([^|]*)", words) or re.fullmatch(r"()(.+ \| .+?)( in .+|)", words)
+    # A role or a context beside the labels holds for each of them.
+    choices = [words, *(shared[1] + label + shared[3] for label in shared[2].split(" | "))] if shared else [words]
     readings = dict.fromkeys(q for choice in choices for q in islice(_readings(choice, depth=2), MAX_READINGS))
-    return Phrase(restore(words.strip()), tuple(query.map(restore) for query in readings))
+    return Phrase(restore(words), tuple(query.map(restore) for query in readings))
 
 
 def parse_target(words: str) -> Phrase:
