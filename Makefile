@@ -3,7 +3,7 @@ BIN := .venv/bin
 PACKAGES := $(patsubst %/pyproject.toml,%,$(wildcard tandem-*/pyproject.toml plugins/tandem-*/pyproject.toml))
 SOURCES := tandem_core $(wildcard plugins/builtin/tandem_* $(addsuffix /tandem_*,$(PACKAGES)))
 
-.PHONY: demo test lint bench dist setup
+.PHONY: demo test lint bench dist setup pins
 
 demo: .venv/installed
 	$(BIN)/python .ci/system.py browser
@@ -33,3 +33,7 @@ setup: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints .ci/constraints.txt --group dev \
 		$(addprefix --editable ./,. $(PACKAGES))
 	touch $@
+
+pins: .venv/installed
+	$(BIN)/uv export --quiet --upgrade --all-packages --all-groups --no-emit-workspace --no-hashes --no-header \
+		--no-annotate --output-file .ci/constraints.txt

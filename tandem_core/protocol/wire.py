@@ -7,7 +7,6 @@ from typing import Any
 
 from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
-from referencing import Registry, Resource
 
 from tandem_core.convert import structure, unstructure
 from tandem_core.errors import UsageError
@@ -29,8 +28,8 @@ CLASSES: dict[str, type[messages.Message]] = {
 @cache
 def validator(kind: str) -> Draft202012Validator:
     schemas = {path.name: json.loads(path.read_bytes()) for path in SCHEMAS.glob("*.json")}
-    registry: Any = Registry().with_resources((name, Resource.from_contents(s)) for name, s in schemas.items())
-    return Draft202012Validator(schemas[f"{kind}.json"], registry=registry)
+    bundled = {name: schema | {"$id": name} for name, schema in schemas.items()}
+    return Draft202012Validator(schemas[f"{kind}.json"] | {"$defs": bundled})
 
 
 def validate(data: Any) -> str:
