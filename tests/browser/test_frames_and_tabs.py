@@ -65,6 +65,7 @@ def test_written_sandboxed_scaled_and_lazy_frames(page, site):
         <iframe style="transform:scale(.5)" srcdoc="<input type=checkbox aria-label=Small style='margin:99px'>"></iframe>
         <iframe loading=lazy src={site.add("Lazy")} style="display:block;margin-top:20000px"></iframe><script>
         w.contentDocument.write("<body contenteditable aria-label=Editor>"); w.contentDocument.close()</script>""")
+    assert not page.view.busy and not page.view.truncated
     page.type("Editor", "Hello")
     page.click("Boxed")
     page.click("Small")

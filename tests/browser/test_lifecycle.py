@@ -38,8 +38,13 @@ def is_alive(process):
 @pytest.fixture
 def started():
     """started() -> the processes that this test has started."""
-    before = set(psutil.Process().children(recursive=True))
-    return lambda: [process for process in psutil.Process().children(recursive=True) if process not in before]
+    before = psutil.Process().children()
+
+    def processes():
+        children = [child for child in psutil.Process().children() if child not in before]
+        return [process for child in children for process in (child, *child.children(recursive=True))]
+
+    return processes
 
 
 @pytest.fixture
@@ -58,14 +63,18 @@ def test_it_launches_late_without_secrets_in_a_running_loop_and_leaves_nothing(
     context.secrets.add("SHOP_PIN")
     page = own_browser(context, viewport="640x480")
     page.executor.start(Start())
-    assert (page.view, page.executor.screenshot(tmp_path / "none", []), started()) == (View(), None, [])
+    assert (page.view, page.executor.screenshot(tmp_path / "none", []), started()) == (
+        View(url="about:blank"),
+        None,
+        [],
+    )
 
     async def use():
         return page.open("Hello")
 
     view = asyncio.run(use())
     assert (view.width, view.height) == (640, 480)
-    processes = [*started()]
+    processes = started()
     assert len(processes) > 2
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -83,7 +92,9 @@ def test_an_unreachable_address(page, closed_port):
         page.executor.start(Start("missing.html"))
     for text in (url, "javascript:alert(1)", "http://[", "file:///no/such/file"):
         assert page.attempt("open", text=text).status == "failed"
-    page.open(f"<a href={url}>Broken</a>")
+    with pytest.raises(BackendError, match="HTTP status 404"):
+        page.open("Not found", status=404)
+    page.open(f"<a href={url}>Broken</a>", status=404)
     receipt = page.attempt("click", "Broken")
     assert (receipt.status, receipt.message) == ("failed", f"Cannot load {url}.")
 
@@ -120,14 +131,14 @@ def test_pages_that_never_load_or_never_stop_and_a_browser_that_dies(own_browser
         eventually(lambda: page.attempt("click", anchor) is None)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_nothing_outlives_a_signal(site, started, how, tmp_path):
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_a_signal(site, how, tmp_path):
     spin = site.add("<button onclick='navigator.sendBeacon(`/spinning`); for (;;);'>Spin</button>")
     site.visits.clear()
     command = [sys.executable, "-m", "tandem_core", "run", "click Spin", "--url", spin]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as tandem:
         eventually(lambda: "/spinning" in site.visits)
-        processes = started()
+        processes = psutil.Process(tandem.pid).children(recursive=True)
         tandem.send_signal(how)
         assert b"Traceback" not in tandem.communicate(timeout=60)[1]
     eventually(lambda: not any(map(is_alive, processes)))
@@ -140,7 +151,7 @@ def test_reset_forgets_and_a_saved_login_remembers(page, own_browser, tmp_path):
     )
     page.open(login)
     page.executor.reset()
-    assert page.view == View()
+    assert page.view == View(url="about:blank")
     assert page.open(check).nodes == ()
 
     for html in (login, check):
@@ -157,6 +168,7 @@ def test_reset_forgets_and_a_saved_login_remembers(page, own_browser, tmp_path):
 def test_attaching_to_a_running_browser_leaves_it_running(own_browser, site, tmp_path):
     url = site.add("<title>Mine</title><button onclick='this.textContent = `Done`'>Go</button>")
     flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--remote-debugging-port=0"]
+    flags.append("--force-device-scale-factor=2")
     command = [find_browser(), *flags, f"--user-data-dir={tmp_path}", url]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as browser:
         try:
@@ -168,6 +180,8 @@ def test_attaching_to_a_running_browser_leaves_it_running(own_browser, site, tmp
             page.wait_for("Go")
             page.click("Go")
             assert page.names == ["Done"]
+            with Image.open(page.executor.screenshot(tmp_path / "dense", [])) as picture:
+                assert picture.size == (page.view.width, page.view.height)
             page.executor.close()
             assert [tab.title for tab in own_browser(attach=port).open("<title>New</title>").tabs] == ["Mine", "New"]
         finally:

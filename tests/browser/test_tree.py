@@ -27,6 +27,11 @@ def test_inline_text_is_merged_and_controls_stand_apart(page):
     assert page.node("the terms").url.endswith("/t")
 
 
+def test_text_is_also_called_by_its_opening_element_or_its_id(page):
+    page.open("<p><b>Status</b> Shipped</p><p id=grandTotal>42</p><li><i>Due</i> today</li><div><b id=tax>7</b></div>")
+    assert [node.aliases for node in page.view.nodes] == [("Status",), ("grand total",), ("Due",), ("tax",)]
+
+
 def test_a_table_keeps_its_empty_cells(page):
     page.open("""<table><caption>Orders</caption><tr><th>Who<th><th>Do
         <tr><th>Carol<td><td><button>Delete</button></table>""")
@@ -63,6 +68,8 @@ HIDDEN = [
     "<div style='transform:scale(0)'>{}</div>",
     "<div style='content-visibility:hidden'>{}</div>",
     "<div style='width:200px;overflow:hidden'><div style='margin-left:200px;width:200px'>{}</div></div>",
+    "<div style='overflow:auto;position:relative'><div style='position:absolute;left:-9999px'>{}</div></div>",
+    "<div style='width:9em;overflow:clip'><div style='translate:9em'><div style='position:absolute'>{}</div></div></div>",
     "<details><summary></summary>{}</details>",
     "<dialog>{}</dialog>",
     "<div popover>{}</div>",

@@ -53,8 +53,11 @@ class Act:
         """Where work may have been set off, innermost first."""
         self.fresh = False
         """The top document has reported since the work drained."""
+        self.typed: dict[str, Any] | None = None
+        """After `settle(reading=True)`: what the field that was typed into holds, if it is still there."""
         self._opened = window.opened
         self._missed = ""
+        self._departing = self._reading = False
         self._downloads_asked = 0
         self._began = self._loads_seen = monotonic()
         self._loads_until = 0.0
@@ -92,20 +95,20 @@ class Act:
             self.documents.append(document)
 
     async def call(self, document: Document, name: str, argument: Any = None) -> Any:
-        return await self.window.ask(document.call(name, argument), _DRAIN_SECONDS * (name == "settle"))
+        return await self.window.ask(document.call(name, argument))
 
     async def send(self, work: Awaitable[T], seconds: float = 0) -> T:
         """Await something that has an effect on the page."""
-        self.sent = True
+        self.sent, self.fresh = True, False
         try:
             return await self.window.ask(work, seconds)
         except Refused:
             self.sent = False
             raise
 
-    async def settle(self) -> None:
+    async def settle(self, reading: bool = False) -> None:
         """Return when the work that the action caused has drained, in whichever tab is then in front."""
-        window = self.window
+        window, self._reading, self.typed = self.window, reading, None
         for document in self.documents[:-1]:
             # A frame that navigates is followed to its next document.
             if not await self._drain(document):
@@ -117,7 +120,7 @@ class Act:
             tab = window.tab
             if not await self._drain(tab.top):
                 await window.until(lambda: tab not in window.tabs, 0.01)  # noqa: B023
-            elif not await self._follow(tab):
+            elif not await self._follow(tab) and not self._departing:
                 self.fresh = True
                 break
         if self.tab.gave_up:
@@ -133,11 +136,16 @@ class Act:
     async def _drain(self, document: Document) -> bool:
         """False if the document went away meanwhile."""
         try:
-            outcome = await self.window.ask(document.call("settle", report=not document.host), _DRAIN_SECONDS)
+            outcome = await self.window.ask(
+                document.call("settle", self._reading, report=not document.host), _DRAIN_SECONDS
+            )
         except Replaced:
             return False
         self._missed = self._missed or outcome["missed"]
         self._downloads_asked += outcome["downloads"]
+        self._departing = outcome["departing"]
+        if document is self.documents[0]:
+            self.typed = outcome["typed"]
         return True
 
     async def _follow(self, tab: PageTab) -> bool:

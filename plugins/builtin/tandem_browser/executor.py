@@ -1,9 +1,7 @@
 """The `browser` executor."""
 
 import asyncio
-import base64
 import contextlib
-import io
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from pathlib import Path
 from time import monotonic
@@ -11,7 +9,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Playwright, async_playwright
 
-from tandem_browser import address, downloads, files, keyboard, navigation, pointer
+from tandem_browser import address, downloads, files, keyboard, navigation, pointer, screenshots
 from tandem_browser.act import Act, call_it
 from tandem_browser.errors import Failed, Interrupted, Refused, Rejected, Replaced, gist
 from tandem_browser.launch import Launcher
@@ -48,6 +46,7 @@ _HANDLERS: dict[str, Callable[[Act], Awaitable[None]]] = {
 _FRESH_SECONDS = 0.05  # The snapshot that ends an action serves an observation that follows this soon.
 _POLL_MS = 100  # Styles, values and other frames change without a mutation in the top document.
 _CLOSE_SECONDS = 5.0
+_BLANK = View(url="about:blank")
 
 
 class BrowserExecutor:
@@ -59,7 +58,7 @@ class BrowserExecutor:
         self._launcher: Launcher | None = None
         self._window: Window | None = None
         self._scripts: list[tuple[str, str | None, Callable[[Any], None] | None]] = []
-        self._seen = View()
+        self._seen = _BLANK
         self._ahead: tuple[float, View] | None = None
         self._download_to: str | None = None
 
@@ -87,11 +86,11 @@ class BrowserExecutor:
         return self._seen
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
-        picture = self._window and self._run(self._capture(self._window))
+        picture = self._window and self._run(screenshots.take(self._window, hide))
         if not picture:
             return None
         path = stem.with_name(stem.name + ".jpg")
-        path.write_bytes(_paint_over(picture, hide) if hide else picture)
+        path.write_bytes(picture)
         return path
 
     def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
@@ -109,7 +108,7 @@ class BrowserExecutor:
         """Go on in a fresh context of the same browser: no tabs, cookies or storage."""
         if self._options.profile or self._options.attach:
             raise UsageError("A saved profile or a running browser cannot be reset. Leave out profile and attach.")
-        window, self._window, self._seen, self._ahead = self._window, None, View(), None
+        window, self._window, self._seen, self._ahead = self._window, None, _BLANK, None
         if window and (window.stuck or window.closed):
             self.close()
         elif window:
@@ -140,7 +139,7 @@ class BrowserExecutor:
                 thread.close(self._shut_down(), _CLOSE_SECONDS)
         finally:
             self._playwright = self._launcher = self._window = self._ahead = None
-            self._seen = View()
+            self._seen = _BLANK
 
     def _run(self, work: Coroutine[Any, Any, T], extra_seconds: float = 0) -> T:
         """Each wait inside has a deadline of its own. This one is for a driver that has itself stopped answering."""
@@ -255,16 +254,6 @@ class BrowserExecutor:
         except Failed as failure:
             return Receipt("failed", str(failure))
 
-    async def _capture(self, window: Window) -> bytes | None:
-        if window.dialog or window.closed or window.stuck or not window.tabs:
-            return None
-        request = {"format": "jpeg", "quality": 70, "optimizeForSpeed": True}
-        try:
-            reply = await window.ask(window.tab.session.send("Page.captureScreenshot", request))
-        except (Interrupted, Error):  # A page that is being replaced has no picture.
-            return None
-        return base64.b64decode(reply["data"])
-
 
 async def _carry_out(act: Act) -> None:
     window = act.window
@@ -283,20 +272,11 @@ async def _carry_out(act: Act) -> None:
                 raise
             if not act.sent:
                 raise Refused("is no longer on the page") from None
-    await act.settle()
+    if not act.fresh:
+        await act.settle()
 
 
 async def _install(window: Window, source: str, binding: str | None, callback: Callable[[Any], None] | None) -> None:
     if binding and callback:
         await window.context.expose_function(binding, callback)
     await window.context.add_init_script(source)
-
-
-def _paint_over(picture: bytes, hide: Sequence[Bounds]) -> bytes:
-    from PIL import Image, ImageDraw  # Few screenshots have anything to hide.
-
-    image, out = Image.open(io.BytesIO(picture)), io.BytesIO()
-    for box in hide:
-        ImageDraw.Draw(image).rectangle((box.x - 2, box.y - 2, box.x + box.width + 2, box.y + box.height + 2), "black")
-    image.save(out, "JPEG", quality=70)
-    return out.getvalue()

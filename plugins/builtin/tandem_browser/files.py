@@ -1,5 +1,6 @@
 """Uploading and downloading."""
 
+import math
 from pathlib import Path
 
 from tandem_browser import pointer
@@ -7,6 +8,7 @@ from tandem_browser.act import Act, call_it
 from tandem_browser.errors import Failed
 
 _CHOOSER_SECONDS = 3.0
+_PATIENCE_SECONDS = 2
 
 
 async def upload(act: Act) -> None:
@@ -39,18 +41,15 @@ async def download(act: Act) -> None:
     await act.settle()
     shown = act.tab is not window.tab or act.navigated
     seconds = window.options.navigation_timeout_seconds
-    if not window.downloads and shown:
-        # The browser shows a text, a picture or a PDF where it would save any other file.
-        if await act.call(window.tab.top, "saveShown"):
-            await window.until(lambda: window.downloads, seconds)
-            await act.send(
-                window.tab.page.go_back(wait_until="commit") if act.tab is window.tab else window.tab.page.close()
-            )
-            return
+    # The browser shows a text, a picture or a PDF where it would save any other file.
+    if not window.downloads and shown and await act.call(window.tab.top, "saveShown"):
+        await window.until(lambda: window.downloads, seconds)
+        page = window.tab.page
+        await act.send(page.go_back(wait_until="commit") if act.tab is window.tab else page.close())
     # A page that prepares a file is busy while it does.
-    for _ in range(int(seconds)):
+    for waited in range(math.ceil(seconds)):
         if await window.until(lambda: window.downloads or window.dialog, 1):
             return
-        if _ >= 2 and not (await window.look()).busy:
+        if waited >= _PATIENCE_SECONDS and not (await window.look()).busy:
             break
     raise Failed(f"{call_it(act.action.target)} was clicked, but nothing was downloaded.")

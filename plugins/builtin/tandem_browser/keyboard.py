@@ -1,6 +1,8 @@
 """Typing, choosing from a list and pressing keys."""
 
+import asyncio
 import re
+from collections.abc import Awaitable
 
 from playwright.async_api import Error
 
@@ -29,15 +31,22 @@ def _focused_document(act: Act) -> Document:
     return document
 
 
-async def _strike(act: Act, character: str) -> None:
-    page = act.tab.page
-    if character.isascii() and character.isprintable():
-        await act.send(page.keyboard.press(character))
-    elif character.isprintable():  # Playwright's keyboard has only the keys of a US layout.
-        for kind in ({"type": "keyDown", "text": character}, {"type": "keyUp"}):
-            await act.send(act.tab.session.send("Input.dispatchKeyEvent", kind | {"key": character}))
-    else:
-        await act.send(page.keyboard.insert_text(character))
+def _strike(act: Act, character: str) -> Awaitable[object]:
+    keyboard = act.tab.page.keyboard
+    if not character.isprintable():
+        return keyboard.insert_text(character)
+    if character.isascii() and not character.isalnum():
+        return keyboard.press(character)  # Playwright knows where these lie on a US keyboard.
+    key: dict[str, object] = {"key": character}
+    if character.isascii():
+        code = ("Digit" if character.isdigit() else "Key") + character.upper()
+        key |= {"code": code, "windowsVirtualKeyCode": ord(character.upper())}
+    return _key(act, key, text=character)
+
+
+def _key(act: Act, key: dict[str, object], **down: object) -> Awaitable[object]:
+    events = ({"type": "keyDown" if "text" in down else "rawKeyDown", **down}, {"type": "keyUp"})
+    return asyncio.gather(*(act.tab.session.send("Input.dispatchKeyEvent", key | event) for event in events))
 
 
 async def _insert(act: Act, text: str, rich: bool) -> None:
@@ -46,14 +55,14 @@ async def _insert(act: Act, text: str, rich: bool) -> None:
     *lines, last = text.split("\n") if rich else [text]
     for line in lines:
         if line:
-            await act.send(act.tab.page.keyboard.insert_text(line))
+            await act.send(act.tab.session.send("Input.insertText", {"text": line}))
         # An editing command and not Enter, which in a chat would send the message.
-        for event in ({"type": "rawKeyDown", "commands": ["insertParagraph"]}, {"type": "keyUp"}):
-            await act.send(act.tab.session.send("Input.dispatchKeyEvent", event | {"key": "Unidentified"}))
+        await act.send(_key(act, {"key": "Unidentified"}, commands=["insertParagraph"]))
     if last[:-1]:
-        await act.send(act.tab.page.keyboard.insert_text(last[:-1]))
-    if last:
-        await _strike(act, last[-1])
+        bulk = asyncio.ensure_future(act.tab.session.send("Input.insertText", {"text": last[:-1]}))
+        await act.send(asyncio.gather(bulk, _strike(act, last[-1])))
+    elif last:
+        await act.send(_strike(act, last))
 
 
 async def type_text(act: Act) -> None:
@@ -81,7 +90,7 @@ async def type_text(act: Act) -> None:
         await act.send(act.tab.page.keyboard.press("Delete"))
     if not caret["editable"] or caret["boxed"]:
         for character in text:
-            await _strike(act, character)
+            await act.send(_strike(act, character))
         return
     await _insert(act, text, rich=caret["rich"])
     if replaces and kind:
@@ -103,25 +112,24 @@ def _bare(text: str) -> str:
     return "".join(filter(str.isalnum, text)).casefold()
 
 
+def _garbled(text: str, held: str, before: str | None) -> bool:
+    """Whether an input mask dropped the text that came at once, or put the last key in the wrong place.
+
+    A field that took the text and then used it up, as one does that submits a complete code, did neither.
+    """
+    dropped = before is not None and _bare(text[:-1]) not in _bare(before)
+    return _bare(held) != _bare(text) and (dropped or sorted(_bare(held)) == sorted(_bare(text)))
+
+
 async def _confirm(act: Act, document: Document, text: str, kind: str) -> None:
-    typed = await act.call(document, "typed")
-    # An input mask may take only one character at a time, or move the caret too late. A field that took the text and then used it up, as one
-    # does that submits a complete code, must not get it twice.
-    dropped = typed["before"] is not None and _bare(text[:-1]) not in _bare(typed["before"])
-    held = _bare(typed["held"] or "")
-    shuffled = held != _bare(text) and sorted(held) == sorted(_bare(text))
-    if (
-        (dropped or shuffled)
-        and typed["held"] != text
-        and len(text) <= _KEY_BY_KEY
-        and await act.call(document, "reselect")
-    ):
+    await act.settle(reading=True)
+    if act.typed and len(text) <= _KEY_BY_KEY and _garbled(text, **act.typed) and await act.call(document, "reselect"):
         await act.send(act.tab.page.keyboard.press("Backspace"))
         for character in text:
-            await _strike(act, character)
             await act.call(document, "frame")
-        typed = await act.call(document, "typed")
-    if kind == "password" and typed["held"] != text:
+            await act.send(_strike(act, character))
+        await act.settle(reading=True)
+    if kind == "password" and act.typed and act.typed["held"] != text:
         raise Failed(f"{call_it(act.action.target)} does not hold what was typed. It may limit or filter its text.")
 
 
@@ -140,7 +148,7 @@ async def press(act: Act) -> None:
     else:
         await act.call(_focused_document(act), "begin")
     if len(keys) == 1 and len(keys[0]) == 1:
-        await _strike(act, keys[0])
+        await act.send(_strike(act, keys[0]))
         return
     if len(keys[-1]) == 1 and keys[-1].isalpha():  # As on a keyboard, only Shift makes a capital.
         keys[-1] = keys[-1].upper() if "Shift" in keys else keys[-1].lower()

@@ -41,6 +41,11 @@ async def open_address(act: Act) -> None:
     elif code := re.sub(r"^net::", "", reply.get("errorText", "")):
         cause = next((f"{words} ({code})" for sign, words in _CAUSES.items() if code.startswith(sign)), code)
         raise Failed(f"Cannot open {url}: {cause}.")
+    await act.settle()
+    # An app may be served with any status. A page that offers nothing to do is only an error message.
+    status, nodes = act.tab.top.facts.get("status", 0), act.tab.top.rows.values()
+    if act.navigated and status >= 400 and not any(node.role in ("link", "button", "textbox") for node in nodes):
+        raise Failed(f"Cannot open {url}: the server answered with HTTP status {status}.")
 
 
 async def traverse(act: Act) -> None:

@@ -8,17 +8,17 @@ const calls = {
     if (press) arm(item, x, y, drags);
     return { x, y };
   },
-  async settle() {
+  async settle(reading) {
     const missed = disarm();
     // A message to the parent is delivered after the next frame.
     if (window !== top) await nextFrame();
     await drain();
     const downloads = downloadsAsked;
     downloadsAsked = 0;
-    return { missed, downloads };
+    const typed = reading && typedInto?.isConnected ? { held: textOf(typedInto), before: heldAtKey } : null;
+    return { missed, downloads, typed, departing };
   },
   begin: beginAction,
-  typed: () => (typedInto?.isConnected ? { held: textOf(typedInto), before: heldAtKey } : { held: null, before: null }),
   reselect: () => (typedInto.focus({ preventScroll: true }), typedInto === focusedElement() && (selectAll(typedInto), true)),
   changed: (ms) => SCRIPTED && sleep(ms),
   frame: nextFrame,
@@ -43,7 +43,12 @@ async function answer(run) {
 Object.defineProperty(window, "__tandem", {
   value: Object.freeze({
     /** With `report`, a snapshot follows the call in the same round trip. */
-    call: async (name, argument, report) => list([await answer(() => calls[name]?.(argument)), report ? snapshot(report) : "null"]),
+    async call(name, argument, report) {
+      const reply = await answer(() => calls[name]?.(argument));
+      const wasted = name === "settle" && departing;
+      if (wasted) departing = false;
+      return list([reply, report && !wasted ? snapshot(report) : "null"]);
+    },
     element: (number) => known.get(number)?.el,
     fileInput(target) {
       try {

@@ -5,7 +5,7 @@ STATE_NAMES.forEach((name, index) => (STATE[name] = 1 << index));
 
 const TAG_ROLES = new Map(
   Object.entries({
-    article: "article", aside: "complementary", button: "button", canvas: "img", dd: "definition", details: "group",
+    article: "article", aside: "complementary", button: "button", canvas: "canvas", dd: "definition", details: "group",
     dialog: "dialog", dt: "term", fieldset: "group", figure: "figure", footer: "contentinfo", form: "form",
     frame: "iframe", h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
     header: "banner", iframe: "iframe", img: "img", li: "listitem", main: "main", menu: "list", meter: "meter",
@@ -23,7 +23,7 @@ const INPUT_ROLES = new Map(
 const CHECKABLE = words("checkbox radio switch menuitemcheckbox menuitemradio");
 const FIELDS = words("textbox searchbox combobox spinbutton slider");
 const CONTROLS = new Set([...CHECKABLE, ...FIELDS, ...words("button link menuitem option tab treeitem")]);
-const KEPT_EMPTY = words("cell gridcell columnheader rowheader iframe img progressbar meter");
+const KEPT_EMPTY = words("cell gridcell columnheader rowheader iframe img canvas progressbar meter");
 const ROLES = new Set([
   ...CONTROLS, ...KEPT_EMPTY, ...TAG_ROLES.values(),
   ...words("alert alertdialog grid listbox log menu menubar radiogroup tablist tabpanel timer toolbar tooltip tree treegrid"),

@@ -86,6 +86,7 @@ function snapshot({ since, limit, place }) {
   const facts = {
     token, version, title: document.title.toWellFormed(), width: innerWidth, height: innerHeight,
     focused: itemAround(focusedElement(), false)?.id ?? 0, busy: isBusy(), truncated: !!walk?.truncated,
+    density: devicePixelRatio, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
     clings: !!(window.onbeforeunload || handlers.get(window) & UNLOAD),
   };
   return list([stringify(facts), list(rows), list(moved), reordered ? list(order) : "null", list(frames)]);

@@ -24,7 +24,7 @@ function newItem(el, role, rect, scope) {
 }
 
 /** Gathers the items inside one element, and the inline text that has not become an item yet. */
-const newBlock = (el, scope) => ({ el, scope, kids: [], text: "", first: null, last: null, runs: 0 });
+const newBlock = (el, scope) => ({ el, scope, kids: [], text: "", first: null, last: null, lead: null, runs: 0 });
 
 function selectRun({ first, last }) {
   range.setStart(first, 0);
@@ -32,10 +32,17 @@ function selectRun({ first, last }) {
   return range;
 }
 
+/** What the author calls an element that holds only a value, as in <p id="total">42</p>. */
+function marksOf(el) {
+  const mark = el.getAttribute("data-testid") ?? el.getAttribute("id");
+  return mark ? wordsIn(mark) : "";
+}
+
 /** End the run of text. Measuring text is slow, so `box` may stand in for its rectangle. */
 function flush(block, box = null) {
-  const { first, text, scope } = block;
+  const { first, text, scope, lead } = block;
   block.text = "";
+  block.lead = null;
   if (!first) return;
   const rect = box ?? rectOf(selectRun(block));
   const name = scope.pre ? text.trim() : squeeze(text);
@@ -43,6 +50,10 @@ function flush(block, box = null) {
   if (!name || !hasArea(rect) || !overlaps(rect, scope.reach)) return;
   const item = newItem(block.el, "text", rect, scope);
   item.name = name;
+  // In "<b>Status</b> Shipped" the first element names the rest.
+  const opening = lead && squeeze(lead.text);
+  if (opening === name) item.aliases = marksOf(lead.el);
+  else if (opening && opening.length <= LONG_TEXT) item.aliases = opening;
   item.run = ++block.runs;
   item.first = first;
   item.last = block.last;
@@ -72,12 +83,12 @@ function visitChildren(el, tag, scope, block, shown) {
 
 /** The scope of a positioned element, or null if it is clipped to nothing. */
 function positioned(el, style, position, scope) {
-  let { seen, reach } = position === "absolute" ? (scope.anchor ?? scope) : scope;
+  const escapes = position === "absolute" && scope.anchor && !holds(scope.clipper, el.offsetParent);
+  let { seen, reach } = escapes ? scope.anchor : scope;
   if (position === "absolute" || position === "fixed") {
     if (/^rect\((0|1)px, (0|1)px, (0|1)px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath)) return null;
     // A transformed ancestor holds a fixed element as it does an absolute one.
-    if (position === "fixed" && !el.offsetParent) seen = reach = walk.screen.seen;
-    if (position === "fixed" && !el.offsetParent) reach = viewport();
+    if (position === "fixed" && !el.offsetParent) [seen, reach] = [walk.screen.seen, viewport()];
     noteCover(el, style);
   }
   return { ...scope, seen, reach, anchor: null, layer: { el, outer: scope.layer, blocked: undefined } };
@@ -91,15 +102,15 @@ function clipped(el, style, rect, scope, isAnchor) {
   const scrolls = (overflow) => overflow === "auto" || overflow === "scroll";
   if (overflowX !== "visible") Object.assign(box, { left: rect.left, right: rect.right });
   if (overflowY !== "visible") Object.assign(box, { top: rect.top, bottom: rect.bottom });
-  if (scrolls(overflowX)) Object.assign(reach, { left: -Infinity, right: Infinity });
+  if (scrolls(overflowX)) Object.assign(reach, { left: rect.left - el.scrollWidth, right: rect.right + el.scrollWidth });
   else Object.assign(reach, { left: Math.max(reach.left, box.left), right: Math.min(reach.right, box.right) });
   // Scripted scroll bars hide the overflow and still scroll it.
   const scripted = overflowY === "hidden" && (el.scrollTop > 0 || /scroll|virtual|\bps\b/i.test(el.getAttribute("class")));
-  if (scrolls(overflowY) || scripted) Object.assign(reach, { top: -Infinity, bottom: Infinity });
+  if (scrolls(overflowY) || scripted) Object.assign(reach, { top: rect.top - el.scrollHeight, bottom: rect.bottom + el.scrollHeight });
   else Object.assign(reach, { top: Math.max(reach.top, box.top), bottom: Math.min(reach.bottom, box.bottom) });
   const shut = box.right - box.left <= 1 || box.bottom - box.top <= 1 || !overlaps(rect, scope.reach);
   const nowhere = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
-  return { ...scope, seen: intersect(scope.seen, box), reach: shut ? nowhere : reach, anchor: isAnchor ? null : (scope.anchor ?? scope) };
+  return { ...scope, seen: intersect(scope.seen, box), reach: shut ? nowhere : reach, clipper: el, anchor: isAnchor ? null : (scope.anchor ?? scope) };
 }
 
 const canScroll = (el, style) =>
@@ -143,8 +154,8 @@ function absorbChoice(kids, el) {
   if (box.role !== "combobox" || box.el.localName !== "input" || box.value || text.role !== "text") return kids;
   if (text.el.localName === "label" || text.name === box.name || !overlaps(box.rect, text.rect)) return kids;
   box.value = text.name;
-  box.proxy = el;
-  box.rect = rectOf(el);
+  box.proxy = closest(el, (node) => hasArea(rectOf(node)));
+  box.rect = rectOf(box.proxy);
   return [box];
 }
 
@@ -184,7 +195,10 @@ function visit(el, scope, block) {
 
   if (inline && !role && !active && !described && tag !== "label" && !OPAQUE.has(tag) && !(marked && (isLigature(el, style) || standsAlone(el, tag, scope)))) {
     if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
-    return visitChildren(el, tag, scope, block, shown);
+    const opens = !block.first && !scope.code && block.kids.length + 1;
+    visitChildren(el, tag, scope, block, shown);
+    if (opens === block.kids.length + 1 && block.first) block.lead = { el, text: block.text };
+    return;
   }
   flush(block);
   if (native || (role && isEditor(el))) {
@@ -209,6 +223,7 @@ function visit(el, scope, block) {
   const filled = content.first && !content.kids.length && inner === scope && (role || content.text.length > LONG_TEXT);
   flush(content, filled && hasArea((rect = rectOf(el))) ? rect : null);
   let { kids } = content;
+  if (marked && kids.length === 1 && kids[0].first && kids[0].el === el) kids[0].aliases ||= marksOf(el);
   if (kids.length === 2) kids = absorbChoice(kids, el);
   if (kids.length === 1 && kids[0].role === "text" && marked && isLigature(el, style)) kids[0].role = "img";
 
@@ -221,6 +236,7 @@ function visit(el, scope, block) {
   rect ??= rectOf(el);
   if (!hasArea(rect) && kids.length) rect = kids.reduce((all, kid) => union(all, kid.rect), kids[0].rect);
   if (!kids.length && !((hasArea(rect) || KEPT_EMPTY.has(role) && tag[0] === "t") && overlaps(rect, scope.reach))) return;
+  if (role === "iframe" && (rect.right - rect.left <= 2 || rect.bottom - rect.top <= 2)) return;
   // A wrapper that is all that its parent holds adds no context.
   if (kids.length === 1 && kids[0].role === "generic" && kids[0].kids && !kids[0].name && !(kids[0].states & ~INHERITED)) {
     kids = kids[0].kids;
@@ -307,7 +323,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   if (!kids.length && !active && !label && !title && !(handled & ARRIVE) && !KEPT_EMPTY.has(role)) return false;
 
   const text = onlyText ? kids[0].name : namesIn(kids).join(" ");
-  if (role === "img" || role === "iframe") {
+  if (role === "img" || role === "canvas" || role === "iframe") {
     const alt = el.getAttribute("alt") ?? el.querySelector(":scope > title")?.textContent;
     item.name = text || label || squeeze(alt) || squeeze(title);
     setAliases(item, [label, title, ...(item.name ? [] : iconWords(el)), role === "iframe" && el.name]);
@@ -318,6 +334,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & ARRIVE))) {
     item.name = text;
     if (label || title || !onlyText) setAliases(item, [label, title, ...namesIn(kids, "img")]);
+    else if (!active) item.aliases = kids[0].aliases;
   } else {
     // An icon: only a symbol shows, or nothing that can be read.
     const pictures = namesIn(kids, "img");
@@ -340,7 +357,7 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
   const whole = root === document.documentElement;
   const reach = whole ? { left: sideways, top: -scrollY, right: locked ? innerWidth : Infinity, bottom: Infinity } : EVERYWHERE;
   const cursor = whole ? "auto" : styleOf(parentOf(root)).cursor;
-  const screen = { seen, reach, states, cursor, anchor: null, labelling: false, code: false, pre: false, layer: { el: null, outer: null, blocked: undefined } };
+  const screen = { seen, reach, states, cursor, clipper: null, anchor: null, labelling: false, code: false, pre: false, layer: { el: null, outer: null, blocked: undefined } };
   walk = { screen, limit, count: 0, truncated: false, delegated: delegated(), covers: [], modals: [] };
   labelIndex = new Map();
   if (resolved.base !== document.baseURI) resolved.clear(), (resolved.base = document.baseURI);

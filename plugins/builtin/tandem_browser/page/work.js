@@ -213,14 +213,18 @@ watchDocument();
 const readiness = () => (loaded ? "complete" : document.readyState);
 
 let downloadsAsked = 0;
+let departing = false;
 if (window.navigation) {
   listen(navigation, "navigate", (event) => {
+    wake();
     if (event.downloadRequest !== null) downloadsAsked += 1;
     else if (event.destination.sameDocument) awaitFrame();
-    // The executor hears of the top frame's navigations from the browser. This job ends with the document.
-    else if (window !== top && /^(http|file)/.test(event.destination.url)) begin("leave", { lasts: LONG_MS });
+    // The executor hears of the top frame's navigations from the browser. A frame's job ends with its document.
+    else if (window === top) departing = true;
+    else if (/^(http|file)/.test(event.destination.url)) begin("leave", { lasts: LONG_MS });
   });
 }
+if (window.navigation) for (const type of ["currententrychange", "navigateerror"]) listen(navigation, type, () => (departing = false));
 listen(window, "submit", awaitFrame);
 
 const PAINT_ONLY = /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
@@ -271,5 +275,5 @@ async function drain() {
   if (!SCRIPTED) return;
   while (readiness() === "loading" && now() < actedAt + PARSE_MS) await sleep(20);
   drainUntil ||= now() + SETTLE_MS;
-  while (isWorking() && now() < drainUntil) await sleep(20);
+  while (!departing && isWorking() && now() < drainUntil) await sleep(20);
 }
