@@ -8,7 +8,7 @@ from tandem_desktop.atspi import get, put
 from tandem_desktop.element import holds
 from tandem_desktop.fields import focus, press, replace_text
 from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import Failed, Rejected, aim, free_point, reach
+from tandem_desktop.pointing import Failed, Rejected, aim, free_point, reach, scroll_bars
 from tandem_desktop.processes import wait_for
 from tandem_desktop.seat import Seat
 from tandem_desktop.x11 import Window
@@ -84,8 +84,8 @@ def _scroll(seat: Seat, action: GuiAction) -> None:
         point = free_point(seat, max(panes, key=lambda e: (e.in_popup, e.bounds.width * e.bounds.height)))
     if action.text not in ("top", "bottom"):
         return seat.input.wheel(point, _WHEEL[action.text], _NOTCHES)
-    bars = [e for e in seat.look().parts if e.role == "scroll-bar" and e.bounds.height > e.bounds.width and e.parent]
-    if not (bars := [bar for bar in bars if bar.parent and holds(bar.parent.bounds, point)]):
+    panes = [part for part in seat.look().parts if holds(part.bounds, point) and part.children]
+    if not (bars := [bar for pane in panes for bar in scroll_bars(pane) if bar.bounds.height > bar.bounds.width]):
         return seat.input.wheel(point, _WHEEL[action.text], 40 * _NOTCHES)
     end = seat.access.call(bars[-1].ref, get("Value.MinimumValue" if action.text == "top" else "Value.MaximumValue"))
     seat.access.call(bars[-1].ref, put("Value.CurrentValue", end or 0.0))

@@ -56,6 +56,8 @@ def as_ref(reply: Any) -> Ref | None:
 
 def enable(session_address: str, seconds: float, announce: bool = True) -> str:
     """Start the accessibility bus of a session if need be, and return its address."""
+    if not session_address:
+        raise BackendError("DBUS_SESSION_BUS_ADDRESS is not set. Run Tandem from within the desktop's session.")
     launcher = ("org.a11y.Bus", "/org/a11y/bus")
     try:
         session = Connection(session_address, seconds)

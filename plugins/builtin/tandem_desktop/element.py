@@ -10,6 +10,7 @@ from tandem_desktop.bus import Method, Ref
 from tandem_desktop.x11 import Window
 
 NOWHERE = Bounds(0, 0, 0, 0)
+FAR = 10_000_000
 
 
 def overlap(a: Bounds, b: Bounds) -> Bounds | None:
@@ -34,7 +35,7 @@ def union(boxes: Sequence[Bounds]) -> Bounds:
 
 def beyond(box: Bounds) -> Bounds:
     """A stand-in place for what is scrolled out of `box` when the toolkit does not say where to."""
-    return Bounds(box.x, box.y + 100_000, 1, 1)
+    return Bounds(box.x, FAR, 1, 1)
 
 
 @define(eq=False)

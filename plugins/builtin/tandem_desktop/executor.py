@@ -1,7 +1,6 @@
 """The desktop executor."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.files import file_ref
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
 from tandem_core.task import Start
-from tandem_desktop import atspi, search
+from tandem_desktop import search
 from tandem_desktop.actions import PERFORM, choose_file
 from tandem_desktop.apps import Apps, opening, parse_command, resolve
 from tandem_desktop.display import Desktop, PrivateDesktop
@@ -145,19 +144,12 @@ class DesktopExecutor:
     def _connect(self) -> None:
         options, workspace, env = self._options, self._context.workspace, self._context.child_env()
         with contextlib.ExitStack() as cleanup:
-            if options.display:
-                desktop = cleanup.enter_context(Desktop(options.display, env))
-                session = env.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path=/run/user/{os.getuid()}/bus"
-                address = env.get("AT_SPI_BUS_ADDRESS") or atspi.enable(
-                    session, options.timeout_seconds, announce=False
-                )
-            else:
-                desktop = cleanup.enter_context(PrivateDesktop(options.width, options.height, env, workspace.directory))
-                address = desktop.env["AT_SPI_BUS_ADDRESS"]
-            try:
-                seat = Seat(env | desktop.env, address, options, self._ids)
-            except OSError as error:
-                raise BackendError(f"Cannot reach the accessibility bus at {address}: {error!r}.") from None
+            desktop = cleanup.enter_context(
+                Desktop(options.display, env)
+                if options.display
+                else PrivateDesktop(options.width, options.height, env, workspace.directory)
+            )
+            seat = Seat(env | desktop.env, options, self._ids)
             cleanup.callback(seat.close)
             seat.services += desktop.services
             cleanup.callback(workspace.env.update, {k: v for k, v in workspace.env.items() if k in desktop.env})

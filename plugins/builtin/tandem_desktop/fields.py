@@ -7,6 +7,7 @@ from tandem_desktop.element import Element
 from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.pointing import Failed, Rejected, aim, free_point, live_ref, reach
 from tandem_desktop.seat import Seat
+from tandem_desktop.sheet import FORMULA_BAR
 from tandem_desktop.walk import states_of
 
 
@@ -81,9 +82,14 @@ def _type_over(seat: Seat, text: str) -> None:
 
 def _undo_help(seat: Seat, element: Element, text: str) -> None:
     """Take back what the field has completed, indented or paired of its own accord."""
-    seat.settle()
-    if seat.access.call(element.ref, atspi.TEXT) not in (None, text):
-        seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text))
+    for _ in range(3):  # Setting the text may set off the completion again.
+        seat.settle()
+        if (found := seat.access.call(element.ref, atspi.TEXT)) in (None, text):
+            return
+        if found.startswith(text) and seat.access.call(element.ref, method("Text.GetNSelections")):
+            press(seat, "Delete")
+        elif not seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text)):
+            return
 
 
 def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
@@ -107,6 +113,6 @@ def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
     ref = live_ref(seat, cell)
     seat.access.call(ref, atspi.FOCUS)
     seat.settle()
-    if "\n" not in text and (bar := seat.look().formula_bar) and _has_focus(seat, cell):
+    if (bar := seat.look().labelled(FORMULA_BAR)) and _has_focus(seat, cell):
         seat.remember(cell, seat.access.call(ref, atspi.TEXT), bar.text or "")
     return None

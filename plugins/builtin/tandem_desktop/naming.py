@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from tandem_desktop.element import NOWHERE, Element
+from tandem_desktop.element import FAR, NOWHERE, Element
 from tandem_desktop.roles import aria_role
 
 MAX_TOOLTIP = 48
@@ -64,7 +64,7 @@ def content(element: Element) -> str:
 
 def reading_order(elements: Sequence[Element]) -> Sequence[Element]:
     """Line by line, left to right. Toolkits list children in the order in which they were added, or its reverse."""
-    if len(elements) < 2 or any(element.bounds is NOWHERE for element in elements):
+    if len(elements) < 2 or any(element.bounds is NOWHERE or element.bounds.y == FAR for element in elements):
         return elements
     lines: list[list[Element]] = []
     for element in sorted(elements, key=lambda element: element.bounds.y):

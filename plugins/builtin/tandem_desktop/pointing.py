@@ -1,15 +1,16 @@
 """Finds the point at which an element can be hit, and brings it into view first."""
 
-from tandem_core.protocol import Anchor, Node
+from tandem_core.protocol import Anchor, Bounds, Node
 from tandem_desktop import atspi
 from tandem_desktop.atspi import as_ref, method
 from tandem_desktop.bus import Ref
-from tandem_desktop.element import Element, holds
+from tandem_desktop.element import FAR, Element, holds
 from tandem_desktop.keys import KEYSYMS, chord_keysyms, text_keysyms
 from tandem_desktop.seat import Seat
-from tandem_desktop.sheet import cell_at
+from tandem_desktop.sheet import NAME_BOX, cell_at
 from tandem_desktop.xtest import Point
 
+MAX_PAGES = 1000
 _SHARES = [(across, down) for down in (0.5, 0.15, 0.85) for across in (0.5, 0.15, 0.85)]
 
 
@@ -46,7 +47,7 @@ def _go_to(seat: Seat, cell: Element) -> None:
     """Through Calc's Name Box. Giving a cell the focus would move the cursor there, but not the view."""
     seat.input.chord(chord_keysyms(("Control", "Shift", "F5")))
     seat.settle()
-    if not ((box := seat.look().name_box) and "focused" in box.states):
+    if not ((box := seat.look().labelled(NAME_BOX)) and "focused" in box.states):
         raise Rejected(f"{cell.name} is out of view, and the Name Box is not there to go to it")
     seat.input.type(text_keysyms(cell.name + "\n"))
 
@@ -61,14 +62,31 @@ def _scroll_to(seat: Seat, element: Element) -> None:
         index = seat.access.call(ref, atspi.INDEX) or 0
         seat.access.call(parent.ref, method("Selection.SelectChild", "i", index))
     elif not seat.access.call(ref, method("Component.ScrollTo", "u", 6)):  # Anywhere in view
-        for pane in element.ancestors():
-            for bar in (child for child in pane.children if child.role == "scroll-bar"):
-                axis = bar.bounds.height > bar.bounds.width
-                value = seat.access.call(bar.ref, atspi.VALUE) or 0
-                moved = value + element.bounds.centre[axis] - pane.bounds.centre[axis]
-                seat.access.call(bar.ref, atspi.put("Value.CurrentValue", float(max(0, moved))))
-            if pane.role == "scroll-pane":
+        _page_to(seat, element)
+
+
+def _page_to(seat: Seat, element: Element) -> None:
+    """Move the nearest scroll bars: straight there if the element's place is known, else a page at a time."""
+    pane = next((outer for outer in element.ancestors() if outer.shown and scroll_bars(outer)), None)
+    for bar in scroll_bars(pane) if pane else ():
+        assert pane
+        axis = bar.bounds.height > bar.bounds.width
+        now, end = seat.access.calls([(bar.ref, atspi.VALUE), (bar.ref, atspi.get("Value.MaximumValue"))])
+        stops = [max(0, (now or 0) + element.bounds.centre[axis] - pane.bounds.centre[axis])]
+        if element.bounds.y == FAR:
+            page = max(1, (pane.bounds.height if axis else pane.bounds.width) * 3 // 4)
+            stops = [*range(0, int(end or 0) + page, page)][:MAX_PAGES]
+        for stop in stops:
+            seat.access.call(bar.ref, atspi.put("Value.CurrentValue", float(stop)))
+            place = seat.access.call(element.ref, atspi.EXTENTS)
+            if element.bounds.y == FAR and place and holds(pane.bounds, (pane.bounds.x, Bounds(*place).centre[1])):
                 return
+
+
+def scroll_bars(pane: Element) -> list[Element]:
+    """The upright one first. Qt puts each in a wrapper."""
+    parts = (part for child in pane.children for part in (child, *child.children[:1]))
+    return sorted((part for part in parts if part.role == "scroll-bar"), key=lambda bar: bar.bounds.width)
 
 
 def free_point(seat: Seat, element: Element) -> Point:

@@ -4,6 +4,7 @@ import select
 import time
 from collections.abc import Hashable, Mapping
 
+from tandem_core.errors import BackendError
 from tandem_desktop import atspi
 from tandem_desktop.element import Element
 from tandem_desktop.options import DesktopOptions
@@ -21,14 +22,17 @@ SECONDS_PER_KEY = 0.05
 
 
 class Seat:
-    def __init__(self, env: Mapping[str, str], address: str, options: DesktopOptions, ids: Ids) -> None:
+    def __init__(self, env: Mapping[str, str], options: DesktopOptions, ids: Ids) -> None:
         self.options = options
         self.screen = XScreen(env, options.timeout_seconds)
         try:
+            session = env.get("DBUS_SESSION_BUS_ADDRESS", "")
+            address = self.screen.bus_address() or env.get("AT_SPI_BUS_ADDRESS")
+            address = address or atspi.enable(session, options.timeout_seconds, announce=False)
             self.access = atspi.Accessibility(address, options.timeout_seconds)
-        except BaseException:
+        except (OSError, BackendError) as error:
             self.screen.close()
-            raise
+            raise BackendError(f"Cannot reach the accessibility bus of display {env['DISPLAY']}: {error}") from None
         self.reader = Reader(self.access, self.screen, options)
         self.input = Input(self.screen.display, self.drain)
         self._entered: dict[Hashable, tuple[str, str]] = {}

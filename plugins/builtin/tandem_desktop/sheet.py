@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from tandem_core.protocol import Bounds
-from tandem_desktop.atspi import EXTENTS, NAME, TEXT, Accessibility, as_ref, get, method
+from tandem_desktop.atspi import EXTENTS, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
 from tandem_desktop.bus import Method, Ref
 from tandem_desktop.element import Element, beyond, touches, union
+from tandem_desktop.walk import states_of
 
 Position = tuple[int, int]
+NAME_BOX, FORMULA_BAR = "Name Box", "Formula Bar"
 SMALLEST_CELL = 6
 _CELL_NAME = re.compile(r"\b([A-Z]{1,3})\$?([1-9]\d{0,7})\b", re.ASCII | re.IGNORECASE)
 _STATES = frozenset({"enabled", "editable", "showing"})
@@ -73,6 +75,29 @@ class Sheet:
             cell.ref, cell.parent, cell.window = table.ref, table, table.window
         for pane in panes:
             pane.role = pane.role if pane is table else ""
+        self._consult_bars(table, cells)
+
+    def _consult_bars(self, table: Element, cells: dict[Position, Element]) -> None:
+        """Name Calc's Name Box and formula bar, and put the name of the cell with the cursor in `table.text`."""
+        *_, window = table.ancestors()
+        lines = [part for part in window.walk() if part.role == "paragraph" and part.inside("tool-bar")]
+        toolbar = lines[0].inside("tool-bar") if lines else None
+        if not (box := toolbar and next((part for part in toolbar.walk() if part.role == "text"), None)):
+            return
+        box.label, lines[0].label = NAME_BOX, FORMULA_BAR
+        lines[0].text = "\n".join(line.text or "" for line in lines)
+        # It says that it has the focus long after it had, and that it is editable only then.
+        lines[0].states = lines[0].states - {"focused"} | {"editable", "enabled"}
+        for line in lines[1:]:
+            line.role = ""
+        ends = [at for part in (box.text or "").split(":") if (at := cell_position(part))]
+        corners = [(row, column) for row, _ in ends for _, column in ends if (row, column) in cells]
+        refs = self._refs(table, [cell_at(at) for at in corners])
+        for at, state, number in zip(corners, self._ask(refs, STATE), self._ask(refs, VALUE), strict=True):
+            if "focused" in states_of(state):
+                table.text = cells[at].name
+                if not lines[0].text and not number and "focused" in table.states:
+                    cells[at].text = ""  # The cell with the cursor goes on reporting its text after it is cleared.
 
     def _ask(self, refs: Sequence[Ref | None], question: Method) -> list[Any]:
         replies = iter(self._access.calls([(ref, question) for ref in refs if ref]))

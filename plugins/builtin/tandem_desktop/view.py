@@ -9,7 +9,7 @@ from attrs import evolve
 
 from tandem_core.protocol import Bounds, Node, State
 from tandem_desktop import naming, roles
-from tandem_desktop.element import NOWHERE, Element, union
+from tandem_desktop.element import FAR, NOWHERE, Element, union
 
 _TERMINALS = re.compile(r"term|rxvt|konsole|console|kitty|alacritty|tilix|ghostty|^st(-|$)", re.IGNORECASE)
 _node_states = cache(roles.node_states)
@@ -46,24 +46,12 @@ class Tree:
         modal = [index for index, top in enumerate(windows) if top.window.modal or "modal" in top.states]
         self._behind = {top.window.id for top in windows[: max(modal, default=0)]}
         self._menu_open = any(part.in_popup and "menu" in part.role for part in self.parts)
-        self._name_calc_bars()
         for top in tops:
             self._add(top, None)
         self.nodes = tuple(node for node, _ in self.elements.values())
 
-    def _name_calc_bars(self) -> None:
-        """Calc leaves its Name Box unnamed, and says that the formula bar has the focus long after it had."""
-        sheet = next((part for part in self.parts if part.children and part.children[0].cell), None)
-        self.formula_bar = sheet and next(
-            (p for p in self.parts if p.role == "paragraph" and p.inside("tool-bar")), None
-        )
-        self.name_box = None
-        if sheet and self.formula_bar and (bar := self.formula_bar.inside("tool-bar")):
-            self.name_box = next((part for part in bar.walk() if part.role == "text"), None)
-            self.formula_bar.label = "Formula Bar"
-            self.formula_bar.states = self.formula_bar.states - {"focused"} | {"editable", "enabled"}
-            if self.name_box:
-                self.name_box.label = "Name Box"
+    def labelled(self, label: str) -> Element | None:
+        return next((part for part in self.parts if part.label == label), None)
 
     def _blocked(self, element: Element) -> bool:
         """An open menu swallows any click outside it, except on the menu bar."""
@@ -91,7 +79,7 @@ class Tree:
         if "password" in found:
             value = "•" * len(value or "")
         others = (element.placeholder, element.label and element.name, naming.short_tooltip(element))
-        aliases = {naming.tidy(other): None for other in others if other and states is None}
+        aliases = {naming.tidy(other): None for other in others if other and role not in ("row", "menu", "text")}
         kept = tuple(alias for alias in aliases if alias and alias not in (name, value))
         node = Node(
             self._ids.of(key or element.key), role, name, bounds or element.bounds, parent, value, tuple(found), kept
@@ -209,25 +197,22 @@ class Tree:
 
     def _add_sheet(self, table: Element, parent: str) -> None:
         states: tuple[State, ...] = ("editable", "blocked") if self._blocked(table) else ("editable",)
-        bottom = table.bounds.y + table.bounds.height
-        cursor = self.name_box.text if self.name_box and "focused" in table.states and len(states) == 1 else None
+        focused = "focused" in table.states and "blocked" not in states
+        self.focused = parent if focused else self.focused
         for number, cells in itertools.groupby(table.children, lambda cell: cell.cell and cell.cell[0]):
             row = list(cells)
-            box = union([row[0].bounds, row[-1].bounds]) if row[-1].bounds.y == row[0].bounds.y else row[0].bounds
+            box = union([cell.bounds for cell in row if cell.bounds.y == row[0].bounds.y])
             row_id = self._emit(row[0], parent, "row", "", states=(), key=(parent, number), bounds=box)
             for cell in row:
                 shown, typed = self._entered.get(cell.key, (None, "")) if cell.text else (None, "")
                 aliases = (typed,) if shown == cell.text != typed else ()
-                own: tuple[State, ...] = states if cell.bounds.y < bottom else (*states, "offscreen")
-                if not cell.node or (cell.node.states, cell.node.aliases) != (own, aliases):
-                    cell.node = Node(
-                        self._ids.of(cell.key), "cell", cell.name, cell.bounds, row_id, cell.text, own, aliases
-                    )
-                self.elements[cell.node.id] = cell.node, cell
-                if cell.name == cursor:
-                    self.focused = cell.node.id
-        if cursor and self.focused not in self.elements:
-            self.focused = parent
+                own: tuple[State, ...] = (*states, "offscreen") if cell.bounds.y == FAR else states
+                node = cell.node
+                if not node or (node.value, node.states, node.aliases) != (cell.text, own, aliases):
+                    node = Node(self._ids.of(cell.key), "cell", cell.name, cell.bounds, row_id, cell.text, own, aliases)
+                cell.node, self.elements[node.id] = node, (node, cell)
+                if focused and cell.name == table.text:
+                    self.focused = node.id
 
     def _add_document(self, document: Element, parent: str | None) -> None:
         """Writer offers only the paragraphs in view."""
@@ -239,15 +224,17 @@ class Tree:
         """One that takes text is two nodes, its field and its arrow, since a click on each does something else."""
         field = next((part for part in combo.walk() if part.role in ("text", "entry") and not part.in_popup), None)
         value = field.text if field else combo.text
-        if (not combo.label and combo.name in (value, "")) or (value is None and not combo.label):
-            value, name = value if value is not None else combo.name or None, ""  # Its name is only its choice.
+        if not combo.label and (value is None or combo.name == value):  # Its name is only its choice.
+            value, name = combo.name or value, ""
         name = name or naming.wrapper_name(combo)
         if field:
             field.label = field.label or name
             self._add(field, parent)
             start, box = field.bounds.x + field.bounds.width, combo.bounds
             combo = evolve(combo, bounds=Bounds(start, box.y, max(1, box.x + box.width - start), box.height))
-            name = naming.tidy(field.label)
+            # The plain name goes to the field alone, so that typing into it is never a tie.
+            combo.name = combo.label = naming.tidy(field.label).rstrip(":")
+            name = combo.name and f"{combo.name} list"
         states = [state for state in _node_states(combo.role, combo.states) if state != "editable"]
         self._emit(combo, parent, "combobox", name, value, states)
         self._add_popups(combo, parent)

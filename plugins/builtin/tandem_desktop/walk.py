@@ -42,6 +42,13 @@ def states_of(reply: Any) -> frozenset[str]:
     return _states(*reply[:2]) if reply else frozenset()
 
 
+def _overflows(element: Element) -> bool:
+    """Whether children of it may be scrolled out of view, as opposed to being on a page that is not shown."""
+    if element.role in _LISTS:
+        return True
+    return element.bounds is not NOWHERE and element.shown != element.bounds and bool(element.inside(*_CLIPPING))
+
+
 @define
 class Walk:
     memory: Memory
@@ -67,9 +74,11 @@ class Walk:
         element.states, role = states_of(state), roles.role_name(number or 0)
         role = "popup-menu" if element.gtk4 and role == "menu" else role
         visible = "visible" in element.states
-        showing = "showing" in element.states or not parent or (visible and element.gtk4)
+        # GTK 3 takes a viewport to be out of view once it has been scrolled.
+        showing = "showing" in element.states or not parent or (visible and (element.gtk4 or role == "viewport"))
+        scrolled_away = visible and role not in _MENUS and parent and _overflows(parent)
         # LibreOffice's formula bar is inside a panel that claims not to show.
-        if not (showing or role == "panel" or (visible and role not in _MENUS and element.inside(*_CLIPPING))):
+        if not (showing or role == "panel" or scrolled_away):
             if role == "combo-box" and parent:
                 yield from self._hidden_combo(element, parent)
             return
@@ -123,8 +132,12 @@ class Walk:
             element.bounds = Bounds(x + element.offset[0], y + element.offset[1], width, height)
             self.memory.place(element.ref, self._area(element))
             return True
-        if role == "table-cell" and parent:
-            element.bounds = beyond(parent.bounds)
+        if parent and role == "viewport" and parent.role == "scroll-pane" and not element.gtk4:
+            element.bounds = parent.bounds
+            return True
+        # GTK 3 does not say where something is that is scrolled away.
+        if parent and _overflows(parent) and (role == "table-cell" or (width > 1 and height > 1)):
+            element.bounds = beyond(element.clip)
             return True
         return showing and not element.gtk4 and role in ("page-tab", "filler", "panel", "menu", "popup-menu")
 

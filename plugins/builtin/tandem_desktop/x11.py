@@ -124,6 +124,10 @@ class XScreen:
         self.display.get_input_focus()
         self.poll()
 
+    def bus_address(self) -> str:
+        """The accessibility bus that this display's apps use, if it says."""
+        return bytes(self._property(self.root, "AT_SPI_BUS") or b"").decode()
+
     def windows(self) -> list[Window]:
         """The apps' windows, from the bottom to the top."""
         return self._stacking()[0]
