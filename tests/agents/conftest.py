@@ -59,9 +59,7 @@ class Office:
 
 
 @pytest.fixture
-def office(tmp_path, monkeypatch):
-    # Checks run in a login shell, and one that is killed in the developer's profile may leave a lock behind.
-    monkeypatch.setenv("HOME", str(tmp_path))
+def office(tmp_path):
     return Office(tmp_path)
 
 

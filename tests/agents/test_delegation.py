@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -120,12 +121,21 @@ def test_a_worker_cannot_hand_work_on(office):
 
 
 def test_a_timeout_kills_the_tree(office, eventually):
-    result = office.delegate(DETACH, timeout_seconds=3)
-    assert (result["reason"], result["attempts"]) == ("timeout", 1)
+    for seconds in (0.5, 3, 20):  # On a busy machine the worker may not get as far as its child.
+        result = office.delegate(DETACH, timeout_seconds=seconds)
+        assert (result["reason"], result["attempts"]) == ("timeout", 1)
+        if (office.root / "a/pid").exists():
+            break
     assert eventually(lambda: gone(office.root / "a/pid"))
 
 
-def test_kill_9_frees_the_directory_and_leaves_no_worker(office, eventually):
+def test_nothing_outlives_a_worker_that_ended(office, eventually):
+    assert office.delegate("DO: setsid sleep 300 >/dev/null 2>&1 & echo $! > pid")["ok"]
+    assert eventually(lambda: gone(office.root / "a/pid"))
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_killing_tandem_frees_the_directory_and_leaves_no_worker(office, eventually, stop):
     words = office.argv("delegate", DETACH, "--dir", office.folder("a"), "--acceptance", "x", "--timeout", 300)
     with subprocess.Popen(words) as other:
         try:
@@ -136,7 +146,7 @@ def test_kill_9_frees_the_directory_and_leaves_no_worker(office, eventually):
             with pytest.raises(UsageError, match="in use"):
                 office("check", task_id=running["task_id"], checks=[{"command": "true"}])
         finally:
-            other.kill()
+            other.send_signal(stop)
     assert eventually(lambda: gone(office.root / "a/pid"))
     assert (running["state"], office("status")["tasks"][0]["state"]) == ("running", "interrupted")
     assert office.delegate()["ok"]

@@ -27,7 +27,7 @@ from mcp import Client, StdioServerParameters
 
 from tandem_browser.launch import find_browser
 
-ROUNDS = 5
+ROUNDS = 3
 CONFIRMATION = "Thank you"
 # A task is a list of pages, each its fields and its button. A field is (kind, label, value, choices).
 TASKS = {
@@ -181,9 +181,10 @@ async def playwright_script(meter, url, pages):
         ]
         lines.append(f"await page.getByRole('button', {{name: '{button}'}}).click();")
         last = button == pages[-1][1]
-        lines += [f"return page.getByText('{CONFIRMATION}').innerText();"] * last
+        look = "await page.waitForLoadState(); return page.locator('body').ariaSnapshot();"
+        lines.append(f"return page.getByText('{CONFIRMATION}').innerText();" if last else look)
         code = f"async (page) => {{ {' '.join(lines)} }}"
-        screen = await meter.call("browser_run_code_unsafe", look=not last, code=code)
+        screen = await meter.call("browser_run_code_unsafe", code=code)
     return screen
 
 
@@ -197,7 +198,7 @@ async def main(folder):
         "Tandem": (ours, tandem),
         "Playwright MCP, fill_form": (peer, playwright_tools),
         "Playwright MCP, run_code": (peer, playwright_script),
-        "Tandem, no screenshots": ([*ours, "--set", "record.screenshots=never"], tandem),
+        "Tandem, a picture a step": ([*ours, "--set", "record.screenshots=always"], tandem),
         "Playwright MCP, run_code, tuned": ([*peer, "--timeout-settle", "0", "--codegen", "none"], playwright_script),
     }
     site = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Site)

@@ -28,7 +28,7 @@ class Session:
 
 @contextmanager
 def connected(folder, *words, env=None, **client_options):
-    env = os.environ | {"HOME": str(folder), "XDG_STATE_HOME": str(folder / "state")} | (env or {})
+    env = os.environ | {"XDG_STATE_HOME": str(folder / "state")} | (env or {})
     argv = ["-m", "tandem_core", "mcp", *map(str, words)]
     server = StdioServerParameters(command=sys.executable, args=argv, cwd=folder, env=env)
     with (

@@ -143,6 +143,12 @@ def test_the_users_start_secret_and_approval(connect, serve):
     assert "hunter2" not in "".join(answers)
 
 
+def test_a_desktop_app_stays_open_between_calls(connect):
+    mcp = connect("--app", "galculator")
+    mcp.call("tandem_act", steps="click 7; click *")
+    assert '"42"' in mcp.call("tandem_act", steps='click 6; click =; expect "42"')
+
+
 def test_delegation_and_a_plugin_that_prints(connect, tmp_path):
     (site := tmp_path / "site" / "noisy-1.dist-info").mkdir(parents=True)
     (site / "METADATA").write_text("Name: noisy\nVersion: 1")
@@ -173,7 +179,7 @@ def test_delegation_and_a_plugin_that_prints(connect, tmp_path):
 )
 def test_it_ends_mid_call_and_leaves_nothing_running(tmp_path, serve, end):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    act = {"name": "tandem_act", "arguments": {"steps": f"open {serve(FORM)}; wait 100 seconds"}}
+    act = {"name": "tandem_act", "arguments": {"steps": f"open {serve(FORM)}" + "; wait 0.2 seconds" * 500}}
     messages = [
         {"id": 1, "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},

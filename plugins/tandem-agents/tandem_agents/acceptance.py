@@ -11,7 +11,6 @@ from tandem_agents.requests import CheckRequest
 from tandem_agents.reviews import find_review, standing
 from tandem_agents.team import Result, Team
 from tandem_agents.tickets import claim, find_ticket, releasing
-from tandem_agents.watchdog import watched
 from tandem_agents.workers import OUTPUT_LIMIT, transcript
 from tandem_core.errors import UsageError
 from tandem_core.task import Check
@@ -66,7 +65,7 @@ def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
 def _run(team: Team, directory: Path, checks: tuple[Check, ...]) -> Result:
     deadline = time.monotonic() + team.options.check_seconds
     results = []
-    with watched(team.context.child_env()) as (_, env):
+    with team.child_env() as env:
         for one in checks:
             output, problems = "", ["not run: agents.check_seconds was used up"]
             if (left := deadline - time.monotonic()) > 0:

@@ -2,10 +2,11 @@
 
 import os
 import secrets
+import tempfile
 import threading
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,12 @@ from tandem_agents.fence import tail
 from tandem_agents.options import AgentsOptions
 from tandem_agents.paths import activity, existing_directory, inside, overlap, real
 from tandem_agents.store import Store
-from tandem_agents.watchdog import watched
 from tandem_agents.workers import HINTS, Job, Reason, Reply, Worker
 from tandem_core import registry
 from tandem_core.config import Settings
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
+from tandem_shell.lifeline import kill_marked, lifeline
 
 IN_WORKER = "TANDEM_WORKER"
 KEPT_LOGS = 200
@@ -107,6 +108,15 @@ class Team:
     def mask(self, text: str) -> str:
         return self.context.secrets.mask(text)
 
+    @contextmanager
+    def child_env(self) -> Iterator[dict[str, str]]:
+        """An environment without keys. What is started in it ends with the block, in the background or not."""
+        with lifeline(self.context.child_env()) as (mark, env):
+            try:
+                yield env
+            finally:
+                kill_marked(mark)
+
     def send(
         self,
         worker: str,
@@ -123,7 +133,8 @@ class Team:
         written = None if read_only else directory
         before = written and activity(written)
         logs: list[str] = []
-        with watched(self.context.child_env() | {IN_WORKER: "1"}) as (scratch, env):
+        with tempfile.TemporaryDirectory(prefix="tandem-", ignore_cleanup_errors=True) as name, self.child_env() as env:
+            scratch, env = Path(name), env | {IN_WORKER: "1"}
             prompt, instruction, feedback = map(self.mask, (prompt + feedback, instruction, feedback))
             place = directory or scratch
             job = Job(

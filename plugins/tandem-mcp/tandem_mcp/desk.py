@@ -81,6 +81,9 @@ class Desk:
     def __init__(self, settings: Settings, template: Task, out: Path, approver: Callable[[str], bool] | None) -> None:
         self._options = settings.options("mcp", McpOptions)
         self._template = template
+        # A picture of every step takes as long as the step, and here an agent is waiting for the answer.
+        record = {"screenshots": "failures"} | settings.tables.get("record", {})
+        settings = Settings(settings.tables | {"record": record})
         self._new_runner = partial(Runner, settings, out, approver, {"wrapper.mcp": self})
         self._runner = self._open()
         self._started = False
