@@ -16,7 +16,7 @@ from tandem_core.context import Context
 from tandem_core.errors import BackendError
 from tandem_core.options import NoOptions
 from tandem_eval.contracts import Job
-from tandem_shell.process import MARK, kill_tree
+from tandem_shell.process import kill_tree
 
 MAX_DEFAULT_WORKERS = 4
 
@@ -33,8 +33,8 @@ class _Process:
         self.grace = 10.0
         self._mark, self._ending = secrets.token_hex(8), threading.Lock()
         self._log = self.scratch / "worker.log"
-        env = os.environ | {"TMPDIR": str(self.scratch), MARK: f"{os.environ.get(MARK, '')} {self._mark}"}
-        argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(root)], subprocess.PIPE
+        env = os.environ | {"TMPDIR": str(self.scratch)}
+        argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(root), self._mark], subprocess.PIPE
         with self._log.open("wb") as log:
             # In a session of its own, Ctrl-C reaches it once, through `end`, and cannot cut its clean-up short.
             self._child = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=log, env=env, start_new_session=True)

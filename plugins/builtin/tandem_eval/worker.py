@@ -16,11 +16,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-import psutil
-
 from tandem_core.errors import TandemError
 from tandem_eval.episode import Episodes, interrupt
-from tandem_shell.process import MARK
+from tandem_shell.lifeline import MARK, kill_marked
 
 
 class _Inbox(threading.Thread):
@@ -47,15 +45,12 @@ class _Inbox(threading.Thread):
     def sweep(self) -> None:
         """Do what the parent would have done."""
         if self._orphaned:
-            me, mark = psutil.Process(), os.environ[MARK].split()[-1]
-            marked = (p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, ""))
-            for process in {*me.children(recursive=True), *marked} - {me}:
-                with suppress(psutil.Error):
-                    process.kill()
+            kill_marked(os.environ[MARK].split()[-1])
             shutil.rmtree(self._scratch, ignore_errors=True)
 
 
-def main(scratch: Path) -> None:
+def main(scratch: Path, mark: str) -> None:
+    os.environ[MARK] = f"{os.environ.get(MARK, '')} {mark}"  # By this, all that the worker starts can be found.
     # The pipes move aside, so that nothing that an episode prints or reads can touch them.
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -83,4 +78,4 @@ def main(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2])
