@@ -128,6 +128,15 @@ def test_fields_have_names_values_and_states(page):
     assert structure(unstructure(page.view), View, "view") == page.view
 
 
+def test_the_browser_s_complaint_about_a_field_is_an_alert(page):
+    page.open("<form><input aria-label=Mail required><input required><button>Send</button></form>")
+    page.click("Send")
+    assert [node.role for node in page.view.nodes] == ["form", "textbox", "alert", "textbox", "button"]
+    assert "invalid" in page.node("Mail").states
+    page.type("Mail", "a")
+    assert "alert" not in [node.role for node in page.view.nodes]
+
+
 def test_script_handlers_make_an_element_clickable(page):
     page.open("""<div id=root><div onclick=0>Attribute</div><div id=a>Listener</div><div id=b>React</div>
         <div style="cursor:pointer"><b>Hand</b></div><div>Plain</div><button>Real</button></div>

@@ -18,8 +18,15 @@ _PLACES = (
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
 )
-# Playwright turns off most background traffic itself. Smooth scrolling would move targets after an action has ended.
-_ARGUMENTS = ("--disable-background-networking", "--disable-domain-reliability", "--disable-smooth-scrolling")
+_ARGUMENTS = (
+    "--disable-background-networking",
+    "--disable-domain-reliability",
+    # It would move targets after an action has ended.
+    "--disable-smooth-scrolling",
+    # Parts of the browser's own window that it loads as pages. They double the cost of a launch and of a reset.
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,"
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+)
 _LAUNCH_MS = 60_000
 _INSTALL = "Install Chromium or Chrome, or run `python -m playwright install chromium`"
 

@@ -26,7 +26,7 @@ class LoopThread:
             self._children.append(psutil.Process(transport.get_pid()))
             return transport, protocol
 
-        self._loop.subprocess_exec = spawn_clean  # type: ignore[method-assign, assignment]
+        self._loop.subprocess_exec = spawn_clean  # type: ignore[method-assign]
         # Calls that a closing page leaves unanswered are of no interest to anyone.
         self._loop.set_exception_handler(lambda *_: None)
         self._thread = threading.Thread(target=self._loop.run_forever, name="tandem-browser", daemon=True)

@@ -10,7 +10,21 @@ from tandem_core.protocol import State
 STATES: tuple[State, ...] = get_args(State)
 """The page reports states as bits, in this order."""
 
-_PARTS = ("dom", "work", "roles", "tree", "modal", "snapshot", "aim", "fields", "api")
+_PARTS = (
+    "dom",
+    "work",
+    "roles",
+    "scope",
+    "text",
+    "widgets",
+    "naming",
+    "tree",
+    "modal",
+    "snapshot",
+    "aim",
+    "fields",
+    "api",
+)
 
 
 @cache

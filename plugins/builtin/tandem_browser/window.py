@@ -50,7 +50,7 @@ class Window:
         await self.context.add_init_script(script.source())
         self.context.on("dialog", self._on_dialog)
         self.context.on("close", self._on_close)
-        self.context.on("page", lambda page: self._on_page(page) and None)
+        self.context.on("page", self._on_page)
         for page in self.context.pages:
             await self._on_page(page)
         await self.ensure_tab()

@@ -2,7 +2,14 @@
 
 class Refusal extends Error {}
 const STILL_MS = 1000;
-const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.05, 0.5], [0.95, 0.5], ...[0.15, 0.85].flatMap((y) => [0.5, 0.1, 0.9].map((x) => [x, y]))];
+const SPOTS = [
+  [0.5, 0.5],
+  [0.25, 0.5],
+  [0.75, 0.5],
+  [0.05, 0.5],
+  [0.95, 0.5],
+  ...[0.15, 0.85].flatMap((y) => [0.5, 0.1, 0.9].map((x) => [x, y])),
+];
 
 /** The item as it is now, if it is still what the executor saw. */
 function recheck({ token: expected, number, role, name }) {
@@ -22,8 +29,10 @@ function recheck({ token: expected, number, role, name }) {
 }
 
 function requireEnabled(item) {
-  const off = (el) => el.getAttribute("aria-disabled") === "true" || (isLabelable(el.localName) && el.matches(":disabled"));
-  if (closest(item.el, off) || (item.el.localName === "label" && item.el.control?.matches(":disabled"))) throw new Refusal("is disabled");
+  const off = (el) =>
+    el.getAttribute("aria-disabled") === "true" || (isLabelable(el.localName) && el.matches(":disabled"));
+  if (closest(item.el, off) || (item.el.localName === "label" && item.el.control?.matches(":disabled")))
+    throw new Refusal("is disabled");
 }
 
 const surfaceOf = (item) => item.proxy ?? item.el;
@@ -37,7 +46,8 @@ function boxesOf(item) {
 /** Whether a press on `hit` is a press on the item, and not on some other control within it. */
 function reaches(item, hit) {
   // The element that holds a run of text may hold anything else too, a modal included.
-  if (item.first && hit && hit !== item.el.control && !holds(hit, item.first) && !selectRun(item).intersectsNode(hit)) return false;
+  if (item.first && hit && hit !== item.el.control && !holds(hit, item.first) && !selectRun(item).intersectsNode(hit))
+    return false;
   const isOwn = (el) => el === item.el || el === item.proxy || (el.localName === "label" && el.control === item.el);
   const isOther = (el) => {
     const other = known.get(numbers.get(el)?.[0]);
@@ -55,7 +65,12 @@ function reaches(item, hit) {
 function adorns(item, hit) {
   const rect = surfaceOf(item).getBoundingClientRect();
   const wrapper = closest(item.el, (el) => holds(el, hit));
-  return !!wrapper && wrapper !== document.body && wrapper.getBoundingClientRect().height <= rect.height * 2 + 30 && hit.getBoundingClientRect().height <= rect.height * 2 + 30;
+  return (
+    !!wrapper &&
+    wrapper !== document.body &&
+    wrapper.getBoundingClientRect().height <= rect.height * 2 + 30 &&
+    hit.getBoundingClientRect().height <= rect.height * 2 + 30
+  );
 }
 
 /** A point that reaches the item, or else what is in the way. */
@@ -67,7 +82,9 @@ function probe(item, accepts) {
     for (const [across, down] of hasArea(box) ? SPOTS : []) {
       const point = [box.left + (box.right - box.left) * across, box.top + (box.bottom - box.top) * down];
       // Events carry whole pixels.
-      const [x, y] = point.map((value) => (Math.min(box.right - box.left, box.bottom - box.top) > 4 ? Math.round(value) : value));
+      const [x, y] = point.map((value) =>
+        Math.min(box.right - box.left, box.bottom - box.top) > 4 ? Math.round(value) : value,
+      );
       const hit = elementAt(x, y);
       if (hit && accepts(item, hit)) return { x, y };
       obstacle ??= hit;
@@ -78,8 +95,15 @@ function probe(item, accepts) {
 
 function callIt(el) {
   const cover = closest(el, (node) => /fixed|sticky/.test(styleOf(node).position) || node.localName === "dialog") ?? el;
-  const text = squeeze(cover.getAttribute("aria-label") ?? (cover === document.body ? "" : cover.innerText)).slice(0, 60);
-  const mark = cover.getAttribute("id") ? `#${cover.getAttribute("id")}` : cover.classList[0] ? `.${cover.classList[0]}` : "";
+  const text = squeeze(cover.getAttribute("aria-label") ?? (cover === document.body ? "" : cover.innerText)).slice(
+    0,
+    60,
+  );
+  const mark = cover.getAttribute("id")
+    ? `#${cover.getAttribute("id")}`
+    : cover.classList[0]
+      ? `.${cover.classList[0]}`
+      : "";
   return `<${cover.localName}${mark}>${text && ` "${text}"`}`;
 }
 
@@ -87,7 +111,7 @@ async function holdStill(item) {
   const moves = () => animations().some(({ effect }) => holds(effect.target, item.el));
   if (item.still && !moves()) return true;
   const until = now() + STILL_MS;
-  for (let before = boxesOf(item)[0]; now() < until; ) {
+  for (let before = boxesOf(item)[0]; now() < until;) {
     await nextFrame();
     const after = boxesOf(item)[0];
     if (!after || (before && sameRect(before, after) && !moves())) return false;
@@ -142,8 +166,10 @@ function checkPress(event) {
     guard.released = true;
     const { item, x, y } = guard;
     const boxes = item.el.isConnected && !item.first ? boxesOf(item) : [];
-    const under = boxes.some((box) => overlaps(box, { left: x, right: x, top: y, bottom: y })) || reaches(item, elementAt(x, y));
-    if (boxes.length && !under && guard.focus?.matches("input, textarea, select") && !guard.focus.matches(":focus")) guard.verdict = "slipped";
+    const under =
+      boxes.some((box) => overlaps(box, { left: x, right: x, top: y, bottom: y })) || reaches(item, elementAt(x, y));
+    if (boxes.length && !under && guard.focus?.matches("input, textarea, select") && !guard.focus.matches(":focus"))
+      guard.verdict = "slipped";
   }
   if (guard.verdict === "hit") return;
   event.preventDefault();

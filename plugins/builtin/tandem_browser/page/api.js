@@ -19,15 +19,28 @@ const calls = {
     return { missed, downloads, typed, departing };
   },
   begin: beginAction,
-  reselect: () => (typedInto.focus({ preventScroll: true }), typedInto === focusedElement() && (selectAll(typedInto), true)),
+  reselect: () => (
+    typedInto.focus({ preventScroll: true }),
+    typedInto === focusedElement() && (selectAll(typedInto), true)
+  ),
   changed: (ms) => SCRIPTED && sleep(ms),
   frame: nextFrame,
   saveShown() {
     if (/html/.test(document.contentType)) return false;
-    Object.assign(document.createElementNS("http://www.w3.org/1999/xhtml", "a"), { href: location.href, download: "" }).click();
+    Object.assign(document.createElementNS("http://www.w3.org/1999/xhtml", "a"), {
+      href: location.href,
+      download: "",
+    }).click();
     return true;
   },
-  disarm, throughFrame, enterCaret, enterField, setPicker, choose, focusOn, scroll,
+  disarm,
+  throughFrame,
+  enterCaret,
+  enterField,
+  setPicker,
+  choose,
+  focusOn,
+  scroll,
 };
 
 async function answer(run) {

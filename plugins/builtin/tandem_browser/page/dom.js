@@ -25,7 +25,9 @@ patch(Element.prototype, "attachShadow", (attach, host, args) => {
 });
 const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);
 
-const PRESS = 1, ARRIVE = 2, UNLOAD = 4;
+const PRESS = 1,
+  ARRIVE = 2,
+  UNLOAD = 4;
 const HANDLED = new Map([
   ...["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup"].map((t) => [t, PRESS]),
   ...["drop", "dragover", "mouseover", "mouseenter"].map((type) => [type, ARRIVE]),
@@ -40,14 +42,18 @@ patch(EventTarget.prototype, "addEventListener", (add, target, args) => {
 
 /** The elements whose clicks jQuery handles from the document, by selector. */
 function delegated() {
-  const selectors = [document, document.body].flatMap((root) => (root && window.jQuery?._data?.(root, "events")?.click) || []);
-  return new Set(selectors.flatMap(({ selector }) => {
-    try {
-      return selector && selector !== "*" ? [...document.querySelectorAll(selector)] : [];
-    } catch {
-      return []; // jQuery has selectors of its own.
-    }
-  }));
+  const selectors = [document, document.body].flatMap(
+    (root) => (root && window.jQuery?._data?.(root, "events")?.click) || [],
+  );
+  return new Set(
+    selectors.flatMap(({ selector }) => {
+      try {
+        return selector && selector !== "*" ? [...document.querySelectorAll(selector)] : [];
+      } catch {
+        return []; // jQuery has selectors of its own.
+      }
+    }),
+  );
 }
 
 /** Whether a script handles a press on this very element, and the pointer's arrival for a hover or a drop. */
@@ -93,7 +99,7 @@ const holds = (outer, inner) => !!closest(inner, (node) => node === outer);
 /** Follow `pick(root)` down through shadow roots. */
 function deepest(pick) {
   let el = pick(document);
-  for (let inner; el && (inner = shadowOf(el) && pick(shadowOf(el))) && inner !== el; ) el = inner;
+  for (let inner; el && (inner = shadowOf(el) && pick(shadowOf(el))) && inner !== el;) el = inner;
   return el;
 }
 const elementAt = (x, y) => deepest((root) => root.elementFromPoint(x, y));
@@ -101,13 +107,16 @@ const focusedElement = () => deepest((root) => root.activeElement);
 
 function squeeze(text) {
   if (!text) return "";
-  return (/[^\S ]|  |[\u00ad\u200b]/.test(text) ? text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ") : text).trim();
+  return (
+    /[^\S ]|  |[\u00ad\u200b]/.test(text) ? text.replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ") : text
+  ).trim();
 }
 const words = (text) => new Set(text.split(" "));
 
 // In a sandbox without scripts no callback is ever called, and in a hidden window a frame may never come.
 const SCRIPTED = !matchMedia("(scripting: none)")?.matches;
-const nextFrame = () => new Promise((resolve) => (SCRIPTED ? (onFrame(() => later(resolve)), later(resolve, 100)) : resolve()));
+const nextFrame = () =>
+  new Promise((resolve) => (SCRIPTED ? (onFrame(() => later(resolve)), later(resolve, 100)) : resolve()));
 
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 /** A plain copy, because each read of a DOMRect's side is a call into the browser. */

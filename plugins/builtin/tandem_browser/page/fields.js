@@ -1,7 +1,11 @@
 // Filling fields and scrolling: the actions that need no pointer.
 
 const reachesField = (item, hit) => reaches(item, hit) || adorns(item, hit);
-const takesText = (el) => !!el && (el.isContentEditable || el.localName === "textarea" || (el.localName === "input" && INPUT_ROLES.get(el.type) !== "button" && !/^(checkbox|radio)$/.test(el.type)));
+const takesText = (el) =>
+  !!el &&
+  (el.isContentEditable ||
+    el.localName === "textarea" ||
+    (el.localName === "input" && INPUT_ROLES.get(el.type) !== "button" && !/^(checkbox|radio)$/.test(el.type)));
 const textOf = (el) => (NATIVE_FIELDS.has(el.localName) ? el.value : editorText(el));
 let typedInto = null;
 
@@ -21,12 +25,19 @@ function selectAll(el) {
 function describeCaret() {
   const el = (typedInto = focusedElement());
   const editable = takesText(el);
-  return { editable, type: el?.localName === "input" ? el.type : "", filled: editable && textOf(el) !== "", rich: !!el?.isContentEditable, boxed: el?.maxLength === 1 };
+  return {
+    editable,
+    type: el?.localName === "input" ? el.type : "",
+    filled: editable && textOf(el) !== "",
+    rich: !!el?.isContentEditable,
+    boxed: el?.maxLength === 1,
+  };
 }
 
 /** Text for the caret must reach the document that was observed to have it. */
 function enterCaret(expected) {
-  if (expected !== token || /^i?frame$/.test(focusedElement()?.localName)) throw new Refusal("has changed since it was observed");
+  if (expected !== token || /^i?frame$/.test(focusedElement()?.localName))
+    throw new Refusal("has changed since it was observed");
   beginAction();
   return describeCaret();
 }
@@ -51,8 +62,15 @@ async function setPicker(text) {
   const el = typedInto;
   const trial = el.cloneNode();
   trial.value = text;
-  const plain = (value) => value.toLowerCase().replace(" ", "t").replace(/(\d\d:\d\d):00$/, "$1");
-  const fits = el.type === "range" ? text.trim() !== "" && Number(trial.value) === Number(text) : plain(trial.value) === plain(text);
+  const plain = (value) =>
+    value
+      .toLowerCase()
+      .replace(" ", "t")
+      .replace(/(\d\d:\d\d):00$/, "$1");
+  const fits =
+    el.type === "range"
+      ? text.trim() !== "" && Number(trial.value) === Number(text)
+      : plain(trial.value) === plain(text);
   if (!fits) return { fits, min: el.min || "0", max: el.max || "100", step: el.step || "1" };
   // React notices a change only if it goes past the setter that React put on the element.
   Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(el, text);
@@ -87,7 +105,9 @@ function fileInput(target) {
   requireEnabled(item);
   if (known.get(target.number).states & STATE.blocked) throw new Refusal("is behind a dialog");
   const within = item.el.querySelectorAll("input[type=file]");
-  const input = [item.el, item.el.closest("label")?.control, within.length === 1 && within[0]].find((el) => el?.type === "file");
+  const input = [item.el, item.el.closest("label")?.control, within.length === 1 && within[0]].find(
+    (el) => el?.type === "file",
+  );
   beginAction();
   return input ?? null;
 }
@@ -97,9 +117,14 @@ async function scroll({ target, point, direction }) {
   const sideways = direction === "left" || direction === "right";
   const page = document.scrollingElement ?? document.documentElement;
   const room = (el) => (sideways ? el.scrollWidth - el.clientWidth : el.scrollHeight - el.clientHeight) > 1;
-  const scrolls = (el) => el !== page && room(el) && /auto|scroll/.test(styleOf(el)[sideways ? "overflowX" : "overflowY"]);
-  const area = (item) => (({ left, top, right, bottom }) => (right - left) * (bottom - top))(intersect(item.rect, viewport()));
-  const largest = (items) => items.filter((item) => item.states & STATE.scrollable && !(item.states & STATE.blocked) && scrolls(item.el)).sort((a, b) => area(b) - area(a))[0]?.el;
+  const scrolls = (el) =>
+    el !== page && room(el) && /auto|scroll/.test(styleOf(el)[sideways ? "overflowX" : "overflowY"]);
+  const area = (item) =>
+    (({ left, top, right, bottom }) => (right - left) * (bottom - top))(intersect(item.rect, viewport()));
+  const largest = (items) =>
+    items
+      .filter((item) => item.states & STATE.scrollable && !(item.states & STATE.blocked) && scrolls(item.el))
+      .sort((a, b) => area(b) - area(a))[0]?.el;
   let el;
   if (target) {
     const item = recheck(target);
@@ -108,12 +133,15 @@ async function scroll({ target, point, direction }) {
     el = closest(elementAt(...point), scrolls);
   } else {
     const items = [...known.values()];
-    if (!room(page) || items.some((item) => item.states & STATE.blocked)) el = largest(items.filter((item) => !(item.states & STATE.offscreen)));
+    if (!room(page) || items.some((item) => item.states & STATE.blocked))
+      el = largest(items.filter((item) => !(item.states & STATE.offscreen)));
   }
   el ??= page;
   beginAction();
   const sign = /up|left|top/.test(direction) ? -1 : 1;
-  const distance = /top|bottom/.test(direction) ? el.scrollHeight : 0.8 * (sideways ? Math.min(el.clientWidth, innerWidth) : Math.min(el.clientHeight, innerHeight));
+  const distance = /top|bottom/.test(direction)
+    ? el.scrollHeight
+    : 0.8 * (sideways ? Math.min(el.clientWidth, innerWidth) : Math.min(el.clientHeight, innerHeight));
   const before = el.scrollLeft + el.scrollTop;
   el.scrollBy({ [sideways ? "left" : "top"]: sign * distance, behavior: "instant" });
   // Scroll events come with the next frame, and intersection observers after it.

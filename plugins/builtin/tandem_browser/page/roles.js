@@ -5,19 +5,60 @@ STATE_NAMES.forEach((name, index) => (STATE[name] = 1 << index));
 
 const TAG_ROLES = new Map(
   Object.entries({
-    article: "article", aside: "complementary", button: "button", canvas: "canvas", dd: "definition", details: "group",
-    dialog: "dialog", dt: "term", fieldset: "group", figure: "figure", footer: "contentinfo", form: "form",
-    frame: "iframe", h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
-    header: "banner", iframe: "iframe", img: "img", li: "listitem", main: "main", menu: "list", meter: "meter",
-    nav: "navigation", ol: "list", output: "status", progress: "progressbar", search: "search", section: "region",
-    summary: "button", svg: "img", table: "table", td: "cell", textarea: "textbox", tr: "row", ul: "list",
+    article: "article",
+    aside: "complementary",
+    button: "button",
+    canvas: "canvas",
+    dd: "definition",
+    details: "group",
+    dialog: "dialog",
+    dt: "term",
+    fieldset: "group",
+    figure: "figure",
+    footer: "contentinfo",
+    form: "form",
+    frame: "iframe",
+    h1: "heading",
+    h2: "heading",
+    h3: "heading",
+    h4: "heading",
+    h5: "heading",
+    h6: "heading",
+    header: "banner",
+    iframe: "iframe",
+    img: "img",
+    li: "listitem",
+    main: "main",
+    menu: "list",
+    meter: "meter",
+    nav: "navigation",
+    ol: "list",
+    output: "status",
+    progress: "progressbar",
+    search: "search",
+    section: "region",
+    summary: "button",
+    svg: "img",
+    table: "table",
+    td: "cell",
+    textarea: "textbox",
+    tr: "row",
+    ul: "list",
     video: "img",
   }),
 );
 const INPUT_ROLES = new Map(
   Object.entries({
-    button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton", radio: "radio",
-    range: "slider", reset: "button", search: "searchbox", submit: "button",
+    button: "button",
+    checkbox: "checkbox",
+    file: "button",
+    image: "button",
+    number: "spinbutton",
+    radio: "radio",
+    range: "slider",
+    reset: "button",
+    search: "searchbox",
+    submit: "button",
   }),
 );
 const CHECKABLE = words("checkbox radio switch menuitemcheckbox menuitemradio");
@@ -25,27 +66,40 @@ const FIELDS = words("textbox searchbox combobox spinbutton slider");
 const CONTROLS = new Set([...CHECKABLE, ...FIELDS, ...words("button link menuitem option tab treeitem")]);
 const KEPT_EMPTY = words("cell gridcell columnheader rowheader iframe img canvas progressbar meter");
 const ROLES = new Set([
-  ...CONTROLS, ...KEPT_EMPTY, ...TAG_ROLES.values(),
-  ...words("alert alertdialog grid listbox log menu menubar radiogroup tablist tabpanel timer toolbar tooltip tree treegrid"),
+  ...CONTROLS,
+  ...KEPT_EMPTY,
+  ...TAG_ROLES.values(),
+  ...words(
+    "alert alertdialog grid listbox log menu menubar radiogroup tablist tabpanel timer toolbar tooltip tree treegrid",
+  ),
 ]);
 const NATIVE_FIELDS = words("input select textarea");
 const PICKERS = words("date time datetime-local month week color range");
 
 function roleOf(el, tag) {
-  const stated = el.getAttribute("role")?.trim().toLowerCase().split(/\s+/).find((role) => ROLES.has(role));
+  const stated = el
+    .getAttribute("role")
+    ?.trim()
+    .toLowerCase()
+    .split(/\s+/)
+    .find((role) => ROLES.has(role));
   if (tag === "select") return el.multiple ? "listbox" : "combobox";
   if (stated) return stated;
   if (tag === "a") return el.hasAttribute("href") ? "link" : "";
   if (tag === "input") return INPUT_ROLES.get(el.type) ?? "textbox";
   if (tag === "th") {
-    const ofRow = el.scope ? el.scope.startsWith("row") : !el.closest("thead") && el.parentNode.querySelector(":scope > td");
+    const ofRow = el.scope
+      ? el.scope.startsWith("row")
+      : !el.closest("thead") && el.parentNode.querySelector(":scope > td");
     return ofRow ? "rowheader" : "columnheader";
   }
   return isEditor(el) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
 }
 
 const isEditor = (el) =>
-  (el.hasAttribute("contenteditable") || el === document.body) && el.isContentEditable && !el.parentElement?.isContentEditable ||
+  ((el.hasAttribute("contenteditable") || el === document.body) &&
+    el.isContentEditable &&
+    !el.parentElement?.isContentEditable) ||
   (el === document.body && document.designMode === "on");
 
 /** The text of a label, without the field that it wraps and without what is hidden in it. */
@@ -63,11 +117,17 @@ function labelText(node, field, outermost = true) {
 let labelIndex = new Map();
 function labelsOf(el) {
   const root = el.getRootNode();
-  if (!labelIndex.has(root)) labelIndex.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control));
+  if (!labelIndex.has(root))
+    labelIndex.set(
+      root,
+      Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+    );
   return labelIndex.get(root).get(el) ?? [];
 }
 
-const CAPTIONS = new Map(Object.entries({ fieldset: "legend", table: "caption", figure: "figcaption", details: "summary" }));
+const CAPTIONS = new Map(
+  Object.entries({ fieldset: "legend", table: "caption", figure: "figcaption", details: "summary" }),
+);
 
 /** The name that the author gave the element, apart from its content. */
 function labelOf(el, tag) {
@@ -79,7 +139,8 @@ function labelOf(el, tag) {
   if (CAPTIONS.has(tag)) return join([el.querySelector(`:scope > ${CAPTIONS.get(tag)}`)]);
   return isLabelable(tag) && labelsOf(el).length ? join(labelsOf(el)) : "";
 }
-const isLabelable = (tag) => NATIVE_FIELDS.has(tag) || tag === "button" || tag === "output" || tag === "progress" || tag === "meter";
+const isLabelable = (tag) =>
+  NATIVE_FIELDS.has(tag) || tag === "button" || tag === "output" || tag === "progress" || tag === "meter";
 
 const NOT_A_NAME = words(
   "fa fas far fab fal solid regular bi mdi glyphicon icon icons ico material symbols outlined lucide feather svg img " +
@@ -88,19 +149,34 @@ const NOT_A_NAME = words(
 );
 
 function wordsIn(identifier) {
-  const parts = identifier.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^\p{L}\p{N}]+/u);
-  return parts.filter((part) => /^\p{L}{2,}$/u.test(part) && !NOT_A_NAME.has(part)).slice(0, 4).join(" ");
+  const parts = identifier
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u);
+  return parts
+    .filter((part) => /^\p{L}{2,}$/u.test(part) && !NOT_A_NAME.has(part))
+    .slice(0, 4)
+    .join(" ");
 }
 
 /** What an element without text may be called, going by its markup. */
 function iconWords(el) {
   const found = [];
   for (const part of [el, ...[...el.querySelectorAll("i, span, svg, use, img")].slice(0, 4)]) {
-    const picture = part.getAttribute("src") ?? /url\("(.*?)"/.exec(styleOf(part).backgroundImage + styleOf(part).content)?.[1];
-    const file = picture && !picture.startsWith("data:") && picture.split(/[?#]/)[0].split("/").pop().replace(/\.\w+$/, "");
+    const picture =
+      part.getAttribute("src") ?? /url\("(.*?)"/.exec(styleOf(part).backgroundImage + styleOf(part).content)?.[1];
+    const file =
+      picture &&
+      !picture.startsWith("data:") &&
+      picture
+        .split(/[?#]/)[0]
+        .split("/")
+        .pop()
+        .replace(/\.\w+$/, "");
     const symbol = part.localName === "use" && part.href.baseVal.split("#").pop();
     const marks = ["data-icon", "data-action", "data-testid", "id", "class"].map((name) => part.getAttribute(name));
-    found.push(part.getAttribute("title"), ...[file, symbol, ...marks].map((mark) => mark && wordsIn(mark)));
+    const drawn = /^"(.*[A-Za-z\u4e00-\u9fff].*)"$/.exec(styleOf(part, "::before").content)?.[1];
+    found.push(drawn, part.getAttribute("title"), ...[file, symbol, ...marks].map((mark) => mark && wordsIn(mark)));
   }
   return found;
 }
@@ -124,7 +200,8 @@ const CHECK_STATES = STATE.checked | STATE.unchecked | STATE.mixed;
 
 function statesOf(el, tag, role) {
   let states = 0;
-  for (const name of el.hasAttributes() ? el.getAttributeNames() : []) states |= ARIA_STATES.get(name)?.[el.getAttribute(name)];
+  for (const name of el.hasAttributes() ? el.getAttributeNames() : [])
+    states |= ARIA_STATES.get(name)?.[el.getAttribute(name)];
   if (CHECKABLE.has(role) && !(states & CHECK_STATES)) states |= STATE.unchecked;
   if (isLabelable(tag) && el.matches(":disabled")) states |= STATE.disabled;
   if (tag === "summary") states |= el.parentNode.open ? STATE.expanded : STATE.collapsed;
@@ -136,7 +213,10 @@ const optionText = (option) => squeeze(option.label || option.text);
 const choicesOf = (select) => [...select.options].filter((option) => !option.matches(":disabled") && !option.hidden);
 
 function editorText(el) {
-  const text = el.innerText.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/\n+$/, "");
+  const text = el.innerText
+    .replace(/\u00a0/g, " ")
+    .replace(/[\u200b\ufeff]/g, "")
+    .replace(/\n+$/, "");
   // `innerText` puts two line breaks between paragraphs, and three more for each empty one.
   return el.querySelector("p") ? text.replace(/\n+/g, (breaks) => "\n".repeat(Math.ceil(breaks.length / 3))) : text;
 }
@@ -144,7 +224,8 @@ function editorText(el) {
 /** Fill in an item for an input, a select, a text area or a rich-text editor. */
 function describeField(item, el, tag) {
   const type = tag === "input" ? el.type : "";
-  const placeholder = el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder");
+  const placeholder =
+    el.getAttribute("placeholder") ?? el.getAttribute("aria-placeholder") ?? el.getAttribute("data-placeholder");
   const aliases = [placeholder, el.getAttribute("title")];
   item.name = labelOf(el, tag);
   if (el.hasAttribute("aria-label") || el.hasAttribute("aria-labelledby")) {
@@ -159,7 +240,8 @@ function describeField(item, el, tag) {
   } else if (type === "checkbox" || type === "radio") {
     // A scripted switch may cancel the click, and keep its state in `aria-checked` alone.
     if (!keptCurrent.has(el) || !el.hasAttribute("aria-checked")) item.states &= ~CHECK_STATES;
-    if (!(item.states & CHECK_STATES)) item.states |= el.indeterminate ? STATE.mixed : el.checked ? STATE.checked : STATE.unchecked;
+    if (!(item.states & CHECK_STATES))
+      item.states |= el.indeterminate ? STATE.mixed : el.checked ? STATE.checked : STATE.unchecked;
   } else if (type === "file") {
     item.states |= STATE.file;
     item.value = [...el.files].map((file) => file.name).join(", ");
@@ -168,7 +250,8 @@ function describeField(item, el, tag) {
     const fallback = type === "reset" ? "Reset" : type === "button" ? "" : "Submit";
     item.name = squeeze(type === "image" ? el.alt : el.value) || item.name || fallback;
   } else {
-    item.value = type === "password" ? "•".repeat([...el.value].length) : NATIVE_FIELDS.has(tag) ? el.value : editorText(el);
+    item.value =
+      type === "password" ? "•".repeat([...el.value].length) : NATIVE_FIELDS.has(tag) ? el.value : editorText(el);
     item.states |= el.readOnly ? STATE.readonly : STATE.editable;
     if (type === "password") item.states |= STATE.password;
     else if (tag !== "input") item.states |= STATE.multiline;

@@ -24,8 +24,14 @@ function flatten(items, into = []) {
 
 const sameRect = (a, b) => a.left === b.left && a.top === b.top && a.right === b.right && a.bottom === b.bottom;
 const sameWords = (a, b) =>
-  a.role === b.role && a.name === b.name && a.value === b.value && a.parent === b.parent &&
-  a.aliases === b.aliases && a.options === b.options && a.kind === b.kind && a.url === b.url;
+  a.role === b.role &&
+  a.name === b.name &&
+  a.value === b.value &&
+  a.parent === b.parent &&
+  a.aliases === b.aliases &&
+  a.options === b.options &&
+  a.kind === b.kind &&
+  a.url === b.url;
 
 /** Where a frame's content lies in this document, and its scale. */
 function contentBox(frame) {
@@ -40,10 +46,18 @@ function placeOfFrame(item, place, seen) {
   const { x, y, scale } = contentBox(item.el);
   const shown = item.states & STATE.offscreen ? { left: x, top: y, right: x, bottom: y } : intersect(item.rect, seen);
   return {
-    x: place.x + x * place.scale, y: place.y + y * place.scale, scale: place.scale * scale,
-    seen: item.states & STATE.offscreen
-      ? { left: -1e9, top: -1e9, right: -1e9, bottom: -1e9 }
-      : { left: (shown.left - x) / scale, top: (shown.top - y) / scale, right: (shown.right - x) / scale, bottom: (shown.bottom - y) / scale },
+    x: place.x + x * place.scale,
+    y: place.y + y * place.scale,
+    scale: place.scale * scale,
+    seen:
+      item.states & STATE.offscreen
+        ? { left: -1e9, top: -1e9, right: -1e9, bottom: -1e9 }
+        : {
+            left: (shown.left - x) / scale,
+            top: (shown.top - y) / scale,
+            right: (shown.right - x) / scale,
+            bottom: (shown.bottom - y) / scale,
+          },
     states: item.states & STATE.blocked,
   };
 }
@@ -62,7 +76,9 @@ function snapshot({ since, limit, place }) {
   placed = `${place.x} ${place.y} ${place.scale}`;
 
   const current = new Map();
-  const rows = [], moved = [], frames = [];
+  const rows = [],
+    moved = [],
+    frames = [];
   let reordered = fresh || items.length !== order.length;
   items.forEach((item, index) => {
     const id = (item.id = numberOf(item.el, item.run));
@@ -74,7 +90,12 @@ function snapshot({ since, limit, place }) {
     const reworded = !old || !sameWords(old, item);
     if (!reworded && old.states === item.states && sameRect(old.rect, item.rect)) return;
     const { left, top, right, bottom } = item.rect;
-    const box = [place.x + left * place.scale, place.y + top * place.scale, (right - left) * place.scale, (bottom - top) * place.scale];
+    const box = [
+      place.x + left * place.scale,
+      place.y + top * place.scale,
+      (right - left) * place.scale,
+      (bottom - top) * place.scale,
+    ];
     const head = `${id},${box.map(Math.round).join(",")},${item.states}`;
     if (!reworded) return void moved.push(`[${head}]`);
     const texts = [item.role, item.name, item.value, item.aliases, item.options, item.kind, item.url];
@@ -84,9 +105,16 @@ function snapshot({ since, limit, place }) {
   order = items.map((item) => item.id);
   version += 1;
   const facts = {
-    token, version, title: document.title.toWellFormed(), width: innerWidth, height: innerHeight,
-    focused: itemAround(focusedElement(), false)?.id ?? 0, busy: isBusy(), truncated: !!walk?.truncated,
-    density: devicePixelRatio, status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
+    token,
+    version,
+    title: document.title.toWellFormed(),
+    width: innerWidth,
+    height: innerHeight,
+    focused: itemAround(focusedElement(), false)?.id ?? 0,
+    busy: isBusy(),
+    truncated: !!walk?.truncated,
+    density: devicePixelRatio,
+    status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
     clings: !!(window.onbeforeunload || handlers.get(window) & UNLOAD),
   };
   return list([stringify(facts), list(rows), list(moved), reordered ? list(order) : "null", list(frames)]);

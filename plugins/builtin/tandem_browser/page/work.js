@@ -37,7 +37,8 @@ function parentJob() {
 }
 
 /** What an action's own animation leads to matters. What a clock or a poll leads to does not. */
-const isAnimation = (job) => job.cause === action && action !== LOAD && job.delay <= TICK_MS && now() - actedAt < LONG_MS;
+const isAnimation = (job) =>
+  job.cause === action && action !== LOAD && job.delay <= TICK_MS && now() - actedAt < LONG_MS;
 
 /** `lasts` is how long the job is believed in; after that it is taken for a long poll or a lost message. */
 function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
@@ -83,11 +84,14 @@ function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new
     const allowed = source.endsWith("[native code] }") ? (delay > SHORT_MS ? 1 : 3) : 0;
     const job = begin(`${delay} ${source.length} ${source.slice(0, 80)}`, { delay, allowed });
     job.loops ||= repeats;
-    const id = schedule(function (...args) {
-      if (!repeats) byId.delete(id), end(job);
-      enter(job);
-      return callback.apply(this, args);
-    }, ...rest);
+    const id = schedule(
+      function (...args) {
+        if (!repeats) (byId.delete(id), end(job));
+        enter(job);
+        return callback.apply(this, args);
+      },
+      ...rest,
+    );
     byId.set(id, job);
     return id;
   });
@@ -127,7 +131,10 @@ for (const [owner, names] of [
   for (const name of words(names)) {
     patch(owner, name, (call, self, args) => {
       const slow = running?.slow;
-      return trackPromise(Object.assign(begin(name, { lasts: LONG_MS, allowed: Infinity }), { slow }), call.apply(self, args));
+      return trackPromise(
+        Object.assign(begin(name, { lasts: LONG_MS, allowed: Infinity }), { slow }),
+        call.apply(self, args),
+      );
     });
   }
 }
@@ -156,7 +163,10 @@ patch(IDBDatabase.prototype, "transaction", (open, database, args) => {
 });
 
 // A message to a socket or a worker is likely to be answered. What they send unasked is a stream.
-for (const [type, name] of [[WebSocket, "send"], [Worker, "postMessage"]]) {
+for (const [type, name] of [
+  [WebSocket, "send"],
+  [Worker, "postMessage"],
+]) {
   patch(type.prototype, name, (send, peer, args) => {
     const job = begin(name, { lasts: SHORT_MS, allowed: 3 });
     trackUntil(job, peer, "message");
@@ -205,7 +215,8 @@ let loaded = false; // A script that writes into a loaded document makes it "loa
 function watchDocument() {
   if (watched === document) return;
   watched = document;
-  loaded = document.readyState === "complete" || !/^(http|file)/.test(performance.getEntriesByType("navigation")[0]?.name);
+  loaded =
+    document.readyState === "complete" || !/^(http|file)/.test(performance.getEntriesByType("navigation")[0]?.name);
   watch(document);
   listen(document, "readystatechange", () => ((loaded ||= document.readyState === "complete"), wake()));
 }
@@ -224,10 +235,12 @@ if (window.navigation) {
     else if (/^(http|file)/.test(event.destination.url)) begin("leave", { lasts: LONG_MS });
   });
 }
-if (window.navigation) for (const type of ["currententrychange", "navigateerror"]) listen(navigation, type, () => (departing = false));
+if (window.navigation)
+  for (const type of ["currententrychange", "navigateerror"]) listen(navigation, type, () => (departing = false));
 listen(window, "submit", awaitFrame);
 
-const PAINT_ONLY = /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
+const PAINT_ONLY =
+  /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
 
 /** The finite animations that move, show or hide something. */
 function animations(root = document) {
@@ -254,14 +267,21 @@ function isWorking() {
   if (liveJobs().some((job) => job.cause === action && waits(job))) return true;
   // A button's ripple or a label that floats up changes nothing that could be read.
   const matters = ({ effect, startTime }) =>
-    (startTime ?? time) > actedAt - TICK_MS && effect.getComputedTiming().endTime <= LOOP_MS && /\S/.test(effect.target.textContent) && !effect.target.matches("label, legend");
+    (startTime ?? time) > actedAt - TICK_MS &&
+    effect.getComputedTiming().endTime <= LOOP_MS &&
+    /\S/.test(effect.target.textContent) &&
+    !effect.target.matches("label, legend");
   return action !== LOAD && animations().some((animation) => matters(animation) && outlive(animation));
 }
 
 /** An animation's end event comes a frame after it has stopped. */
 const outlived = new WeakMap();
 function outlive(animation) {
-  if (!outlived.has(animation)) outlived.set(animation, animation.finished.then(awaitFrame, () => {}));
+  if (!outlived.has(animation))
+    outlived.set(
+      animation,
+      animation.finished.then(awaitFrame, () => {}),
+    );
   return true;
 }
 

@@ -1,0 +1,70 @@
+// Runs of text: the inline text of a block is one item, unless something in it is a control of its own.
+
+const ACTION_DATA = /^data-(action|act|id|cmd|command|tab|target|toggle|href|role|page|op)$/;
+const LONG_TEXT = 100;
+const range = document.createRange();
+
+/** Gathers the items inside one element, and the inline text that has not become an item yet. */
+const newBlock = (el, scope) => ({ el, scope, kids: [], text: "", first: null, last: null, lead: null, runs: 0 });
+
+function selectRun({ first, last }) {
+  range.setStart(first, 0);
+  range.setEnd(last, last.length);
+  return range;
+}
+
+/** What the author calls an element that holds only a value, as in <p id="total">42</p>. */
+function marksOf(el) {
+  const mark = el.getAttribute("data-testid") ?? el.getAttribute("id");
+  return mark ? wordsIn(mark) : "";
+}
+
+/** End the run of text. Measuring text is slow, so `box` may stand in for its rectangle. */
+function flush(block, box = null) {
+  const { first, text, scope, lead } = block;
+  block.text = "";
+  block.lead = null;
+  if (!first) return;
+  const rect = box ?? rectOf(selectRun(block));
+  const name = scope.pre ? text.trim() : squeeze(text);
+  block.first = null;
+  if (!name || !hasArea(rect) || !overlaps(rect, scope.reach)) return;
+  const item = newItem(block.el, "text", rect, scope);
+  item.name = name;
+  // In "<b>Status</b> Shipped" the first element names the rest.
+  const opening = lead && squeeze(lead.text);
+  if (opening === name) item.aliases = marksOf(lead.el);
+  else if (opening && opening.length <= LONG_TEXT) item.aliases = opening;
+  item.run = ++block.runs;
+  item.first = first;
+  item.last = block.last;
+  block.kids.push(item);
+}
+
+function visitInline(el, tag, style, scope, block, shown) {
+  if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
+  const opens = !block.first && !scope.code;
+  const count = block.kids.length;
+  visitChildren(el, tag, scope, block, shown);
+  if (opens && block.first && block.kids.length === count) block.lead = { el, text: block.text };
+}
+
+/** Inline text that may be a control although nothing says so, its clicks being handled further up. */
+function standsAlone(el, tag, scope) {
+  if (scope.code || (tag !== "span" && tag !== "a")) return false;
+  if (el.getAttributeNames().some((name) => name === "tabindex" || ACTION_DATA.test(name))) return true;
+  const className = el.getAttribute("class");
+  const isTwin = (space, other) =>
+    space?.data?.trim() === "" && other?.localName === tag && other.getAttribute("class") === className;
+  return (
+    !!className &&
+    (isTwin(el.nextSibling, el.nextSibling?.nextSibling) ||
+      isTwin(el.previousSibling, el.previousSibling?.previousSibling))
+  );
+}
+
+/** Text that only a margin sets apart still reads as a word of its own. */
+const isSetApart = (el, style, { text }) =>
+  text.at(-1) !== " " &&
+  (style.marginLeft !== "0px" ||
+    (!!el.previousElementSibling && styleOf(el.previousElementSibling).marginRight !== "0px"));
