@@ -16,6 +16,7 @@ SHOW = "onchange='this.files[0].text().then((text) => document.title = this.file
     [
         f"<label>Attach <input type=file {SHOW}></label>",
         f"<label for=f>Attach</label><input id=f type=file hidden {SHOW}>",
+        f"<p>Files <input type=file hidden aria-label=Attach {SHOW}>",
         f"<button onclick='f.click()'>Attach</button><input id=f type=file hidden {SHOW}>",
     ],
 )

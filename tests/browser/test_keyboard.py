@@ -143,6 +143,15 @@ def test_select_tells_the_page_and_adds_to_a_multiple_choice(page):
     assert page.attempt("select", "Plan", text="Gold").status == "rejected"
 
 
+def test_a_field_with_suggestions_can_be_chosen_from_or_typed_into(page):
+    page.open("<input list=l aria-label=Fruit><datalist id=l><option>Apple<option value=Pear></datalist>")
+    assert page.node("Fruit").options == ("Apple", "Pear")
+    page.do("select", "Fruit", text="Pear")
+    assert page.node("Fruit").value == "Pear"
+    page.type("Fruit", "Fig")
+    assert page.node("Fruit").value == "Fig"
+
+
 def test_chords_and_keys(page):
     page.open("<input aria-label=A value=old><input aria-label=B>")
     page.do("press", "A", keys=("Control", "a"))

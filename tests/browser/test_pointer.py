@@ -111,6 +111,12 @@ def test_a_restyled_checkbox_is_operable(page, style):
     assert page.node("I accept the long terms ok").states == ("checked",)
 
 
+def test_a_hidden_checkbox_that_its_parent_toggles(page):
+    page.open("<div onclick='c.checked = !c.checked'><input id=c type=checkbox hidden>Agree</div>")
+    page.click("Agree")
+    assert page.node("Agree").states == ("checked",)
+
+
 def test_other_buttons_modifiers_and_points(page):
     page.open("""<button style="width:200px;height:99px" ondblclick="log.push('double')" onclick="log.push(event.shiftKey)"
         oncontextmenu="log.push('menu'); return false">Go</button><script>log = []</script>""")

@@ -3,7 +3,7 @@
 import pytest
 
 from tandem_core.convert import structure, unstructure
-from tandem_core.protocol import View
+from tandem_core.protocol import View, WaitAction
 
 PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACw="
 
@@ -218,6 +218,14 @@ def test_shadow_roots_are_read_and_clicked(page, mode):
     page.click("Slotted")
     page.type("Inner", "x")
     assert (page.view.title, page.node("Inner").value, page.view.focused) == ("clicked", "x", page.node("Inner").id)
+
+
+def test_a_closed_root_in_the_html_is_found_once_it_is_looked_for(page):
+    page.open("<div><template shadowrootmode=closed><input type=checkbox aria-label=Inside></template></div>")
+    page.wait(lambda view: not view.busy)
+    page.executor.execute(WaitAction(30, looking_for="Inside"))
+    page.click("Inside")
+    assert page.node("Inside").states == ("checked",)
 
 
 def test_unchanged_nodes_are_the_same_objects_and_ids_are_never_reused(page):

@@ -97,7 +97,7 @@ class BrowserExecutor:
         if isinstance(request, CliAction):
             return Receipt("failed", "The browser runs no commands.")
         if isinstance(request, WaitAction):
-            return self._run(self._wait(request.seconds), request.seconds)
+            return self._run(self._wait(request), request.seconds)
         return self._run(self._execute(request), self._options.download_timeout_seconds)
 
     def evaluate(self, script: str, arg: Any = None) -> Any:
@@ -230,11 +230,15 @@ class BrowserExecutor:
                 raise Failed(f"The download of {download.suggested_filename} took more than {seconds:g} s.") from None
         return tuple(saved)
 
-    async def _wait(self, seconds: float) -> Receipt:
+    async def _wait(self, request: WaitAction) -> Receipt:
+        seconds = request.seconds
         self._ahead, window, deadline = None, self._window, monotonic() + seconds
         if not window:
             await asyncio.sleep(seconds)
             return Receipt("delivered")
+        if request.looking_for and window.tabs and not self._seen.busy:
+            with contextlib.suppress(Interrupted):
+                await window.ask(window.tab.find_closed_roots())
         while True:
             began = monotonic()
             view = await window.look()

@@ -36,6 +36,7 @@ class PageTab:
         """The scripts and frames that are loading, which the page cannot see for itself, and since when."""
         self.loaded_at = 0.0
         """When the latest of those began."""
+        self._searched = -1
         self._leaving_until = 0.0
         self._started = ""
         self.frame_id = ""
@@ -73,6 +74,25 @@ class PageTab:
         known = {tab.frame_id for tab in tabs}
         targets = (await self.session.send("Target.getTargets"))["targetInfos"]
         return any(info.get("openerId") == self.frame_id and info["targetId"] not in known for info in targets)
+
+    async def find_closed_roots(self) -> None:
+        """Show the page's script the closed shadow roots that no script attached in its sight.
+
+        This reads the whole document, so it is done once, and only when something could not be found.
+        """
+        if self._searched == self.commits:
+            return
+        self._searched = self.commits
+        with contextlib.suppress(Error):
+            nodes = [(await self.session.send("DOM.getDocument", {"depth": -1, "pierce": True}))["root"]]
+            await self.session.send("DOM.disable")
+            while nodes:
+                node = nodes.pop()
+                nodes += node.get("children", []) + node.get("shadowRoots", [])
+                if node.get("shadowRootType") == "closed":
+                    root = await self.session.send("DOM.resolveNode", {"backendNodeId": node["backendNodeId"]})
+                    call = {"functionDeclaration": "function () { __tandem.noteShadow(this) }"}
+                    await self.session.send("Runtime.callFunctionOn", call | {"objectId": root["object"]["objectId"]})
 
     def stay(self) -> None:
         self._leaving_until, self._started = 0.0, ""

@@ -62,6 +62,7 @@ Object.defineProperty(window, "__tandem", {
       if (wasted) departing = false;
       return list([reply, report && !wasted ? snapshot(report) : "null"]);
     },
+    noteShadow,
     element: (number) => known.get(number)?.el,
     fileInput(target) {
       try {

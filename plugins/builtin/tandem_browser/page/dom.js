@@ -19,10 +19,13 @@ function patch(owner, name, replacement) {
 const shadowRoots = new WeakMap();
 patch(Element.prototype, "attachShadow", (attach, host, args) => {
   const root = attach.apply(host, args);
-  shadowRoots.set(host, root);
-  watch(root);
+  noteShadow(root);
   return root;
 });
+function noteShadow(root) {
+  shadowRoots.set(root.host, root);
+  watch(root);
+}
 const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);
 
 const PRESS = 1,

@@ -17,6 +17,12 @@ function announce(el) {
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+function setValue(input, text) {
+  // React notices a change only if it goes past the setter that React put on the element.
+  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(input, text);
+  announce(input);
+}
+
 function selectAll(el) {
   if (NATIVE_FIELDS.has(el.localName)) el.select();
   else getSelection().selectAllChildren(el);
@@ -72,15 +78,18 @@ async function setPicker(text) {
       ? text.trim() !== "" && Number(trial.value) === Number(text)
       : plain(trial.value) === plain(text);
   if (!fits) return { fits, min: el.min || "0", max: el.max || "100", step: el.step || "1" };
-  // React notices a change only if it goes past the setter that React put on the element.
-  Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set.call(el, text);
-  announce(el);
+  setValue(el, text);
   await drain();
   return { fits, kept: !el.isConnected || el.value === trial.value };
 }
 
 async function choose({ target, text }) {
   const { el } = (await locate(target, { accepts: reachesField })).item;
+  if (el.list && choicesOf(el.list).some((choice) => choice.value === text)) {
+    beginAction();
+    el.focus({ preventScroll: true });
+    return setValue(el, text);
+  }
   if (el.localName !== "select") throw new Refusal("is not a list that can be chosen from without opening it");
   const option = choicesOf(el).find((choice) => optionText(choice) === text);
   if (!option) throw new Refusal(`has no option "${text}"`);

@@ -86,7 +86,7 @@ function roleOf(el, tag) {
   if (tag === "select") return el.multiple ? "listbox" : "combobox";
   if (stated) return stated;
   if (tag === "a") return el.hasAttribute("href") ? "link" : "";
-  if (tag === "input") return INPUT_ROLES.get(el.type) ?? "textbox";
+  if (tag === "input") return el.list && !PICKERS.has(el.type) ? "combobox" : (INPUT_ROLES.get(el.type) ?? "textbox");
   if (tag === "th") {
     const ofRow = el.scope
       ? el.scope.startsWith("row")
@@ -256,6 +256,10 @@ function describeField(item, el, tag) {
     if (type === "password") item.states |= STATE.password;
     else if (tag !== "input") item.states |= STATE.multiline;
     else if (type !== "text" && type !== "search") item.kind = type;
+    if (el.list)
+      item.options = choicesOf(el.list)
+        .map((option) => option.value)
+        .join(LIST);
     if (el.classList.contains("xterm-helper-textarea")) item.states |= STATE.terminal;
   }
   if (!item.name) aliases.push(...["name", "id"].map((name) => wordsIn(el.getAttribute(name) ?? "")));

@@ -60,7 +60,7 @@ function visit(el, scope, block) {
   if (SKIPPED.has(tag)) return;
   const style = styleOf(el);
   const { display } = style;
-  if (display === "none") return;
+  if (display === "none") return tag === "input" ? addUnlabelled(el, scope, block) : undefined;
   if (tag === "br") return flush(block);
   const inline = display === "inline" || display === "contents";
   if (walk.count > walk.limit && !inline) {

@@ -54,6 +54,19 @@ function addDriver(el, scope, block) {
   if (input.readOnly || input.ariaReadOnly === "true") item.states &= ~(STATE.readonly | STATE.editable);
 }
 
+/** A hidden input without a label element: a named file field, or a checkbox that a click on its parent toggles. */
+function addUnlabelled(input, scope, block) {
+  const proxy = parentOf(input);
+  if (!isRestyled(input) || standIn(input) || styleOf(proxy).visibility !== "visible") return;
+  const toggles = () => handledBy(proxy) & PRESS && proxy.querySelectorAll("input, button, a").length === 1;
+  if (input.type === "file" ? !labelOf(input, "input") : !toggles()) return;
+  const rect = rectOf(proxy);
+  if (!hasArea(rect) || !overlaps(rect, scope.reach)) return;
+  const item = addField(input, "input", roleOf(input, "input"), rect, scope, block);
+  if (input.type !== "file") item.name ||= squeeze(proxy.innerText);
+  item.proxy = proxy;
+}
+
 /** Such a drop-down shows its choice, or its placeholder, as text that lies over the empty input. */
 function absorbChoice(kids, el) {
   const [box, text] = kids[0].role === "combobox" ? kids : kids.toReversed();
