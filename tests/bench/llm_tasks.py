@@ -1,9 +1,10 @@
-"""The tasks of bench_llm.py. Each starts on a site's home page and needs at least one other page."""
+"""The tasks of bench_llm.py. Each starts on a site's home page and needs at least one other page or view."""
 
 from collections.abc import Callable
 from functools import partial
 
 from attrs import frozen
+from llm_app import Library
 from llm_sites import Account, Helpdesk, Hotel, Shop, Staff
 
 PASSWORD = {"SITE_PASSWORD": "plum-tree-41"}
@@ -136,5 +137,16 @@ JOBS = [
         Staff,
         "Add Yuki Mori to the directory, in Finance",
         lambda s: s.people == Staff().people | {"Yuki Mori": {"team": "Finance", "days": 0}},
+    ),
+    Job("hold", Library, "Put a hold on Night Ferry", lambda s: s.holds == ["Night Ferry"]),
+    Job("renew", Library, "Renew my loan of Ninth Wave", lambda s: s.renewed == ["Ninth Wave"]),
+    Job("due-first", Library, "Renew whichever of my loans is due first", lambda s: s.renewed == ["The Long Acre"]),
+    Job("year", Library, "In which year was Small Weather published?", answer="2016"),
+    Job("branch", Library, "I want to collect my books at Riverside from now on", lambda s: s.branch == "Riverside"),
+    Job(
+        "room",
+        Library,
+        "Book the study room Birch for 2 pm on 8 May 2031",
+        lambda s: s.rooms == ["Birch 2031-05-08 14:00"],
     ),
 ]

@@ -52,11 +52,10 @@ def test_a_verdict_of_unfinished_carries_the_next_plan(run, scripted):
     assert (episode.done, episode.steps, model.purposes) == (True, 3, ["plan", "verify", "verify"])
 
 
-def test_the_verdict_gives_the_answer_and_corrects_a_claimed_one(run, scripted):
-    model = scripted({"done": True, "outputs": {"answer": 120}}, ACHIEVED | {"outputs": {"answer": 85}})
+def test_the_verdict_gives_the_answer_and_the_planner_does_not(run, scripted):
+    model = scripted({"done": True, "outputs": {"price": 120}}, ACHIEVED | {"outputs": {"answer": 85}})
     episode = run("What does the cheapest room cost?", model)
     assert (episode.done, episode.outputs) == (True, {"answer": 85})
-    assert '{"answer": 120}' in model.prompts[1]
 
 
 @pytest.mark.parametrize(
@@ -220,3 +219,13 @@ def test_line_breaks_in_a_quoted_text_are_kept(run, scripted, serve):
     model = scripted(PLAN | {"steps": steps}, ACHIEVED)
     episode = run(TASK, model, url=serve("<textarea aria-label=Notes></textarea>"), approver=lambda question: True)
     assert episode.outputs == {"notes": "a\nb \\d", "said": "one\ntwo"}
+
+
+def test_a_long_run_keeps_to_the_size_and_shows_its_latest_output(run, scripted):
+    steps = [f"run `seq {n}000 {n}200`" for n in range(1, 13)]
+    model = scripted(PLAN | {"steps": steps}, ACHIEVED)
+    assert run("Count", model, approver=lambda question: True).done
+    verdict = model.prompts[1]
+    assert len(verdict) <= 7500
+    assert all(str(n) in verdict for n in range(12000, 12201))
+    assert '{"look"' in verdict

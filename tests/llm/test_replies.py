@@ -83,7 +83,7 @@ def test_data_cannot_close_its_fence(text):
     assert len(re.findall(r"(?i)<\s{0,3}/?\s{0,3}(?:data|task)\b", fence("screen", text))) == 2
 
 
-@given(st.text(), st.integers(3, 40))
+@given(st.text(), st.integers(14, 40))
 def test_clip_keeps_within_its_limit(text, limit):
     assert len(clip(text, limit)) <= limit
     assert len(text) > limit or clip(text, limit) == text

@@ -13,6 +13,7 @@ from tandem_llm.replies import BadReply, Reply, read_reply
 
 T = TypeVar("T")
 MAX_LOOKS = 2
+CUT = " …(left out)… "
 ECHO_CHARS = 1500
 _TAG = re.compile(r"[<＜](?=[\W_]{0,8}(?:data|task)\b)", re.IGNORECASE)
 
@@ -24,8 +25,8 @@ def fence(name: str, text: str) -> str:
 
 def clip(text: str, limit: int) -> str:
     """Text with its middle cut out, if it is longer than `limit`."""
-    half = max(limit - 3, 0) // 2
-    return text if len(text) <= limit else f"{text[:half]} … {text[len(text) - half :]}"
+    half = max(limit - len(CUT), 0) // 2
+    return text if len(text) <= limit else text[:half] + CUT + text[len(text) - half :]
 
 
 class Asker:

@@ -1,7 +1,8 @@
 """The part of a prompt that changes: the task, the run so far and the screen, within a size."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from tandem_actions.outline import outline, quoted
 from tandem_core.stages import Situation
@@ -23,6 +24,18 @@ def task_part(task: Task, limit: int | None = None) -> str:
         values = ("{{" + name + "}} = " + quoted(value, 120) for name, value in task.variables.items())
         lines += ["Write the variables by name:", fence("variables", "\n".join(values))]
     return "\n".join(lines)
+
+
+def _share(room: int, parts: Mapping[str, tuple[int, Callable[[int], str]]]) -> dict[str, str]:
+    """Write each part within its weight's share of the room. What one does not need goes to the others."""
+    texts = {name: write(room) for name, (_, write) in parts.items()}
+    weights = sum(weight for weight, _ in parts.values())
+    for name in sorted(parts, key=lambda name: len(texts[name]) / parts[name][0]):
+        weight, write = parts[name]
+        if len(texts[name]) > (share := room * weight // weights):
+            texts[name] = write(share)
+        room, weights = room - len(texts[name]), weights - weight
+    return texts
 
 
 def briefing(
@@ -47,22 +60,24 @@ def briefing(
         )
         start.append(fence("requirements", "\n".join(listed)))
 
+    outputs = json.dumps(dict(situation.outputs), ensure_ascii=False) if situation.outputs else ""
+
     def question(look: str) -> str:
         size = options.look_chars if look else options.prompt_chars
         fixed = sum(len(part) + 1 for part in (system, *start, *end, LOOK, GRAPHICS)) + FENCES_CHARS
         room = max(size - fixed, MIN_ROOM)
         words = look or about or " ".join([task.instruction, *task.variables.values()])
-        steps = history(situation.history, room // 3)
-        outputs = json.dumps(dict(situation.outputs), ensure_ascii=False) if situation.outputs else ""
-        if len(outputs) > room // 5:
-            outputs = clip(outputs, room // 5 - 20) + " (lines left out)"
-        room -= len(steps) + len(outputs)
-        screen = outline(situation.screen, room, words)
-        earlier = earlier_screens(situation, max(room // 3, room - len(screen)), words)
-        if len(screen) + len(earlier) > room:
-            screen = outline(situation.screen, room - len(earlier), words)
-        parts = {"steps so far": steps, "outputs": outputs, "earlier screens": earlier, "screen now": screen}
-        more = [LOOK] * any("lines left out" in text for text in parts.values()) + [GRAPHICS] * (" box(" in screen)
+        parts = _share(
+            room,
+            {
+                "steps so far": (2, partial(history, situation.history)),
+                "outputs": (1, partial(clip, outputs)),
+                "earlier screens": (2, lambda room: earlier_screens(situation, room, words)),
+                "screen now": (4, lambda room: outline(situation.screen, room, words)),
+            },
+        )
+        more = [LOOK] * any("left out" in text for text in parts.values())
+        more += [GRAPHICS] * (" box(" in parts["screen now"])
         return "\n".join([*start, *(fence(name, text) for name, text in parts.items() if text), *more, *end])
 
     return question

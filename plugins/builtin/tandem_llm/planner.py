@@ -14,7 +14,7 @@ from tandem_llm.asking import Asker, clip, fence
 from tandem_llm.briefing import briefing
 from tandem_llm.given import given_steps
 from tandem_llm.options import PlannerOptions
-from tandem_llm.plans import read_outputs, read_plan, read_requirements
+from tandem_llm.plans import read_plan, read_requirements
 from tandem_llm.replies import BadReply, Reply
 
 SHOWN_REMAINING = 4
@@ -57,10 +57,10 @@ class LLMPlanner:
             return Plan(task_status="failed" if request.repairing else "infeasible", reason=why)
         plan = read_plan(reply, situation, self._context)
         if request.repairing:
-            return plan  # It claims no outputs: the user's `read` must find its value on the screen.
+            return plan
         whole = (Requirement("r1", "All that the task asks."),)
         requirements = () if situation.requirements else read_requirements(reply) or whole
-        return evolve(plan, requirements=requirements, outputs=read_outputs(reply))
+        return evolve(plan, requirements=requirements)
 
 
 def _closing(request: PlanRequest) -> Iterator[str]:

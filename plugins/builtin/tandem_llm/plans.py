@@ -29,12 +29,6 @@ def read_requirements(reply: Reply) -> tuple[Requirement, ...]:
     return tuple(found)
 
 
-def read_outputs(reply: Reply) -> dict[str, Any]:
-    outputs = reply.get("outputs", reply.get("answer"))
-    named = outputs if isinstance(outputs, dict) else {"answer": outputs}
-    return {name: value for name, value in named.items() if value is not None}
-
-
 def _one_line(text: str) -> str:
     """In JSON, `\\n` inside a quoted text is a real line break, which the parser would take for the step's end."""
     return _QUOTED.sub(lambda found: re.sub(r"\r?\n", BREAK, found[0]), text)

@@ -31,14 +31,14 @@ Key words of a label are enough, and a step that finds nothing safely stops the 
 Pages passed through are shown later, so visit all that you need in one go. \
 Stop early only where a choice depends on unseen content, or before paying, sending or deleting \
 something that the task does not pin down.
-"done": true if the task may be complete, or its answer in view, after these steps. \
-A checker then looks and answers.""",
+"done": false only if you know that more actions must follow. Otherwise a checker looks, reads off any answer \
+and can go on.""",
     "step": """
 Give exactly one step. "done": true if the task should be complete, or its answer in view, after it or with no step. \
 A checker then looks and answers.""",
 }
 
-LOOK = 'Lines were left out. If you cannot decide without them, reply only {"look": "words to look for"}.'
+LOOK = 'Parts were left out. If you cannot decide without them, reply only {"look": "words to look for"}.'
 GRAPHICS = """\
 box(x,y WxH) is in pixels. Steps by place: click T at 30, 55 (from the top left of T's box; also in hover and drag); \
 drag T by 40, -10. A slider takes type "7" into T, or press ArrowRight in T 5 times."""

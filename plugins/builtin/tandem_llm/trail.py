@@ -15,6 +15,7 @@ from tandem_llm.asking import clip
 FURNITURE = frozenset({"link", "button", "menuitem", "menuitemcheckbox", "menuitemradio", "tab", "img"})
 OUTCOMES = {"achieved": "ok", "unconfirmed": "no visible effect", "failed": "FAILED"}
 OBVIOUS = ("", "the screen changed", "exit code 0", "delivered, but nothing visibly changed")
+DETAILS = (2000, 1000, 500, 300, 200, 100, 60)
 MIN_PAGE_CHARS = 250
 
 
@@ -36,15 +37,22 @@ def describe_step(attempt: Attempt, detail: int) -> str:
 
 
 def history(attempts: Sequence[Attempt], room: int) -> str:
-    """The steps so far in as much detail as fits. The oldest go first."""
-    recent = attempts[-(room // 20) :]
-    for detail in (2000, 600, 200, 100, 60):
+    """The steps so far in as much detail as fits. The oldest lose theirs first, and then their place."""
+    recent, used = attempts[-(room // 20) :], 0
+    lines: list[str] = []
+    for detail in DETAILS:
         lines = [describe_step(attempt, detail) for attempt in recent]
-        if len("\n".join(lines)) <= room:
+        if (used := len("\n".join(lines))) <= room:
             break
+    if lines:
+        spare = max(room - used + len(lines[-1]), room // 2)
+        fuller = (describe_step(recent[-1], detail) for detail in DETAILS)
+        lines[-1] = next((line for line in fuller if len(line) <= spare), lines[-1])
+    if len(lines) == len(attempts) and len("\n".join(lines)) <= room:
+        return "\n".join(lines)
     while len(lines) > 1 and len("\n".join(lines)) > room - 40:
         del lines[0]
-    return "\n".join([f"… {len(attempts) - len(lines)} lines left out"] * (len(lines) < len(attempts)) + lines)
+    return "\n".join([f"… {len(attempts) - len(lines)} steps left out", *lines])
 
 
 def _gone(screen: Screen, after: Screen, now: Screen) -> tuple[Node, ...]:
@@ -89,7 +97,7 @@ def _left_behind(situation: Situation) -> Iterator[tuple[int, Screen]]:
 def earlier_screens(situation: Situation, room: int, about: str) -> str:
     screens = list(_left_behind(situation))
     kept = screens[: max(room - 40, 0) // MIN_PAGE_CHARS]
-    note = [f"… {len(screens) - len(kept)} older screens' lines left out"] * (len(kept) < len(screens))
+    note = [f"… {len(screens) - len(kept)} older screens left out"] * (len(kept) < len(screens))
     pages: dict[int, str] = {}
     room -= 40 * len(note)
     # The small ones go first, and leave what they do not need to the large ones.
