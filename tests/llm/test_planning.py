@@ -229,3 +229,12 @@ def test_a_long_run_keeps_to_the_size_and_shows_its_latest_output(run, scripted)
     assert len(verdict) <= 7500
     assert all(str(n) in verdict for n in range(12000, 12201))
     assert '{"look"' in verdict
+
+
+@pytest.mark.parametrize(("field", "shown"), [("", "Nothing yet"), ("<input aria-label=Search>", "Searched")])
+def test_a_key_after_a_tried_field_goes_to_that_field_or_nowhere(run, scripted, serve, field, shown):
+    page = f"""<form onsubmit="said.textContent = 'Searched'; return false">{field}</form><p id=said>Nothing yet</p>
+        <button autofocus onclick="said.textContent = 'Deleted'">Delete</button>"""
+    model = scripted(PLAN | {"steps": ['try type "tea" into Search', "press Enter"]}, ACHIEVED)
+    run(TASK, model, url=serve(page))
+    assert f'"{shown}"' in model.prompts[1].partition("screen now")[2]

@@ -1,7 +1,7 @@
 """From a reply to a plan. What code can see to be wrong is turned down before any step runs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from attrs import evolve
@@ -50,6 +50,17 @@ def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Ste
             yield evolve(step, line=0, template=template, source=step.source.replace(BREAK, "\\n"))
 
 
+def _tied(steps: Iterable[Step]) -> Iterator[Step]:
+    """A key that follows `try type` is meant for that field. If the field is absent, it must not hit something else."""
+    field_tried = None
+    for step in steps:
+        if field_tried and step.verb == "press" and not step.target:
+            yield evolve(step, target=field_tried, optional=True)
+        else:
+            yield step
+        field_tried = step.target if step.verb == "type" and step.optional else None
+
+
 def _check(step: Step, situation: Situation, route: str) -> None:
     if step.verb == "run" and route == "gui":
         raise BadReply("Commands are not allowed in this run. Use the screen.")
@@ -61,7 +72,7 @@ def _check(step: Step, situation: Situation, route: str) -> None:
 
 
 def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
-    steps = tuple(_steps(reply, situation, context))
+    steps = tuple(_tied(_steps(reply, situation, context)))
     for step in steps:
         _check(step, situation, route_of(context.session))
     done = field(reply, "done", False)
