@@ -2,12 +2,13 @@
 
 import math
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import cattrs
-from attrs import fields_dict
+from attrs import fields_dict, has
 from cattrs.errors import ForbiddenExtraKeysError
+from cattrs.gen import make_dict_structure_fn
 
 from tandem_core.errors import UsageError, hint
 
@@ -60,7 +61,19 @@ def _tuple(value: Any, kind: Any) -> tuple[Any, ...]:
     return tuple(map(_converter.structure, value, kinds))
 
 
+def _object(kind: type) -> Callable[[Any, Any], Any]:
+    build: Callable[[Any, Any], Any] = make_dict_structure_fn(kind, _converter)
+
+    def checked(value: Any, _: Any) -> Any:
+        if not isinstance(value, Mapping):
+            raise ValueError(f"must be a table of names and values, not {value!r}")
+        return build(value, kind)
+
+    return checked
+
+
 _converter = cattrs.Converter(forbid_extra_keys=True, unstruct_collection_overrides={tuple: list})
+_converter.register_structure_hook_factory(has, _object)
 for _kind in KINDS:
     _converter.register_structure_hook(_kind, _exact)
 _converter.register_structure_hook_func(_is(Literal), _literal)

@@ -24,6 +24,8 @@ REMEMBERED_SCREENS = 30
 IDLE_SECONDS = 1.0
 """How long a `try`, or a step that a planner guessed, waits on a screen where nothing is under way."""
 RETRY_SECONDS = 0.25
+WAIT_SLICE = 2.0
+"""The longest single wait, so that whoever drives the session can cancel between two."""
 
 
 class TandemSession:
@@ -151,11 +153,11 @@ class TandemSession:
         return min(self._since + seconds, 0) - self._clock
 
     def _wait(
-        self, problem: str, looking_for: str | None = None, at_most: float = float("inf"), skippable: bool = True
+        self, problem: str, looking_for: str | None = None, at_most: float = WAIT_SLICE, skippable: bool = True
     ) -> Action | None:
         assert self.attempt
         if (left := self._patience()) > 0:
-            return WaitAction(min(left, at_most), looking_for)
+            return WaitAction(min(left, at_most, WAIT_SLICE), looking_for)
         acted = self.attempt.first.delivered and not self.attempt.step.observes
         skipped = self.attempt.step.optional and skippable and not acted
         return self._close(Verdict("skipped" if skipped else "failed", problem))
