@@ -148,6 +148,13 @@ def choose_file(seat: Seat, anchor: Anchor | None, path: Path) -> None:
         raise Failed(f'"{chooser.title}" is still open: it did not accept {path}, or asks a question')
 
 
+def presses_button(action: GuiAction) -> bool:
+    """Whether its keys may press a button: the default one, the focused one, or one with an underlined letter."""
+    if action.action_type == "type":
+        return (action.text or "").endswith("\n")
+    return action.action_type == "press" and bool({"Enter", " ", "Space", "Alt"} & set(action.keys))
+
+
 PERFORM: dict[str, Callable[[Seat, GuiAction], None]] = {
     **dict.fromkeys(("click", "double_click", "right_click"), _click),
     **dict.fromkeys(("back", "forward", "reload"), _history),

@@ -14,6 +14,9 @@ from tandem_desktop.processes import Program, await_idle, wait_for, working
 from tandem_desktop.seat import PATIENCE, Seat
 
 BARE = 12
+"""A window with fewer nodes than this may still be loading."""
+LINGER_SECONDS = 0.6
+"""How long after the last input an app may still act on it, from a timer."""
 TREE_SECONDS = 1.0
 """How long an idle app's window may be without a tree before it is taken to have none."""
 HANDOVER_SECONDS = 2.0
@@ -120,6 +123,7 @@ class Apps:
     def close(self) -> None:
         """Ask the windows of what was launched here to close, once it is idle. Unsaved changes stay unsaved."""
         seat, processes = self._seat, self._desktop.processes
+        time.sleep(max(0.0, seat.input.last_used + LINGER_SECONDS - time.monotonic()))
         deadline = time.monotonic() + seat.options.close_seconds
         await_idle(processes.pids, seat.options.close_seconds)
         seat.screen.sync()

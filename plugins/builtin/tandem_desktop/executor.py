@@ -13,7 +13,7 @@ from tandem_core.files import file_ref
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
 from tandem_core.task import Start
 from tandem_desktop import search
-from tandem_desktop.actions import PERFORM, choose_file
+from tandem_desktop.actions import PERFORM, choose_file, presses_button
 from tandem_desktop.apps import Apps, opening, parse_command, resolve
 from tandem_desktop.display import Desktop, PrivateDesktop
 from tandem_desktop.options import DesktopOptions
@@ -125,7 +125,10 @@ class DesktopExecutor:
         if not seat.screen.active():
             raise Rejected("no window is open")
         if action.action_type in PERFORM:
+            before = seat.look() if presses_button(action) else None
             PERFORM[action.action_type](seat, action)
+            if before:
+                seat.await_button(before)
             seat.settle()
             return ()
         if len(action.paths) != 1:

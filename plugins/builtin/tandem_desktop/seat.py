@@ -8,7 +8,7 @@ from tandem_core.errors import BackendError
 from tandem_desktop import atspi
 from tandem_desktop.element import Element
 from tandem_desktop.options import DesktopOptions
-from tandem_desktop.processes import working
+from tandem_desktop.processes import wait_for, working
 from tandem_desktop.reader import Reader
 from tandem_desktop.view import Ids, Tree
 from tandem_desktop.x11 import XScreen
@@ -17,6 +17,7 @@ from tandem_desktop.xtest import Input
 QUIET_SECONDS = 0.05
 PATIENCE = 3
 """An app that is at work gets this many times as long to start or to answer."""
+BUTTON_SECONDS = 0.3
 DRAIN_SECONDS = 1.0
 SECONDS_PER_KEY = 0.05
 
@@ -78,6 +79,13 @@ class Seat:
         while self.at_work() and time.monotonic() < deadline:
             time.sleep(0.002)
         self.screen.sync()
+
+    def await_button(self, before: Tree) -> None:
+        """A button that a key has pressed stays down for a moment, in silence, and acts only then."""
+        focused = before.elements[before.focused][0] if before.focused else None
+        if not (focused and (focused.role == "cell" or "multiline" in focused.states)):
+            windows = {top.window.id for top in before.tops}
+            wait_for(lambda: self.stirred(0) and windows - {w.id for w in self.screen.windows()}, BUTTON_SECONDS)
 
     def stirred(self, seconds: float) -> bool:
         """Wait for an event or for something to be drawn, and say whether it came."""

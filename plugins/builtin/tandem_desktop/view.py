@@ -109,8 +109,7 @@ class Tree:
         elif role in ("textbox", "spinbutton", "slider", "progressbar"):
             self._emit(element, parent, role, name or naming.wrapper_name(element), element.text)
         elif role in ("button", "checkbox", "radio", "switch"):
-            self._emit(element, parent, role, naming.button_name(element))
-            self._add_popups(element, parent)
+            self._add_button(element, parent, role)
         elif role == "combobox":
             self._add_combo(element, parent, name)
         elif role in ("text", "heading"):
@@ -126,6 +125,18 @@ class Tree:
     def _add_children(self, element: Element, parent: str | None) -> None:
         for child in naming.reading_order([child for child in element.children if child.role]):
             self._add(child, parent)
+
+    def _add_button(self, button: Element, parent: str | None, role: str) -> None:
+        """GTK's expander is a button around all that it reveals. Only its header takes the click."""
+        box, revealed = button.bounds, [part for part in button.children if part.role and part.children]
+        if "expanded" in button.states and revealed and not button.gtk4:
+            header = evolve(button, bounds=evolve(box, height=max(1, revealed[0].bounds.y - box.y)), children=[])
+            self._emit(header, parent, role, naming.button_name(header))
+            for part in revealed:
+                self._add(part, parent)
+        else:
+            self._emit(button, parent, role, naming.button_name(button))
+            self._add_popups(button, parent)
 
     def _add_container(self, element: Element, parent: str | None, role: str, name: str) -> None:
         if element.role in ("canvas", "drawing-area", "directory-pane"):
@@ -216,9 +227,10 @@ class Tree:
 
     def _add_document(self, document: Element, parent: str | None) -> None:
         """Writer offers only the paragraphs in view."""
+        document.label = "Document"
         paragraphs = [part.text or "" for part in document.walk() if part.role in ("paragraph", "heading")]
         states: tuple[State, ...] = ("editable" if "editable" in document.states else "readonly", "multiline")
-        self._add_children(document, self._emit(document, parent, "textbox", "Document", "\n".join(paragraphs), states))
+        self._add_children(document, self._emit(document, parent, "textbox", document.label, "\n".join(paragraphs), states))
 
     def _add_combo(self, combo: Element, parent: str | None, name: str) -> None:
         """One that takes text is two nodes, its field and its arrow, since a click on each does something else."""

@@ -74,8 +74,9 @@ class Walk:
         element.states, role = states_of(state), roles.role_name(number or 0)
         role = "popup-menu" if element.gtk4 and role == "menu" else role
         visible = "visible" in element.states
-        # GTK 3 takes a viewport to be out of view once it has been scrolled.
-        showing = "showing" in element.states or not parent or (visible and (element.gtk4 or role == "viewport"))
+        # GTK 3 takes a viewport to be out of view once it has been scrolled, and Calc a narrow frozen pane.
+        unsure = element.gtk4 or role == "viewport" or "document-spreadsheet" in (role, parent and parent.role)
+        showing = "showing" in element.states or not parent or (visible and unsure)
         scrolled_away = visible and role not in _MENUS and parent and _overflows(parent)
         # LibreOffice's formula bar is inside a panel that claims not to show.
         if not (showing or role == "panel" or scrolled_away):
@@ -94,7 +95,7 @@ class Walk:
         yield from self._content(element)
         if atspi.CHILD_COUNT in replies:
             yield from self._list(element, replies[atspi.CHILD_COUNT] or 0)
-        elif role in _BUTTONS and (not element.name or element.gtk4):
+        elif role in _BUTTONS and (not element.name or element.gtk4 or "expanded" in element.states):
             self._descend(element, (yield [(ref, CHILDREN)])[0])
         else:
             self._descend(element, replies.get(CHILDREN))

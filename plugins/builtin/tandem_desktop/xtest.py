@@ -21,7 +21,8 @@ class Input:
 
     def __init__(self, display: Any, barrier: Callable[[int], None]) -> None:
         self._display = display
-        self._barrier = barrier
+        self._await_app = barrier
+        self.last_used = 0.0
         self._last_click = ((-99, -99), 0.0)
         self._keys: dict[int, tuple[int, bool]] = {}
         self._lent: dict[int, int] = {}
@@ -44,7 +45,7 @@ class Input:
         with self._holding(modifiers):
             self._tap(button, count)
         self._last_click = (point, time.monotonic())
-        self._barrier(1)
+        self._barrier()
 
     def wheel(self, point: Point, button: int, notches: int) -> None:
         self.move(point)
@@ -56,12 +57,12 @@ class Input:
         try:
             # Both sides of a drop must see the pointer travel, and agree, before it is let go.
             for share in (0.1, 0.3, 0.6, 0.9, 0.98, 1.0):
-                self._barrier(1)
+                self._barrier()
                 self.move(
                     (round(start[0] + (end[0] - start[0]) * share), round(start[1] + (end[1] - start[1]) * share))
                 )
                 time.sleep(0.03)
-            self._barrier(1)
+            self._barrier()
         finally:
             self._display.xtest_fake_input(X.ButtonRelease, 1)
             self._display.flush()
@@ -70,7 +71,7 @@ class Input:
         self._lend(symbols)
         with self._holding(symbols):
             pass
-        self._barrier(1)
+        self._barrier()
 
     def type(self, symbols: Sequence[int]) -> None:
         locked = self._display.screen().root.query_pointer().mask & X.LockMask
@@ -88,6 +89,10 @@ class Input:
             self._lent.clear()
             self._remap()
             self._display.sync()
+
+    def _barrier(self, keys: int = 1) -> None:
+        self._await_app(keys)
+        self.last_used = time.monotonic()
 
     def _tap(self, button: int, count: int) -> None:
         for kind in (X.ButtonPress, X.ButtonRelease) * count:

@@ -1,0 +1,34 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tandem_desktop import keys, roles
+from tandem_desktop.sheet import cell_name, cell_position
+
+
+@given(st.tuples(st.integers(0, 1_048_575), st.integers(0, 16_383)))
+def test_a_cell_name_leads_back_to_its_cell(position):
+    assert cell_position(cell_name(position)) == cell_position(f"cell {cell_name(position).lower()}") == position
+
+
+@pytest.mark.parametrize(("words", "position"), [("AA1", (0, 26)), ("$C$5", (4, 2)), ("Sheet1", None), ("A0", None)])
+def test_cell_names(words, position):
+    assert cell_position(words) == position
+
+
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"])))
+def test_every_printable_character_has_its_own_keysym(text):
+    assert "".join(chr(symbol & 0xFFFFFF) for symbol in keys.text_keysyms(text)) == text
+
+
+def test_line_breaks_and_chords():
+    assert keys.text_keysyms("\r\n\r\n") == [keys.keysym("Enter")] * 2
+    assert keys.chord_keysyms(("Control", "S")) == [0xFFE3, ord("s")]
+    assert keys.chord_keysyms(("S",)) == [ord("S")]
+
+
+def test_roles_and_states():
+    assert set(roles.ARIA_ROLES) - set(roles.ROLE_NAMES) == {"button"}  # The newer name of push-button
+    assert [roles.role_name(number) for number in (43, 54, 9999)] == ["push-button", "status-bar", "unknown"]
+    assert roles.node_states("check-box", roles.state_names(1 << 8)) == ("unchecked",)
+    assert roles.node_states("password-text", {"editable"}) == ("disabled", "editable", "password")

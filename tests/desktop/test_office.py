@@ -1,0 +1,139 @@
+"""Calc and Writer, judged by the files that they save."""
+
+import re
+import subprocess
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+
+from tandem_core.protocol import WaitAction
+
+NAMES = " ".join(
+    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+)
+
+
+def flat(kind, body):
+    mime = f"application/vnd.oasis.opendocument.{kind}"
+    head = f'<?xml version="1.0"?><office:document {NAMES} office:version="1.2" office:mimetype="{mime}">'
+    return f"{head}<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
+
+
+def row(*texts, attributes="", first=""):
+    cells = "".join(
+        f"<table:table-cell {first if index == 0 else ''}><text:p>{text}</text:p></table:table-cell>"
+        for index, text in enumerate(texts)
+    )
+    return f"<table:table-row {attributes}>{cells}</table:table-row>"
+
+
+SHEETS = flat(
+    "spreadsheet",
+    '<table:table table:name="Costs">'
+    + row("Merged title", first='table:number-columns-spanned="3"')
+    + row("Rent and rates", "900")
+    + row("hidden", attributes='table:visibility="collapse" table:number-rows-repeated="500"')
+    + row("after the gap")
+    + '</table:table><table:table table:name="Long">'
+    + row("x", "y", attributes='table:number-rows-repeated="199979"')
+    + row("deep")
+    + "</table:table>",
+)
+
+
+@pytest.fixture(scope="module")
+def convert(tmp_path_factory):
+    profile = tmp_path_factory.mktemp("profile").as_uri()
+
+    def run(path, suffix):
+        command = ["soffice", f"-env:UserInstallation={profile}", "--headless", "--convert-to", suffix, path.name]
+        subprocess.run(command, cwd=path.parent, check=True, capture_output=True, timeout=120)
+
+    return run
+
+
+def saved_cells(path, sheet):
+    """The texts of a flat spreadsheet by (row, column), counting from 1."""
+
+    def local(element, name, default=None):
+        return next((value for key, value in element.items() if key.endswith("}" + name)), default)
+
+    table = next(t for t in ElementTree.parse(path).iterfind(".//{*}table") if local(t, "name") == sheet)
+    cells, number = {}, 1
+    for line in table.iterfind(".//{*}table-row"):
+        column = 1
+        for cell in line:
+            if text := "\n".join("".join(p.itertext()) for p in cell.iterfind("{*}p")):
+                cells[number, column] = text
+            column += int(local(cell, "number-columns-repeated", 1))
+        number += int(local(line, "number-rows-repeated", 1))
+    return cells
+
+
+@pytest.mark.parametrize(
+    ("suffix", "part", "pattern"),
+    [("ods", "content.xml", 'office:value="42"'), ("xlsx", "xl/worksheets/sheet1.xml", '<c r="C5"[^>]*><v>42</v>')],
+)
+def test_the_command_from_the_manual(cli, convert, tmp_path, survivors, suffix, part, pattern):
+    (tmp_path / "budget.fods").write_text(flat("spreadsheet", f"<table:table>{row('Budget')}</table:table>"))
+    convert(tmp_path / "budget.fods", suffix)
+    done = cli("run", 'type "42" into C5; press ctrl+s', "--app", f"soffice --calc budget.{suffix}")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(pattern, zipfile.ZipFile(tmp_path / f"budget.{suffix}").read(part).decode())
+    assert {path.name for path in tmp_path.iterdir()} == {"budget.fods", f"budget.{suffix}", "runs"}
+    assert survivors() == []
+
+
+def test_cells_hold_what_was_typed_wherever_they_are(launch, tmp_path):
+    (tmp_path / "book.fods").write_text(SHEETS)
+    app = launch("soffice --calc book.fods")
+    assert {n.name: n.value for n in app.nodes(role="cell") if n.value} == {
+        "A1": "Merged title",
+        "A2": "Rent and rates",
+        "B2": "900",
+        "A503": "after the gap",
+    }
+    app.run('type "Rent" into A504; type "teh (c) -- i <b> 你好" into B504; type "7" into D1; type "=D1*6" into E1')
+    assert [(node.value, node.aliases) for node in app.nodes("E1")] == [("42", ("=D1*6",))]
+    app.run('type "8" into D1; expect E1 has "48"; type "{{two}}" into D2; type "" into B2', variables={"two": "a\nb"})
+    app.run('click D2; press Delete; expect D2 is empty; press ctrl+z; expect D2 has "a"')
+    app.assert_reuse_is_faithful()
+    app.run('click B2; click View; click Freeze Rows and Columns; type "top" into F1; type "far" into AZ900')
+    assert len(app.nodes("A1")) == 1
+    app.assert_reuse_is_faithful()
+
+    assert app.run("click Long; read A199980 as deep") == {"deep": "deep"}
+    app.run('type "deeper" into C199990; press ctrl+s')
+    assert len(app.nodes(role="cell")) < 2000
+    app.executor.execute(WaitAction(0.01, "A99999999"))
+    assert app.nodes("A99999999") == []
+    app.runner.close()
+    assert saved_cells(tmp_path / "book.fods", "Long")[199990, 3] == "deeper"
+    costs = saved_cells(tmp_path / "book.fods", "Costs")
+    assert {at: text for at, text in costs.items() if at[1] > 1 or at[0] == 504} == {
+        (1, 4): "8",
+        (1, 5): "48",
+        (1, 6): "top",
+        (2, 4): "a\nb",
+        (504, 1): "Rent",
+        (504, 2): "teh (c) -- i <b> 你好",
+        (900, 52): "far",
+    }
+
+
+def test_writer_keeps_lines_in_order_and_its_dialogs_work(launch, convert, tmp_path):
+    (tmp_path / "letter.fodt").write_text(flat("text", "<text:p>old</text:p>"))
+    convert(tmp_path / "letter.fodt", "docx")
+    lines = ['dear "cat" -- teh 1st (c)', "1. a <cat> 你好", "", "the end"]
+    app = launch("soffice --writer letter.docx")
+    app.run('type "{{text}}" into Document', variables={"text": "\n".join(lines)})
+    app.run('press ctrl+h; type "cat" into Find; type "dog" into Replace; click Replace All')
+    app.assert_reuse_is_faithful()
+    app.run('click Close; expect Document has "dog"; press ctrl+a; click Bold')
+    app.run('click Format; click Page Style; click Page; select "A5" in Format; click OK; press ctrl+s')
+    app.runner.close()
+    body = ElementTree.fromstring(zipfile.ZipFile(tmp_path / "letter.docx").read("word/document.xml"))
+    assert ["".join(p.itertext()) for p in body.iterfind(".//{*}p")] == [line.replace("cat", "dog") for line in lines]
+    assert body.find(".//{*}b") is not None
+    assert "8391" in body.find(".//{*}pgSz").attrib.values()

@@ -1,0 +1,139 @@
+"""Each action on real GTK widgets, judged by what the app itself recorded."""
+
+import pytest
+from attrs import evolve
+from PIL import Image
+
+from tandem_core.protocol import Anchor, Bounds
+
+
+def test_fields_take_their_labels_from_relations_and_are_filled(launch):
+    app = launch()
+    app.run('type "Ada <a@b.c> 你好 ß€😀" into Name; type "hunter2" into Password; check Terms; select "Team" in Plan')
+    assert app.state() == {"Name": "Ada <a@b.c> 你好 ß€😀", "Password": "hunter2", "Terms": True, "Plan": "Team"}
+    (password,) = app.nodes("Password", "textbox")
+    assert (password.value, "password" in password.states) == ("•" * 7, True)
+    app.assert_reuse_is_faithful()
+    app.run('type "" into Name')
+    assert app.state()["Name"] == ""
+    assert app.do("select", app.anchor("Plan", "combobox"), text="Enterprise").status == "delivered"
+    assert app.do("select", app.anchor("Plan", "combobox"), text="Gold").status == "failed"
+    assert app.state()["Plan"] == "Enterprise"
+
+
+def test_completion_neither_changes_the_text_nor_swallows_the_next_click(launch):
+    app = launch()
+    app.run('type "P" into City; click Count; click Count')
+    assert app.state() == {"City": "P", "count": 2}
+
+
+def test_targets_out_of_view_are_scrolled_to(launch):
+    app = launch()
+    assert "offscreen" in app.nodes("Option 27")[0].states
+    app.run('click Option 27; double-click Person 11; select "Number 110" in Number')
+    assert app.state() == {"option": 27, "opened": "Person 11", "Number": "Number 110"}
+    app.assert_reuse_is_faithful()
+    assert app.run("read table as rows")["rows"][11] == {"Who": "Person 11", "Where": "Town 11"}
+
+
+def test_scrolling(launch):
+    app = launch()
+
+    def showing():
+        return [n.name for n in app.nodes(role="button") if "Option" in n.name and "offscreen" not in n.states]
+
+    pane = Anchor(*app.nodes("Option 1")[0].bounds.centre)
+    app.do("scroll", pane, text="down")
+    assert "Option 0" not in showing()
+    app.do("scroll", pane, text="bottom")
+    assert "Option 29" in showing()
+    app.do("scroll", pane, text="top")
+    assert "Option 0" in showing()
+
+
+def test_a_long_list_is_read_in_part_says_so_and_can_be_searched(launch, form_command):
+    app = launch(f"{form_command} 3000")
+    view = app.executor.observe()
+    assert view.truncated
+    assert len(view.nodes) < 200
+    app.run("double-click Person 2718")
+    assert app.state() == {"opened": "Person 2718"}
+    assert app.attempt('expect no "Person 1500"').status == "failed"
+
+
+def test_the_node_limit_is_reported(launch):
+    view = launch(max_nodes=10).executor.observe()
+    assert view.truncated
+
+
+def test_drag_hover_and_a_plain_point(launch):
+    app = launch()
+    app.run("hover Depot")
+    assert app.state() == {"hovered": True}
+    app.run("drag Parcel to Depot")
+    assert app.state()["dropped"] == "parcel"
+    assert app.do("click", Anchor(*app.nodes("Count")[0].bounds.centre)).status == "delivered"
+    assert app.state()["count"] == 1
+
+
+def test_file_choosers(launch, tmp_path):
+    (tmp_path / "my file 文.txt").write_text("x")
+    (tmp_path / "out.txt.old").write_text("keep")
+    app = launch()
+    app.run('upload "my file 文.txt" to Attach; download Export to "out.txt"')
+    assert app.state() == {"attached": str(tmp_path / "my file 文.txt")}
+    assert [(tmp_path / name).read_text() for name in ("out.txt", "out.txt.old")] == ["exported", "keep"]
+    assert [path.name for path in tmp_path.glob("runs/*/episodes/*/deliverables/*")] == ["out.txt"]
+
+
+def test_a_modal_dialog_blocks_what_is_behind_it(launch):
+    app = launch()
+    count = app.anchor("Count")
+    app.run("click Ask")
+    assert "blocked" in app.nodes("Count")[0].states
+    assert app.do("click", count).status == "rejected"
+    app.run('expect "Really?"; click Yes')
+    assert app.state() == {"answer": True}
+
+
+def test_nothing_is_done_for_a_changed_or_covered_target_or_for_bad_input(launch):
+    app = launch()
+    start, count, name = app.anchor("Start"), app.anchor("Count"), app.anchor("Name", "textbox")
+    app.do("click", start)
+    refused = {
+        "has changed": app.do("click", start),
+        "is gone": app.do("click", evolve(count, id="d99999")),
+        "outside the screen": app.do("click", Anchor(5000, 5)),
+        "does not take text": app.do("type", count, text="x"),
+        "holds one line": app.do("type", name, text="a\tb"),
+        "No key produces": app.do("type", name, text="a\x07"),
+        "'Hyper'": app.do("press", keys=("Control", "Hyper")),
+        "no back button": app.do("back"),
+        "no program": app.do("open", text="no-such-program"),
+        "no file": app.do("upload", count, paths=("missing.txt",)),
+    }
+    app.run("click Cover")
+    refused['covered by the window "Cover"'] = app.do("click", count)
+    for reason, receipt in refused.items():
+        assert (receipt.status, reason in receipt.message) == ("rejected", True), receipt.message
+    assert app.state() == {}
+
+
+@pytest.mark.parametrize("in_front", [True, False])
+def test_a_screenshot_hides_what_it_is_told_to_even_after_another_window_opens(launch, tmp_path, in_front):
+    app = launch()
+    box = app.nodes("Name", "textbox")[0].bounds
+    path = app.executor.screenshot(tmp_path / "first", [box])
+    if not in_front:
+        app.run("open galculator")
+        path = app.executor.screenshot(tmp_path / "second", [Bounds(0, 0, 1, 1)])
+    with Image.open(path) as picture:
+        assert picture.size == (1920, 1080)
+        assert picture.convert("RGB").getpixel(box.centre) == (0, 0, 0)
+        assert picture.convert("RGB").getpixel((box.centre[0], box.y + box.height + 12)) != (0, 0, 0)
+
+
+def test_a_button_pressed_by_a_key_has_acted_when_the_step_ends(launch):
+    app = launch()
+    app.do("press", app.anchor("Count"), keys=("Enter",))
+    assert app.state() == {"count": 1}
