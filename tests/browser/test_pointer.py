@@ -52,6 +52,18 @@ def test_a_target_that_changed_since_it_was_observed_is_rejected(page, change, r
     assert page.evaluate("log") == []
 
 
+def test_a_button_whose_row_now_shows_someone_else_is_rejected(page):
+    page.open(
+        f"{LOG}<table><tr><td id=a>Bob<td id=t>0:01<td><button>Delete</button><tr><td>Carol<td><button>Delete</button>"
+    )
+    anchor = page.anchor(next(node for node in page.view.nodes if node.role == "button"))
+    page.evaluate("t.textContent = '0:02'")
+    page.click(anchor)
+    page.evaluate("a.textContent = 'Alice'")
+    assert page.attempt("click", anchor).message == 'The button "Delete" lies in a row that has changed.'
+    assert page.evaluate("log") == ["Delete"]
+
+
 def test_a_target_of_an_earlier_page_is_rejected(page):
     page.open("<button>Save</button>")
     anchor = page.anchor("Save")

@@ -11,19 +11,41 @@ const SPOTS = [
   ...[0.15, 0.85].flatMap((y) => [0.5, 0.1, 0.9].map((x) => [x, y])),
 ];
 
+const ROW_ITEMS = 60;
+const TICKING = /\d+(:\d+)+|[\d.]+ ?(%|m?s\b|sec|min)/g;
+
+/** The row or card that tells an item from others of its name. A list may reuse its elements for other rows. */
+function rowOf(item) {
+  if (![...known.values()].some((other) => other.name === item.name && other.role === item.role && other !== item))
+    return;
+  for (let row = known.get(item.parent); row; row = known.get(row.parent)) {
+    const inside = flatten(row.kids);
+    if (inside.length > ROW_ITEMS) return;
+    if (inside.some((other) => other.name && other !== item && other.role !== "button")) return row;
+  }
+}
+const textOfRow = (row) => row?.kids && namesIn(row.kids).join(" ").replace(TICKING, "");
+
 /** The item as it is now, if it is still what the executor saw. */
 function recheck({ token: expected, number, role, name }) {
   const old = expected === token && known.get(number);
   if (!old || !old.el.isConnected) throw new Refusal("is no longer on the page");
-  const find = (items) => flatten(items).find((item) => item.el === old.el && item.run === old.run);
-  const matches = (item) => item?.role === role && item.name.toWellFormed() === name;
-  const el = old.proxy ?? old.el;
+  const row = rowOf(old);
+  function lookIn(root) {
+    const items = flatten(collect(root));
+    const [item, newRow] = [old, row].map((was) => items.find(({ el, run }) => el === was?.el && run === was.run));
+    if (!item) return { problem: "is no longer shown" };
+    if (item.role !== role || item.name.toWellFormed() !== name) {
+      return { problem: `has become ${item.role} "${item.name.slice(0, 60)}"` };
+    }
+    return textOfRow(newRow) === textOfRow(row) ? { item } : { problem: "lies in a row that has changed" };
+  }
+  const el = row?.el ?? old.proxy ?? old.el;
   const visible = styleOf(el).display === "contents" || el.checkVisibility({ visibilityProperty: true });
   // Its own subtree is enough to tell, unless its ancestors have a say in what it shows.
-  let item = visible && el !== document.documentElement && find(collect(el));
-  if (!matches(item)) item = find(collect(document.documentElement));
-  if (!item) throw new Refusal("is no longer shown");
-  if (!matches(item)) throw new Refusal(`has become ${item.role} "${item.name.slice(0, 60)}"`);
+  const near = visible ? lookIn(el) : {};
+  const { item, problem } = near.item ? near : lookIn(document.documentElement);
+  if (problem) throw new Refusal(problem);
   item.still = sameRect(item.rect, old.rect);
   return item;
 }
