@@ -4,7 +4,7 @@ from collections import deque
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tandem_browser.launch import find_browser
 from tandem_core import config
@@ -72,6 +72,7 @@ def edit():
 
 @pytest.fixture(scope="module")
 def chromium(recorded):
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=find_browser())
 

@@ -109,6 +109,14 @@ def test_the_matrix_and_plots_count_only_what_was_scored(viewer, recorded):
     expect(page.locator(".notice")).to_contain_text("not all measured on the same tasks")
 
 
+def test_a_model_that_reports_no_tokens_is_not_shown_as_free(viewer, run, edit):
+    edit(run / "episodes/bad/episode.json", tokens={"input": 0, "output": 0, "cached": 0})
+    viewer.build(run)
+    page = viewer.open("#/models")
+    expect(page.locator(".cell").last).to_contain_text("unreported tokens")
+    expect(card(page, "Mean score against tokens").locator(".point")).to_have_count(1)
+
+
 def test_one_task_from_two_runs_stands_side_by_side(viewer, run):
     second = shutil.copytree(run, run.with_name("second"))
     shutil.rmtree(run / "episodes/bad")

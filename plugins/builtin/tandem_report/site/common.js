@@ -95,6 +95,9 @@ const isScored = (episode) => episode.score !== null;
 const hasEnded = (episode) => ["done", "failed", "error"].includes(episode.status);
 const isFalseDone = (episode) => episode.status === "done" && isScored(episode) && episode.score < 1;
 const scoreOf = (episode) => (isScored(episode) ? decimal(episode.score) : h("span.unscored", {}, "unscored"));
+// Some models report no usage. Their calls were not free.
+const unreported = (tokens, slowCalls) => slowCalls > 0 && !tokens;
+const tokensOf = ({ tokens, slow_calls }) => (unreported(tokens, slow_calls) ? h("span.unscored", {}, "unreported") : count(tokens));
 const statusOf = (episode) => [
   isFalseDone(episode) ? badge("false done", "Tandem reported done, and the evaluator did not give it full marks") : badge(episode.status),
   episode.damaged && badge("damaged", "Part of the record could not be read"),

@@ -11,7 +11,7 @@ function totals(episode, replay) {
     stat(count(episode.steps), replay.unconfirmed_steps ? `steps, ${replay.unconfirmed_steps} unconfirmed` : "steps"),
     stat(duration(episode.seconds * 1000), "time"), stat(count(episode.slow_calls), "slow calls"),
     stat(count(episode.fast_calls), "fast calls"),
-    stat(count(episode.tokens), "tokens", `${count(input)} in, of which ${count(cached)} cached; ${count(output)} out`));
+    stat(tokensOf(episode), "tokens", `${count(input)} in, of which ${count(cached)} cached; ${count(output)} out`));
 }
 
 const episodeTime = (episode, replay) =>

@@ -38,7 +38,7 @@ function matrix(pairs, measure, query) {
       pair.range && h("span", { title: "95% interval" }, `${Math.round(pair.range[0] * 100)}–${Math.round(pair.range[1] * 100)}%`), keyOf(pair)),
     h("span", {}, plural(pair.n || pair.left, "episode"), pair.n > 0 && pair.left > 0 && `, and ${count(pair.left)} ${measure.left}`,
       pair.falseDone > 0 && h("em", {}, ` · ${count(pair.falseDone)} false done`)),
-    pair.n > 0 && h("span", {}, `${duration(pair.seconds * 1000)} · ${count(pair.tokens)} tokens · `,
+    pair.n > 0 && h("span", {}, `${duration(pair.seconds * 1000)} · ${unreported(pair.tokens, pair.slowCalls) ? "unreported" : count(pair.tokens)} tokens · `,
       `${+pair.slowCalls.toFixed(1)} slow, ${+pair.fastCalls.toFixed(1)} fast calls`));
   const columns = distinct(pairs, (pair) => pair.fast).map((fast) =>
     [h("span.model.fast", {}, fast), (slow) => cell(pairs.find((pair) => pair.slow === slow && pair.fast === fast))]);
@@ -82,14 +82,16 @@ function modelFigures(episodes, query) {
   const pairs = pairsOf(episodes, measure), plotted = pairs.filter((pair) => pair.n);
   const choice = h(".segments", {}, Object.entries(MEASURES).map(([key, other]) =>
     h("a", { href: `#/models?${withQuery(query, { measure: key })}`, "aria-current": other === measure && "true" }, other.name)));
-  const legend = () => h(".legend", {}, plotted.map((pair) => h("span", {}, keyOf(pair), `${pair.slow} × ${pair.fast}`)));
+  const metered = plotted.filter((pair) => !unreported(pair.tokens, pair.slowCalls));
+  const legend = (shown) => h(".legend", {}, shown.map((pair) => h("span", {}, keyOf(pair), `${pair.slow} × ${pair.fast}`)));
   return [
     distinct(plotted, (pair) => pair.tasks).length > 1 &&
       notice("warn", "These pairs were not all measured on the same tasks, so their figures are not directly comparable."),
     card("Slow × fast", choice, matrix(pairs, measure, query),
       note(measure.about, " Ranges are 95% intervals. Cost is given in calls and tokens, as means for an episode.")),
     plotted.length > 0 && h(".pair", {},
-      card(`${measure.name} against time`, null, plot(plotted, measure, "seconds", "seconds an episode"), legend()),
-      card(`${measure.name} against tokens`, null, plot(plotted, measure, "tokens", "tokens an episode"), legend())),
+      card(`${measure.name} against time`, null, plot(plotted, measure, "seconds", "seconds an episode"), legend(plotted)),
+      card(`${measure.name} against tokens`, null, metered.length > 0 && plot(metered, measure, "tokens", "tokens an episode"), legend(metered),
+        metered.length < plotted.length && note("Models that report no tokens are left out."))),
   ];
 }

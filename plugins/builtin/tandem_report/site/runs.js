@@ -61,7 +61,7 @@ function overview(episodes) {
       stat(count(episodes.filter((episode) => episode.status === "done").length),
         `reported done${scored.length ? `, ${count(episodes.filter(isFalseDone).length)} of them falsely` : ""}`),
       stat(duration(total("seconds") * 1000), "in all"),
-      stat(count(total("tokens")), `tokens in ${plural(total("slow_calls"), "slow call")}`)),
+      stat(tokensOf({ tokens: total("tokens"), slow_calls: total("slow_calls") }), `tokens in ${plural(total("slow_calls"), "slow call")}`)),
     [...going].map(([state, names]) => notice("warn", `${state === "running" ? "Still running when this report was built" : `Not finished (${state})`}: `,
       names.slice(0, 5).join(", "), names.length > 5 && ` and ${count(names.length - 5)} more`)),
   ];
@@ -71,7 +71,7 @@ const COLUMNS = [
   ["title", "Task", taskCell, "wide"], ["status", "Status", statusOf], ["score", "Score", scoreOf, "number"],
   ["steps", "Steps", (episode) => episode.steps, "number minor"], ["seconds", "Time", (episode) => duration(episode.seconds * 1000), "number minor"],
   ["slow_calls", "Slow calls", (episode) => episode.slow_calls, "number minor"], ["fast_calls", "Fast calls", (episode) => episode.fast_calls, "number minor"],
-  ["tokens", "Tokens", (episode) => count(episode.tokens), "number minor"],
+  ["tokens", "Tokens", tokensOf, "number minor"],
   ["slow", "Slow model", (episode) => modelsOf(episode)[0], "minor"], ["fast", "Fast model", (episode) => modelsOf(episode)[1], "minor"],
   ["started", "Started", (episode) => [when(episode.started), h("span.sub", {}, episode.run)], "minor"],
 ];
