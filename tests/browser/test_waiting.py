@@ -49,6 +49,15 @@ def test_a_click_returns_on_the_next_page(page, site, way):
     assert (page.names, page.view.url) == (["Last"], last)
 
 
+def test_work_that_rides_on_a_message_of_a_clock_s_is_the_action_s(page):
+    page.open("""<button onclick="wanted = true">Go</button><script>let wanted; const { port1, port2 } = new MessageChannel();
+        port1.onmessage = () => wanted ? setTimeout(() => document.body.append("After"), 200) : port2.postMessage(0);
+        const clock = setInterval(() => (clearInterval(clock), port2.postMessage(0), document.body.append("Warm ")), 150)</script>""")
+    page.wait_for("Warm")
+    page.click("Go")
+    assert page.names == ["Go", "Warm After"]
+
+
 def test_a_slow_request_keeps_the_view_busy_until_it_is_answered(page, site):
     gate = threading.Event()
     page.open(f"<button onclick='fetch(`{site.add('', gate=gate)}`).then(() => this.after(`Error`))'>Save</button>")
@@ -68,6 +77,17 @@ def test_a_long_timer_keeps_the_view_busy_until_it_is_cleared(page):
     assert page.view.busy
     page.click("Clear")
     assert not page.view.busy
+
+
+@pytest.mark.parametrize("parent", ["document.body", "host.attachShadow({mode: 'open'})"])
+def test_a_message_that_is_about_to_fade_in_keeps_the_view_busy(page, parent):
+    page.open("<div id=host></div>")
+    page.evaluate(f"""() => {{ const toast = {parent}.appendChild(document.createElement("p")); toast.append("Error");
+        window.fade = toast.animate({{opacity: [0, 1]}}, {{delay: 4000, duration: 200, fill: "both"}}) }}""")
+    view = page.view
+    assert view.busy or view.nodes
+    page.evaluate("fade.finish()")
+    assert (page.names, page.view.busy) == (["Error"], False)
 
 
 def test_clocks_polls_and_endless_animations_are_not_busy(page, site):

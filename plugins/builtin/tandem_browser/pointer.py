@@ -96,7 +96,11 @@ async def drag(act: Act) -> None:
         await act.send(mouse.move(x + across * share, y + down * share, steps=2))
         end = planned or await _drop_point(act)
         await act.send(mouse.move(*end, steps=6))
-        await act.send(mouse.move(*end))
+        # A sortable list ignores the pointer while it animates the rows that were passed on the way.
+        await act.call(act.documents[0], "drain")
+        # And it makes room only once the pointer is past a row's middle. A plain point is taken exactly.
+        beyond = share / 3 if action.destination.id else 0
+        await act.send(mouse.move(end[0] + across * beyond, end[1] + down * beyond, steps=2))
     finally:
         await act.send(mouse.up())
 

@@ -19,6 +19,7 @@ const calls = {
     return { missed, downloads, typed, departing };
   },
   begin: beginAction,
+  drain,
   reselect: () => (
     typedInto.focus({ preventScroll: true }),
     typedInto === focusedElement() && (selectAll(typedInto), true)

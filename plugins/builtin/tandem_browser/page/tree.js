@@ -69,7 +69,10 @@ function visit(el, scope, block) {
   }
   const native = NATIVE_FIELDS.has(tag);
   if (native && isRestyled(el) && standIn(el)) return;
-  if (style.opacity === "0" && !(native && isSeeThrough(el, tag))) return addDriver(el, scope, block);
+  if (style.opacity === "0" && !(native && isSeeThrough(el, tag))) {
+    if (!native && el.getRootNode() !== document) fadingRoots.add(el.getRootNode());
+    return addDriver(el, scope, block);
+  }
   const position = inline ? "static" : style.position;
   const outer = scope;
   if (position !== "static" && !(scope = positioned(el, style, position, scope))) return addDriver(el, outer, block);
@@ -200,6 +203,7 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
   walk = { screen, limit, count: 0, truncated: false, delegated: delegated(), covers: [], modals: [] };
   labelIndex = new Map();
   forgetAddresses();
+  if (whole) fadingRoots.clear();
   const block = newBlock(root, screen);
   visit(root, screen, block);
   flush(block);

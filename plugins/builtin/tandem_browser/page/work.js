@@ -82,7 +82,11 @@ function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new
     const source = Function.prototype.toString.call(callback);
     // Every promise's `resolve` and every bound function reads the same, so one repeat proves no loop.
     const allowed = source.endsWith("[native code] }") ? (delay > SHORT_MS ? 1 : 3) : 0;
-    const job = begin(`${delay} ${source.length} ${source.slice(0, 80)}`, { delay, allowed });
+    const job = begin(`${delay} ${source.length} ${source.slice(0, 80)}`, {
+      delay,
+      allowed,
+      lasts: delay + (timed ? LONG_MS : LOOP_MS),
+    });
     job.loops ||= repeats;
     const id = schedule(
       function (...args) {
@@ -186,9 +190,22 @@ window.MessageChannel = new Proxy(MessageChannel, {
 });
 patch(MessagePort.prototype, "postMessage", (post, port, args) => {
   const twin = twins.get(port);
-  if (twin?.onmessage) trackUntil(begin("message", { allowed: Infinity }), twin, "message");
+  if (twin?.onmessage) {
+    const job = begin("message", { lasts: LONG_MS, allowed: Infinity });
+    trackUntil(job, twin, "message");
+    posted.add(job);
+    listen(twin, "message", () => posted.delete(job), { once: true });
+  }
   return post.apply(port, args);
 });
+
+// It sends no second message while one is on its way, so that one now carries the action's work too.
+const posted = new Set();
+for (const type of words("pointerdown click keydown input")) {
+  listen(window, type, () => {
+    for (const job of posted) jobs.add(Object.assign(job, { cause: action, ambient: false, trail: [] }));
+  });
+}
 
 /** Some events come with the next frame: a dialog's `close`, `hashchange`, `scroll`. */
 function awaitFrame() {
@@ -242,14 +259,19 @@ listen(window, "submit", awaitFrame);
 const PAINT_ONLY =
   /color$|shadow$|^(background|outline|border|text-?decoration|fill|stroke|filter|offset$|computedOffset|easing|composite)/i;
 
+// A document does not list the animations in its shadow roots. These are the roots in which something is transparent.
+const fadingRoots = new Set();
+
 /** The finite animations that move, show or hide something. */
-function animations(root = document) {
-  return root.getAnimations().filter((animation) => {
-    const { effect } = animation;
-    if (animation.playState !== "running" || !effect?.target || effect.pseudoElement) return false;
-    if (!(effect.getComputedTiming().endTime <= LONG_MS)) return false;
-    return effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => !PAINT_ONLY.test(name)));
-  });
+function animations() {
+  return [document, ...fadingRoots]
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => {
+      const { effect } = animation;
+      if (animation.playState !== "running" || !effect?.target || effect.pseudoElement) return false;
+      if (!(effect.getComputedTiming().endTime <= LONG_MS)) return false;
+      return effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => !PAINT_ONLY.test(name)));
+    });
 }
 
 function liveJobs() {
@@ -265,29 +287,28 @@ function isWorking() {
   const short = action === LOAD ? SHORT_AT_LOAD_MS : SHORT_MS;
   const waits = (job) => (job.loops ? animating && job.delay <= TICK_MS : job.delay <= short);
   if (liveJobs().some((job) => job.cause === action && waits(job))) return true;
-  // A button's ripple or a label that floats up changes nothing that could be read.
-  const matters = ({ effect, startTime }) =>
-    (startTime ?? time) > actedAt - TICK_MS &&
-    effect.getComputedTiming().endTime <= LOOP_MS &&
-    /\S/.test(effect.target.textContent) &&
-    !effect.target.matches("label, legend");
-  return action !== LOAD && animations().some((animation) => matters(animation) && outlive(animation));
+  const brief = ({ effect, startTime }) =>
+    (startTime ?? time) > actedAt - TICK_MS && effect.getComputedTiming().endTime <= LOOP_MS;
+  return (
+    action !== LOAD && animations().some((animation) => movesText(animation) && brief(animation) && outlive(animation))
+  );
 }
 
+/** A button's ripple or a label that floats up changes nothing that could be read. */
+const movesText = ({ effect: { target } }) => /\S/.test(target.textContent) && !target.matches("label, legend");
+
 /** An animation's end event comes a frame after it has stopped. */
-const outlived = new WeakMap();
+const outlived = new WeakSet();
 function outlive(animation) {
-  if (!outlived.has(animation))
-    outlived.set(
-      animation,
-      animation.finished.then(awaitFrame, () => {}),
-    );
+  if (!outlived.has(animation)) animation.finished.then(awaitFrame, () => {});
+  outlived.add(animation);
   return true;
 }
 
 function isBusy() {
   const loading = readiness() === "loading" || (readiness() !== "complete" && now() < 2 * LONG_MS);
-  return loading || liveJobs().some((job) => !job.loops);
+  // A message that is about to fade or slide in is not in the tree yet.
+  return loading || liveJobs().some((job) => !job.loops) || animations().some(movesText);
 }
 
 /** Resolves once the work that the latest action caused has drained; at once if there is none. */
