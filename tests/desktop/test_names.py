@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tandem_desktop import keys, roles
-from tandem_desktop.sheet import cell_name, cell_position
+from tandem_desktop.sheet import cell_name, cell_position, same_entry
 
 
 @given(st.tuples(st.integers(0, 1_048_575), st.integers(0, 16_383)))
@@ -32,3 +32,20 @@ def test_roles_and_states():
     assert [roles.role_name(number) for number in (43, 54, 9999)] == ["push-button", "status-bar", "unknown"]
     assert roles.node_states("check-box", roles.state_names(1 << 8)) == ("unchecked",)
     assert roles.node_states("password-text", {"editable"}) == ("disabled", "editable", "password")
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept", "same"),
+    [
+        ("=sum(a2; b2)", "=SUM(A2,B2)", True),
+        ("2026-03-01", "03/01/2026", True),
+        ("3/1/2026", "03/01/2026", True),
+        ("9:30", "09:30:00 AM", True),
+        ("=SUM(A2", "=SUM(A2:B2)", False),
+        ("1/3/2026", "03/01/2026", False),
+        ("1/2", "01/02/2027", False),
+        ("007", "7", False),
+    ],
+)
+def test_calc_may_respell_an_entry_but_not_change_it(typed, kept, same):
+    assert same_entry(typed, kept) is same

@@ -57,7 +57,8 @@ def _type(seat: Seat, action: GuiAction) -> None:
 def _press(seat: Seat, action: GuiAction) -> None:
     symbols = chord_keysyms(action.keys)
     if action.target and action.target.id:
-        focus(seat, reach(seat, action.target)[1])
+        if not focus(seat, reach(seat, action.target)[1]):
+            raise Rejected("the target does not take the keyboard's focus")
     elif action.target:
         seat.input.click(aim(seat, action.target))
     seat.input.chord(symbols)

@@ -14,6 +14,8 @@ FAR = 10_000_000
 
 
 def overlap(a: Bounds, b: Bounds) -> Bounds | None:
+    if b.x <= a.x < a.x + a.width <= b.x + b.width and b.y <= a.y < a.y + a.height <= b.y + b.height:
+        return a  # The usual case, without a new object.
     x, y = max(a.x, b.x), max(a.y, b.y)
     width, height = min(a.x + a.width, b.x + b.width) - x, min(a.y + a.height, b.y + b.height) - y
     return Bounds(x, y, width, height) if width > 0 and height > 0 else None

@@ -7,8 +7,11 @@ from tandem_desktop.element import Element
 from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.pointing import Failed, Rejected, aim, free_point, live_ref, reach
 from tandem_desktop.seat import Seat
-from tandem_desktop.sheet import FORMULA_BAR
+from tandem_desktop.sheet import FORMULA_BAR, same_entry
 from tandem_desktop.walk import states_of
+
+MAX_KEYS = 500
+"""A longer text goes into an editor in one piece."""
 
 
 def press(seat: Seat, *keys: str) -> None:
@@ -25,14 +28,15 @@ def _in_front(seat: Seat, element: Element) -> bool:
     return front is not None and front.id == element.window.id
 
 
-def focus(seat: Seat, element: Element) -> None:
-    """Send the keyboard to an element without clicking, which might set something off."""
+def focus(seat: Seat, element: Element) -> bool:
+    """Send the keyboard to an element without clicking, which might set something off. False if it will not go."""
     if not _in_front(seat, element) and not element.in_popup:
         seat.screen.activate(element.window)
         seat.settle()
     if element.role and not _has_focus(seat, element):
         seat.access.call(live_ref(seat, element), atspi.FOCUS)
-        seat.barrier()
+        seat.drain()
+    return not element.role or _has_focus(seat, element)
 
 
 def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
@@ -40,6 +44,10 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     if anchor.id is None:
         return _type_at_point(seat, anchor, text)
     node, element = reach(seat, anchor)
+    if node.role == "slider" and "disabled" not in node.states:
+        if not seat.access.call(element.ref, atspi.put("Value.CurrentValue", float(text))):
+            raise Rejected("the slider cannot be set")
+        return None
     if "editable" not in node.states or "disabled" in node.states:
         raise Rejected("the target does not take text")
     if "multiline" not in node.states and ("\t" in text or ("\n" in text.removesuffix("\n") and not element.cell)):
@@ -49,11 +57,12 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     if element.role and not _has_focus(seat, element):
         seat.input.click(free_point(seat, element))
         seat.settle()
-    focus(seat, element)
+    if not focus(seat, element):
+        raise Failed("the target did not take the keyboard's focus, so nothing was typed")
     if "terminal" in node.states:
         return seat.input.type(text_keysyms(text))
-    if not _has_focus(seat, element):
-        raise Failed("the target did not take the keyboard's focus, so nothing was typed")
+    if len(text) > MAX_KEYS and element.role == "text" and "multiline" in node.states and _set(seat, element, text):
+        return None
     if node.value != "":
         press(seat, "Control", "a")
     submits = text.endswith("\n") and "multiline" not in node.states
@@ -80,6 +89,10 @@ def _type_over(seat: Seat, text: str) -> None:
     seat.input.type(text_keysyms(text)) if text else press(seat, "Delete")
 
 
+def _set(seat: Seat, element: Element, text: str) -> bool:
+    return bool(seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text)))
+
+
 def _undo_help(seat: Seat, element: Element, text: str) -> None:
     """Take back what the field has completed, indented or paired of its own accord."""
     for _ in range(3):  # Setting the text may set off the completion again.
@@ -88,7 +101,7 @@ def _undo_help(seat: Seat, element: Element, text: str) -> None:
             return
         if found.startswith(text) and seat.access.call(element.ref, method("Text.GetNSelections")):
             press(seat, "Delete")
-        elif not seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text)):
+        elif not _set(seat, element, text):
             return
 
 
@@ -114,5 +127,6 @@ def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
     seat.access.call(ref, atspi.FOCUS)
     seat.settle()
     if (bar := seat.look().labelled(FORMULA_BAR)) and _has_focus(seat, cell):
-        seat.remember(cell, seat.access.call(ref, atspi.TEXT), bar.text or "")
+        entered = bar.text or ""
+        seat.remember(cell, seat.access.call(ref, atspi.TEXT), text if same_entry(text, entered) else entered)
     return None

@@ -90,7 +90,8 @@ def _end_descendants() -> None:
             if process.name() == "soffice.bin":
                 sockets |= {str(link.laddr) for link in process.net_connections("unix")}
     for number in (signal.SIGTERM, signal.SIGKILL):
-        deadline, told = time.monotonic() + GRACE_SECONDS, set()
+        deadline = time.monotonic() + GRACE_SECONDS
+        told: set[psutil.Process] = set()
         while _reap() and time.monotonic() < deadline:
             for process in set(psutil.Process().children(recursive=True)) - told:
                 told.add(process)

@@ -55,7 +55,7 @@ def button_name(button: Element) -> str:
 
 
 def content(element: Element) -> str:
-    """The text in a list's cell or row. GTK keeps it in a child, beside an icon; Writer, in paragraphs."""
+    """The text in a list's cell or row. Writer keeps it in paragraphs."""
     parts = [part for part in element.walk() if part.role and part.role not in ("icon", "image")]
     inner = [tidy(part.text or part.name) for part in parts[1:]]
     in_writer = any(part.role == "paragraph" for part in parts)  # There a cell's own name is its address.

@@ -100,7 +100,7 @@ class Reader:
         deadline = time.monotonic() + self._options.timeout_seconds
         for top in tops:
             if top.role:
-                self._memory.spawn(walk.visit(top))
+                self._memory.spawn(walk.visit(top, self._screen.bounds))
         while self._memory.step():
             if time.monotonic() > deadline:
                 walk.truncated = True

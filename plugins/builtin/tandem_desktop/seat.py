@@ -96,7 +96,7 @@ class Seat:
                 return True
             if (left := deadline - time.monotonic()) <= 0:
                 return False
-            select.select([self.screen, self.access.bus], [], [], left)
+            select.select([self.screen.fileno(), self.access.bus.fileno()], [], [], left)
 
     def at_work(self) -> bool:
         front = self.screen.active()

@@ -35,6 +35,20 @@ def cell_position(words: str) -> Position | None:
     return int(found[2]) - 1, column - 1
 
 
+def same_entry(typed: str, kept: str) -> bool:
+    """Whether the formula bar's text is only Calc's way to write a typed formula, date, time or quoted text."""
+    if typed == "'" + kept:
+        return True
+    if typed.startswith("="):
+        return len({re.sub(r"\s", "", text).replace(";", ",").casefold() for text in (typed, kept)}) == 1
+    if not all(re.fullmatch(r"\d+(?:[-/:]\d+){1,2}(?: AM)?", text) for text in (typed, kept)):
+        return False
+    ours, theirs = ([int(number) for number in re.findall(r"\d+", text)] for text in (typed, kept))
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):  # Only this form cannot be misread, so only its order may change.
+        return sorted(ours) == sorted(theirs)
+    return theirs in (ours, [*ours, 0])
+
+
 def cell_at(position: Position) -> Method:
     return method("Table.GetAccessibleAt", "ii", *position)
 

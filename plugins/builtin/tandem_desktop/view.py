@@ -212,7 +212,9 @@ class Tree:
         self.focused = parent if focused else self.focused
         for number, cells in itertools.groupby(table.children, lambda cell: cell.cell and cell.cell[0]):
             row = list(cells)
-            box = union([cell.bounds for cell in row if cell.bounds.y == row[0].bounds.y])
+            box = union(
+                [row[0].bounds, next(cell.bounds for cell in reversed(row) if cell.bounds.y == row[0].bounds.y)]
+            )
             row_id = self._emit(row[0], parent, "row", "", states=(), key=(parent, number), bounds=box)
             for cell in row:
                 shown, typed = self._entered.get(cell.key, (None, "")) if cell.text else (None, "")
@@ -230,7 +232,9 @@ class Tree:
         document.label = "Document"
         paragraphs = [part.text or "" for part in document.walk() if part.role in ("paragraph", "heading")]
         states: tuple[State, ...] = ("editable" if "editable" in document.states else "readonly", "multiline")
-        self._add_children(document, self._emit(document, parent, "textbox", document.label, "\n".join(paragraphs), states))
+        self._add_children(
+            document, self._emit(document, parent, "textbox", document.label, "\n".join(paragraphs), states)
+        )
 
     def _add_combo(self, combo: Element, parent: str | None, name: str) -> None:
         """One that takes text is two nodes, its field and its arrow, since a click on each does something else."""

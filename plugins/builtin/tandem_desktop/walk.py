@@ -17,6 +17,7 @@ from tandem_desktop.memory import Memory, Task
 MAX_CHILDREN = 400
 MAX_CHARACTERS = 1_000_000
 SHEET_CHILDREN = 100_000_000
+PARAGRAPH_GAP = 30
 LABELLED_BY = 2
 
 _BUTTONS = {"push-button", "toggle-button", "check-box", "radio-button", "push-button-menu", "switch"}
@@ -25,6 +26,8 @@ _FIELDS = {"text", "entry", "password-text", "spin-button", "editbar", "date-edi
 _RANGES = {"slider", "progress-bar", "level-bar", "dial"}
 _LISTS = {"table", "tree-table", "tree", "list", "list-box"}
 _LABELLED = _FIELDS | _RANGES | _LISTS | {"combo-box"}
+_PARAGRAPHS = {"paragraph", "heading"}
+_CONTENTS = _FIELDS | _RANGES | _PARAGRAPHS | {"combo-box", "label", "static"}
 _LEAVES = _FIELDS | _RANGES | _BUTTONS | {"label", "static", "separator", "scroll-bar", "icon", "image"}
 _NAMELESS = {"filler", "separator", "viewport", "scroll-pane", "split-pane", "scroll-bar"}
 _CLIPPING = _LISTS | {"scroll-pane", "viewport"}
@@ -64,12 +67,13 @@ class Walk:
     long_lists: list[Element] = field(factory=list)
     _seen: set[Ref] = field(factory=set)
 
-    def visit(self, element: Element) -> Task:
+    def visit(self, element: Element, area: Bounds) -> Task:
+        """`area` is where a change to it would be drawn, until its own place is known."""
         ref, parent = element.ref, element.parent
         if ref in self._seen:
             return
         self._seen.add(ref)
-        self.memory.place(ref, self._area(parent or element))
+        self.memory.place(ref, area)
         state, number = yield [(ref, STATE), (ref, ROLE)]
         element.states, role = states_of(state), roles.role_name(number or 0)
         role = "popup-menu" if element.gtk4 and role == "menu" else role
@@ -77,9 +81,8 @@ class Walk:
         # GTK 3 takes a viewport to be out of view once it has been scrolled, and Calc a narrow frozen pane.
         unsure = element.gtk4 or role == "viewport" or "document-spreadsheet" in (role, parent and parent.role)
         showing = "showing" in element.states or not parent or (visible and unsure)
-        scrolled_away = visible and role not in _MENUS and parent and _overflows(parent)
         # LibreOffice's formula bar is inside a panel that claims not to show.
-        if not (showing or role == "panel" or scrolled_away):
+        if not (showing or role == "panel" or (visible and role not in _MENUS and parent and _overflows(parent))):
             if role == "combo-box" and parent:
                 yield from self._hidden_combo(element, parent)
             return
@@ -91,20 +94,38 @@ class Walk:
         if element.gtk4 and _CLASS_NAME.fullmatch(element.name):
             element.name = ""
         element.description = replies.get(atspi.DESCRIPTION) or ""
-        yield from self._label(element, replies.get(RELATIONS))
-        yield from self._content(element)
+        if role in _LABELLED:
+            yield from self._label(element, replies[RELATIONS])
+        if role in _CONTENTS:
+            yield from self._content(element)
         if atspi.CHILD_COUNT in replies:
             yield from self._list(element, replies[atspi.CHILD_COUNT] or 0)
         elif role in _BUTTONS and (not element.name or element.gtk4 or "expanded" in element.states):
-            self._descend(element, (yield [(ref, CHILDREN)])[0])
+            description, children = yield [(ref, atspi.DESCRIPTION), (ref, CHILDREN)]
+            element.description = description or ""
+            self._descend(element, children)
+        elif role == "table-cell" and CHILDREN not in replies and not element.name:
+            # GTK keeps the text in a child, beside one for the icon.
+            parts = filter(None, map(as_ref, (yield [(ref, CHILDREN)])[0] or ()))
+            element.name = " ".join(dict.fromkeys(filter(None, (yield [(part, NAME) for part in parts]))))
         else:
             self._descend(element, replies.get(CHILDREN))
+        if role == "document-text":
+            yield from self._check_whole(element)
+
+    def _check_whole(self, document: Element) -> Task:
+        """Writer offers only the paragraphs in view. Following their links to the others corrupts its tree."""
+        ends = document.children[:1] + document.children[-1:]
+        attributes, *places = yield [(document.ref, ATTRIBUTES), *((end.ref, atspi.EXTENTS) for end in ends)]
+        top = document.bounds.y - document.offset[1]
+        room = [min(y - top, top + document.bounds.height - y - height) for _, y, _, height in filter(None, places)]
+        self.truncated |= (attributes or {}).get("total-pages", "1") != "1" or min(room, default=0) < PARAGRAPH_GAP
 
     def _questions(self, role: str, element: Element) -> list[Method]:
         questions = [_WINDOW_EXTENTS if element.gtk4 else atspi.EXTENTS]
         if role not in _NAMELESS:
             questions.append(NAME)
-        if role in _BUTTONS or role in _LABELLED or "has-tooltip" in element.states:
+        if role in _LABELLED or "has-tooltip" in element.states:
             questions.append(atspi.DESCRIPTION)
         if role in _LABELLED:
             questions.append(RELATIONS)
@@ -112,6 +133,8 @@ class Walk:
             questions.append(ATTRIBUTES)
         if role in _LISTS or "manages-descendants" in element.states:
             questions.append(atspi.CHILD_COUNT)
+        elif role == "table-cell":
+            questions += [CHILDREN] if element.inside("document-text", "document-web") else []
         elif role not in _LEAVES and (role not in _MENUS or self.popups):  # Closed menus are most of a tree.
             questions.append(CHILDREN)
         return questions
@@ -147,9 +170,8 @@ class Walk:
         return element.shown or next(filter(None, (outer.shown for outer in element.ancestors())), self.screen)
 
     def _label(self, element: Element, relations: Any) -> Task:
-        for kind, targets in relations or ():
-            if kind == LABELLED_BY and targets and (label := as_ref(targets[0])):
-                element.label = (yield [(label, NAME)])[0] or ""
+        if label := next((as_ref(to[0]) for kind, to in relations or () if kind == LABELLED_BY and to), None):
+            element.label = (yield [(label, NAME)])[0] or ""
 
     def _hidden_combo(self, combo: Element, box: Element) -> Task:
         """LibreOffice builds a drop-down from an entry and a button, beside a hidden combo box that has the label."""
@@ -172,7 +194,7 @@ class Walk:
             element.text = None if value is None else f"{value:g}"
         elif role == "combo-box":
             yield from self._choice(element, ref)
-        elif role in _FIELDS or role in ("paragraph", "heading") or (role in ("label", "static") and not element.name):
+        elif role in _FIELDS or role in _PARAGRAPHS or (role in ("label", "static") and not element.name):
             question = atspi.TEXT
             long = role == "text" and "multi-line" in element.states
             if long and ((yield [(ref, get("Text.CharacterCount"))])[0] or 0) > MAX_CHARACTERS:
@@ -206,7 +228,7 @@ class Walk:
             return
         room = max(0, self.max_nodes - len(self._seen))
         self.truncated |= len(children) > room
-        in_popup, clip = element.in_popup, element.clip
+        in_popup, clip, area = element.in_popup, element.clip, self._area(element)
         if element.role in _MENUS or (element.role == "combo-box" and self.popups):
             in_popup, clip = element.role in _MENUS or in_popup, self.screen
         if element.role in _CLIPPING:
@@ -217,4 +239,4 @@ class Walk:
             child = Element(ref, element.window, element, clip=clip, offset=element.offset, in_popup=in_popup)
             child.gtk4 = element.gtk4
             element.children.append(child)
-            self.memory.spawn(self.visit(child))
+            self.memory.spawn(self.visit(child, area))
