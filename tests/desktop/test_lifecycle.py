@@ -62,7 +62,7 @@ def test_nothing_outlives_tandem(tmp_path, survivors, form_command, number):
 def test_a_display_that_dies_or_hangs(launch, survivors, number):
     app = launch(timeout_seconds=2)
     next(process for process in survivors() if process.info["name"] == "Xvfb").send_signal(number)
-    with pytest.raises(BackendError, match="display .* has died or hung"):
+    with pytest.raises(BackendError, match=r"display .* has died or hung"):
         wait_for(lambda: not app.executor.observe(), 30)
     assert survivors() == []
 

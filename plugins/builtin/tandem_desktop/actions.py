@@ -28,7 +28,9 @@ def _click(seat: Seat, action: GuiAction) -> None:
     if node and "disabled" in node.states:
         raise Rejected("the target is disabled")
     seat.input.click(point, button, count, chord_keysyms(action.keys))
-    if node and element and node.role == "combobox":
+    if node and element and node.role == "button" and element.inside("file-chooser"):
+        seat.await_closing([element.window.id])  # It looks at the file on a timer before it answers.
+    elif node and element and node.role == "combobox":
         seat.settle()
         if opened := next((part for part in seat.look().parts if part.in_popup and "table" in part.role), None):
             seat.reader.lists[element.ref] = opened.ref

@@ -47,7 +47,8 @@ def _libreoffice(documents: Path) -> Iterator[tuple[str, str, str]]:
         yield from ((path, name, "false") for name in names.split())
     yield "Setup/Office", "ooSetupInstCompleted", "true"
     yield "Setup/Product", "ooSetupLastVersion", "999.0"  # An older one brings up the release notes.
-    yield "Office.Paths/Paths/org.openoffice.Office.Paths:NamedPath['Work']", "WritePath", documents.as_uri()
+    yield "Office.Paths/Variables", "Work", documents.as_uri()
+    yield "Office.Common/Path/Current", "Work", documents.as_uri()
 
 
 def write(config: Path, documents: Path) -> None:

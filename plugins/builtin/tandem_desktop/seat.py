@@ -2,7 +2,7 @@
 
 import select
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 from tandem_core.errors import BackendError
 from tandem_desktop import atspi
@@ -84,8 +84,11 @@ class Seat:
         """A button that a key has pressed stays down for a moment, in silence, and acts only then."""
         focused = before.elements[before.focused][0] if before.focused else None
         if not (focused and (focused.role == "cell" or "multiline" in focused.states)):
-            windows = {top.window.id for top in before.tops}
-            wait_for(lambda: self.stirred(0) and windows - {w.id for w in self.screen.windows()}, BUTTON_SECONDS)
+            self.await_closing([top.window.id for top in before.tops])
+
+    def await_closing(self, windows: Iterable[int]) -> None:
+        """Give one of the windows a moment to close."""
+        wait_for(lambda: self.stirred(0) and set(windows) - {w.id for w in self.screen.windows()}, BUTTON_SECONDS)
 
     def stirred(self, seconds: float) -> bool:
         """Wait for an event or for something to be drawn, and say whether it came."""

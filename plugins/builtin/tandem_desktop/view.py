@@ -127,16 +127,17 @@ class Tree:
             self._add(child, parent)
 
     def _add_button(self, button: Element, parent: str | None, role: str) -> None:
-        """GTK's expander is a button around all that it reveals. Only its header takes the click."""
-        box, revealed = button.bounds, [part for part in button.children if part.role and part.children]
-        if "expanded" in button.states and revealed and not button.gtk4:
-            header = evolve(button, bounds=evolve(box, height=max(1, revealed[0].bounds.y - box.y)), children=[])
-            self._emit(header, parent, role, naming.button_name(header))
-            for part in revealed:
-                self._add(part, parent)
-        else:
+        if "expandable" not in button.states or button.role != "toggle-button" or button.gtk4:
             self._emit(button, parent, role, naming.button_name(button))
             self._add_popups(button, parent)
+            return
+        # GTK's expander is a button around all that it reveals. Only the start of its header takes a click.
+        box = button.bounds
+        header = evolve(button, bounds=Bounds(box.x, box.y, min(box.width, 40), min(box.height, 16)), children=[])
+        self._emit(header, parent, role, naming.button_name(header))
+        for part in button.children:
+            if part.name != button.name:
+                self._add(part, parent)
 
     def _add_container(self, element: Element, parent: str | None, role: str, name: str) -> None:
         if element.role in ("canvas", "drawing-area", "directory-pane"):
