@@ -1,5 +1,6 @@
 """A step's words set against one label, term by term."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
@@ -32,6 +33,14 @@ def family_of(role: str) -> Family:
 
 def labels_of(node: Node) -> list[str]:
     return [label for label in (node.name, *node.aliases) if label]
+
+
+def phrasings(node: Node) -> list[str]:
+    """Its labels, and the parts of its name that stand alone: `New here? Sign up`, `Yearly – $96 (save 20%)`."""
+    name = node.name if len(node.name) < 120 else ""
+    answer = re.fullmatch(r"[^?？]+[?？]\s*(\w.*)", name)
+    priced = re.fullmatch(r"(.+?)\s*[-–—·(（]\s*\+?[$€£¥]\s?\d.*", name)
+    return [*labels_of(node), *(found[1] for found in (answer, priced) if found)] or [""]
 
 
 def content(found: Sequence[Term]) -> list[Term]:
@@ -92,7 +101,8 @@ def _by_parts(found: Sequence[Term], fits: list[float], others: Sequence[Term], 
 
     def credited(term: Term) -> bool:
         needed = [part for part in term.parts if part.kind not in ("filler", "part")]
-        return among(term, inside) or (len(needed) > 1 and all(among(part, words) for part in needed))
+        ordered = sum(part.kind == "qualifier" for part in needed) > 1  # low to high
+        return among(term, inside) or (len(needed) > 1 and not ordered and all(among(part, words) for part in needed))
 
     return [SYNONYM if fit < SYNONYM and credited(term) else fit for term, fit in zip(found, fits, strict=True)]
 
@@ -110,9 +120,11 @@ class Comparison:
     def of(cls, wording: Wording, candidate: Candidate, label: str) -> "Comparison":
         shown = terms(label)
         asked, seen = wording.align(shown)
-        if AKIN in seen and not any(fit > AKIN and t.kind not in LIGHT for t, fit in zip(shown, seen, strict=True)):
+        if AKIN in seen or AKIN in asked:
             # Export and Download are akin, but only `Export CSV` and `Download CSV` are the same.
-            asked, seen = ([fit * (fit != AKIN) for fit in fits] for fits in (asked, seen))
+            agreed = any(fit > AKIN and term.kind != "filler" for term, fit in zip(shown, seen, strict=True))
+            if not (agreed and AKIN in seen and AKIN in asked):
+                asked, seen = ([fit * (fit != AKIN) for fit in fits] for fits in (asked, seen))
         return cls(wording, candidate, label, shown, asked, seen)
 
     @cached_property

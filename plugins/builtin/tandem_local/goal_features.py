@@ -54,6 +54,7 @@ NAMES = (
     *("whole_in_rest", "earliest", "follows_last", "other_number", "same_number", "no_label", "length", "digits"),
     *("used", "used_last", "in_history", "like_last", "after_last", "just_after_last", "before_last"),
     *("first", "last", "place", "checked", "unchecked", "wants_switching", "twins", "first_twin"),
+    *("turn", "waiting_above", "next_field", "new_value_field", "named_toggle", "finishing", "opens_for_rest"),
     *get_args(Family),
     *KINDS,
     *WISHES,
@@ -144,6 +145,15 @@ def features(request: RankRequest) -> Floats:
     firsts = np.array([first_place[name] for name in names])
     # On a long page the order of the candidates says little.
     short = count <= 25
+    used = np.array([name in earlier for name in names])
+    fields = np.array([family in ("field", "list") for family in families])
+    toggles = np.array([family in ("toggle", "option") for family in families])
+    named = (in_rest > 0.45) & ~used
+    waiting = named & (fields | toggles)
+    values = np.array([term.kind in ("name", "number") for term in goal.terms])
+    value_left = bool((values * left > 0.5).any())
+    kind = dict(zip(KINDS, kinds.T, strict=True))
+    closing = np.maximum.reduce([kind["confirm"], kind["save"], kind["search"] * ~fields])
     own = [
         in_rest > 0.85,
         (start == start.min()) & (start < MAX_TERMS),
@@ -153,7 +163,7 @@ def features(request: RankRequest) -> Floats:
         [not name for name in names],
         np.log1p([len(label) for label in shown]) / 3,
         labels.mean(numeric),
-        [name in earlier for name in names],
+        used,
         used_last,
         labels.mean(np.array([term.stem in seen for term in labels.terms], np.float32)),
         texts @ history.texts()[-1],
@@ -168,12 +178,18 @@ def features(request: RankRequest) -> Floats:
         checked if _means(goal.terms, WISHES["to_switch_off"]) else unchecked,
         np.bincount(firsts)[firsts] > 1,
         firsts == place,
+        named / (1 + np.searchsorted(np.unique(start[named]), start)),
+        np.minimum(np.cumsum(waiting) - waiting, 2) / 2,
+        fields & ~used & (np.cumsum(fields & ~used & (since > 0)) == 1) & (since > 0),
+        fields & ~used & value_left,
+        named & toggles,
+        closing * (-1 if waiting.any() else used_last.any()),
+        np.maximum(kind["menu"], kind["settings"]) * (1 - match[:, MATCHES.index("rest_covered")].max()),
         *([family == name for family in families] for name in get_args(Family)),
     ]
 
     typed = [operation.startswith("type") for operation, _ in request.history]
     last = dict(zip(KINDS, _kind(past[-1] if past else ()), strict=True))
-    values = np.array([term.kind in ("name", "number") for term in goal.terms])
     situation = [
         *(_means(goal.terms, phrases) for phrases in WISHES.values()),
         not past,
@@ -185,7 +201,7 @@ def features(request: RankRequest) -> Floats:
         used_last.any() and families[used_last.argmax()] == "toggle",
         *(last[name] for name in ("menu", "settings", "confirm", "search")),
         rest.sum() / weight.sum(),
-        bool((values * left > 0.5).any()),
+        value_left,
         match[:, MATCHES.index("rest_covered")].max() / 2 + in_rest.max() / 2,
         np.log(count) / 5 if short else 0.8,
         kinds[:, list(KINDS).index("confirm")].any(),

@@ -30,6 +30,12 @@ class Entry:
     senses: set[int] = field(factory=set)
     loose: set[int] = field(factory=set)
     circles: set[int] = field(factory=set)
+    joins: set[int] = field(factory=set)
+    heads: int | None = None
+
+    @property
+    def main(self) -> int:
+        return min(self.senses) if self.heads is None else self.heads
 
 
 @frozen
@@ -82,12 +88,15 @@ def lexicon() -> Lexicon:
     for number, (heading, core, loose) in enumerate(lines()):
         listed = [entries.setdefault(_key(phrase), Entry()) for phrase in core]
         if heading == "thing":
-            things.update(min(entry.senses) for entry in listed)
+            things.update(entry.main for entry in listed)
         elif heading == "circle":
-            for member in (member for entry in listed for member in members[min(entry.senses)]):
+            for member in (member for entry in listed for member in members[entry.main]):
                 member.circles.add(number)
+            for phrase in loose:
+                entries.setdefault(_key(phrase), Entry()).joins.add(number)
         else:
             members[number] = listed
+            listed[0].heads = number if listed[0].heads is None else listed[0].heads
             for entry in listed:
                 entry.kind = entry.kind if entry.senses else cast(Kind, heading)
                 entry.senses.add(number)
@@ -100,5 +109,5 @@ def lexicon() -> Lexicon:
 
 @cache
 def senses_of(phrases: str) -> frozenset[int]:
-    """The first sense of each phrase of `a, b`."""
-    return frozenset(min(lexicon().entries[phrase].senses) for phrase in phrases.split(", "))
+    """The sense that each phrase of `a, b` heads, or else its first."""
+    return frozenset(lexicon().entries[phrase].main for phrase in phrases.split(", "))

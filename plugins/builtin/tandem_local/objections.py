@@ -3,18 +3,23 @@
 import re
 from collections.abc import Callable, Sequence
 
+from rapidfuzz.distance import OSA
+
 from tandem_local.compare import Comparison, content
-from tandem_local.spelling import reverses
+from tandem_local.spelling import dictionary, reverses
 from tandem_local.terms import NEAR, VERBS, Term, terms
 
 OPPOSITES = (("to", "from"), ("on", "off"), ("in", "out"), ("up", "down"), ("with", "by"))
 VAGUE = "card number, name, number, date, time, code, id, type, address, total, password, email, phone, price"
 """Nouns that the word beside them changes: a company name is not the name."""
 WEIGHTY = "account, order, subscription, reservation, plan, payment"
-TAKES_YOU_THERE = "continue, back, search, start, contact, compose, learn more"
-HELPING = "add, start, send, submit, apply for, move, post, continue, done, run, search"
-"""Verbs that only introduce the real one: add a comment, start playing."""
-MILD = "free, online, quick"
+OWN_OBJECT = "leave, quit, restart, publish, post, pay, reject, archive, unsubscribe, sign out, checkout, deposit"
+"""Risky verbs whose object can hardly be a surprise: Leave meeting, Reboot router."""
+DECISIVE = (
+    "all, draft, template, permanently, selected, other, later, always, again, next, previous, first, last, "
+    "minimum, maximum, left, right, very, somewhat, pro, plus, mini, lite, unread, subtotal, north, south"
+)
+"""Qualifiers that change the target even when the other side has none."""
 
 
 def _any(found: Sequence[Term], phrases: str) -> bool:
@@ -49,7 +54,9 @@ def _negation(c: Comparison) -> bool:
     """Save and Don't save; Star and Unstar."""
     if _any(c.missing, "not") or _any(c.extra, "not"):
         return True
-    return any(reverses(asked.stem, shown.stem) for asked in c.missing for shown in c.extra)
+    return any(
+        reverses(asked.text, shown.text) or reverses(asked.stem, shown.stem) for asked in c.missing for shown in c.extra
+    )
 
 
 def _direction(c: Comparison) -> bool:
@@ -73,35 +80,33 @@ def _same_frame(c: Comparison) -> bool:
 def _other_verb(c: Comparison) -> bool:
     """Sign in and Sign up; Account and Delete account; Save and Save and close."""
     asked, shown = _kind(c.missing, *VERBS), _kind(c.extra, *VERBS)
-    if asked == c.wording.content[:1] and _any(asked, HELPING) and c.shared and not c.extra:
-        return bool(_any(c.unshown, "and") or not (c.verb or c.wording.described or not _acts(c)))
-    weak = [t for t, fit in zip(c.shown, c.shown_fits, strict=True) if t.kind == "risky" and 0 < fit < NEAR]
-    if _kind(asked + shown, "risky") or (weak and not c.missing + c.extra and len(c.shared) == 1):
+    if any(more and _any(light, "and") for more, light in ((asked, c.unshown), (shown, c.unasked))) and _acts(c):
+        return True
+    if _kind(c.shared, *VERBS) and not c.verb and not c.missing and c.family == "button":
+        return not all(term.means("free, online, quick, start") for term in c.extra)  # Guest checkout, 微信登录
+    if (_any(c.unshown, "view") and _any(shown, "hide")) or (_any(c.unasked, "view") and _any(asked, "hide")):
         return True
     if not _acts(c):
-        changed = _any(asked + shown, "ok, verify") or any(term.text in ("new", "新") for term in asked + shown)
-        return changed or bool(asked and shown and not c.shared)
-    if asked and shown:
-        return True
-    if shown:
-        return bool(c.verb) or not (c.missing or all(term.means(TAKES_YOU_THERE) for term in shown))
-    return bool(asked) and not c.extra and (bool(c.verb) or not (c.wording.described and _any(asked, "edit")))
+        changes = _any(asked, "edit") and _any(c.shared, "password")
+        return changes or _any(asked + shown, "ok, verify") or any(t.text in ("new", "新") for t in asked + shown)
+    guessed = c.verb and c.verb.kind == "risky" and c.weakest < NEAR and len(c.shared) == 1
+    looks = _kind(c.unasked, "look")
+    return bool(_kind(asked + shown, "risky") or guessed or (asked and (shown or looks)))
 
 
 def _qualifier(c: Comparison) -> bool:
     """Delete and Delete all; Billing address and Shipping address."""
     asked, shown = _kind(c.missing, "qualifier"), _kind(c.extra, "qualifier")
-    if c.family == "toggle":  # A filter is called "Vegetarian" or "Vegetarian only".
-        asked, shown = ([term for term in found if not term.means("only")] for found in (asked, shown))
-    if asked:
-        elsewhere = _kind(terms(c.candidate.context), "qualifier")
-        aside = c.wording.described and len(c.wording.content) > 2 and not (shown or elsewhere)
-        return not aside or _any(asked, "all, draft, permanently") or bool(_kind(c.shared, "risky"))
-    if not shown:
-        return False
-    in_a_sentence = c.family == "toggle" and len(content(c.shown)) > 2
-    as_a_value = c.family in ("button", "list") and not c.verb and shown == content(c.shown)[-1:]
-    return _any(shown, "all, pro, plus, mini, lite, maximum") or not (in_a_sentence or as_a_value)
+    if asked and (shown or _kind(terms(c.candidate.context), "qualifier")):
+        return True
+    if _any(asked + shown, DECISIVE):
+        return not (c.family == "toggle" and len(content(c.shown)) > 3 and not _any(asked + shown, "all"))
+    plain = not (c.wording.described or _kind(c.missing + c.extra, "word", "noun"))
+    return bool(asked + shown) and (bool(_kind(c.shared, "risky")) or (plain and (c.verb is not None or _is_vague(c))))
+
+
+def _is_vague(c: Comparison) -> bool:
+    return len(c.shared) == 1 and c.shared[0].means(VAGUE)
 
 
 def _other_name(c: Comparison) -> bool:
@@ -109,71 +114,69 @@ def _other_name(c: Comparison) -> bool:
     for light, heavy, theirs in ((c.unasked, c.extra, c.missing), (c.unshown, c.missing, c.extra)):
         if c.verb and heavy and not theirs and _any(light, "with, as") and _acts(c):
             return not c.verb.means("export, download, share")
-    if not _kind(c.missing, "name"):
-        return False
+    names = _kind(c.missing, "name")
+    # A word that no dictionary has, written in lower case, may be jargon or a slip.
+    if all(term.text in c.wording.text and term.text not in dictionary().names for term in names):
+        return bool(names and _kind(c.extra, "name"))
     given = c.verb and c.verb.kind == "action" and not (c.extra or c.candidate.context or _any(c.unshown, "with"))
     return not given
 
 
 def _wider_effect(c: Comparison) -> bool:
-    """Cancel and Cancel order; Continue and Continue shopping; Copy and Copy link."""
+    """Cancel and Cancel order; Continue and Continue shopping; Copy and Copy link; Close tab and Close window."""
     if not c.verb or not _acts(c):
         return False
     role = terms(c.candidate.target.role)
-    things = [t for t in c.unshown if t.means("link, tab, row, page") and not any(t.fit(own) for own in role)]
-    if things and (c.verb.kind == "risky" or c.verb.means("copy, add") or _kind(c.unasked, "part") or c.extra):
-        return not c.wording.described or bool(c.extra)
+    things = [t for t in c.unshown if t.means("link, tab, row, page, window") and not any(map(t.fit, role))]
+    if things and (c.extra or _kind(c.unasked, "part")):
+        return True
+    if (things or _any(c.unasked, "link")) and c.verb.means("delete, copy, add") and not c.wording.described:
+        return True
     if c.verb.means("continue") and c.extra and len(c.wording.content) == 1:
         return not _any(c.unasked, "to")
-    if c.verb.kind != "risky":
+    if c.verb.kind != "risky" or (c.verb.means(OWN_OBJECT) and not (c.missing and c.extra)):
         return False
     context = terms(c.candidate.context)
-    shown = [term for term in c.extra if term.kind != "number" and term not in context]
-    if shown and not c.missing:
+    if any(term.kind != "number" and term not in context for term in c.extra):
         return True
-    return bool(c.missing) and not shown and (not c.wording.described or _any(c.missing, WEIGHTY))
+    return bool(c.missing) and (not c.wording.described or _any(c.missing, WEIGHTY))
 
 
 def _narrower_thing(c: Comparison) -> bool:
-    """Name and Company name; Password and Password hint; Settings and Privacy settings."""
+    """Name and Company name; Password and Password hint; Call and Call history."""
     if not c.shared or bool(c.missing) == bool(c.extra):
         return False
-    if _any(c.extra, "history, hint") or (
-        c.verb and _any(c.extra + c.missing, "settings") and not c.verb.means("save")
+    if (
+        _any(c.extra + c.missing, "hint")
+        or _any(c.extra, "history, preview")
+        or (c.verb and _any(c.extra, "settings") and not c.verb.means("save"))
     ):
         return True
-    if c.verb:
-        return False
     whole, more = (content(c.shown), c.extra) if c.extra else (c.wording.content, c.missing)
-    more = [term for term in _kind(more, "noun", "word", "name") if not term.means(MILD)]
-    if not more:
-        return False
-    if _kind(c.shared, *VERBS) and c.extra and c.family != "toggle":
-        return True  # Guest checkout is not the checkout.
-    if len(c.shared) == 1 and c.shared[0].means(VAGUE) and len(whole) <= 3:
-        return True
-    if c.extra and _any(more, "type, id, number, code, date") and len(whole) <= 3:
-        return c.family == "field" or c.candidate.operation.startswith(("read", "expect"))
-    return len(whole) == 2 and whole[0] in _kind(more, "noun", "name") and c.family != "toggle" and _compound(c)
-
-
-def _compound(c: Comparison) -> bool:
-    longer = c.shown if c.extra else c.wording.terms
-    return not _kind(longer, "filler", "particle", "look") and not (c.missing and c.wording.described)
+    if _is_vague(c) and len(whole) <= 3 and _kind(more, "noun", "name"):
+        return not (c.missing and c.wording.described)
+    reads = c.family == "field" or c.candidate.operation.startswith(("read", "expect"))
+    return reads and len(whole) == 2 and _any(c.extra, "type, id, number, code, date")
 
 
 def _already_done(c: Comparison) -> bool:
-    """Follow and Following: the second undoes the first."""
+    """Subscribe and Subscribed: the second undoes the first."""
+    if _any(c.missing + c.extra, "already") and len(c.missing + c.extra) == 1 and c.family != "toggle":
+        return True
     if not c.verb or not _acts(c):
         return False
-    done = c.verb.text.endswith("ed") and c.verb.stem != c.verb.text and not c.verb.parts
-    return done and all(term.text != c.verb.text for term in c.wording.terms)
+    done = [term.text.endswith("ed") and term.stem != term.text for term in (c.verb, c.wording.content[0])]
+    return done[0] != done[1] and not (c.verb.parts or c.wording.content[0].parts)
 
 
-def _both_known(c: Comparison) -> bool:
-    """City and Country: the lexicon knows both words, and keeps them apart."""
-    one_for_one = len(c.missing) == len(c.extra) == 1 and (len(c.wording.content) <= 3 or not c.wording.described)
-    return one_for_one and all(term.senses and term.kind != "look" for term in c.missing + c.extra)
+def _other_thing(c: Comparison) -> bool:
+    """Shipping date and Shipping cost, which the lexicon keeps apart; Ping and Pong, which are both words."""
+    if len(c.missing) != 1 or len(c.extra) != 1:
+        return False
+    asked, shown = c.missing[0], c.extra[0]
+    if asked.text.isascii() and asked.kind != "name" and OSA.distance(asked.stem, shown.stem) <= len(asked.stem) // 3:
+        return True
+    return not c.wording.described and all(term.senses and term.kind == "noun" for term in (asked, shown))
 
 
 RULES: tuple[tuple[Callable[[Comparison], bool], str], ...] = (
@@ -186,7 +189,7 @@ RULES: tuple[tuple[Callable[[Comparison], bool], str], ...] = (
     (_wider_effect, "may act on something else"),
     (_narrower_thing, "may be a different thing"),
     (_already_done, "is a state, not that action"),
-    (_both_known, "is a different thing"),
+    (_other_thing, "is a different thing"),
 )
 
 

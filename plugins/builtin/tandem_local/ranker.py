@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tandem_local.learned import Learned
 
 SURE_OF_STEP = 0.7
+SURE_OF_LOOK_ALIKE = 0.9
 SURE_OF_GOAL = 0.5
 
 
@@ -56,7 +57,7 @@ class LocalRanker:
         near, beliefs = self.learned.for_step(found)
         scores = [0.6 * belief + 0.3 * each for belief, each in zip(beliefs, near, strict=True)]
         best = scores.index(max(scores))
-        if beliefs[best] >= SURE_OF_STEP:
+        if beliefs[best] >= (SURE_OF_LOOK_ALIKE if found[best].may_be_look_alike else SURE_OF_STEP):
             return Ranking.from_scores(candidates, scores)
         reason = found[best].objection or "is not close enough in meaning"
         return Ranking.from_scores(candidates, scores, f"the nearest, {candidates[best].describe()}, {reason}")

@@ -27,10 +27,12 @@ _REWRITES = (
     (re.compile(r"(?<=\d),(?=\d{3}\b)"), ""),
     (re.compile(r"(?i)(?<=\w )no\b\.?(?=\s*\d)|(?<=\w )no\.$"), "number"),
     (re.compile(r"(?i)(?<=\w)\(e?s\)|\(_?&?[a-z]\)(?=[.…]*$)(?<=[^\x00-\x7f]...)"), ""),  # Item(s), 保存(S)
+    (re.compile(r"(?i)\b([etx])-(?=[a-z]{3})"), r"\1"),  # e-book, T-shirt
+    (re.compile(r"(?<=\w) #\s*$"), " number"),
     (re.compile("&"), " and "),
 )
 _ENDINGS = (("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
-_REVERSING = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "a", "up")
+_REVERSING = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "a", "up", "解")
 
 
 @frozen
@@ -98,7 +100,7 @@ def stem(word: str) -> str:
 
 def is_known(word: str) -> bool:
     known = dictionary()
-    return not word.isalpha() or word in known.names or word in known.common or stem(word) in known.common
+    return not word.isalpha() or word in known.names or word in known.common
 
 
 def correct(word: str, among: Collection[str]) -> str:
@@ -109,7 +111,9 @@ def correct(word: str, among: Collection[str]) -> str:
     if len(word) < 4 or not word.isascii() or word in among or is_known(word):
         return word
     near = process.extract(word, among, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2, limit=None)
-    fitting = [(other, distance) for other, distance, _ in near if not reverses(word, other)]
+    # Among short words, one other letter makes another word or name too often.
+    likely = (found for found in near if len(word) > 4 or len(found[0]) != 4 or sorted(found[0]) == sorted(word))
+    fitting = [(other, distance) for other, distance, _ in likely if not reverses(word, other)]
     best = [other for other, distance in fitting if distance == fitting[0][1]]
     return best[0] if len({stem(other) for other in best}) == 1 else word
 

@@ -8,7 +8,7 @@ from attrs import frozen
 from tandem_core.decision import Candidate
 from tandem_core.plan import Query
 from tandem_core.stages import RankRequest
-from tandem_local.compare import Comparison, Wording, family_of, labels_of
+from tandem_local.compare import Comparison, Wording, content, family_of, labels_of, phrasings
 from tandem_local.objections import objection
 from tandem_local.spelling import letters
 from tandem_local.terms import INFLECTED, SYNONYM, corrected_terms
@@ -39,20 +39,41 @@ class Match:
         return 0.65 * self.comparison.asked_share + 0.35 * self.comparison.shown_share
 
     @property
+    def may_be_look_alike(self) -> bool:
+        """`Pie chart` for `Bar chart`, `Company size` for `Company`: a label was named, and this one lacks a word."""
+        c = self.comparison
+        return bool(c.shared and c.missing) and (bool(c.extra) or not c.wording.described)
+
+    @property
     def certainty(self) -> int:
         """3: the same words. 2: synonyms. 1: the label says more. 0: rules cannot tell."""
         c = self.comparison
-        if self.objection or c.missing or c.weakest < SYNONYM or _other_part(c):
+        if self.objection or c.missing or c.weakest < SYNONYM or _other_light_word(c):
             return 0
         spelled = c.weakest >= INFLECTED
-        return 2 + spelled if not c.extra else int(spelled and c.family != "other")
+        if all(term.kind == "number" and not term.text.isalpha() for term in c.extra):
+            return 2 + spelled * (not c.extra or c.label.rstrip().endswith((")", "]", "）")))
+        return int(spelled and _safe_part(c))
 
 
-def _other_part(c: Comparison) -> bool:
-    """New tab and New window differ only in light terms."""
-    return any(
-        any(t.kind == kind for t in c.unshown) and any(t.kind == kind for t in c.unasked) for kind in ("part", "look")
-    )
+def _safe_part(c: Comparison) -> bool:
+    """Terms for `I accept the Terms`; Search for `Search products`; Carol for `Carol Smith`."""
+    heavy = content(c.shown)
+    if c.family == "toggle" and len(heavy) > 1 and (heavy[0].kind == "action" or len(c.shown) > 3):
+        return c.candidate.operation in ("check", "uncheck", "expect_state") or heavy[0].means(
+            "accept, remember, send, subscribe"
+        )
+    if heavy[: len(c.shared)] != c.shared or c.family == "other":
+        return False
+    if c.verb and (c.family == "button" or c.verb.means("search")):
+        return all(term.kind in ("noun", "word") for term in c.extra)
+    return all(term.kind in ("name", "number") for term in c.extra)
+
+
+def _other_light_word(c: Comparison) -> bool:
+    """Light terms can be all that differs: New tab and New window; Show answer and the field Your answer."""
+    asked, shown = ({term.kind for term in side} for side in (c.unshown, c.unasked))
+    return bool(asked & shown & {"part", "look"}) or (c.family == "field" and any(t.means("view") for t in c.unshown))
 
 
 def readings(request: RankRequest) -> list[Query]:
@@ -95,7 +116,7 @@ def equal(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[flo
 
 
 def matches(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[Match]:
-    labels = [labels_of(candidate.target) or [""] for candidate in candidates]
+    labels = [phrasings(candidate.target) for candidate in candidates]
     on_screen = [label for each in labels for label in each]
     wordings = [
         (query, Wording(query.label, corrected_terms(query.label, on_screen), bool(_SENTENCE.search(query.label))))

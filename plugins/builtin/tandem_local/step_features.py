@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from tandem_local import vectors
 from tandem_local.compare import Comparison, content
@@ -13,40 +14,17 @@ from tandem_local.terms import VERBS, Term
 from tandem_local.vectors import Floats
 
 Embed = Callable[[Sequence[str]], Floats]
-LOOKED_AT = 4
-SYNONYMOUS = 0.6
+LOOKED_AT = 3
+SYNONYMOUS = 0.8
+_SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
 NAMES = (
-    "one",
-    "asked_share",
-    "shown_share",
-    "asked_soft",
-    "shown_soft",
-    "weakest_fit",
-    "nothing_missing",
-    "nothing_extra",
-    "missing_count",
-    "extra_count",
-    "nothing_shared",
-    "swap",
-    "swap_likeness",
-    "missing_likeness",
-    "extra_likeness",
-    "word_cosine",
-    "sentence_cosine",
-    "chinese",
-    "described",
-    "asked_length",
-    "shown_length",
-    "shared_verb",
-    "missing_verb",
-    "extra_verb",
-    "missing_known",
-    "extra_known",
-    "first_shared",
-    "last_shared",
-    "names_a_value",
-    "closest",
-    "lead",
+    *("one", "asked_share", "shown_share", "asked_soft", "shown_soft", "weakest_fit", "spelling", "characters"),
+    *("word_cosine", "sentence_cosine", "nothing_shared", "shared_count", "shared_verb", "shared_action"),
+    *("swap", "swap_words", "swap_sentence", "swap_spelling", "swap_at_start", "swap_at_end"),
+    *("chinese", "described", "asked_length", "shown_length", "button", "names_a_value"),
+    *(f"missing_{name}" for name in _SIDE),
+    *(f"extra_{name}" for name in _SIDE),
+    *("closest", "lead", "cosine_lead", "missing_elsewhere"),
 )
 
 
@@ -65,10 +43,11 @@ def nearness(found: Sequence[Match]) -> Floats:
 
 
 def _minimal_pair(c: Comparison) -> bool:
-    """`Find a doctor` and `Find a pharmacy` embed alike. The words that differ must be alike by themselves."""
-    if not (c.shared and c.missing and c.extra) or max(len(c.missing), len(c.extra)) > 2:
+    """`Line chart` and `Bar chart` embed alike. The words that differ must be synonyms by themselves."""
+    if not (c.shared and c.missing and c.extra) or c.wording.described:
         return False
-    return bool(_likeness(c.missing, c.extra).max() < SYNONYMOUS)
+    verbs = c.family == "button" and c.extra == content(c.shown)[:1] and c.missing == c.wording.content[:1]
+    return not verbs and bool(_likeness(c.missing, c.extra).max() < SYNONYMOUS)
 
 
 def contenders(found: Sequence[Match], near: Floats) -> list[int]:
@@ -77,55 +56,90 @@ def contenders(found: Sequence[Match], near: Floats) -> list[int]:
     for index in np.argsort(-near, kind="stable")[: LOOKED_AT * 2].tolist():
         match = found[index]
         reason = objection(match.comparison) if match.objection == UNRELATED else match.objection
-        if not reason and not _minimal_pair(match.comparison) and near[index] > max(0.1, near.max() - 0.3):
+        if (
+            not reason
+            and match.comparison.shown
+            and not _minimal_pair(match.comparison)
+            and near[index] > max(0.1, near.max() - 0.3)
+        ):
             chosen.append(index)
     return chosen[:LOOKED_AT]
 
 
 def features(found: Sequence[Match], near: Floats, chosen: Sequence[int], embed: Embed) -> Floats:
-    rows = []
-    for index in chosen:
+    rows = [_row(found[index].comparison, embed) for index in chosen]
+    cosines = [row[NAMES.index("sentence_cosine")] for row in rows]
+    # A word of the step that another label has is part of this screen's language, and so no paraphrase.
+    spoken = {term.stem for match in found if match.objection != UNRELATED for term in match.comparison.shown}
+    for place, (index, row) in enumerate(zip(chosen, rows, strict=True)):
         lead = float(near[index] - np.delete(near, index).max(initial=0))
-        rows.append([*_row(found[index].comparison, embed), lead > 0, min(lead, 0.3) * 2])
+        cosine_lead = cosines[place] - max([0.35, *cosines[:place], *cosines[place + 1 :]])
+        elsewhere = any(term.stem in spoken for term in found[index].comparison.missing)
+        row += [lead > 0, min(lead, 0.3) * 2, cosine_lead, elsewhere]
     return np.array(rows, np.float32)
+
+
+def _side(left: Sequence[Term], light: Sequence[Term], whole: Sequence[Term], other: Sequence[Term]) -> list[float]:
+    """The terms that one side has alone, as `_SIDE` names them."""
+    heavy, kinds, light_kinds = content(whole), {term.kind for term in left}, {term.kind for term in light}
+    return [
+        not left,
+        min(len(left), 3) / 3,
+        heavy[0] in left,
+        heavy[-1] in left,
+        bool(kinds & VERBS),
+        "look" in light_kinds,
+        "noun" in kinds,
+        "qualifier" in kinds,
+        "name" in kinds,
+        "part" in light_kinds,
+        float(_likeness(left, other).min()) if left else 1.0,
+    ]
+
+
+def _soft(some: Sequence[Term], fits: Sequence[float], others: Sequence[Term]) -> float:
+    return float(np.average(np.maximum(_likeness(some, others), fits), weights=vectors.weights(some)))
 
 
 def _row(c: Comparison, embed: Embed) -> list[float]:
     asked, shown = c.wording.terms, c.shown
-    heavy = content(shown)
     chinese = any(is_han(term.text) for term in (*asked, *shown))
-    word_cosine = float(vectors.of_text(asked) @ vectors.of_text(shown))
-    # MiniLM reads English only.
-    sentence_cosine = word_cosine if chinese else float(np.dot(*embed([c.wording.text, c.label])))
-    swap = bool(c.missing and c.extra)
+
+    def alike(one: Sequence[Term], other: Sequence[Term]) -> list[float]:
+        """By word vectors, by MiniLM, which reads English only, and by spelling."""
+        texts = [" ".join(t.text for t in side if t.kind != "filler") or side[0].text for side in (one, other)]
+        by_words = float(vectors.of_text(one) @ vectors.of_text(other))
+        return [by_words, by_words if chinese else float(np.dot(*embed(texts))), fuzz.token_sort_ratio(*texts) / 100]
+
+    word_cosine, sentence_cosine, spelling = alike(asked, shown)
+    letters = [set("".join(term.text for term in content(side))) for side in (asked, shown)]
+    swap = bool(c.missing and c.extra and c.shared)
+    heavy = content(shown)
     return [
         1.0,
         c.asked_share,
         c.shown_share,
-        float(np.average(np.maximum(_likeness(asked, shown), c.asked_fits), weights=vectors.weights(asked))),
-        float(np.average(np.maximum(_likeness(shown, asked), c.shown_fits), weights=vectors.weights(shown))),
+        _soft(asked, c.asked_fits, shown),
+        _soft(shown, c.shown_fits, asked),
         c.weakest,
-        not c.missing,
-        not c.extra,
-        min(len(c.missing), 3) / 3,
-        min(len(c.extra), 3) / 3,
-        not c.shared,
-        swap,
-        float(vectors.of_text(c.missing) @ vectors.of_text(c.extra)) if swap else 0.0,
-        float(_likeness(c.missing, shown).min()) if c.missing else 1.0,
-        float(_likeness(c.extra, asked).min()) if c.extra else 1.0,
+        spelling,
+        chinese * len(letters[0] & letters[1]) / len(letters[0]),
         word_cosine,
         sentence_cosine,
+        not c.shared,
+        min(len(c.shared), 3) / 3,
+        c.verb is not None,
+        any(term.kind in VERBS for term in c.shared),
+        swap,
+        *(alike(c.missing, c.extra) if swap else (0.0, 0.0, 0.0)),
+        swap and heavy[0] in c.extra and c.wording.content[0] in c.missing,
+        swap and heavy[-1] in c.extra and c.wording.content[-1] in c.missing,
         chinese,
         c.wording.described,
         min(len(asked), 6) / 6,
         min(len(heavy), 6) / 6,
-        c.verb is not None,
-        any(term.kind in VERBS for term in c.missing),
-        any(term.kind in VERBS for term in c.extra),
-        any(term.senses for term in c.missing),
-        any(term.senses for term in c.extra),
-        heavy[0] in c.shared,
-        heavy[-1] in c.shared,
+        c.family == "button",
         c.family in ("field", "list", "toggle"),
+        *_side(c.missing, c.unshown, asked, shown),
+        *_side(c.extra, c.unasked, shown, asked),
     ]

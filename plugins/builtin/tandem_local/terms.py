@@ -28,13 +28,16 @@ class Term:
     """Senses that it has only sometimes."""
     circles: frozenset[int] = frozenset()
     """Groups of senses that can stand for one another when the rest of the words agree."""
+    joins: frozenset[int] = frozenset()
+    """Circles of verbs that it can stand in, though it is usually a noun: file a claim, place a bid."""
     parts: tuple["Term", ...] = ()
     """The words of a set phrase."""
 
     @cached_property
     def keys(self) -> frozenset[int | str]:
         """Two terms that share no key do not fit."""
-        own = {self.stem, *self.senses, *self.loose, *self.circles, *dictionary().common.get(self.stem, "").split()}
+        own = {self.stem, *self.senses, *self.loose, *self.circles, *self.joins}
+        own.update(dictionary().common.get(self.stem, "").split())
         return frozenset(own.union(*(part.keys for part in self.parts if part.kind not in LIGHT)))
 
     def means(self, phrases: str) -> bool:
@@ -53,7 +56,7 @@ class Term:
             return NEAR
         if not self.senses.isdisjoint(shown.loose):
             return RELATED
-        if not self.circles.isdisjoint(shown.circles):
+        if self.circles & (shown.circles | shown.joins) or self.joins & shown.circles:
             return AKIN
         if self.senses and shown.senses:
             return 0.0  # The lexicon knows both, and keeps them apart.
@@ -86,8 +89,8 @@ def _parts(words: tuple[str, ...]) -> tuple[Term, ...]:
 def _term(words: tuple[str, ...], capitalised: bool) -> Term:
     text, root = joined(words), joined([stem(word) for word in words])
     if entry := lexicon().find(words):
-        senses, loose, circles = frozenset(entry.senses), frozenset(entry.loose), frozenset(entry.circles)
-        return Term(text, root, entry.kind, senses, loose, circles, _parts(words))
+        senses, loose, circles, joins = map(frozenset, (entry.senses, entry.loose, entry.circles, entry.joins))
+        return Term(text, root, entry.kind, senses, loose, circles, joins, _parts(words))
     known = dictionary()
     if any(map(str.isdigit, text)) or (len(text) == 1 and text.isascii() and text.isalpha()):
         return Term(text, re.sub(r"^0+(?=\d)|(?<=\d)(st|nd|rd|th|\.0+)$", "", text), "number")
@@ -105,6 +108,8 @@ def _terms(words: list[str], capitals: Collection[str]) -> tuple[Term, ...]:
         term = _term(tuple(words[start : start + length]), words[start] in capitals)
         if term.kind in VERBS and _is_object(term, found):
             term = evolve(term, kind="noun")
+        if found and found[-1].kind == "part" and term.kind in ("noun", "word") and not found[-1].means("button"):
+            found[-1] = evolve(found[-1], kind="noun")  # The bar of `Bar chart` is no part of an interface.
         found.append(term)
         start += length
     return tuple(found)

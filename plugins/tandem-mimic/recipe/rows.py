@@ -41,6 +41,15 @@ def step_rows(group: str, lines: list[str]) -> Iterator[dict]:
             yield row(group, elements, None if element == "none" else index, subgoal=subgoal)
 
 
+def with_clutter(elements: list[tuple[str, str]], chance: random.Random) -> list[tuple[str, str]]:
+    """Real pages also offer containers, named by all the text in them, and things without a name."""
+    elements = list(elements)
+    for place in sorted(chance.sample(range(len(elements)), chance.randrange(10)), reverse=True):
+        inside = [label for _, label in elements[place : place + chance.choice((0, 3, 5, 8))]]
+        elements.insert(place, (chance.choice(("div", "li", "link")), " ".join(inside)[:150]))
+    return elements
+
+
 def task_rows(group: str, lines: list[str]) -> Iterator[dict]:
     pages, chance = {}, random.Random(group)
     for line in (line for line in lines if line.startswith("@")):
@@ -57,6 +66,8 @@ def task_rows(group: str, lines: list[str]) -> Iterator[dict]:
             # Real pages build many controls from plain tags, and some collections list candidates in any order.
             elements = [("div" if r not in ACTIONS and chance.random() < 0.2 else r, label) for r, label in elements]
             target = next(element for element in reversed(elements) if element[1] == step)
+            if len(elements) > 25:
+                elements = with_clutter(elements, chance)
             if shuffled:
                 chance.shuffle(elements)
             answer = max(index for index, element in enumerate(elements) if element == target)

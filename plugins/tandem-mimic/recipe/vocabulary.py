@@ -78,10 +78,11 @@ def write_words(names: set[str], common: set[str], related: dict[str, set[str]])
 def main(share: Path) -> None:
     listed = [spelling.plain(w) for w in (share / "dict/american-english").read_text().split() if "'" not in w]
     names = {word.lower() for word in listed if not word.islower()}
-    chinese = chinese_words()
+    chinese, frequent = chinese_words(), pieces("Xenova/all-MiniLM-L6-v2")
     common = {word for word in listed if word.islower()} | set(chinese)
+    names |= {word for word in frequent if word.isascii() and word.isalpha() and len(word) > 3} - common
     write_words(names, common, {})
-    english = [word for word in pieces("Xenova/all-MiniLM-L6-v2") if word in common and len(word) > 2]
+    english = [word for word in frequent if word in common and len(word) > 2]
     phrases = [phrase for _, core, loose in lexicon.lines() for phrase in core + loose]
     words = sorted(
         {form(word) for word in english for form in (spelling.stem, noun_form)} | set(chinese) | set(phrases)

@@ -53,15 +53,15 @@ def step_examples(rows: Sequence[Row], learned: Learned) -> Iterator[Example]:
 def fit_step(examples: Sequence[Example], start: Network | None) -> Network:
     if start:
         return fit(start, examples, may_abstain=True, pull=10 / (len(examples) + 1), anchored=True)
-    starts = (blank(step_features.NAMES, 4, seed) for seed in range(MEMBERS))
+    starts = (blank(step_features.NAMES, 8, seed) for seed in range(MEMBERS))
     return averaged([fit(each, examples, may_abstain=True, pull=0.001, anchored=False, steps=800) for each in starts])
 
 
 def fit_goal(examples: Sequence[Example], start: Network | None) -> Network:
     if start:
         return fit(start, examples, may_abstain=False, pull=10 / (len(examples) + 1), anchored=True)
-    starts = (blank(goal_features.NAMES, 8, seed) for seed in range(MEMBERS))
-    return averaged([fit(each, examples, may_abstain=False, pull=0.006, anchored=False) for each in starts])
+    starts = (blank(goal_features.NAMES, 12, seed) for seed in range(MEMBERS))
+    return averaged([fit(each, examples, may_abstain=False, pull=0.004, anchored=False) for each in starts])
 
 
 def train(rows: Sequence[Row], learned: Learned, from_scratch: bool = False) -> dict[str, Any]:

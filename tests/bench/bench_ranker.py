@@ -1,0 +1,144 @@
+"""The local ranker on screens that it was not trained on: how often it is right, and how fast.
+
+Usage: python tests/bench/bench_ranker.py [ROWS.jsonl ...]   (more rows to score from the goal alone)
+
+The peer is word overlap. Two sets come from real software on this machine: the labels of installed apps with their
+Chinese translations (Debian: thunar, mousepad, gnome-text-editor), and the links of Python's documentation
+(python3.11-doc).
+"""
+
+import gettext
+import html
+import random
+import re
+import runpy
+import sys
+from pathlib import Path
+
+from attrs import evolve
+from rapidfuzz import fuzz, process
+
+from tandem_core.decision import Ranking
+from tandem_local.plugin import LocalOptions
+from tandem_local.ranker import LocalRanker
+from tandem_local.spelling import letters, split
+from tandem_mimic.evaluate import evaluate
+from tandem_mimic.rows import Choice, Row, parse_row, read_rows
+
+HERE = Path(__file__).parent
+RECIPE = runpy.run_path(str(HERE.parents[1] / "plugins/tandem-mimic/recipe/rows.py"))
+APPS = ("thunar", "mousepad", "gnome-text-editor")
+DOCS = Path("/usr/share/doc/python3.11/html/library")
+chance = random.Random(0)
+
+
+def overlap(request):
+    wanted = set(split(request.subgoal or request.goal))
+    labels = [set(split(candidate.target.name)) for candidate in request.candidates]
+    scores = [len(wanted & label) / (len(label) + 1) for label in labels]
+    return Ranking.from_scores(request.candidates, scores, "" if any(scores) else "no shared word")
+
+
+def without_target(row):
+    return evolve(row, answer=None, candidates=tuple(c for c in row.candidates if c.id != row.answer))
+
+
+def screen(labels, target, words, role="button", size=30):
+    """The target among the labels that look most like it."""
+    near = process.extract(target, [label for label in labels if label != target], scorer=fuzz.ratio, limit=size - 1)
+    shown = sorted([target, *(label for label, _, _ in near)])
+    choices = tuple(Choice(str(index), role, label) for index, label in enumerate(shown))
+    return Row("", choices, "click", str(shown.index(target)), subgoal=words)
+
+
+def app_labels():
+    """For each app, its short labels in English with their translations. Neither side has a label twice."""
+    for app in APPS:
+        with Path(f"/usr/share/locale/zh_CN/LC_MESSAGES/{app}.mo").open("rb") as file:
+            catalogue = gettext.GNUTranslations(file)._catalog
+        pairs = {}
+        for english, chinese in catalogue.items():
+            if isinstance(english, str) and re.fullmatch(r"_?[A-Z][A-Za-z_]*( [A-Za-z_]+){0,3}[.…]*", english):
+                pairs[english.replace("_", "").strip(".…")] = re.sub(r"\(_.\)|[.…_]", "", chinese)
+        pairs = {letters(english): (english, chinese) for english, chinese in pairs.items()}
+        yield list({chinese: (english, chinese) for english, chinese in pairs.values()}.values())
+
+
+def slip(label):
+    word = max(label.split(), key=len)
+    at = chance.randrange(1, len(word) - 1)
+    forms = (
+        word[:at] + word[at + 1 :],
+        word[:at] + word[at + 1] + word[at] + word[at + 2 :],
+        word[:at] + word[at - 1 :],
+    )
+    return label.replace(word, chance.choice(forms), 1)
+
+
+def real_rows():
+    sets = {"typos": [], "absent, English": [], "absent, Chinese": [], "Chinese for English": []}
+    for pairs in app_labels():
+        english, chinese = ([pair[side] for pair in pairs] for side in (0, 1))
+        for one, other in chance.sample(pairs, min(len(pairs), 100)):
+            sets["absent, English"].append(without_target(screen(english, one, one)))
+            sets["absent, Chinese"].append(without_target(screen(chinese, other, other)))
+            sets["Chinese for English"].append(screen(english, one, other))
+            if max(map(len, one.split())) > 4:
+                sets["typos"].append(screen(english, one, slip(one)))
+    return sets
+
+
+def page_rows():
+    """100 links of a real page. Most labels are new to the ranker each time."""
+    for page in sorted(DOCS.glob("*.html")):
+        links = re.findall(r"<a [^>]*>(.*?)</a>", page.read_text(encoding="utf-8"))
+        labels = list(dict.fromkeys(html.unescape(re.sub("<.*?>", "", link)) for link in links))[:100]
+        if len(labels) == 100:
+            yield Row("", tuple(Choice(str(i), "link", label) for i, label in enumerate(labels)), "click")
+
+
+def percent(share):
+    return "-" if share is None else f"{share:.1%}"
+
+
+def main():
+    local = LocalRanker(LocalOptions()).rank
+    held = [parse_row(data, "held out") for data in RECIPE["rows"](HERE / "ranker_held_out.txt")]
+    steps, tasks = [row for row in held if row.subgoal], [row for row in held if not row.subgoal]
+    present = [row for row in steps if row.answer]
+    sets = {
+        "other words": present,
+        "the same, target removed": list(map(without_target, present)),
+        "look-alikes, target absent": [row for row in steps if not row.answer],
+        **{f"real apps: {name}": rows for name, rows in real_rows().items()},
+    }
+    print(f"{'One step':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}")
+    for name, rows in sets.items():
+        ours, peer = evaluate(local, rows), evaluate(overlap, rows)
+        acts = "coverage" if rows[0].answer else "acted_without_target_rate"
+        right = [percent(report["precision"] if rows[0].answer else None) for report in (ours, peer)]
+        figures = f"{percent(ours[acts]):>8}{right[0]:>8}{percent(ours['top1']):>8}"
+        print(f"{name:<34}{len(rows):>5}{figures}   |{percent(peer[acts]):>16}{right[1]:>8}")
+
+    print(f"\n{'Goal and history':<34}{'rows':>5}{'top-1':>8}{'top-3':>8}   | overlap:{'top-1':>7}")
+    for name, rows in {"invented sites": tasks, **{Path(p).name: read_rows([Path(p)]) for p in sys.argv[1:]}}.items():
+        ours, peer = evaluate(local, rows), evaluate(overlap, rows)
+        figures = f"{percent(ours['top1']):>8}{percent(ours['top3']):>8}"
+        print(f"{name:<34}{len(rows):>5}{figures}   |{percent(peer['top1']):>16}")
+
+    print(f"\n{'Milliseconds, 100 candidates':<34}{'rows':>5}{'median':>8}{'p95':>8}")
+    pages = list(page_rows())
+    asked = {
+        "step": [
+            evolve(row, subgoal=chance.choice(present).subgoal.removeprefix('type "x" into ')) for row in pages[::2]
+        ],
+        "goal": [evolve(row, goal=(task := chance.choice(tasks)).goal, history=task.history) for row in pages[1::2]],
+    }
+    for name, rows in asked.items():
+        for state in ("new page", "page seen before"):
+            latency = evaluate(local, rows)["latency_ms"]
+            print(f"{name + ', ' + state:<34}{len(rows):>5}{latency['median']:>8.1f}{latency['p95']:>8.1f}")
+
+
+if __name__ == "__main__":
+    main()
