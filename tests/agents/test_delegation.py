@@ -48,6 +48,7 @@ def test_nothing_runs_without_work_roots(office):
         ({"directory": "{root}"}, "overlap"),
         ({"directory": "{root}/alias"}, "overlap"),
         ({"directory": "{root}/\0"}, "not a usable path"),
+        ({"directory": "{root}/" + "x" * 300}, "not a usable path"),
     ],
 )
 def test_one_bad_task_refuses_the_whole_batch(office, change, message):

@@ -20,7 +20,9 @@ MAX_BYTES = 256 * 2**20
 def real(path: str | Path, base: Path = Path()) -> Path:
     """The absolute path, with `~` and every symlink resolved."""
     try:
-        return (base / Path(path).expanduser()).resolve()
+        found = (base / Path(path).expanduser()).resolve()
+        found.exists()  # Raises for a name that is too long, or in a folder that may not be entered.
+        return found
     except (OSError, RuntimeError, ValueError) as error:
         raise UsageError(f"{str(path)!r} is not a usable path: {error}.") from error
 
