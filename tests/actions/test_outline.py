@@ -109,6 +109,11 @@ def test_a_dialog_comes_first_and_what_it_blocks_is_marked():
     assert lines[-3:] == ['dialog "Sure?" modal:', ' button "Delete"', '# button "Delete"']
 
 
+def test_a_list_keeps_its_visual_rows():
+    tiles = [el("listitem", str(n), y=n // 2 * 20) for n in range(4)]
+    assert body(el("list", "", *tiles)) == ['"0", "1"', '"2", "3"']
+
+
 def test_graphics_give_their_box():
     assert body(el("canvas"), el("slider", "Volume", value="3"), el("img", "Logo")) == [
         "canvas @n1 box(0,20 90x18)",

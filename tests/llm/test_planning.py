@@ -238,3 +238,11 @@ def test_a_key_after_a_tried_field_goes_to_that_field_or_nowhere(run, scripted, 
     model = scripted(PLAN | {"steps": ['try type "tea" into Search', "press Enter"]}, ACHIEVED)
     run(TASK, model, url=serve(page))
     assert f'"{shown}"' in model.prompts[1].partition("screen now")[2]
+
+
+def test_a_series_of_clicks_on_a_graphic_is_judged_once(run, scripted, serve):
+    steps = [*(f"click the canvas at {x}, 20" for x in (10, 30, 50)), "click Send"]
+    model = scripted(PLAN | {"steps": steps}, {"outcome": "achieved"}, ACHIEVED)
+    episode = run(TASK, model, url=serve('<canvas onclick="0"></canvas><button onclick="remove()">Send</button>'))
+    assert (episode.done, episode.steps, episode.slow_calls) == (True, 4, 3)
+    assert "box(8,8 300x150)" in model.prompts[0]

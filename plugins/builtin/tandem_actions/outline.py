@@ -72,7 +72,7 @@ class _Writer:
         self.targets = {node.id for node in screen.targets}
         self.names = Counter(node.name.casefold() for node in screen.targets if "blocked" not in node.states)
         self.ends = list(range(1, len(self.nodes) + 1))
-        self.plain = [node.role not in GROUPS and node.role != "row" for node in self.nodes]
+        self.plain = [node.role not in GROUPS and node.role not in ("row", "list") for node in self.nodes]
         for index in reversed(range(len(self.nodes))):
             if (parent := screen.position.get(self.nodes[index].parent or "")) is not None and parent < index:
                 self.ends[parent] = max(self.ends[parent], self.ends[index])

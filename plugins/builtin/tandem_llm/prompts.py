@@ -14,8 +14,9 @@ press ctrl+s; scroll down [in T]; open URL; back; switch to tab TITLE; wait 2 se
 download T to "path"; read T as name (then use {{name}}); try STEP (if T may be absent); \
 expect "text" (waits for text that is certain to come; never guess one).
 T is a label, perhaps with a role, ordinal or context: "Save", the second "Edit" link, "Delete" in the row of "Carol"; \
-or an @id from the screen. Off-screen targets need no scrolling. Type dates as 2031-12-24 into date fields. \
-Typing, selecting and checking are read back for you."""
+or an @id from the screen. Off-screen targets need no scrolling. A field marked date takes 2031-12-24; \
+a readonly one is clicked to open its picker. \
+Typing, selecting and checking are read back, and loading is waited for."""
 
 ROUTES = {
     "gui": "",
@@ -42,12 +43,14 @@ A checker then looks and answers.""",
 LOOK = 'Parts were left out. If you cannot decide without them, reply only {"look": "words to look for"}.'
 GRAPHICS = """\
 box(x,y WxH) is in pixels. Steps by place: click T at 30, 55 (from the top left of T's box; also in hover and drag); \
-drag T by 40, -10. A slider takes type "7" into T, or press ArrowRight in T 5 times."""
+drag T by 40, -10; press ArrowRight in T 5 times. Only the role slider also takes type "7" into T."""
 DESKTOP = """\
 This is a desktop app. Go through a menu one click at a time. A spreadsheet's cells are targets, also empty and far \
 ones: type "=A1*2" into B7. Changes to a file count only once it is saved."""
 
-CARE = "\nDo only what the task asks, invent no personal details, and never redo a submission that went through."
+CARE = """
+Do only what the task asks, and invent no personal details. Never repeat a send, payment or deletion that was \
+delivered, even if nothing showed, unless the app said that it failed: look for proof elsewhere, or give up."""
 
 PLAN = """
 Reply: {"requirements": ["each outcome that the task demands, with its values"], "goal": "a few words", \

@@ -13,7 +13,7 @@ from tandem_core.stages import Situation
 from tandem_llm.asking import clip
 
 FURNITURE = frozenset({"link", "button", "menuitem", "menuitemcheckbox", "menuitemradio", "tab", "img"})
-OUTCOMES = {"achieved": "ok", "unconfirmed": "no visible effect", "failed": "FAILED"}
+OUTCOMES = {"achieved": "ok", "unconfirmed": "delivered, no visible effect", "failed": "FAILED"}
 OBVIOUS = ("", "the screen changed", "exit code 0", "delivered, but nothing visibly changed")
 DETAILS = (2000, 1000, 500, 300, 200, 100, 60)
 MIN_PAGE_CHARS = 250

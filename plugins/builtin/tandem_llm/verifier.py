@@ -7,7 +7,7 @@ from attrs import evolve
 from tandem_actions.rules import RuleVerifier
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
-from tandem_core.plan import Plan
+from tandem_core.plan import Plan, Step
 from tandem_core.stages import Situation, VerifyRequest
 from tandem_llm import prompts
 from tandem_llm.asking import Asker, fence
@@ -49,7 +49,10 @@ class LLMVerifier:
         # A click that showed nothing matters if the plan goes on to commit to it. Otherwise the next call sees it.
         focusing = attempt.target and {"editable", "selected", "checked"} & set(attempt.target.states)
         doubtful = verdict.outcome == "unconfirmed" and step.verb in SHOULD_SHOW and not focusing
-        return doubtful and any(later.verb in COMMITS for later in planned[position + 1 :])
+        rest = planned[position + 1 :]
+        # The tree seldom shows what happens to a graphic, so a series of such steps is judged once, at its end.
+        drawing = rest and attempt.target and not attempt.target.name and _by_place(rest[0])
+        return doubtful and not drawing and any(later.verb in COMMITS for later in rest)
 
     def _judge_step(self, situation: Situation, attempt: Attempt, ruled: Verdict) -> Verdict:
         def read(reply: Reply) -> Verdict:
@@ -85,6 +88,10 @@ class LLMVerifier:
         system = prompts.for_verdict(self._context.session, repaired=of_steps)
         question = briefing(situation, self._options, system, of_steps=of_steps)
         return self._asker.ask("verify", system, question, KEYS, read, situation.observation)
+
+
+def _by_place(step: Step) -> bool:
+    return step.verb == "drag" or bool(step.at) or bool(step.target and step.target.words.startswith("@"))
 
 
 def _outcome(reply: Reply, *allowed: str) -> Any:
