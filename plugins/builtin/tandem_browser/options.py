@@ -1,7 +1,9 @@
 """The options of the `browser` executor."""
 
+import re
+
 from attrs import field, frozen
-from attrs.validators import ge, gt, le, matches_re
+from attrs.validators import ge, gt, le
 
 from tandem_core.options import HARMLESS
 
@@ -11,7 +13,7 @@ class BrowserOptions:
     headless: bool = field(default=True, metadata=HARMLESS)
     executable: str | None = None
     """The browser's program. Without it, a system Chromium or Chrome, or else Playwright's own."""
-    viewport: str = field(default="1280x800", validator=matches_re(r"[1-9]\d{1,3}x[1-9]\d{1,3}"), metadata=HARMLESS)
+    viewport: str = field(default="1280x800", metadata=HARMLESS)
     locale: str | None = field(default=None, metadata=HARMLESS)
     profile: str | None = None
     """A profile folder, which keeps logins from run to run."""
@@ -29,6 +31,8 @@ class BrowserOptions:
     """For each frame. Past it, only what is on the screen is added to the tree."""
 
     def __attrs_post_init__(self) -> None:
+        if not re.fullmatch(r"[1-9]\d{1,3}x[1-9]\d{1,3}", self.viewport):
+            raise ValueError(f"viewport must be a width and a height such as 1280x800, not {self.viewport!r}")
         if sum(map(bool, (self.profile, self.storage_state, self.attach))) > 1:
             raise ValueError("set only one of profile, storage_state and attach")
 

@@ -286,23 +286,23 @@ function isWorking() {
   const animating = time - actedAt < LOOP_MS && time - Math.max(changedAt, actedAt) < TICK_MS;
   const short = action === LOAD ? SHORT_AT_LOAD_MS : SHORT_MS;
   const waits = (job) => (job.loops ? animating && job.delay <= TICK_MS : job.delay <= short);
-  if (liveJobs().some((job) => job.cause === action && waits(job))) return true;
   const brief = ({ effect, startTime }) =>
     (startTime ?? time) > actedAt - TICK_MS && effect.getComputedTiming().endTime <= LOOP_MS;
-  return (
-    action !== LOAD && animations().some((animation) => movesText(animation) && brief(animation) && outlive(animation))
-  );
+  if (action !== LOAD) animations().filter(movesText).filter(brief).forEach(trackAnimation);
+  return liveJobs().some((job) => job.cause === action && waits(job));
 }
 
 /** A button's ripple or a label that floats up changes nothing that could be read. */
 const movesText = ({ effect: { target } }) => /\S/.test(target.textContent) && !target.matches("label, legend");
 
-/** An animation's end event comes a frame after it has stopped. */
-const outlived = new WeakSet();
-function outlive(animation) {
-  if (!outlived.has(animation)) animation.finished.then(awaitFrame, () => {});
-  outlived.add(animation);
-  return true;
+/** An animation's end event comes with the frame after it has stopped, so its job lasts until then. */
+const tracked = new WeakSet();
+function trackAnimation(animation) {
+  if (tracked.has(animation)) return;
+  tracked.add(animation);
+  const job = begin("animation", { lasts: SETTLE_MS, allowed: Infinity });
+  const done = () => nextFrame().then(() => end(job));
+  animation.finished.then(done, done);
 }
 
 function isBusy() {
