@@ -50,6 +50,11 @@ def test_a_table_keeps_its_empty_cells(page):
     ]
 
 
+def test_headers_after_an_empty_corner_head_columns(page):
+    page.open("<table><tr><td><th>Good<tr><th>Food<td><input type=radio></table>")
+    assert (page.node("Good").role, page.node("Food").role) == ("columnheader", "rowheader")
+
+
 def test_cards_group_their_text_with_their_controls(page):
     page.open("<div><div><div><h3>Pro</h3><button>Buy</button></div></div></div><ul><li>Plain</ul>")
     assert page.outline == ["generic", "  heading Pro", "  button Buy", "list", "  listitem Plain"]

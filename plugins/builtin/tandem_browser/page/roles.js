@@ -88,9 +88,7 @@ function roleOf(el, tag) {
   if (tag === "a") return el.hasAttribute("href") ? "link" : "";
   if (tag === "input") return el.list && !PICKERS.has(el.type) ? "combobox" : (INPUT_ROLES.get(el.type) ?? "textbox");
   if (tag === "th") {
-    const ofRow = el.scope
-      ? el.scope.startsWith("row")
-      : !el.closest("thead") && el.parentNode.querySelector(":scope > td");
+    const ofRow = el.scope ? el.scope.startsWith("row") : !el.closest("thead") && el.matches(":has(~ td)");
     return ofRow ? "rowheader" : "columnheader";
   }
   return isEditor(el) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
