@@ -16,7 +16,7 @@ from tandem_core.protocol import Action, FailAction, FinishAction, Observation, 
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Task
-from tandem_core.values import fill
+from tandem_core.values import Standing, fill
 
 MAX_IDLE_DECISIONS = 3
 MODEL_STEPS = 100
@@ -43,7 +43,7 @@ class TandemSession:
         self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
         self.history: list[Attempt] = []
         self.outputs: dict[str, Any] = {}
-        self._standing = dict.fromkeys(self.task.variables, 2)
+        self._standing = dict.fromkeys(self.task.variables, Standing.USERS)
         self.attempt: Attempt | None = None
         self._binder = Binder(self._pipeline)
         self._extract = requirements is None and "requirements" in self._pipeline.parts
@@ -80,10 +80,11 @@ class TandemSession:
             step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
             self.attempt, self._since = Attempt(self.step_number, step), None
             return self._close(Verdict("failed", problem)) if problem else None
+        # A plan or a final verdict is worth a settled screen, unless the last step has waited for one already.
         last = self.history[-1] if self.history else None
-        looked = last and (last.step.observes or not (last.verdict and last.verdict.passed))
-        if last and not looked and self._screen.view.busy and (left := self._patience()) > 0:
-            return WaitAction(left)
+        waited = last and (last.step.observes or not (last.verdict and last.verdict.passed))
+        if not waited and self._screen.view.busy and (left := self._patience()) > 0:
+            return WaitAction(min(left, WAIT_SLICE))
         return self._replan() if self.agenda.needs_plan else self._conclude()
 
     def _decide(self, attempt: Attempt) -> Action | None:
@@ -166,7 +167,7 @@ class TandemSession:
         assert self.attempt
         attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
         if verdict.passed:
-            self._keep(verdict.outputs, read=True, by_user=self.agenda.from_user)
+            self._keep(verdict.outputs, Standing.USERS if self.agenda.from_user else Standing.READ)
         self._emit("step", attempt=attempt)
         self.history.append(attempt)
         self.attempt = self._since = None
@@ -198,13 +199,12 @@ class TandemSession:
         self._idle, self._failure, self._since = self._idle + 1, ("step_failed", ""), None
         return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
 
-    def _keep(self, outputs: Mapping[str, Any], read: bool = False, by_user: bool = False) -> None:
+    def _keep(self, outputs: Mapping[str, Any], standing: Standing = Standing.CLAIMED) -> None:
         """A model's word never replaces what was read from the screen, nor its reading the user's value."""
-        standing = read + by_user
-        # In a repair, the user's later steps would act on the value with the user's authority.
-        awaited = {name for step in self.agenda.given for name in step.placeholders}
         for name, value in outputs.items():
-            if standing >= self._standing.get(name, int(name in awaited)):
+            # In a repair, the user's later steps would act on the value with the user's authority.
+            awaited = standing is Standing.CLAIMED and any(name in step.placeholders for step in self.agenda.given)
+            if not awaited and standing >= self._standing.get(name, standing):
                 self.outputs[name], self._standing[name] = value, standing
 
     def _conclude(self) -> Action | None:
@@ -228,8 +228,15 @@ class TandemSession:
         return self._end
 
     def _situation(self) -> Situation:
-        agenda = self.agenda
         return Situation(
-            *(self.task, self._observation, self._screen, self.history, agenda.requirements, agenda.plan),
-            *(self.outputs, self._seen[-1][1] if self._seen else None, self._patience() > 0, self._seen),
+            self.task,
+            self._observation,
+            self._screen,
+            self.history,
+            self.agenda.requirements,
+            self.agenda.plan,
+            self.outputs,
+            previous=self._seen[-1][1] if self._seen else None,
+            patient=self._patience() > 0,
+            seen=self._seen,
         )

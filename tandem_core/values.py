@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from enum import IntEnum
 from typing import Any
 
 from attrs import evolve
@@ -9,6 +10,14 @@ from attrs import evolve
 from tandem_core.plan import Step, substitute
 from tandem_core.secrets import Secrets
 from tandem_core.task import Task
+
+
+class Standing(IntEnum):
+    """Where a value came from. It can be replaced only by one that stands as high."""
+
+    CLAIMED = 0
+    READ = 1
+    USERS = 2
 
 
 def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -> tuple[Step, str]:

@@ -1,5 +1,7 @@
 """`tandem observe`."""
 
+from time import monotonic
+
 import click
 
 from tandem_core.cli.common import printable, settings_options
@@ -9,6 +11,7 @@ from tandem_core.decision import Candidate
 from tandem_core.errors import UsageError
 from tandem_core.files import encode
 from tandem_core.pipeline import Pipeline
+from tandem_core.protocol import WaitAction
 from tandem_core.task import Start
 
 
@@ -25,14 +28,20 @@ def command(url: str | None, app: str | None, tree: str | None, settings: Settin
     pipeline = Pipeline(settings, only=("executor", "targets"))
     try:
         with pipeline.blaming("executor"):
-            pipeline.parts["executor"].start(Start(url, app, tree))
-            screen = pipeline.call("targets", pipeline.parts["executor"].observe())
+            executor = pipeline.parts["executor"]
+            executor.start(Start(url, app, tree))
+            deadline = monotonic() + pipeline.context.session.wait_seconds
+            while (view := executor.observe()).busy and (left := deadline - monotonic()) > 0:
+                executor.execute(WaitAction(left))
+        screen = pipeline.call("targets", view)
     finally:
         pipeline.close()
     if as_json:
         click.echo(encode(unstructure(list(screen.targets)), indent=2), nl=False)
     else:
         for node in screen.targets:
+            if node.role == "cell" and node.value == "":
+                continue  # A sheet shows a thousand of them.
             place = "off screen" if "offscreen" in node.states else "{},{}".format(*node.bounds.centre)
             click.echo(printable(f"{place:>11}  {Candidate('', node).describe()}"))
     if screen.view.truncated:
