@@ -17,6 +17,8 @@ def test_mousepad_saves_any_text_under_a_new_name(launch, tmp_path):
     app.run("click Document; click Line Ending; click DOS / Windows (CR LF); press ctrl+s")
     assert (tmp_path / "copy 副本.txt").read_bytes() == text.replace("\n", "\r\n").encode()
     app.assert_reuse_is_faithful()
+    app.run('type "{{text}}" into the text box; press ctrl+s', variables={"text": CHINESE * 500})
+    assert (tmp_path / "copy 副本.txt").read_text().strip() == CHINESE * 500
 
 
 def test_galculator_and_its_reading_order(launch):

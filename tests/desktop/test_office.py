@@ -130,6 +130,7 @@ def test_writer_keeps_lines_in_order_and_its_dialogs_work(launch, convert, tmp_p
     app.run('type "{{text}}" into Document', variables={"text": "\n".join(lines)})
     app.run('press ctrl+h; type "cat" into Find; type "dog" into Replace; click Replace All')
     app.assert_reuse_is_faithful()
+    app.run('click Other options; expect no "Replace backwards"')
     app.run('click Close; expect Document has "dog"; press ctrl+a; click Bold')
     app.run('click Format; click Page Style; click Page; select "A5" in Format; click OK; press ctrl+s')
     app.runner.close()

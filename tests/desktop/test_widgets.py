@@ -1,10 +1,9 @@
 """Each action on real GTK widgets, judged by what the app itself recorded."""
 
-import pytest
 from attrs import evolve
 from PIL import Image
 
-from tandem_core.protocol import Anchor, Bounds
+from tandem_core.protocol import Anchor
 
 
 def test_fields_take_their_labels_from_relations_and_are_filled(launch):
@@ -74,6 +73,9 @@ def test_drag_hover_and_a_plain_point(launch):
     assert app.state()["dropped"] == "parcel"
     assert app.do("click", Anchor(*app.nodes("Count")[0].bounds.centre)).status == "delivered"
     assert app.state()["count"] == 1
+    app.do("type", Anchor(*app.nodes("Name", "textbox")[0].bounds.centre), text="Ada")
+    assert app.do("type", Anchor(*app.nodes("City", "text")[0].bounds.centre), text="Oslo").status == "failed"
+    assert app.state()["Name"] == "Ada"
 
 
 def test_file_choosers(launch, tmp_path):
@@ -119,18 +121,16 @@ def test_nothing_is_done_for_a_changed_or_covered_target_or_for_bad_input(launch
     assert app.state() == {}
 
 
-@pytest.mark.parametrize("in_front", [True, False])
-def test_a_screenshot_hides_what_it_is_told_to_even_after_another_window_opens(launch, tmp_path, in_front):
+def test_a_screenshot_hides_what_it_is_told_to_even_after_another_window_opens(launch, tmp_path):
     app = launch()
     box = app.nodes("Name", "textbox")[0].bounds
-    path = app.executor.screenshot(tmp_path / "first", [box])
-    if not in_front:
-        app.run("open galculator")
-        path = app.executor.screenshot(tmp_path / "second", [Bounds(0, 0, 1, 1)])
-    with Image.open(path) as picture:
-        assert picture.size == (1920, 1080)
-        assert picture.convert("RGB").getpixel(box.centre) == (0, 0, 0)
-        assert picture.convert("RGB").getpixel((box.centre[0], box.y + box.height + 12)) != (0, 0, 0)
+    first = app.executor.screenshot(tmp_path / "first", [box])
+    app.run("open galculator")
+    for path in (first, app.executor.screenshot(tmp_path / "second", [])):
+        with Image.open(path) as picture:
+            assert picture.size == (1920, 1080)
+            assert picture.convert("RGB").getpixel(box.centre) == (0, 0, 0)
+            assert picture.convert("RGB").getpixel((box.centre[0], box.y + box.height + 12)) != (0, 0, 0)
 
 
 def test_a_button_pressed_by_a_key_has_acted_when_the_step_ends(launch):

@@ -64,6 +64,7 @@ class Apps:
     def __init__(self, desktop: Desktop, seat: Seat) -> None:
         self._desktop, self._seat = desktop, seat
         self._services = desktop.processes.pids()
+        self._shown = False
         self._owners: set[int] = set()
         self._programs: list[Program] = []
 
@@ -94,6 +95,7 @@ class Apps:
             seat.stirred(0.05)
             seat.screen.sync()
         self._programs.append(program)
+        self._shown = True
         seat.settle(seat.options.start_seconds / 4)
         # A large document keeps the window bare until it has loaded.
         while (
@@ -123,6 +125,8 @@ class Apps:
     def close(self) -> None:
         """Ask the windows of what was launched here to close, once it is idle. Unsaved changes stay unsaved."""
         seat, processes = self._seat, self._desktop.processes
+        if not self._shown:
+            return
         time.sleep(max(0.0, seat.input.last_used + LINGER_SECONDS - time.monotonic()))
         deadline = time.monotonic() + seat.options.close_seconds
         await_idle(processes.pids, seat.options.close_seconds)

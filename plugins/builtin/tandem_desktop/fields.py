@@ -3,7 +3,7 @@
 from tandem_core.protocol import Anchor
 from tandem_desktop import atspi
 from tandem_desktop.atspi import method
-from tandem_desktop.element import Element
+from tandem_desktop.element import Element, holds
 from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.pointing import Failed, Rejected, aim, free_point, live_ref, reach
 from tandem_desktop.seat import Seat
@@ -73,16 +73,18 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
 
 
 def _type_at_point(seat: Seat, anchor: Anchor, text: str) -> None:
-    seat.input.click(aim(seat, anchor))
+    seat.input.click(point := aim(seat, anchor))
     seat.settle()
     tree = seat.look()
     focused = tree.elements[tree.focused][0] if tree.focused else None
-    # Outside a field, selecting all and typing over it could do anything, such as delete a folder's files.
-    if (focused.role == "textbox" and "terminal" not in focused.states) if focused else not tree.parts:
+    if not focused or focused.role != "textbox" or "terminal" in focused.states:
+        # Outside a known field, selecting all and typing over it could do anything, such as delete a folder's files.
+        seat.input.type(text_keysyms(text))
+    elif holds(focused.bounds, point):
         press(seat, "Control", "a")
         _type_over(seat, text)
     else:
-        seat.input.type(text_keysyms(text))
+        raise Failed("the click left the keyboard's focus in another field, so nothing was typed")
 
 
 def _type_over(seat: Seat, text: str) -> None:

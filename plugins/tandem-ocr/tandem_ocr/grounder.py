@@ -91,7 +91,10 @@ def _join_wrapped(labels: Sequence[Label], words: str) -> list[tuple[str, Bounds
     stacks: list[list[Label]] = []
     for label in sorted(labels, key=lambda label: label.patch.bounds.y):
         stack = next((stack for stack in stacks if _continues(stack[-1].patch.bounds, label.patch.bounds)), None)
-        stack.append(label) if stack else stacks.append([label])
+        if stack:
+            stack.append(label)
+        else:
+            stacks.append([label])
     found: list[tuple[str, Bounds, Label | None]] = []
     for stack in stacks:
         boxes, text = [label.patch.bounds for label in stack], " ".join(label.text for label in stack)

@@ -49,7 +49,7 @@ def _patches(pixels: Pixels, box: Bounds) -> Iterator[Patch]:
     crop = pixels[box.y : box.y + box.height, box.x : box.x + box.width].astype(np.int16)
     # Against each column's own top, so that a selected neighbour or a gradient is no ink.
     ink = np.abs(crop - crop[:1]).max(axis=2) > INK
-    inked = ink[:, :].any(axis=0) if not ink[-1].all() else ink[: -box.height // 6].any(axis=0)
+    inked = ink[ink.mean(axis=1) < 0.95].any(axis=0)  # An underline or a border would bridge every gap.
     edges = np.flatnonzero(np.diff(np.concatenate(([0], inked.astype(np.int8), [0])))) + box.x
     groups: list[list[tuple[int, int]]] = []
     for start, end in zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True):
@@ -64,11 +64,12 @@ def _patches(pixels: Pixels, box: Bounds) -> Iterator[Patch]:
         yield Patch(Bounds(left, box.y, right - left, box.height), tuple(runs))
 
 
+@frozen(eq=False)
 class Page:
     """A picture whose labels have been found."""
 
-    def __init__(self, pixels: Pixels, patches: list[Patch]) -> None:
-        self.pixels, self.patches = pixels, patches
+    pixels: Pixels
+    patches: list[Patch]
 
     def crop(self, patch: Patch) -> Pixels:
         box = patch.bounds
