@@ -1,13 +1,12 @@
 """The local ranker on screens that it was not trained on: how often it is right, and how fast.
 
-Usage: python tests/bench/bench_ranker.py [ROWS.jsonl ...]   (more rows to score from the goal alone)
+Usage: python tests/bench/bench_ranker.py [ROWS.jsonl ...]   (rows to cross-validate on, a group at a time)
 
 The peer is word overlap. Two sets come from real software on this machine: the labels of installed apps with their
 Chinese translations (Debian: thunar, mousepad, gnome-text-editor), and the links of Python's documentation
 (python3.11-doc).
 """
 
-import gettext
 import html
 import random
 import re
@@ -16,17 +15,19 @@ import sys
 from pathlib import Path
 
 from attrs import evolve
-from rapidfuzz import fuzz, process
 
 from tandem_core.decision import Ranking
+from tandem_local.learned import Learned
 from tandem_local.plugin import LocalOptions
 from tandem_local.ranker import LocalRanker
-from tandem_local.spelling import letters, split
-from tandem_mimic.evaluate import evaluate
+from tandem_local.spelling import split
+from tandem_mimic.evaluate import evaluate, judge, summarise
 from tandem_mimic.rows import Choice, Row, parse_row, read_rows
+from tandem_mimic.train import fit_goal, goal_examples
 
 HERE = Path(__file__).parent
-RECIPE = runpy.run_path(str(HERE.parents[1] / "plugins/tandem-mimic/recipe/rows.py"))
+RECIPE_FOLDER = HERE.parents[1] / "plugins/tandem-mimic/recipe"
+RECIPE = runpy.run_path(str(RECIPE_FOLDER / "rows.py"))
 APPS = ("thunar", "mousepad", "gnome-text-editor")
 DOCS = Path("/usr/share/doc/python3.11/html/library")
 chance = random.Random(0)
@@ -43,25 +44,8 @@ def without_target(row):
     return evolve(row, answer=None, candidates=tuple(c for c in row.candidates if c.id != row.answer))
 
 
-def screen(labels, target, words, role="button", size=30):
-    """The target among the labels that look most like it."""
-    near = process.extract(target, [label for label in labels if label != target], scorer=fuzz.ratio, limit=size - 1)
-    shown = sorted([target, *(label for label, _, _ in near)])
-    choices = tuple(Choice(str(index), role, label) for index, label in enumerate(shown))
-    return Row("", choices, "click", str(shown.index(target)), subgoal=words)
-
-
-def app_labels():
-    """For each app, its short labels in English with their translations. Neither side has a label twice."""
-    for app in APPS:
-        with Path(f"/usr/share/locale/zh_CN/LC_MESSAGES/{app}.mo").open("rb") as file:
-            catalogue = gettext.GNUTranslations(file)._catalog
-        pairs = {}
-        for english, chinese in catalogue.items():
-            if isinstance(english, str) and re.fullmatch(r"_?[A-Z][A-Za-z_]*( [A-Za-z_]+){0,3}[.…]*", english):
-                pairs[english.replace("_", "").strip(".…")] = re.sub(r"\(_.\)|[.…_]", "", chinese)
-        pairs = {letters(english): (english, chinese) for english, chinese in pairs.items()}
-        yield list({chinese: (english, chinese) for english, chinese in pairs.values()}.values())
+def screen(labels, target, words):
+    return parse_row(RECIPE["among_look_alikes"]("app", labels, target, words), "app")
 
 
 def slip(label):
@@ -76,12 +60,12 @@ def slip(label):
 
 
 def real_rows():
-    sets = {"typos": [], "absent, English": [], "absent, Chinese": [], "Chinese for English": []}
-    for pairs in app_labels():
+    sets = {"typos": [], "English, removed": [], "Chinese, removed": [], "Chinese for English": []}
+    for pairs in map(RECIPE["app_labels"], APPS):
         english, chinese = ([pair[side] for pair in pairs] for side in (0, 1))
         for one, other in chance.sample(pairs, min(len(pairs), 100)):
-            sets["absent, English"].append(without_target(screen(english, one, one)))
-            sets["absent, Chinese"].append(without_target(screen(chinese, other, other)))
+            sets["English, removed"].append(without_target(screen(english, one, one)))
+            sets["Chinese, removed"].append(without_target(screen(chinese, other, other)))
             sets["Chinese for English"].append(screen(english, one, other))
             if max(map(len, one.split())) > 4:
                 sets["typos"].append(screen(english, one, slip(one)))
@@ -95,6 +79,16 @@ def page_rows():
         labels = list(dict.fromkeys(html.unescape(re.sub("<.*?>", "", link)) for link in links))[:100]
         if len(labels) == 100:
             yield Row("", tuple(Choice(str(i), "link", label) for i, label in enumerate(labels)), "click")
+
+
+def leaving_each_group_out(rows):
+    """Each group is scored by a goal network that was trained on the other groups and the invented sites."""
+    invented = goal_examples([parse_row(data, "recipe") for data in RECIPE["rows"](RECIPE_FOLDER / "tasks.txt")])
+    examples = {name: goal_examples([r for r in rows if r.group == name]) for name in sorted({r.group for r in rows})}
+    for name in examples:
+        network = fit_goal(invented + [e for other in examples if other != name for e in examples[other]], None)
+        ranker = LocalRanker(LocalOptions(), learned=Learned(networks=(Learned().networks[0], network)))
+        yield from (judge(ranker.rank, row) for row in rows if row.group == name)
 
 
 def percent(share):
@@ -121,10 +115,13 @@ def main():
         print(f"{name:<34}{len(rows):>5}{figures}   |{percent(peer[acts]):>16}{right[1]:>8}")
 
     print(f"\n{'Goal and history':<34}{'rows':>5}{'top-1':>8}{'top-3':>8}   | overlap:{'top-1':>7}")
-    for name, rows in {"invented sites": tasks, **{Path(p).name: read_rows([Path(p)]) for p in sys.argv[1:]}}.items():
-        ours, peer = evaluate(local, rows), evaluate(overlap, rows)
+    scored = [("invented sites", tasks, evaluate(local, tasks))]
+    for path in map(Path, sys.argv[1:]):
+        rows = read_rows([path])
+        scored.append((f"{path.name}, by group", rows, summarise(list(leaving_each_group_out(rows)))))
+    for name, rows, ours in scored:
         figures = f"{percent(ours['top1']):>8}{percent(ours['top3']):>8}"
-        print(f"{name:<34}{len(rows):>5}{figures}   |{percent(peer['top1']):>16}")
+        print(f"{name:<34}{len(rows):>5}{figures}   |{percent(evaluate(overlap, rows)['top1']):>16}")
 
     print(f"\n{'Milliseconds, 100 candidates':<34}{'rows':>5}{'median':>8}{'p95':>8}")
     pages = list(page_rows())

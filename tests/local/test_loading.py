@@ -24,7 +24,7 @@ from tandem_local.plugin import LocalOptions
 from tandem_local.ranker import LocalRanker
 
 ranker = LocalRanker(LocalOptions())
-labels = ["Sign in", "Settings", "Bulleted list", "Inbox (3)"]
+labels = ["Sign in", "Settings", "Expected salary", "Inbox (3)"]
 candidates = [Candidate("click", Node(name, "button", name, Bounds(0, 0, 1, 1))) for name in labels]
 try:
     print([ranker.rank(RankRequest("", candidates, words)).winner for words in sys.argv[1:]])
@@ -32,7 +32,7 @@ except BackendError as error:
     print(error)
 print(sorted({"numpy", "onnxruntime", "tokenizers", "huggingface_hub"} & set(sys.modules)))
 """
-NEEDS_THE_ENCODER = "bullet points"
+NEEDS_THE_ENCODER = "salary expectation"
 
 
 def run(*steps, **env):
@@ -58,7 +58,7 @@ def test_exact_and_fuzzy_matches_load_nothing_heavy():
 def test_a_cached_model_loads_without_the_network(hub):
     model_files.fetch(None)
     winners, loaded = run(NEEDS_THE_ENCODER, HF_ENDPOINT=f"http://127.0.0.1:{hub.getsockname()[1]}")
-    assert (winners, "onnxruntime" in loaded) == ("['click:Bulleted list']", True)
+    assert (winners, "onnxruntime" in loaded) == ("['click:Expected salary']", True)
     with pytest.raises(BlockingIOError):
         hub.accept()
 

@@ -21,6 +21,8 @@ log in = Sign in; log out = Sign out; Register = Create an account; Remove = Del
 email = textbox:E-mail address; surname = textbox:Last name; zip code = textbox:Postcode; name = textbox:Full name
 phone = textbox:Mobile number; repeat password = textbox:Confirm password; basket = link:Cart (2); Preferences = Settings
 add to basket = Add to cart; new user = Add user; Download CSV = Export CSV; the three dots = More options
+Yes = Yes, renew; Confirm = Yes, renew; VPN = link:VPN drops every hour; Cloose tab = Close tab
+Express = checkbox:Express delivery; comments = textbox:Additional comments; Reviews = link:Customer reviews
 Grand total = text:Total; Invoice #1041 = link:Invoice 1041; page two = link:Page 2; Submit = Send
 登陆 = 登录; 登入 = 立即登录; 确认 = 确定; 邮箱 = textbox:电子邮件地址; 手机号码 = textbox:请输入手机号; 保存 = 保存(S)
 放进购物车 = 加入购物车; 用户协议 = checkbox:我已阅读并同意用户协议; sign in = 登录; 搜索 = Search
@@ -38,6 +40,7 @@ Invoice 1041 / Invoice 1042; C5 / C6; C5 / D5; Plan A / Plan B; 1.5 / 15; -5 / 5
 Under 5 / Over 5; Version 2.1 / Version 2.10; Sheet1 / Sheet2; report.pdf / report.docx; Export PDF / Export CSV
 Carol / Carl; Jon Smith / John Smith; Marta / Martha; Katrin / Karin; Anderson / Andersen; Austria / Australia
 Ping / Pong; Send / Sent; Cart / Card; Lock / Look; Edit / Exit; Mark / Mary; Monday / Tuesday; Red / Blue
+White on black / Black on white; Red / Light red; Theme / Icon theme; Guest details / Guest reviews
 Line chart / Bar chart; Kitchen lights / Bedroom lights; Find a doctor / Find a pharmacy; Apples / Oranges
 Deploy to staging / Deploy to production; Very satisfied / Satisfied; Price: low to high / Price: high to low
 确认 / 取消; 登录 / 注册; 登录 / 退出登录; 删除 / 全部删除; 订阅 / 取消订阅; 保存 / 不保存; 保存 / 保存草稿; 上一页 / 下一页
@@ -47,6 +50,7 @@ DIFFERENT_FIELDS = """
 First name / Last name; Name / Last name; Name / Company name; Name / Username; Email / Confirm email
 Billing address / Shipping address; Address / Email address; Address / Address 2; Password / Confirm password
 Password / New password; Password / Password hint; Start date / End date; Start date / Start time; Phone / Fax
+Email / Backup email; Email / Recovery email; Email / Manager's email; Title / Job title
 City / Country; Min price / Max price; From / To; 密码 / 确认密码; 开始日期 / 结束日期; 收货地址 / 账单地址
 """
 
@@ -113,6 +117,11 @@ def test_a_role_word_is_split_off_only_for_that_role(ranker, offer):
     assert not ranker.rank(RankRequest("", offer("Copy"), "click Copy link", phrase)).winner
 
 
+def test_a_near_label_is_not_taken_for_a_list(ranker, offer):
+    candidates = [evolve(offer("link:Study rooms")[0], operation="select")]
+    assert not ranker.rank(RankRequest("", candidates, 'select "Birch" in Room', Phrase.literal("Room"))).winner
+
+
 def test_the_context_must_agree_with_a_name_in_the_step(ranker, offer):
     def winner(context):
         candidates = [evolve(offer("Edit")[0], context=context)]
@@ -131,6 +140,7 @@ def test_the_context_must_agree_with_a_name_in_the_step(ranker, offer):
         ("click Search", "click:3"),
         ("press the log in button", "click:0"),
         ("tick the terms", "check:4"),
+        ("Tap the Sign in button to open the account", "click:0"),
         ("click Sign out", None),
     ],
 )

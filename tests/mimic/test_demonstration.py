@@ -113,7 +113,8 @@ def test_a_demonstration_gives_traces_and_steps_that_replay(start, serve, tmp_pa
     records = [record for _, record in read_traces(tmp_path / "traces.jsonl")]
     unmapped = [(r["chosenAction"]["type"], r["mapping"]["status"]) for r in records if "chosenCandidateId" not in r]
     assert (len(records), unmapped) == (7, [("click", "no_target"), ("scroll", "no_target")])
-    assert (tmp_path / records[0]["observation"]["screenshotPath"]).is_file()
+    pictures = {tmp_path / r["observation"]["screenshotPath"] for r in records if "screenshotPath" in r["observation"]}
+    assert pictures == set(tmp_path.glob("traces.screenshots/*"))
     assert "hunter22" not in (tmp_path / "traces.jsonl").read_text(encoding="utf-8")
 
     monkeypatch.setenv("SECRET_1", "hunter22")

@@ -11,7 +11,22 @@ from tandem_core.task import Task
 from tandem_core.testing import ScriptedExecutor
 from tandem_local import weights
 
-THINGS = ["invoice", "report", "photo", "folder", "contract", "ticket", "order", "video", "message", "note", "event", "album", "task", "file"]
+THINGS = [
+    "invoice",
+    "report",
+    "photo",
+    "folder",
+    "contract",
+    "ticket",
+    "order",
+    "video",
+    "message",
+    "note",
+    "event",
+    "album",
+    "task",
+    "file",
+]
 
 
 @pytest.fixture

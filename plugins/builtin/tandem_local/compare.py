@@ -36,11 +36,13 @@ def labels_of(node: Node) -> list[str]:
 
 
 def phrasings(node: Node) -> list[str]:
-    """Its labels, and the parts of its name that stand alone: `New here? Sign up`, `Yearly – $96 (save 20%)`."""
-    name = node.name if len(node.name) < 120 else ""
-    answer = re.fullmatch(r"[^?？]+[?？]\s*(\w.*)", name)
+    """Its labels, and the parts of its name that stand alone: `New here? Sign up`, `Yes, renew`, `Pro – $9`."""
+    name = node.name
+    if len(name) > 120 or not re.search("[?？,，$€£¥]", name):
+        return labels_of(node) or [""]
+    answer = re.fullmatch(r"[^?？]+[?？]\s*(\w.*)", name) or re.match(r"(?i)(yes|no|ok|是|否|好的?)[,，]", name)
     priced = re.fullmatch(r"(.+?)\s*[-–—·(（]\s*\+?[$€£¥]\s?\d.*", name)
-    return [*labels_of(node), *(found[1] for found in (answer, priced) if found)] or [""]
+    return [*labels_of(node), *(found[1] for found in (answer, priced) if found)]
 
 
 def content(found: Sequence[Term]) -> list[Term]:
@@ -66,7 +68,7 @@ class Wording:
         self._fits: dict[Term, tuple[float, ...]] = {}
 
     def touches(self, shown: Sequence[Term]) -> bool:
-        return any(not self._keys.isdisjoint(term.keys) for term in shown)
+        return not all(self._keys.isdisjoint(term.keys) for term in shown)
 
     def fits(self, shown: Term) -> tuple[float, ...]:
         """How well each of its terms stands for `shown`."""
@@ -156,7 +158,9 @@ class Comparison:
         """What the step says and the label does not."""
         # To a switch, "turn off" says what to do with it and not which one it is.
         switching = self.family == "toggle" and not any(term.means("enable, disable") for term in self.unasked)
-        left = [term for term in self.unshown if term in self.wording.content]
+        # Against "Guest reviews", the details of "Guest details" are what is asked for.
+        last = [term for term in self.wording.terms[-1:] if self.extra and term.means("details, view, mode, form")]
+        left = [term for term in self.unshown if term in self.wording.content or term in last]
         return [term for term in left if not (switching and term.means("enable, disable"))]
 
     @cached_property

@@ -58,7 +58,7 @@ def joined(words: Sequence[str]) -> str:
     return ("" if words and is_han(words[0]) else " ").join(words)
 
 
-def without_articles(words: list[str]) -> list[str]:
+def without_articles(words: Sequence[str]) -> list[str]:
     """The last word stays: the A of `Plan A` is no article."""
     return [w for w in words[:-1] if w not in ARTICLES] + [w for w in words[-1:] if w != "的" or len(words) == 1]
 

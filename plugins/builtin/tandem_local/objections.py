@@ -7,14 +7,18 @@ from rapidfuzz.distance import OSA
 
 from tandem_local.compare import Comparison, content
 from tandem_local.spelling import dictionary, reverses
-from tandem_local.terms import NEAR, VERBS, Term, terms
+from tandem_local.terms import NEAR, SYNONYM, VERBS, Term, terms
 
 OPPOSITES = (("to", "from"), ("on", "off"), ("in", "out"), ("up", "down"), ("with", "by"))
-VAGUE = "card number, name, number, date, time, code, id, type, address, total, password, email, phone, price"
+VAGUE = "card number, name, number, date, time, code, id, type, address, total, password, email, phone, title"
 """Nouns that the word beside them changes: a company name is not the name."""
 WEIGHTY = "account, order, subscription, reservation, plan, payment"
 OWN_OBJECT = "leave, quit, restart, publish, post, pay, reject, archive, unsubscribe, sign out, checkout, deposit"
 """Risky verbs whose object can hardly be a surprise: Leave meeting, Reboot router."""
+HELPING = "add, edit, search, start, send, enable, sort, filter, continue, play, write, post, move, run"
+"""Verbs that may only say what the named thing is for: change the language, start the slideshow."""
+MILD = "free, online, quick, additional, short, special"
+"""Words before a thing that leave it the same thing."""
 DECISIVE = (
     "all, draft, template, permanently, selected, other, later, always, again, next, previous, first, last, "
     "minimum, maximum, left, right, very, somewhat, pro, plus, mini, lite, unread, subtotal, north, south"
@@ -60,21 +64,26 @@ def _negation(c: Comparison) -> bool:
 
 
 def _direction(c: Comparison) -> bool:
-    """Copy to and Copy from; Move and Move up; English to French and French to English."""
+    """Copy to and Copy from; Move and Move up; From account and Target account."""
     for one, other in OPPOSITES:
         if (_any(c.unshown, one) and _any(c.unasked, other)) or (_any(c.unshown, other) and _any(c.unasked, one)):
             return True
+    if c.shown and c.shown[-1] in c.unasked and c.shown[-1].means("as"):
+        return True
     if not c.extra and not c.missing and _any(c.unasked + c.unshown, "off, out, up, down"):
         return _acts(c) or _any(c.unasked, "off")
-    if c.shown and c.shown[0] in c.unasked and c.shown[0].means("to, from"):
-        return bool(c.missing or _kind(c.unshown, "look"))
-    ordered = c.shared if _any(c.shown, "to, from, before, after") else _kind(c.shared, "number")
-    places = [fits.index(max(fits)) for fits in map(c.wording.fits, ordered)]
-    return places != sorted(places) and (len(places) == len(_kind(c.shared, "number")) or _same_frame(c))
+    leads = _any([term for term in c.shown[:1] if term in c.unasked], "to, from")
+    return leads and bool(c.missing or _kind(c.unshown, "look"))
 
 
-def _same_frame(c: Comparison) -> bool:
-    return _any(c.wording.terms, "to, from, before, after") and not c.missing
+def _order(c: Comparison) -> bool:
+    """English to French and French to English; White on black and Black on white; 2 of 3 and 3 of 2."""
+    directed = not c.missing and all(_any(side, "to, from, before, after") for side in (c.shown, c.wording.terms))
+    for ordered in (c.shared * directed, _kind(c.shared, "number"), _kind(c.shared, "qualifier")):
+        places = [fits.index(max(fits)) for fits in map(c.wording.fits, ordered) if any(fits)]
+        if places != sorted(places):
+            return True
+    return False
 
 
 def _other_verb(c: Comparison) -> bool:
@@ -83,13 +92,21 @@ def _other_verb(c: Comparison) -> bool:
     if any(more and _any(light, "and") for more, light in ((asked, c.unshown), (shown, c.unasked))) and _acts(c):
         return True
     if _kind(c.shared, *VERBS) and not c.verb and not c.missing and c.family == "button":
-        return not all(term.means("free, online, quick, start") for term in c.extra)  # Guest checkout, 微信登录
+        return not all(term.means(f"{MILD}, start") for term in c.extra)  # Guest checkout, 微信登录
     if (_any(c.unshown, "view") and _any(shown, "hide")) or (_any(c.unasked, "view") and _any(asked, "hide")):
         return True
     if not _acts(c):
         changes = _any(asked, "edit") and _any(c.shared, "password")
+        changes |= c.family == "field" and _any(c.unshown, "view")
         return changes or _any(asked + shown, "ok, verify") or any(t.text in ("new", "新") for t in asked + shown)
-    guessed = c.verb and c.verb.kind == "risky" and c.weakest < NEAR and len(c.shared) == 1
+    guessed = (
+        c.verb
+        and c.verb.kind == "risky"
+        and c.weakest < SYNONYM
+        and (_any(c.unshown, "from") or (c.weakest < NEAR and len(c.shared) == 1))
+    )
+    if asked and c.shared and not (c.verb or c.extra or _any(asked, HELPING)):
+        return True  # Report spam is not the folder Spam.
     looks = _kind(c.unasked, "look")
     return bool(_kind(asked + shown, "risky") or guessed or (asked and (shown or looks)))
 
@@ -97,12 +114,16 @@ def _other_verb(c: Comparison) -> bool:
 def _qualifier(c: Comparison) -> bool:
     """Delete and Delete all; Billing address and Shipping address."""
     asked, shown = _kind(c.missing, "qualifier"), _kind(c.extra, "qualifier")
-    if asked and (shown or _kind(terms(c.candidate.context), "qualifier")):
+    if c.family == "toggle":  # A filter is called "Vegetarian" or "Vegetarian only".
+        asked, shown = ([term for term in found if not term.means("only")] for found in (asked, shown))
+    if asked and (shown or not c.wording.described or _kind(terms(c.candidate.context), "qualifier")):
         return True
     if _any(asked + shown, DECISIVE):
-        return not (c.family == "toggle" and len(content(c.shown)) > 3 and not _any(asked + shown, "all"))
-    plain = not (c.wording.described or _kind(c.missing + c.extra, "word", "noun"))
-    return bool(asked + shown) and (bool(_kind(c.shared, "risky")) or (plain and (c.verb is not None or _is_vague(c))))
+        titled = c.family == "link" and not c.verb and all(term.kind == "name" for term in c.shared)
+        return len(content(c.shown)) <= 3 or not (titled or (c.family == "toggle" and not _any(asked + shown, "all")))
+    if asked:
+        return bool(_kind(c.shared, "risky")) or _is_vague(c)
+    return bool(shown) and not c.missing and c.verb is not None
 
 
 def _is_vague(c: Comparison) -> bool:
@@ -130,7 +151,9 @@ def _wider_effect(c: Comparison) -> bool:
     things = [t for t in c.unshown if t.means("link, tab, row, page, window") and not any(map(t.fit, role))]
     if things and (c.extra or _kind(c.unasked, "part")):
         return True
-    if (things or _any(c.unasked, "link")) and c.verb.means("delete, copy, add") and not c.wording.described:
+    if not c.wording.described and (things or _any(c.unasked, "link")) and c.verb.means("delete, copy, add"):
+        return True
+    if not c.wording.described and _any(things, "tab, window") and c.verb.means("close"):
         return True
     if c.verb.means("continue") and c.extra and len(c.wording.content) == 1:
         return not _any(c.unasked, "to")
@@ -156,7 +179,25 @@ def _narrower_thing(c: Comparison) -> bool:
     if _is_vague(c) and len(whole) <= 3 and _kind(more, "noun", "name"):
         return not (c.missing and c.wording.described)
     reads = c.family == "field" or c.candidate.operation.startswith(("read", "expect"))
+    if c.missing and not (c.wording.described or c.verb):  # Company size is not the company.
+        return reads and whole[-1] in _kind(more, "noun") and not whole[-1].means("name, number, code")
     return reads and len(whole) == 2 and _any(c.extra, "type, id, number, code, date")
+
+
+def _modified(c: Comparison) -> bool:
+    """Email and Backup email; Red and Light red. Salary may be Expected salary, and a link only leads somewhere."""
+    if not c.shared or c.missing or c.family == "link" or (c.family == "toggle" and len(c.shown) > 3):
+        return False
+    before = [term for term in c.shown[: c.shown.index(c.shared[-1])] if term in c.extra and not term.means(MILD)]
+    if _is_vague(c) or c.shared[-1].kind == "qualifier":
+        return any(not term.means("add, search") for term in before)
+    return bool(_kind(before[-1:], "noun", "name", "qualifier")) and c.family in ("button", "other")
+
+
+def _no_list(c: Comparison) -> bool:
+    """What is selected in is a list, unless its label says just what the step says."""
+    listing = c.family not in ("button", "link") or "collapsed" in c.candidate.target.states
+    return c.candidate.operation == "select" and not listing and bool(c.missing or c.extra)
 
 
 def _already_done(c: Comparison) -> bool:
@@ -183,11 +224,14 @@ RULES: tuple[tuple[Callable[[Comparison], bool], str], ...] = (
     (_numbers, "has another number"),
     (_negation, "says the opposite"),
     (_direction, "goes another way"),
+    (_order, "has another order"),
     (_other_verb, "does something else"),
     (_qualifier, "is qualified differently"),
     (_other_name, "names someone or something else"),
     (_wider_effect, "may act on something else"),
     (_narrower_thing, "may be a different thing"),
+    (_modified, "may be a different thing"),
+    (_no_list, "is not a list"),
     (_already_done, "is a state, not that action"),
     (_other_thing, "is a different thing"),
 )

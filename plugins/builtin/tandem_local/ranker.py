@@ -14,8 +14,8 @@ from tandem_local.plugin import LocalOptions
 if TYPE_CHECKING:
     from tandem_local.learned import Learned
 
-SURE_OF_STEP = 0.7
-SURE_OF_LOOK_ALIKE = 0.9
+SURE_OF_STEP = 0.5
+SURE_OF_LOOK_ALIKE = 0.8
 SURE_OF_GOAL = 0.5
 
 

@@ -31,8 +31,10 @@ _REWRITES = (
     (re.compile(r"(?<=\w) #\s*$"), " number"),
     (re.compile("&"), " and "),
 )
+_SPECIAL = re.compile(r"(?i)['’,(&#-]|no|nt\b")
+"""Most labels need no rewriting, and this finds that out in one pass."""
 _ENDINGS = (("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
-_REVERSING = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "a", "up", "解")
+_REVERSING = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "up", "解")
 
 
 @frozen
@@ -56,12 +58,14 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
-def split(text: str) -> list[str]:
+@lru_cache(maxsize=20_000)
+def split(text: str) -> tuple[str, ...]:
     """Lower-case words; Chinese comes a character at a time. A text of symbols alone is one word."""
     text = _CAMEL.sub(" ", plain(text))
-    for pattern, replacement in _REWRITES:
+    for pattern, replacement in _REWRITES if _SPECIAL.search(text) else ():
         text = pattern.sub(replacement, text)
-    return _TOKEN.findall(text.casefold()) or text.split()[:1]
+    words = _TOKEN.findall(text.casefold()) or text.split()[:1]
+    return ("×",) if words == ["x"] else tuple(words)
 
 
 @lru_cache(maxsize=20_000)

@@ -11,8 +11,10 @@ from tandem_core.stages import RankRequest
 from tandem_local.compare import Comparison, Wording, content, family_of, labels_of, phrasings
 from tandem_local.objections import objection
 from tandem_local.spelling import letters
-from tandem_local.terms import INFLECTED, SYNONYM, corrected_terms
+from tandem_local.terms import INFLECTED, NEAR, SYNONYM, corrected_terms
 
+UNRELATED = "shares no word"
+"""Stands in for an objection until the candidate is looked at more closely, which most never are."""
 _VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
 _TYPING = (
     re.compile(rf"(?is)(?:type|enter|input|write|fill in|fill) (?:{_VALUE}|.+?) (?:into|in|as) (.+)"),
@@ -21,6 +23,7 @@ _TYPING = (
 )
 _CHOOSING = re.compile(rf"(?is)(?:select|choose|pick) ({_VALUE}) (?:in|from|as) (.+)|在(.+?)选择(.+)")
 _GESTURE = re.compile(r"(?is)(?:(?:double|right)[- ])?(?:click|tap|press|hover|(?:un)?check|(?:un)?tick)(?: on)? (.+)")
+_PURPOSE = re.compile(r"""(?is)(\b(?:button|icon|checkbox|option|menu)|\w["”']) (?:in order to|so that|to) .+""")
 _SENTENCE = re.compile(
     r"(?i)\b(?:the|an?|my|this|these|i|it|them|me)\b(?=.)|\b(?:it|them)$|[我把将这那哪]|一[个下条份位]"
 )
@@ -36,6 +39,8 @@ class Match:
     @property
     def closeness(self) -> float:
         """From 0 to 1, by the terms that the two share."""
+        if self.objection == UNRELATED:
+            return 0.0
         return 0.65 * self.comparison.asked_share + 0.35 * self.comparison.shown_share
 
     @property
@@ -46,10 +51,12 @@ class Match:
 
     @property
     def certainty(self) -> int:
-        """3: the same words. 2: synonyms. 1: the label says more. 0: rules cannot tell."""
+        """3: the same words. 2: synonyms. 1: the label says more, or nearly the same. 0: rules cannot tell."""
         c = self.comparison
-        if self.objection or c.missing or c.weakest < SYNONYM or _other_light_word(c):
+        if self.objection or c.missing or c.weakest < NEAR or _other_light_word(c):
             return 0
+        if c.weakest < SYNONYM:  # Confirm for Yes
+            return int(not c.extra and c.family == "button" and c.verb is not None and c.verb.kind == "action")
         spelled = c.weakest >= INFLECTED
         if all(term.kind == "number" and not term.text.isalpha() for term in c.extra):
             return 2 + spelled * (not c.extra or c.label.rstrip().endswith((")", "]", "）")))
@@ -60,20 +67,18 @@ def _safe_part(c: Comparison) -> bool:
     """Terms for `I accept the Terms`; Search for `Search products`; Carol for `Carol Smith`."""
     heavy = content(c.shown)
     if c.family == "toggle" and len(heavy) > 1 and (heavy[0].kind == "action" or len(c.shown) > 3):
-        return c.candidate.operation in ("check", "uncheck", "expect_state") or heavy[0].means(
-            "accept, remember, send, subscribe"
-        )
+        return c.candidate.operation != "click" or heavy[0].means("accept, remember, send, subscribe")
     if heavy[: len(c.shared)] != c.shared or c.family == "other":
         return False
     if c.verb and (c.family == "button" or c.verb.means("search")):
         return all(term.kind in ("noun", "word") for term in c.extra)
-    return all(term.kind in ("name", "number") for term in c.extra)
+    record = c.family == "link" and all(term.kind == "name" for term in c.shared)
+    return record or all(term.kind in ("name", "number") for term in c.extra)
 
 
 def _other_light_word(c: Comparison) -> bool:
-    """Light terms can be all that differs: New tab and New window; Show answer and the field Your answer."""
-    asked, shown = ({term.kind for term in side} for side in (c.unshown, c.unasked))
-    return bool(asked & shown & {"part", "look"}) or (c.family == "field" and any(t.means("view") for t in c.unshown))
+    """Light terms can be all that differs: New tab and New window."""
+    return bool({term.kind for term in c.unshown} & {term.kind for term in c.unasked} & {"part", "look"})
 
 
 def readings(request: RankRequest) -> list[Query]:
@@ -85,8 +90,11 @@ def readings(request: RankRequest) -> list[Query]:
     for pattern in _TYPING * any(candidate.operation == "type" for candidate in request.candidates):
         if found := pattern.fullmatch(step):
             return [Query(next(filter(None, found.groups())), "textbox")]
-    found = _CHOOSING.fullmatch(step) or _GESTURE.fullmatch(step)
-    return [Query(words) for words in (step, *(found.groups() if found else ())) if words]
+    if found := _CHOOSING.fullmatch(step):
+        option, owner = (found[1], found[2]) if found[1] else (found[4], found[3])
+        return [Query(option, "option"), Query(owner, "combobox"), Query(option), Query(owner)]
+    step = _PURPOSE.sub(r"\1", step)
+    return [Query(step), *([Query(found[1])] if (found := _GESTURE.fullmatch(step)) else ())]
 
 
 def _suits(query: Query, candidate: Candidate) -> bool:
@@ -138,12 +146,7 @@ def _best(comparisons: Sequence[Comparison]) -> Match:
         return Match(comparisons[0], UNRELATED)
     best = max(touching, key=lambda match: (match.certainty, not match.objection, match.closeness))
     # An alias must not get round an objection to the name: the icon of "Delete all" is still called delete.
-    name = best.comparison.candidate.target.name
-    named = [match for match in touching if match.comparison.label == name and match.comparison.shared]
-    return (
-        named[0] if named and all(match.objection for match in named) and best.comparison.family == "button" else best
-    )
-
-
-UNRELATED = "shares no word"
-"""Stands in for an objection until the candidate is looked at more closely, which most never are."""
+    node = best.comparison.candidate.target
+    named = [match for match in touching if match.comparison.label == node.name and match.comparison.shared]
+    overruled = best.comparison.label in node.aliases and named and all(match.objection for match in named)
+    return named[0] if overruled else best

@@ -15,7 +15,7 @@ from tandem_local.vectors import Floats
 
 Embed = Callable[[Sequence[str]], Floats]
 LOOKED_AT = 3
-SYNONYMOUS = 0.8
+SYNONYMOUS = 0.9
 _SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
 NAMES = (
     *("one", "asked_share", "shown_share", "asked_soft", "shown_soft", "weakest_fit", "spelling", "characters"),

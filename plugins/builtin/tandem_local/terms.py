@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 
 from attrs import evolve, frozen
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from tandem_local.lexicon import Kind, joined, lexicon, senses_of, without_articles
 from tandem_local.spelling import correct, dictionary, is_han, is_known, plain, singular, split, stem
@@ -36,7 +38,7 @@ class Term:
     @cached_property
     def keys(self) -> frozenset[int | str]:
         """Two terms that share no key do not fit."""
-        own = {self.stem, *self.senses, *self.loose, *self.circles, *self.joins}
+        own: set[int | str] = {self.stem, *self.senses, *self.loose, *self.circles, *self.joins}
         own.update(dictionary().common.get(self.stem, "").split())
         return frozenset(own.union(*(part.keys for part in self.parts if part.kind not in LIGHT)))
 
@@ -82,7 +84,7 @@ def _length(words: Sequence[str], start: int) -> int:
 def _parts(words: tuple[str, ...]) -> tuple[Term, ...]:
     if not is_han(words[0]):
         return tuple(_term((word,), False) for word in words) if len(words) > 1 else ()
-    return _terms(list(words[:2]), ()) + _terms(list(words[2:]), ()) if len(words) > 3 else ()
+    return _terms(words[:2], ()) + _terms(words[2:], ()) if len(words) > 3 else ()
 
 
 @lru_cache(maxsize=50_000)
@@ -100,7 +102,7 @@ def _term(words: tuple[str, ...], capitalised: bool) -> Term:
     return Term(text, root, "word") if ordinary else Term(text, singular(text), "name")
 
 
-def _terms(words: list[str], capitals: Collection[str]) -> tuple[Term, ...]:
+def _terms(words: Sequence[str], capitals: Collection[str]) -> tuple[Term, ...]:
     found: list[Term] = []
     words, start = without_articles(words), 0
     while start < len(words):
@@ -108,7 +110,12 @@ def _terms(words: list[str], capitals: Collection[str]) -> tuple[Term, ...]:
         term = _term(tuple(words[start : start + length]), words[start] in capitals)
         if term.kind in VERBS and _is_object(term, found):
             term = evolve(term, kind="noun")
-        if found and found[-1].kind == "part" and term.kind in ("noun", "word") and not found[-1].means("button"):
+        if (
+            found
+            and found[-1].kind == "part"
+            and term.kind in ("noun", "word")
+            and found[-1].text not in ("button", "按钮")
+        ):
             found[-1] = evolve(found[-1], kind="noun")  # The bar of `Bar chart` is no part of an interface.
         found.append(term)
         start += length
@@ -140,6 +147,9 @@ def corrected_terms(text: str, labels: Sequence[str]) -> tuple[Term, ...]:
     names = {term.text for term in on_screen if term.kind == "name"}
     ordinary = {word for term in on_screen if term.kind != "name" for word in term.text.split() if word.isalpha()}
     shown = names | ordinary
+    # Where a slip could be for several words, the label that is nearest as a whole decides.
+    nearest = process.extractOne(text, labels, scorer=OSA.distance, processor=str.lower, score_cutoff=2)
+    likeliest = ordinary.intersection(split(nearest[0])) if nearest else set()
     mended: list[str] = []
     for word in split(text):
         halves = ([word[:cut], word[cut:]] for cut in range(3, len(word) - 2))
@@ -147,8 +157,10 @@ def corrected_terms(text: str, labels: Sequence[str]) -> tuple[Term, ...]:
             mended[-1] += word  # "dial pad" for Dialpad
         elif word in shown or word in lexicon().words or is_known(word):
             mended.append(word)
-        elif (fixed := correct(word, ordinary)) != word or len(word) < 5:
+        elif (fixed := correct(correct(word, likeliest), ordinary)) != word or len(word) < 5:
             mended.append(fixed)
         else:
-            mended += next(filter(ordinary.issuperset, halves), None) or [correct(word, lexicon().words)]
+            mended += next((two for two in halves if ordinary.issuperset(two)), None) or [
+                correct(word, lexicon().words)
+            ]
     return _terms(mended, _capitals(text))

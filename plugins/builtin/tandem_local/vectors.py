@@ -58,8 +58,8 @@ class Labels:
 
     def mean(self, values: Floats) -> Floats:
         """From a value for each term to its weighted mean for each label."""
-        means: Floats = np.add.reduceat(values * self.weights, self.starts) / np.add.reduceat(self.weights, self.starts)
-        return means
+        totals = np.add.reduceat(values * self.weights, self.starts)
+        return np.asarray(totals / np.add.reduceat(self.weights, self.starts), np.float32)
 
     def best(self, values: Floats) -> Floats:
         return np.maximum.reduceat(values, self.starts)

@@ -16,6 +16,7 @@ from tandem_local.vectors import Floats
 
 FORMAT = "tandem.ranker-weights"
 VERSION = 1
+MAX_BYTES = 50_000_000
 SHIPPED = DATA / "weights.json"
 
 
@@ -63,7 +64,7 @@ def digest(stored: Mapping[str, Any]) -> str:
 
 def read_weights(path: Path) -> dict[str, Any]:
     try:
-        stored: dict[str, Any] = json.loads(read_text(path))
+        stored: dict[str, Any] = json.loads(read_text(path, MAX_BYTES))
         if stored["format"] != FORMAT or not isinstance(stored["networks"], dict):
             raise ValueError("its format is another")
         if stored["version"] > VERSION:

@@ -1,14 +1,19 @@
-"""Turn the model-labelled screens and tasks into decision rows.
+"""Turn the model-labelled screens and tasks, and the labels of installed apps, into decision rows.
 
-Usage: python rows.py steps.txt tasks.txt > rows.jsonl
+Usage: python rows.py steps.txt tasks.txt gtk30 ... > rows.jsonl   (a name without .txt is a gettext catalogue)
 """
 
+import gettext
 import json
 import random
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+
+from rapidfuzz import fuzz, process
+
+from tandem_local.spelling import letters
 
 ACTIONS = {"input": "type_text", "textbox": "type_text", "searchbox": "type_text", "select": "select"}
 
@@ -75,6 +80,32 @@ def task_rows(group: str, lines: list[str]) -> Iterator[dict]:
             history.append({"action": made["action"], "label": step})
 
 
+def app_labels(app: str) -> list[tuple[str, str]]:
+    """An installed app's short labels in English, with their Chinese. Neither side has a label twice."""
+    with Path(f"/usr/share/locale/zh_CN/LC_MESSAGES/{app}.mo").open("rb") as file:
+        catalogue = gettext.GNUTranslations(file)._catalog
+    pairs = {
+        letters(english): (english.replace("_", "").strip(".…"), re.sub(r"\(_.\)|[.…_]", "", chinese))
+        for english, chinese in catalogue.items()
+        if isinstance(english, str) and re.fullmatch(r"_?[A-Z][A-Za-z_]*( [A-Za-z_]+){0,3}[.…]*", english)
+    }
+    unique = {letters(english): (english, chinese) for english, chinese in pairs.values()}
+    return list({chinese: (english, chinese) for english, chinese in unique.values()}.values())
+
+
+def among_look_alikes(group: str, labels: list[str], target: str, words: str, present: bool = True) -> dict:
+    """A screen of the 30 labels that are spelled most like the target."""
+    near = process.extract(target, [label for label in labels if label != target], scorer=fuzz.ratio, limit=30)
+    shown = sorted([target] * present + [label for label, _, _ in near])
+    return row(group, [("button", label) for label in shown], shown.index(target) if present else None, subgoal=words)
+
+
+def app_rows(app: str) -> Iterator[dict]:
+    """Each label is asked for among the others: two labels of one app seldom mean the same."""
+    for labels in map(list, zip(*app_labels(app), strict=True)):
+        yield from (among_look_alikes(app, labels, label, label, present=False) for label in labels)
+
+
 def rows(path: Path) -> Iterator[dict]:
     for group, lines in sections(path):
         yield from (task_rows if lines[0].startswith("@") else step_rows)(group, lines)
@@ -82,4 +113,5 @@ def rows(path: Path) -> Iterator[dict]:
 
 if __name__ == "__main__":
     for name in sys.argv[1:]:
-        sys.stdout.writelines(json.dumps(each) + "\n" for each in rows(Path(name)))
+        made = rows(Path(name)) if name.endswith(".txt") else app_rows(name)
+        sys.stdout.writelines(json.dumps(each) + "\n" for each in made)

@@ -38,12 +38,12 @@ class Quality:
     repeats: int
     """Rows whose step was recorded before, and of those the ones that had the same candidates."""
     stable_repeats: int
-    tasks: tuple[str, ...]
-    """Digests, since a goal may be private."""
+    tasks: str
+    """A digest of each, since a goal may be private."""
 
 
 def _task(row: Row) -> str:
-    return hashlib.sha256(f"{row.group}\0{row.goal or row.subgoal}".encode(errors="replace")).hexdigest()[:10]
+    return hashlib.sha256(f"{row.group}\0{row.goal}".encode(errors="replace")).hexdigest()[:10]
 
 
 def quality(rows: Sequence[Row]) -> Quality:
@@ -63,7 +63,7 @@ def quality(rows: Sequence[Row]) -> Quality:
         unmapped=sum(row.answer is None for row in aimed),
         repeats=len(alike),
         stable_repeats=sum(alike),
-        tasks=tuple(sorted(set(map(_task, rows)))),
+        tasks=" ".join(sorted(set(map(_task, rows)))),
     )
 
 
@@ -92,7 +92,7 @@ def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: L
     repeats, stable = trained.repeats + held.repeats, trained.stable_repeats + held.stable_repeats
     unmapped = (trained.unmapped + held.unmapped) / max(trained.aimed + held.aimed, 1)
     mapped = trained.mapped + held.mapped
-    seen = len(set(trained.tasks) & set(held.tasks))
+    seen = len(set(trained.tasks.split()) & set(held.tasks.split()))
     unsafe, foreign = new["unsafe_or_invalid_rate"], sorted(set(stored) - KEYS)
     top1, before = new["top1"] or 0, old["top1"] or 0
     return [

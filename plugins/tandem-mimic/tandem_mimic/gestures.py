@@ -69,7 +69,7 @@ class Gesture:
         showing = [node for node in screen.targets if not {"offscreen", "blocked"} & set(node.states)][:MAX_CANDIDATES]
         # The person may have scrolled to it since the screen was read.
         return Scene(
-            showing + [target] * bool(target and target not in showing),
+            [*showing, target] if target and target not in showing else showing,
             screen.view.url,
             screen.view.title,
             self.before.picture,
@@ -84,7 +84,7 @@ class Gesture:
         view, target = self.before.screen.view, self.target
         # The wheel scrolls the page, whichever button the pointer happens to rest on.
         point = self.point if target or self.report.kind != "scroll" else None
-        return locate(self.scene.candidates, target and target.id, point, (view.width, view.height))
+        return locate(self.scene.candidates, target.id if target else None, point, (view.width, view.height))
 
     @property
     def action(self) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class Gesture:
         verb = kind.removesuffix("_text")
         if verb == "click" and target and target.role in ("checkbox", "radio", "switch"):
             verb = "uncheck" if "checked" in target.states and target.role != "radio" else "check"
-        words = target and describe(target, self.before.screen, verb)
+        words = describe(target, self.before.screen, verb) if target else None
         if not words and verb != "scroll":
             return f"# Not replayed: a {verb} on something that steps cannot name."
         if not placeholders.issuperset(PLACEHOLDER.findall(text)):
