@@ -133,7 +133,9 @@ def test_writer_keeps_lines_in_order_and_its_dialogs_work(launch, convert, tmp_p
     app.run('click Other options; expect no "Replace backwards"')
     app.run('click Close; expect Document has "dog"; press ctrl+a; click Bold')
     app.run('click Format; click Page Style; click Page; select "A5" in Format; click OK; press ctrl+s')
+    app.run('type "never saved"')
     app.runner.close()
+    assert list(tmp_path.glob(".~lock*")) == []
     body = ElementTree.fromstring(zipfile.ZipFile(tmp_path / "letter.docx").read("word/document.xml"))
     assert ["".join(p.itertext()) for p in body.iterfind(".//{*}p")] == [line.replace("cat", "dog") for line in lines]
     assert body.find(".//{*}b") is not None

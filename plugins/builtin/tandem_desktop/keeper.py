@@ -81,14 +81,26 @@ def _let_saves_finish() -> None:
     await_idle(lambda: descendants(os.getpid()), GRACE_SECONDS)
 
 
+def _office_litter(folder: str) -> list[Path]:
+    """What LibreOffice leaves unless it is quit from within: its socket, and its locks beside the user's documents."""
+    import psutil
+
+    litter = []
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error, OSError):
+            if process.name() == "soffice.bin":
+                litter += [
+                    Path(path) for link in process.net_connections("unix") if "/OSL_PIPE_" in (path := str(link.laddr))
+                ]
+                locks = (Path(file.path).with_name(f".~lock.{Path(file.path).name}#") for file in process.open_files())
+                # A lock names the settings of the instance that made it.
+                litter += [lock for lock in locks if lock.exists() and Path(folder).name.encode() in lock.read_bytes()]
+    return litter
+
+
 def _end_descendants() -> None:
     import psutil
 
-    sockets = set()  # LibreOffice leaves one in /tmp unless it is quit from within.
-    for process in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            if process.name() == "soffice.bin":
-                sockets |= {str(link.laddr) for link in process.net_connections("unix")}
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + GRACE_SECONDS
         told: set[psutil.Process] = set()
@@ -99,9 +111,6 @@ def _end_descendants() -> None:
                     process.send_signal(number)
                     process.resume()
             time.sleep(0.01)
-    for path in map(Path, sockets):
-        if path.name.startswith("OSL_PIPE_"):
-            path.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":
@@ -111,5 +120,8 @@ if __name__ == "__main__":
         if not _serve():
             _let_saves_finish()
     finally:
+        litter = _office_litter(sys.argv[1])
         _end_descendants()
         shutil.rmtree(sys.argv[1], ignore_errors=True)
+        for path in litter:
+            path.unlink(missing_ok=True)

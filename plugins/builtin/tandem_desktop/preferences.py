@@ -25,7 +25,7 @@ _LIBREOFFICE_OFF = {
     "Office.Calc/Input": "AutoInput",
     "Office.Common/AutoCorrect": _AUTOCORRECT,
     "Office.Common/Help": "Tip",
-    # A lock file would outlive a run that is killed and stop the next one. The system's file lock still holds.
+    # The lock file that a crash leaves would stop the next run. The system's file lock still holds.
     "Office.Common/Misc": "FirstRun ShowTipOfTheDay CrashReport UseDocumentOOoLockFile UseOpenCL",
     "Office.Common/Save/Document": "WarnAlienFormat",
     "Office.Linguistic/SpellChecking": "IsSpellAuto",
