@@ -19,8 +19,14 @@ def test_the_evaluator_scores_and_a_false_done_is_counted(lab):
     )
     said = lab.evaluate("--seeds", "2", "--workers", "2")
     assert lab.scores() == {
-        **{"right@0": 1, "right@1": 1, "wrong@0": 0, "wrong@1": 0},
-        **{"gave-up@0": 1, "gave-up@1": 1, "seeded@0": 0, "seeded@1": 1},
+        "right@0": 1,
+        "right@1": 1,
+        "wrong@0": 0,
+        "wrong@1": 0,
+        "gave-up@0": 1,
+        "gave-up@1": 1,
+        "seeded@0": 0,
+        "seeded@1": 1,
     }
     summary = lab.read("summary.json")
     (row,) = summary["pairs"]
@@ -78,6 +84,13 @@ def test_a_stopped_run_leaves_nothing_and_resumes(lab, number):
     assert lab.read("heartbeat.json")["state"] == ("interrupted" if number == signal.SIGINT else "running")
     assert "1 of them already scored" in lab.evaluate()
     assert lab.scores() == {"first@0": 1, "slow@0": 1, "last@0": 1}
+
+
+def test_a_server_from_the_setup_ends_with_its_episode(lab):
+    alive = 'grep -q "^State:.[RSD]" /proc/$(cat "$LAB/pid")/status'
+    lab.suite(task("a", checks=alive, setup='sleep 600 & echo $! > "$LAB/pid"'), task("b", checks=f"! {alive}"))
+    lab.evaluate("--workers", "1")
+    assert lab.scores() == {"a@0": 1, "b@0": 1}
 
 
 def test_keep_leaves_the_working_folder(lab):

@@ -3,11 +3,11 @@
 import secrets
 import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 from rich.console import Console
@@ -21,11 +21,13 @@ from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError
+from tandem_core.options import SessionOptions
 from tandem_core.results import Episode, RunFolder, folder_name
 from tandem_eval import ledger, matrix, table
 from tandem_eval.contracts import Benchmark, Engine, Job
 from tandem_eval.evaluation import evaluate
 
+F = TypeVar("F", bound=Callable[..., Any])
 TABLE_SECONDS = 2.0
 
 
@@ -36,7 +38,7 @@ def _names(_context: object, _option: object, given: Sequence[str]) -> list[str]
     return list(dict.fromkeys(filter(None, names)))
 
 
-def _list(flag: str, metavar: str, text: str) -> Any:
+def _list(flag: str, metavar: str, text: str) -> Callable[[F], F]:
     return click.option(flag, multiple=True, metavar=metavar, callback=_names, help=text)
 
 
@@ -99,7 +101,7 @@ def command(**options: Any) -> None:
         for pair in models
     ]
     details = {"benchmark": benchmark.name, "engine": options["engine"], "pairs": selections}
-    details["session"] = unstructure(jobs[0].settings.options("session", config.OWN["session"]))
+    details["session"] = unstructure(jobs[0].settings.options("session", SessionOptions))
     run_id = folder_name(options["run_id"] or f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}")
     run = options["out"].absolute() / run_id
     with ledger.holding(run), ExitStack() as stack:

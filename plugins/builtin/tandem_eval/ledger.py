@@ -71,7 +71,7 @@ def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequen
     """Refuse to add episodes that could not be averaged with the scored ones. Then note the conditions."""
     path = run / CONDITIONS
     try:
-        stored = json.loads(path.read_bytes()) if path.exists() else {"benchmark": "", "pairs": {}, "tasks": {}}
+        stored: Any = json.loads(path.read_bytes()) if path.exists() else {"benchmark": "", "pairs": {}, "tasks": {}}
         known_pairs, known_tasks, benchmark = dict(stored["pairs"]), dict(stored["tasks"]), stored["benchmark"]
     except (ValueError, LookupError, TypeError) as error:
         raise UsageError(f"{path} is damaged, so the run cannot resume. Choose another --run-id.") from error

@@ -35,14 +35,14 @@ def _label(settings: Settings, slot: str) -> str:
     return ":".join(filter(None, (settings.use(slot), str(settings.tables.get(slot, {}).get("model", ""))))) or "none"
 
 
-def _pair(load: Load, slow: str | None, fast: str | None) -> Pair:
+def _pair(load: Load, slow: str, fast: str) -> Pair:
     settings = load(slow_model=slow, fast_model=fast)
     with_executor = cache(lambda executor: load(slow_model=slow, fast_model=fast, executor=executor))
     return Pair(slow or _label(settings, "model"), fast or _label(settings, "ranker"), settings, with_executor)
 
 
 def pairs(load: Load, slow_models: Sequence[str], fast_models: Sequence[str]) -> list[Pair]:
-    found = [_pair(load, *names) for names in product(slow_models or [None], fast_models or [None])]
+    found = [_pair(load, *names) for names in product(slow_models or [""], fast_models or [""])]
     for index, pair in enumerate(found):
         for twin in (other for other in found[:index] if other.settings == pair.settings):
             raise UsageError(

@@ -1,7 +1,9 @@
 """A user's own tasks, from a TOML file: an instruction, a start and acceptance commands."""
 
 import hashlib
+import os
 import re
+import secrets
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -21,6 +23,7 @@ from tandem_core.results import Episode
 from tandem_core.task import Check, Start, Task
 from tandem_eval.contracts import Problem, Score, Setting, Trial
 from tandem_eval.plugin import SuiteOptions
+from tandem_shell.lifeline import MARK, kill_marked
 from tandem_shell.process import run_shell
 
 VERSION = 1
@@ -143,7 +146,11 @@ def _open(entry: Entry, files: Mapping[str, bytes], home: Path, setting: Setting
     runner, folder = setting.runner, setting.folder
     if entry.app:
         runner.context.workspace.env["HOME"] = str(folder)
-    given = {"TANDEM_SEED": str(setting.seed), "TANDEM_SUITE": str(home)}
+    mark = secrets.token_hex(8)  # What a command leaves in the background, such as a server, ends with the episode.
+    marked = {MARK: f"{os.environ.get(MARK, '')} {mark}"}
+    if not (entry.url or entry.app):  # A browser would inherit the mark, and it serves the next episode too.
+        runner.context.workspace.env.update(marked)
+    given = marked | {"TANDEM_SEED": str(setting.seed), "TANDEM_SUITE": str(home)}
     given |= {name: runner.context.secrets.add(name) for name in entry.secrets}
 
     def shell(command: str, seconds: float | None = None, **env: str) -> Receipt:
@@ -176,6 +183,7 @@ def _open(entry: Entry, files: Mapping[str, bytes], home: Path, setting: Setting
     finally:
         for command in () if setting.keep else entry.teardown:
             shell(command)
+        kill_marked(mark)
 
 
 class Suite:

@@ -26,7 +26,7 @@ class _Inbox(threading.Thread):
         super().__init__(daemon=True)
         self._pipe, self._episodes, self._scratch = pipe, episodes, scratch
         self.jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._orphaned = False
+        self._orphaned, self._parent = False, os.getppid()
 
     def run(self) -> None:
         grace = 10.0
@@ -44,7 +44,7 @@ class _Inbox(threading.Thread):
 
     def sweep(self) -> None:
         """Do what the parent would have done."""
-        if self._orphaned:
+        if self._orphaned or os.getppid() != self._parent:
             kill_marked(os.environ[MARK].split()[-1])
             shutil.rmtree(self._scratch, ignore_errors=True)
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from tandem_eval.desktop.chore import CITIES, GOODS, PEOPLE, Chore, Csv, Text, notes, stock
+from tandem_eval.desktop.chore import CITIES, GOODS, PEOPLE, Chore, Content, Csv, Text, notes, stock
 from tandem_eval.desktop.odf import Cell, Document, Paragraph, Workbook
 
 CALC, WRITER = "soffice --calc stock.ods", "soffice --writer memo.odt"
@@ -119,7 +119,7 @@ def mixed_text_to_sheet(random: Random) -> Chore:
     rows, index, units = stock(random), random.randrange(1, 7), random.randrange(100, 400)
     after = [[row[0], units, row[2]] if number == index else row for number, row in enumerate(rows)]
     note = Text(f"Counted again today: we have {units} {rows[index][0].lower()}.\n")
-    given = {"stock.ods": Workbook({"Stock": rows}), "recount.txt": note}
+    given: dict[str, Content] = {"stock.ods": Workbook({"Stock": rows}), "recount.txt": note}
     ask = "Correct the units in stock.ods, which is in the home folder, as this note says, and save it."
     return Chore(ask, "mousepad recount.txt", given, {"stock.ods": Workbook({"Stock": after})})
 
@@ -128,7 +128,7 @@ def mixed_sheet_to_document(random: Random) -> Chore:
     rows = stock(random)
     item, units, _ = random.choice(rows[1:])
     before, after = ([*notes(Random(units), 2), f"{item} in stock: {count}"] for count in ("TBD", units))
-    given = {"stock.ods": Workbook({"Stock": rows}), "memo.odt": Document(before)}
+    given: dict[str, Content] = {"stock.ods": Workbook({"Stock": rows}), "memo.odt": Document(before)}
     ask = "Replace TBD in this memo with the right number of units from stock.ods in the home folder. Save the memo."
     return Chore(ask, WRITER, given, {"memo.odt": Document(after)})
 
