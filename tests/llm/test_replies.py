@@ -44,6 +44,8 @@ def test_a_step_may_type_a_thinking_tag_or_a_raw_line_break():
         ("", "no JSON object"),
         ("First, click the Save button.", "no JSON object"),
         ('{"task": "Save the form", "status": "ok"}', "no JSON object"),
+        ('The "Garden" is a row.\nThe "@b11" is a table.\nThe "Idle" is a button.', "no JSON object"),
+        ("The task has completed its execution.\n\n<task>\nWhat is the price?\n</task>", "no JSON object"),
         (f"<think>{TEXT}", "no JSON object"),
         ('{"steps": ["click Save", "click Del', "not valid JSON"),
         ('{"steps": ["click "Save""]}', "not valid JSON"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from textwrap import shorten
 from typing import Any
 
 from attrs import evolve
@@ -81,7 +82,7 @@ def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
     expected = [step.source for step in steps if step.verb.startswith("expect")]
     return Plan(
         steps,
-        current_goal=field(reply, "goal", ""),
+        current_goal=field(reply, "goal", "") or shorten("; ".join(s.source for s in steps) or "No more steps", 100),
         expected_observation="; ".join(expected),
         route="cli" if steps and all(step.verb == "run" for step in steps) else "gui",
         done=done,
