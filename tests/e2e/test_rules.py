@@ -21,8 +21,40 @@ TOTALS = "<dl><dt>Subtotal<dd>$40.00<dt>Total<dd>$142.50</dl><p>Tax: <b>2.50</b>
 ORDERS = """<h2>Orders</h2><table><tr><th>Item<th>Price<th>Note<tr><td><a href=#>Widget</a><td>4<td>
 <tr><td>Gadget<td>5<td>new <b>stock</b></table>"""
 STATS = "<div><div>42</div><div>Users</div></div><br><div><div>17</div><div>Orders</div></div>"
+SIZES = """<fieldset><legend>Size</legend><label><input type=radio name=s checked>Small</label>
+<label><input type=radio name=s>Large</label></fieldset>"""
+MATRIX = """<table><tr><th><th>Good<th>Bad<tr><td>Food<td><input type=radio name=f><td><input type=radio name=f id=a>
+<tr><td>Service<td><input type=radio name=s><td><input type=radio name=s></table>"""
+HANGING = """<div>Fruit</div><div id=c style="cursor:pointer;height:20px;width:99px" onclick="o.hidden=!o.hidden">Any<div id=o>
+<div onclick="c.textContent='Pear'">Pear</div><div onclick="c.textContent='Plum'">Plum</div></div></div>"""
+TWO_FIELDS = [
+    "<div><input id=a><span>City</span></div><div><input id=b><span>Zip</span></div>",
+    "<div><b>City</b> <small>Where you live</small><br><input id=a></div><div><b>Zip</b><br><input id=b></div>",
+    "<table><tr><th>City<th>Zip<tr><td><input id=a><td><input id=b></table>",
+    "<div style='display:grid;grid-template-columns:200px 200px'><p>City</p><p>Zip</p><input id=a><input id=b></div>",
+    "<p>City</p><div role=toolbar>" + "<button>B</button>" * 6 + "</div><textarea id=a></textarea><p>Zip <input id=b>",
+    "<h3>City</h3><input id=b placeholder=Zip><p><input id=a aria-label=City>",
+]
 
 PASSES = [
+    *((html, 'type "1" into City; type "2" into Zip', "a.value + b.value", "12") for html in TWO_FIELDS),
+    (MATRIX, 'select "Bad" in Food', "a.checked", True),
+    (HANGING, 'select "Plum" in Fruit', "c.textContent", "Plum"),
+    (
+        "<table><tr><td>Bob<td><select id=s><option>A<option>B</select></table>",
+        'select "B" in the row of Bob',
+        "s.value",
+        "B",
+    ),
+    ("<select id=s multiple><option>Ann<option>Bob</select>", "ctrl+click Bob", "s.value", "Bob"),
+    (
+        "<p>Dark <button role=switch aria-checked=false id=s onclick='ariaChecked=true'>Off</button>",
+        "turn Dark on",
+        "s.ariaChecked",
+        "true",
+    ),
+    ("<button onclick=\"window.a=confirm('Sure?')\">Go</button>", "click Go; dismiss the dialog", "a", False),
+    ("<p>Sent successfully</p>", 'expect "success"; run "echo hello"; expect "hello"', "1", 1),
     (
         FIELDS,
         'type "Oslo" into City; type "Main" into Street; check Adverts',
@@ -90,7 +122,14 @@ FAILS = [
     ("<p>2 errors</p>", 'expect no "Error"', "is on the screen"),
     ("<button>Delete</button>", "expect no Delete button", "is on the screen"),
     ("<p>Hello</p>", 'type "lost"', "caret"),
-    (STATS, "read Users as n", "no value"),
+    ("<div>42</div><div>Users</div><br><div>17</div><div>Orders</div>", "read Users as n", "no value"),
+    ("<p>Total:</p><p>Tax: 42</p>", 'expect Total has "42"', "no value"),
+    (SIZES, 'expect Size has "Large"', 'has "Small"'),
+    ("<p>Balance: -$5.00</p>", 'expect Balance has "$5.00"', "-$5.00"),
+    ("<p>TypeError: x</p>", 'expect no "Error"', "is on the screen"),
+    ("<p>Hello</p>", 'run "echo Error"; expect no "Error"', "is on the screen"),
+    ("<label>Name <input></label>", 'type "Ada" into Last name', "nothing fits"),
+    (ORDERS + "<p>Old</p><p>and</p><hr><table><tr><td>1<td>2</table>", "read table as rows", "2 targets fit"),
 ]
 
 
@@ -120,6 +159,28 @@ def test_reading(on_page):
         "price": "5",
         "copy": "$142.50",
     }, episode.message
+
+
+def test_reading_figures_groups_and_widgets(on_page):
+    widget = "<div role=combobox aria-label=Country><div role=textbox aria-readonly=true>Niger</div></div>"
+    steps = "read Users as users; read Size as size; read Country as country; read the heading as title"
+    episode, _ = on_page(f"<h1>Report</h1><p>Intro</p>{STATS}{SIZES}{widget}", steps)
+    assert episode.outputs == {"users": "42", "size": "Small", "country": "Niger", "title": "Report"}, episode.message
+
+
+def test_a_header_that_is_a_table_of_its_own(on_page):
+    html = """<h2>People</h2><p><button>Add</button><p><button>Export</button></p><style>td, th { width: 90px }</style>
+    <table><tr><th>Name<th>City</table><table><tr><td>Tom<td>Rome<tr><td>Ann<td>Oslo</table>"""
+    episode, _ = on_page(html, "read table People as rows; read City in the row of Ann as city")
+    rows = [{"Name": "Tom", "City": "Rome"}, {"Name": "Ann", "City": "Oslo"}]
+    assert episode.outputs == {"rows": rows, "city": "Oslo"}, episode.message
+
+
+def test_a_drag_that_moves_its_target_is_confirmed(on_page):
+    html = """<button id=a style="position:absolute;left:0">Knob</button>
+    <script>addEventListener('pointerup', e => a.style.left = e.x + 'px')</script>"""
+    episode, _ = on_page(html, "drag Knob by 200, 0")
+    assert (episode.done, episode.unconfirmed_steps) == (True, 0)
 
 
 def test_a_table_with_spans(on_page):

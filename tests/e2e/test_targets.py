@@ -35,7 +35,35 @@ TILES = "".join(
     for a, b in (("Gold", "Silver"), ("Tin", "Lead"))
 )
 NESTED = "<ul><li>Fruit <button id=f>Edit</button><ul><li>Pear <button id=p>Edit</button></ul></ul>"
+MANAGED = """<table><tr><th>Name<th>Manager<th><tr><td>Ann<td>Carol<td><button id=a>Delete</button>
+<tr><td>Bob<td>Zed<td><button id=b>Delete</button></table>"""
+QUESTIONS = "".join(
+    f"<p>Do you {verb}?</p><label><input type=radio>Yes</label><label><input type=radio id={verb}>No</label>"
+    for verb in ("smoke", "drive")
+)
+OVERLAY = """<button id=a>Delete</button><div style="position:fixed;inset:0;background:#0008">
+<div style="background:#fff;margin:100px"><h2>Sure?</h2><button id=b>Delete</button></div></div>"""
 CASES = [
+    ("<ul><li>Milk <button id=m>×</button><li>Eggs</ul>", "click × in the row of Eggs", None),
+    (CARDS, "click Choose in the second card", "pro"),
+    (CARDS, "click Choose in the Pro plan", "pro"),
+    (f"<table><tr><td>Total<td>3</table>{MANAGED}", "click Delete in row 2", "b"),
+    (MANAGED, "click Delete in the row where Manager is Carol", "a"),
+    (MANAGED, "click Delete in the row where Name is Carol", None),
+    (TABLE, "click the second to last Edit link", "e2"),
+    (TABLE, "在张三这一行点击删除", "d4"),
+    (QUESTIONS, "click No under Do you drive", "drive"),
+    (OVERLAY, "click Delete in the confirmation dialog", "b"),
+    ("<button id=a>Delete</button>", "click Delete in the dialog", None),
+    ("<button id=a>Price ↑</button>", "click Price ↓", None),
+    ("<button id=a>Zoom +</button>", "click Zoom -", None),
+    ("<button id=a>Send</button><button id=b></button>", "click the button", None),
+    ("<input placeholder=Search><button id=b>Search</button>", "click Search", "b"),
+    ("<a href=# id=a>4.1. Loops</a>", "click Loops", "a"),
+    ("<a href=# id=a>Next</a> <a href=# id=b>Next</a>", "click Next", None),
+    ("<a href=/2 id=a onclick='return false'>Next</a> <a href=/2 id=b>Next</a>", "click Next", "a"),
+    ("<a href=/2 id=a>Next</a> <a href=/3 id=b>Next</a>", "click Next", None),
+    ("<label><input type=checkbox id=a>Plan</label>", 'select "Team" in Plan', None),
     (TABLE + "<button id=x>Book</button>", 'click "Book" | "Edit" in the row of "Bob"', "e2"),
     (TABLE + "<button id=x>Book</button>", "click Book | Edit in the row of Bob", "e2"),
     (GRID, "click Delete in the row of Eve", "e"),

@@ -48,6 +48,14 @@ FORMS = {
     'enter "Ada" in Name': ("type", "Name", "Ada"),
     'type "at the caret"': ("type", "at the caret"),
     "type {{who}} into Name": ("type", "Name", "{{who}}"),
+    "set Name to Ada": ("type", "Name", "Ada"),
+    "turn Dark mode off": ("uncheck", "Dark mode"),
+    "open the Billing tab": ("click", "the Billing tab"),
+    "accept the dialog": ("click", "OK in the dialog"),
+    'expect the text "Saved" to appear': ("expect_text", "Saved"),
+    "在姓名输入框中输入「李四」": ("type", "姓名输入框", "李四"),
+    "在姓名输入框输入李四": ("type", "姓名输入框", "李四"),
+    "把 姓名 设置为 “李四”": ("type", "姓名", "李四"),
     "clear Name": ("type", "Name", ""),
     'choose "Team" from Plan': ("select", "Plan", "Team"),
     "select Team in Plan": ("select", "Plan", "Team"),
@@ -135,7 +143,7 @@ def test_steps_as_people_type_them(typed):
         ('click A\n\ntype "Ada into Name', "Line 3.*never closed"),
         ("press ctrl+banana", "not a key"),
         ("run the report", 'written like: run "ls'),
-        ('type "a" into Name and press Enter', "one thing"),
+        ('type "a" into Name and click Go', "one thing"),
         ('expect ""', "empty"),
         ("drag Add to list to Done", "Quote the labels"),
         ("type {{who}} into Name", "--var who=VALUE"),
@@ -170,6 +178,11 @@ def test_prefixes_repeats_and_places():
         ((1, 2), (3, 4)),
         (None, (-5, 6)),
     ]
+
+
+def test_a_key_or_a_click_may_follow_typing_in_one_sentence():
+    assert meaning('type "a" into Name and press Enter') == meaning('type "a" into Name; press Enter')
+    assert meaning("在姓名输入“李四”，点击提交") == meaning("在姓名输入“李四”；点击提交")
 
 
 def test_a_plugin_adds_a_verb():

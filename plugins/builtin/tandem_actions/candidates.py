@@ -1,15 +1,17 @@
 """The candidates stage: every action that a step's verb allows on the screen."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import takewhile
 
 from tandem_actions import roles
+from tandem_actions.layout import detached_header, toggles_after
 from tandem_actions.text import key
 from tandem_core.decision import Attempt, Candidate
+from tandem_core.plan import Phrase
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, Situation
 
+# Tabs and a native list's options are not in the tree. They are offered as nodes with these marks in their ids.
 WINDOW = "window:"
 OPTION = "/option:"
 
@@ -17,8 +19,8 @@ _ACCEPTS: dict[str, Callable[[Node], bool]] = {
     "type": lambda node: roles.takes_text(node) or "visual" in node.states,
     "check": roles.checkable,
     "uncheck": roles.checkable,
+    "select": lambda node: node.role not in ("checkbox", "radio", "switch"),
     "upload": lambda node: (roles.operable(node) and not roles.takes_text(node)) or "file" in node.states,
-    "read_table": lambda node: node.role in roles.TABLES,
 }
 
 
@@ -27,23 +29,43 @@ class Candidates:
         pass
 
     def candidates(self, request: CandidateRequest) -> Sequence[Candidate]:
-        step, screen = request.attempt.step, request.situation.screen
-        verb = step.verb
-        nodes: Iterable[Node] = screen.nodes
-        if verb == "switch_tab":
-            windows = (Node(WINDOW + t.id, "window", t.title, Bounds(0, 0, 0, 0), url=t.url) for t in screen.view.tabs)
-            return [Candidate(verb, n) for n in windows] + [Candidate("click", n) for n in nodes if n.role == "tab"]
-        if verb == "pick":
-            nodes = choices(request.situation, request.attempt)
-        elif verb == "select" and step.template is None:
-            labels = {key(query.label) for query in request.phrase.readings}
-            listed = ((n, o) for n in screen.targets for o in n.options if key(o) in labels)
-            nodes = (*screen.targets, *(Node(n.id + OPTION + o, "option", o, n.bounds, n.id) for n, o in listed))
-        elif verb == "expect_state" and step.text in ("checked", "unchecked"):
-            nodes = filter(roles.checkable, nodes)
-        elif verb in _ACCEPTS:
-            nodes = filter(_ACCEPTS[verb], nodes)
-        return [Candidate(verb, node) for node in nodes]
+        verb, screen = request.attempt.step.verb, request.situation.screen
+        if verb != "switch_tab":
+            return [Candidate(verb, node) for node in _accepted(request)]
+        windows = (Node(WINDOW + t.id, "window", t.title, Bounds(0, 0, 0, 0), url=t.url) for t in screen.view.tabs)
+        tabs = (node for node in screen.nodes if node.role == "tab")
+        return [*(Candidate(verb, window) for window in windows), *(Candidate("click", tab) for tab in tabs)]
+
+
+def _accepted(request: CandidateRequest) -> Iterable[Node]:
+    step, screen = request.attempt.step, request.situation.screen
+    match step.verb:
+        case "pick":
+            return choices(request.situation, request.attempt)
+        case "select" if step.template is None:
+            return (*screen.targets, *_native_options(screen.targets, request.phrase))
+        case "click":
+            open_lists = (node for node in screen.targets if node.role == "listbox")
+            return (*screen.nodes, *_native_options(open_lists, request.phrase))
+        case "expect_state" if step.text in ("checked", "unchecked"):
+            return filter(roles.checkable, screen.nodes)
+        case "read_table":
+            tables = [node for node in screen.nodes if node.role in roles.TABLES]
+            headers = {header.id for table in tables if (header := detached_header(table, screen))}
+            return (table for table in tables if table.id not in headers)
+        case verb if verb in _ACCEPTS:
+            return filter(_ACCEPTS[verb], screen.nodes)
+        case _:
+            return screen.nodes
+
+
+def _native_options(lists: Iterable[Node], phrase: Phrase) -> Iterable[Node]:
+    labels = {key(query.label) for query in phrase.readings}
+    for owner in lists:
+        states = tuple(state for state in owner.states if state in ("blocked", "disabled"))
+        for option in owner.options:
+            if key(option) in labels:
+                yield Node(owner.id + OPTION + option, "option", option, owner.bounds, owner.id, states=states)
 
 
 def choices(situation: Situation, attempt: Attempt) -> list[Node]:
@@ -51,21 +73,15 @@ def choices(situation: Situation, attempt: Attempt) -> list[Node]:
     screen, first = situation.screen, attempt.first
     assert first.target
     owner = screen.get(first.target.id)
-    inside = list(screen.descendants(owner)) if owner else []
-    if not first.delivered and owner and "expanded" not in owner.states:
-        return inside or _run_of_toggles(owner, screen)
-    earlier = situation.previous.position if situation.previous and first.delivered else screen.position
-    new = [node for node in screen.nodes if node.id not in earlier and not roles.takes_text(node)]
+    if owner and not first.delivered and "expanded" not in owner.states:
+        return list(screen.descendants(owner)) or toggles_after(owner, screen)
+    new = _appeared(screen, situation.previous) if first.delivered else []
+    if any(node.role in roles.CHOICES for node in new):
+        return new
     # Options of a list that stood open elsewhere on the screen are not this one's, unless there are no others.
-    listed = [node for node in screen.nodes if node.role in roles.CHOICES and node.role != "radio"]
-    return new if any(node.role in roles.CHOICES for node in new) else list(dict.fromkeys(new + listed))
+    return [*new, *(node for node in screen.nodes if node.role in roles.CHOICES and node.role != "radio")]
 
 
-def _run_of_toggles(caption: Node, screen: Screen) -> list[Node]:
-    """The radio buttons or checkboxes that follow a caption, up to the next caption or field."""
-    after = screen.nodes[screen.position[caption.id] + 1 :]
-    names = {key(node.name) for node in after if roles.checkable(node)} | {""}
-    run = takewhile(
-        lambda node: roles.checkable(node) or (key(node.name) in names and not roles.takes_text(node)), after
-    )
-    return [node for node in run if roles.checkable(node)]
+def _appeared(screen: Screen, previous: Screen | None) -> list[Node]:
+    earlier = (previous or screen).position
+    return [node for node in screen.nodes if node.id not in earlier and not roles.takes_text(node)]

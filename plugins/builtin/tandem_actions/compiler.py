@@ -4,6 +4,7 @@ import re
 from typing import cast, get_args
 from urllib.parse import quote
 
+from attrs import evolve
 from rapidfuzz import fuzz, process
 
 from tandem_actions import roles
@@ -13,9 +14,13 @@ from tandem_actions.text import key, plain
 from tandem_core.context import Context
 from tandem_core.decision import Attempt
 from tandem_core.plan import PLACEHOLDER, Step
-from tandem_core.protocol import ActionType, Anchor, CliAction, GuiAction, Node
+from tandem_core.protocol import ActionType, Anchor, Bounds, CliAction, GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled
+
+NAMED_OPTIONS = 5
+_REMARK = re.compile(r" [-–—|·] |: | ?[(（\[]|(?<=..)[市省]$")
+_ACTION_OF_VERB = {"filter": "type", "switch_tab": "click"}
 
 
 def anchor(node: Node) -> Anchor:
@@ -24,20 +29,21 @@ def anchor(node: Node) -> Anchor:
 
 
 def selects(attempt: Attempt) -> bool:
-    """Typing into a drop-down that takes no text means choosing from it."""
+    """Typing into a drop-down that takes no text, or clicking a native list's option, means choosing from it."""
     node = attempt.target
-    closed = node and node.role in ("combobox", "listbox") and "editable" not in node.states
-    return attempt.step.verb == "select" or (attempt.step.verb == "type" and bool(closed))
+    if node is None or attempt.step.verb == "select":
+        return attempt.step.verb == "select"
+    closed = node.role in ("combobox", "listbox") and "editable" not in node.states
+    return OPTION in node.id or (attempt.step.verb == "type" and closed)
 
 
 def option_for(text: str, options: tuple[str, ...]) -> list[str]:
     """The options that the text names: letter for letter, as a label, or before a remark such as `Team ($20)`."""
-    bare = {option: key(re.split(r" [-–—|·] |: | ?[(（\[]", option)[0]) for option in options}
     wanted = key(text)
     return (
         [option for option in options if option == text]
         or [option for option in options if key(option) == wanted]
-        or [option for option in options if bare[option] == wanted and wanted]
+        or [option for option in options if wanted and key(_REMARK.split(option)[0]) == wanted]
     )
 
 
@@ -55,8 +61,11 @@ class Compiler:
             return Compiled(CliAction("", probe=step.text))
         if step.observes or step.verb == "wait":
             return Compiled()
-        if problem := next(filter(None, (_unusable(c.target, step, screen) for c in attempt.chosen)), ""):
-            return Compiled(problem=problem)
+        for candidate in attempt.chosen:
+            if problem := _unusable(candidate.target, step, screen):
+                return Compiled(problem=problem)
+        if step.verb == "scroll" and screen.view.busy and request.situation.patient:
+            return Compiled(problem="the screen is still changing")
         if node is None:
             return self._gui(step, screen)
         if selects(attempt):
@@ -68,35 +77,22 @@ class Compiler:
         return self._gui(step, screen, *(candidate.target for candidate in attempt.chosen))
 
     def _gui(self, step: Step, screen: Screen, *nodes: Node, verb: str | None = None) -> Compiled:
-        verb = verb or {"filter": "type", "switch_tab": "click"}.get(step.verb, step.verb)
+        verb = verb or _ACTION_OF_VERB.get(step.verb, step.verb)
         if verb not in get_args(ActionType):
             return Compiled(problem=f"no compiler knows the verb {verb!r}")
-        anchors = [*(_anchor(node, screen) for node in nodes), None, None]
-        for index, place in enumerate((step.at, step.to)):
-            if place and (problem := _misplaced(nodes, index, place)):
-                return Compiled(problem=problem)
-            if place:
-                start = anchors[0] if index == len(nodes) else nodes[index].bounds
-                assert start
-                anchors[index] = Anchor(start.x + place[0], start.y + place[1])
-        with_text = verb in ("type", "open", "scroll")
-        files = verb in ("upload", "download")
-        return Compiled(
-            GuiAction(
-                cast("ActionType", verb),
-                anchors[0],
-                anchors[1],
-                text=(_address(step) if verb == "open" else step.text) if with_text else None,
-                keys=() if files else step.arguments,
-                paths=step.arguments if files else (),
-                secrets=step.secrets if with_text else (),
-            )
-        )
+        if problem := _misplaced(step, nodes):
+            return Compiled(problem=problem)
+        action = GuiAction(cast("ActionType", verb), *_ends(step, nodes, screen))
+        if verb in ("upload", "download"):
+            return Compiled(evolve(action, paths=step.arguments))
+        if verb in ("type", "open", "scroll"):
+            action = evolve(action, text=_address(step) if verb == "open" else step.text, secrets=step.secrets)
+        return Compiled(evolve(action, keys=step.arguments))
 
     def _toggle(self, step: Step, node: Node, screen: Screen) -> Compiled:
         if step.verb == "uncheck" and node.role == "radio" and "checked" in node.states:
             return Compiled(problem="a radio button cannot be unchecked; check another one")
-        settled = "checked" in node.states if step.verb != "uncheck" else not {"checked", "mixed"} & set(node.states)
+        settled = roles.unchecked(node) if step.verb == "uncheck" else "checked" in node.states
         return Compiled() if settled else self._gui(step, screen, node, verb="click")
 
     def _select(self, step: Step, node: Node, screen: Screen) -> Compiled:
@@ -109,24 +105,51 @@ class Compiler:
             found = option_for(text, node.options)
             if len(found) == 1:
                 return Compiled(GuiAction("select", _anchor(node, screen), text=found[0], secrets=step.secrets))
-            near = found or [
-                o for o, _, _ in process.extract(text, node.options, scorer=fuzz.WRatio, processor=plain, limit=5)
-            ]
+            nearest = process.extract(text, node.options, scorer=fuzz.WRatio, processor=plain, limit=NAMED_OPTIONS)
+            near = found or [option for option, _, _ in nearest]
             count = "several options" if found else "no option"
             return Compiled(problem=f'"{node.name}" has {count} "{text}". Nearest: {"; ".join(near)}')
-        showing = any(inner.role in roles.CHOICES for inner in screen.descendants(node))
-        if showing or "expanded" in node.states or not roles.operable(node):
+        if _is_open(node, text, screen) or not roles.operable(node):
             return Compiled()
         return self._gui(step, screen, node, verb="click")
 
 
-def _misplaced(nodes: tuple[Node, ...], index: int, place: tuple[int, int]) -> str:
+def _is_open(drop_down: Node, choice: str, screen: Screen) -> bool:
+    """Whether its list shows already, so that a click would close it."""
+    inside, box = screen.descendants(drop_down), drop_down.bounds
+    hanging_below = (node for node in inside if node.bounds.centre[1] > box.y + box.height)
+    return (
+        "expanded" in drop_down.states
+        or any(node.role in roles.CHOICES for node in inside)
+        or any(key(node.name) == key(choice) for node in hanging_below)
+    )
+
+
+def _ends(step: Step, nodes: tuple[Node, ...], screen: Screen) -> tuple[Anchor | None, Anchor | None]:
+    """Where the action happens and, for a drag, where it ends."""
+    if not nodes:
+        return None, None
+    start = _offset(nodes[0].bounds, step.at) if step.at else _anchor(nodes[0], screen)
+    if len(nodes) == 1:
+        return start, _offset(start, step.to) if step.to else None
+    return start, _offset(nodes[1].bounds, step.to) if step.to else _anchor(nodes[1], screen)
+
+
+def _offset(origin: Bounds | Anchor, by: tuple[int, int]) -> Anchor:
+    return Anchor(origin.x + by[0], origin.y + by[1])
+
+
+def _misplaced(step: Step, nodes: tuple[Node, ...]) -> str:
     """A plain point is not scrolled to, so its element must be showing and must contain it."""
-    if hidden := next((node for node in nodes if "offscreen" in node.states), None):
-        return f'the {hidden.role} "{hidden.name}" is off screen; scroll to it first'
-    box = nodes[index].bounds if index < len(nodes) else None
-    outside = box and (place[0] > box.width or place[1] > box.height)
-    return f"{place} lies outside the target, which is {box.width} by {box.height}" if box and outside else ""
+    if not (step.at or step.to):
+        return ""
+    for node, place in zip(nodes, (step.at, step.to), strict=False):
+        box = node.bounds
+        if "offscreen" in node.states:
+            return f'the {node.role} "{node.name}" is off screen; scroll to it first'
+        if place and (place[0] > box.width or place[1] > box.height):
+            return f"{place} lies outside the target, which is {box.width} by {box.height}"
+    return ""
 
 
 def _anchor(node: Node, screen: Screen) -> Anchor:
@@ -139,7 +162,7 @@ def _unusable(node: Node, step: Step, screen: Screen) -> str:
     name = f'the {node.role} "{node.name}"'
     if "blocked" in node.states:
         dialog = next((n.name for n in screen.nodes if "modal" in n.states and n.name), "")
-        return f"{name} is behind a dialog" + (dialog and f' ("{dialog}")')
+        return f'{name} is behind a dialog ("{dialog}")' if dialog else f"{name} is behind a dialog"
     if "disabled" in node.states and step.verb not in ("hover", "scroll"):
         return f"{name} is disabled"
     return f"{name} is read-only" if "readonly" in node.states and step.verb == "type" and not node.options else ""

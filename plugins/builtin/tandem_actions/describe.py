@@ -27,14 +27,19 @@ def describe(node: Node, screen: Screen, verb: str = "hover", nodes: tuple[Node,
 def _descriptions(node: Node, screen: Screen) -> Iterator[str]:
     role = node.role if node.role in ROLES else ""
     labels = [quote(label) for label in (node.name, *node.aliases) if label]
-    names = [*labels, *(f"{label} {role}" for label in labels if role)] or [f"the {role}"] * bool(role)
+    if not labels and not role:
+        return
+    names = [*labels, *(f"{label} {role}" for label in labels if role)] or [f"the {role}"]
     yield from names
     for text, in_row in landmarks(node, screen):
-        yield from (f"{name} in {'the row of ' * in_row}{quote(text)}" for name in names)
-    if names:
-        name = (f"{labels[0]} {role}" if labels else role).strip()
-        namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
-        if node in namesakes[:MAX_ORDINAL]:
-            number = namesakes.index(node) + 1
-            suffix = "th" if 3 < number % 100 < 21 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-            yield f"the {number}{suffix} {name}"
+        context = f"the row of {quote(text)}" if in_row else quote(text)
+        yield from (f"{name} in {context}" for name in names)
+    name = f"{labels[0]} {role}".strip() if labels else role
+    namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
+    if node in namesakes[:MAX_ORDINAL]:
+        yield f"the {_ordinal(namesakes.index(node) + 1)} {name}"
+
+
+def _ordinal(number: int) -> str:
+    suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{suffix}"

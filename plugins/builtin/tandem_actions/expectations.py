@@ -1,17 +1,25 @@
 """Rules for the steps that only look: `expect` and `read`."""
 
+from collections.abc import Iterator
+
 from rapidfuzz import fuzz, process
 
 from tandem_actions import roles
+from tandem_actions.layout import content
 from tandem_actions.matching import exact
-from tandem_actions.reading import shown_text, table_rows, value_of
+from tandem_actions.reading import shown_text, value_of
+from tandem_actions.tables import table_rows
 from tandem_actions.text import affirms, holds, key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.protocol import Node
+from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 
 STILL_WORKING = Verdict("pending", "the screen is still changing")
 INCOMPLETE = Verdict("failed", "the screen is too large to read whole, so this cannot be told")
+QUOTED_CHARACTERS = 200
+MIN_LIKENESS = 70
+"""How like the expected text, out of 100, another must be for a failure to name it."""
 
 
 def _verdict(passed: bool, evidence: str) -> Verdict:
@@ -36,14 +44,28 @@ def _own_typing(situation: Situation) -> set[str]:
     return typed
 
 
+def _printed(attempt: Attempt, situation: Situation) -> str:
+    """The output of a command that the user ran just before. A model's command could print anything."""
+    last = next((past for past in reversed(situation.history) if not past.step.observes), None)
+    if last and last.receipt and last.step.verb == "run" and last.step.author == attempt.step.author == "user":
+        return f"\n{last.receipt.stdout}\n{last.receipt.stderr}"
+    return ""
+
+
+def _absent(situation: Situation) -> Verdict:
+    if _busy(situation):
+        return STILL_WORKING
+    return INCOMPLETE if situation.screen.view.truncated else _verdict(True, "absent")
+
+
 def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
-    screen = situation.screen
+    screen, printed = situation.screen, _printed(attempt, situation)
     if attempt.step.negated:
-        if mentions(shown_text(screen), wanted, inflected=True):
+        if mentions(shown_text(screen) + printed, wanted, inflected=True):
             return _verdict(False, f'"{wanted}" is on the screen')
-        return STILL_WORKING if _busy(situation) else INCOMPLETE if screen.view.truncated else _verdict(True, "absent")
+        return _absent(situation)
     typed = _own_typing(situation)
-    text = shown_text(screen, typed)
+    text = shown_text(screen, typed) + printed
     if affirms(text, wanted):
         # What was there before the action may be about to go.
         stale = _busy(situation) and situation.previous and affirms(shown_text(situation.previous, typed), wanted)
@@ -51,15 +73,19 @@ def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
     if situation.patient:
         return _verdict(False, "")
     if typed and mentions(shown_text(screen), wanted):
-        return _verdict(
-            False, f'"{wanted}" stands only in a field that this run filled. For that: expect FIELD has "..."'
-        )
-    nearest = process.extractOne(wanted, text.split("\n"), scorer=fuzz.WRatio, processor=plain, score_cutoff=70)
-    alerts = [n.id for n in screen.nodes if n.role == "alert"]
-    said = [n.name or n.value for n in screen.nodes if (n.id in alerts or n.parent in alerts) and (n.name or n.value)]
-    notes = [f'. The nearest text is "{nearest[0][:160]}"'] if nearest else []
-    notes += [f'. An alert says "{str(said[0])[:160]}"'] if said else []
-    return _verdict(False, f'"{wanted}" is not on the screen' + "".join(notes))
+        advice = 'For that: expect FIELD has "..."'
+        return _verdict(False, f'"{wanted}" stands only in a field that this run filled. {advice}')
+    return _verdict(False, ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)]))
+
+
+def _instead(wanted: str, text: str, screen: Screen) -> Iterator[str]:
+    """What the screen says in place of the expected text."""
+    lines = [line[:QUOTED_CHARACTERS] for line in text.split("\n")]
+    if nearest := process.extractOne(wanted, lines, scorer=fuzz.WRatio, processor=plain, score_cutoff=MIN_LIKENESS):
+        yield f'The nearest text is "{nearest[0]}"'
+    alerts = (content(node, screen) for node in screen.nodes if node.role == "alert")
+    if said := next(filter(None, alerts), None):
+        yield f'An alert says "{said[:QUOTED_CHARACTERS]}"'
 
 
 def expect_absent(attempt: Attempt, situation: Situation, _: str) -> Verdict:
@@ -67,16 +93,14 @@ def expect_absent(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     screen, phrase = situation.screen, attempt.step.target
     assert phrase
     found = bool(exact(phrase, "hover", screen.nodes, screen)[0])
+    there = f'"{phrase.words}" is on the screen'
     if attempt.step.negated:
         found = found or affirms(shown_text(screen, _own_typing(situation)), phrase.words)
-        return _verdict(found, f'"{phrase.words}" is {"not " * (not found)}on the screen')
-    labels = (query.label for query in phrase.readings if not query.scope and query.ordinal is None)
+        return _verdict(found, there if found else f'"{phrase.words}" is not on the screen')
     text = shown_text(screen)
-    if found or any(
-        mentions(text, label, inflected=True) or mentions(text, label.removesuffix("s")) for label in labels
-    ):
-        return _verdict(False, f'"{phrase.words}" is on the screen')
-    return STILL_WORKING if _busy(situation) else INCOMPLETE if screen.view.truncated else _verdict(True, "absent")
+    labels = (query.label for query in phrase.readings if not query.scope and query.ordinal is None)
+    written = (mentions(text, label, inflected=True) or mentions(text, label.removesuffix("s")) for label in labels)
+    return _verdict(False, there) if found or any(written) else _absent(situation)
 
 
 def _value(attempt: Attempt, situation: Situation) -> str | None:
@@ -95,14 +119,19 @@ def expect_value(attempt: Attempt, situation: Situation, wanted: str) -> Verdict
     step, value = attempt.step, _value(attempt, situation)
     if value is None:
         return _no_value(attempt)
-    found = holds(value, wanted) or (
-        "whole" not in step.arguments and (mentions if step.negated else affirms)(value, wanted)
-    )
-    before = situation.previous
-    unmoved = before and attempt.target and before.get(attempt.target.id) == attempt.target
-    if found != step.negated and _busy(situation) and (step.negated or unmoved):
+    found = holds(value, wanted)
+    if not found and "whole" not in step.arguments:
+        found = mentions(value, wanted) if step.negated else affirms(value, wanted)
+    passed = found != step.negated
+    if passed and _busy(situation) and (step.negated or _unmoved(attempt, situation)):
         return STILL_WORKING
-    return _verdict(found != step.negated, f'it has "{value[:200]}"')
+    return _verdict(passed, f'it has "{value[:QUOTED_CHARACTERS]}"')
+
+
+def _unmoved(attempt: Attempt, situation: Situation) -> bool:
+    """Whether the target is just as it was before the last action."""
+    before, node = situation.previous, attempt.target
+    return before is not None and node is not None and before.get(node.id) == node
 
 
 def has_state(node: Node, state: str, situation: Situation) -> bool:
@@ -110,7 +139,7 @@ def has_state(node: Node, state: str, situation: Situation) -> bool:
         case "enabled":
             return "disabled" not in node.states
         case "unchecked":
-            return not {"checked", "mixed"} & set(node.states)
+            return roles.unchecked(node)
         case "selected":
             return "selected" in node.states or "checked" in node.states
         case "focused":
@@ -119,36 +148,38 @@ def has_state(node: Node, state: str, situation: Situation) -> bool:
             return state in node.states
 
 
-def expect_state(attempt: Attempt, situation: Situation, state: str) -> Verdict:
-    assert attempt.target
-    state = attempt.step.template or ""
-    if state == "empty" and (value := _value(attempt, situation)) is None:
+def expect_state(attempt: Attempt, situation: Situation, _: str) -> Verdict:
+    node, state, described = attempt.target, attempt.step.template or "", attempt.chosen[0].describe()
+    assert node
+    if state in ("enabled", "disabled") and not roles.operable(node) and "disabled" not in node.states:
+        return _verdict(False, f"{described} is not a control")
+    if state != "empty":
+        has = has_state(node, state, situation)
+    elif (value := _value(attempt, situation)) is not None:
+        has = not key(value)
+    else:
         return _no_value(attempt)
-    if (
-        state in ("enabled", "disabled")
-        and not roles.operable(attempt.target)
-        and "disabled" not in attempt.target.states
-    ):
-        return _verdict(False, f"{attempt.chosen[0].describe()} is not a control")
-    has = not key(value or "") if state == "empty" else has_state(attempt.target, state, situation)
-    before = situation.previous
-    if _busy(situation) and before and before.get(attempt.target.id) == attempt.target:
+    if _busy(situation) and _unmoved(attempt, situation):
         return STILL_WORKING
-    return _verdict(has != attempt.step.negated, f"{attempt.chosen[0].describe()} is {'not ' * (not has)}{state}")
+    return _verdict(has != attempt.step.negated, f"{described} is {state}" if has else f"{described} is not {state}")
 
 
 def read(attempt: Attempt, situation: Situation, _: str) -> Verdict:
+    if _busy(situation):
+        return STILL_WORKING
+    if (value := _value(attempt, situation)) is None:
+        return _no_value(attempt)
+    return Verdict("achieved", f'it has "{value[:QUOTED_CHARACTERS]}"', outputs={attempt.step.name or "": value})
+
+
+def read_table(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     assert attempt.target
     if _busy(situation):
         return STILL_WORKING
-    if attempt.step.verb == "read_table":
-        if situation.screen.view.truncated:
-            return INCOMPLETE
-        rows = table_rows(attempt.target, situation.screen)
-        return Verdict("achieved", f"{len(rows)} rows", outputs={attempt.step.name or "": rows})
-    if (value := _value(attempt, situation)) is None:
-        return _no_value(attempt)
-    return Verdict("achieved", f'it has "{value[:200]}"', outputs={attempt.step.name or "": value})
+    rows = None if situation.screen.view.truncated else table_rows(attempt.target, situation.screen)
+    if rows is None:
+        return INCOMPLETE
+    return Verdict("achieved", f"{len(rows)} rows", outputs={attempt.step.name or "": rows})
 
 
 RULES = {
@@ -157,5 +188,5 @@ RULES = {
     "expect_value": expect_value,
     "expect_state": expect_state,
     "read": read,
-    "read_table": read,
+    "read_table": read_table,
 }

@@ -1,12 +1,21 @@
 """What stands beside, above and inside what."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
-from tandem_actions.roles import CELLS, ROWS, TABLES, TEXTS, takes_text
+from tandem_actions.roles import CELLS, ROWS, TABLES, TEXTS, checkable, operable, takes_text
+from tandem_actions.text import key
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
 
+ALIGNED = 2
+"""Edges this many pixels apart are in line."""
 LOOK_BACK = 300
+"""How many nodes back a heading or a table's header is looked for."""
+LANDMARKS = 3
+LANDMARK_REACH = 12
+"""How many of a row's first nodes may name it."""
+SPLIT_TABLE_GAP = 20
 
 
 def same_line(a: Bounds, b: Bounds) -> bool:
@@ -30,6 +39,17 @@ def has_children(node: Node, screen: Screen) -> bool:
     return index < len(screen.nodes) and screen.nodes[index].parent == node.id
 
 
+def following(node: Node, screen: Screen) -> Iterator[Node]:
+    """The nodes after this one in reading order, its own descendants first."""
+    return (screen.nodes[index] for index in range(screen.position[node.id] + 1, len(screen.nodes)))
+
+
+def preceding(node: Node, screen: Screen) -> Iterator[Node]:
+    """The nearest nodes before this one, nearest first."""
+    index = screen.position.get(node.id, 0)
+    return reversed(screen.nodes[max(index - LOOK_BACK, 0) : index])
+
+
 def content(node: Node, screen: Screen) -> str:
     """The text that shows in a node."""
     inside = screen.descendants(node) if has_children(node, screen) else (node,)
@@ -40,21 +60,64 @@ def content(node: Node, screen: Screen) -> str:
 def _own_text(node: Node) -> str:
     if "checked" in node.states or "unchecked" in node.states:
         return ""
-    return node.value if node.value is not None else "" if takes_text(node) else node.name
+    if node.value is not None:
+        return node.value
+    return "" if takes_text(node) else node.name
 
 
-def enclosing(node: Node, screen: Screen, roles: Iterable[str]) -> Node | None:
+def enclosing(node: Node, screen: Screen, roles: Collection[str]) -> Node | None:
     """The node itself or its nearest ancestor with one of the roles."""
-    return next((outer for outer in (node, *screen.ancestors(node)) if outer.role in roles), None)
+    if node.role in roles:
+        return node
+    return next((outer for outer in screen.ancestors(node) if outer.role in roles), None)
+
+
+def toggles_after(caption: Node, screen: Screen) -> list[Node]:
+    """The radio buttons or checkboxes that follow a caption, up to the next caption, field or row."""
+    row = enclosing(caption, screen, ("row",))
+    toggles: list[Node] = []
+    text = None  # A text that no toggle has claimed as its label yet.
+    for node in following(caption, screen):
+        if row and enclosing(node, screen, ("row",)) is not row:
+            break
+        if checkable(node):
+            if text and key(text.name) != key(node.name):
+                break
+            toggles.append(node)
+            text = None
+        elif takes_text(node) or (node.name and text):
+            break
+        elif node.name and not (toggles and key(node.name) in key(toggles[-1].name)):
+            text = node
+    return toggles
 
 
 def rows_of(table: Node, screen: Screen) -> list[list[Node]]:
     """The cells of each row, leaving out tables inside it."""
-    rows: dict[str | None, list[Node]] = {}
+    head = detached_header(table, screen)
+    return (_own_rows(head, screen) if head else []) + _own_rows(table, screen)
+
+
+def _own_rows(table: Node, screen: Screen) -> list[list[Node]]:
+    rows: dict[str | int | None, list[Node]] = {}
     for node in screen.descendants(table):
         if node.role in CELLS and enclosing(node, screen, TABLES) is table:
-            rows.setdefault(node.parent if node.parent != table.id else f"y{node.bounds.y}", []).append(node)
+            # A desktop table has no row nodes.
+            rows.setdefault(node.bounds.y if node.parent == table.id else node.parent, []).append(node)
     return list(rows.values())
+
+
+def detached_header(table: Node, screen: Screen) -> Node | None:
+    """To keep a header in place, widget libraries make it a table of its own, right above the body."""
+    above = next((node for node in preceding(table, screen) if node.role in TABLES), None)
+    if above is None or not same_column(above.bounds, table.bounds):
+        return None
+    touches = abs(gap_below(above.bounds, table.bounds)) <= SPLIT_TABLE_GAP
+    first = next((node for node in following(table, screen) if node.role in CELLS), None)
+    if not touches or (first and first.role == "columnheader"):
+        return None
+    roles = {node.role for node in screen.descendants(above)} & CELLS
+    return above if roles == {"columnheader"} else None
 
 
 def cell_under(header: Node, cells: Iterable[Node]) -> Node | None:
@@ -67,23 +130,27 @@ def landmarks(node: Node, screen: Screen) -> list[tuple[str, bool]]:
     found: list[tuple[str, bool]] = []
     for outer in screen.ancestors(node):
         if outer.role in ROWS or outer.role == "generic":
-            start = screen.position[outer.id]
-            beside = (
-                n for n in screen.nodes[start : start + 12] if n is not node and outer in (n, *screen.ancestors(n))
-            )
-            texts = [n.name for n in beside if n.role in TEXTS | {"link"} and n.name and n.name != node.name]
-            found += [(text, outer.role == "row") for text in texts[:3]]
+            found += [(text, outer.role == "row") for text in _first_texts(outer, node, screen)]
         elif outer.name:
             found.append((outer.name, False))
-        if len(found) > 2:
+        if len(found) >= LANDMARKS:
             break
-    index = screen.position.get(node.id, 0)
-    before = reversed(screen.nodes[max(index - LOOK_BACK, 0) : index])
-    heading = next((n.name for n in before if n.role == "heading" and n.name), None)
+    heading = next((n.name for n in preceding(node, screen) if n.role == "heading" and n.name), None)
     return [*found, (heading, False)] if heading else found
 
 
+def _first_texts(box: Node, node: Node, screen: Screen) -> list[str]:
+    """The first texts in a box, without the node's own label and, in a plain box, those of its fellow controls."""
+    first = [n for n in islice(following(box, screen), LANDMARK_REACH) if box in screen.ancestors(n)]
+    fellows = [n for n in first if box.role == "generic" and operable(n) and n.role == node.role]
+    taken = {node.name, *(fellow.name for fellow in fellows)}
+    texts = (n.name for n in first if n.role in TEXTS or n.role == "link")
+    return [text for text in texts if text not in taken and any(map(str.isalnum, text))][:LANDMARKS]
+
+
 def context_of(node: Node, screen: Screen) -> str:
+    """A few words on where the node stands, for a message or a ranker."""
     found = landmarks(node, screen)
-    row = [text[:40] for text, in_row in found if in_row]
-    return f"the row of {', '.join(row)}" if row else found[0][0][:60] if found else ""
+    if row := [text[:40] for text, in_row in found if in_row]:
+        return f"the row of {', '.join(row)}"
+    return found[0][0][:60] if found else ""

@@ -1,18 +1,25 @@
 """Which nodes a target's words name exactly."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 
 from tandem_actions import roles
 from tandem_actions.layout import has_children
-from tandem_actions.scope import body_rows, in_column, nth, within
-from tandem_actions.text import after_label, key, mentions, plain
+from tandem_actions.scope import Scopes, nth
+from tandem_actions.text import after_label, key, mentions, opposed, plain
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 READING = ("read", "expect_value")
-_BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")
+
+_SETTING = ("type", "select", "pick")
+_BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")  # Inbox (3)
+_SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
+_CLICKED_TEXTS = (roles.TEXTS - {"heading"}) | {"img", "image", "row", "canvas"}
+
 Tier = Callable[[Node], bool]
 
 
@@ -20,111 +27,166 @@ def _shows_value(node: Node) -> bool:
     return node.value is not None or roles.takes_text(node) or node.role in ("status", "alert", "meter", "progressbar")
 
 
-def _tiers(verb: str) -> Sequence[Tier]:
-    """The kinds of node that a verb is meant for, likeliest first. A lower kind counts only if no higher one fits."""
-    if verb in READING:
-        return (
-            _shows_value,
-            lambda n: not roles.operable(n) and n.role not in ("columnheader", "heading"),
-            lambda n: True,
-        )
-    if verb == "select":
-        return (
-            lambda n: n.role in ("combobox", "listbox", "radiogroup") or n.role in roles.CHOICES,
-            roles.operable,
-            bool,
-        )
-    if verb == "pick":
-        return lambda n: n.role in roles.CHOICES, roles.operable, bool
-    if verb == "upload":
-        return lambda n: "file" in n.states, bool
-    if verb == "scroll":
-        return lambda n: "scrollable" in n.states, bool
-    if verb == "switch_tab":
-        return lambda n: n.role == "window", bool
-    if verb in ("click", "download"):
-        # A heading or a form that bears a missing button's name does nothing when clicked.
-        return (
-            roles.operable,
-            lambda n: n.role in roles.TEXTS - {"heading"} or n.role in ("img", "image", "row", "canvas"),
-        )
-    return roles.operable, bool
+def _plain_text(node: Node) -> bool:
+    return not roles.operable(node) and node.role not in ("columnheader", "heading")
+
+
+def _list_or_choice(node: Node) -> bool:
+    return node.role in ("combobox", "listbox", "radiogroup") or node.role in roles.CHOICES
+
+
+def _anything(node: Node) -> bool:
+    return True
+
+
+# A heading or a form that bears a missing button's name does nothing when clicked.
+_CLICKED: Sequence[Tier] = (roles.operable, lambda node: node.role in _CLICKED_TEXTS)
+_READ: Sequence[Tier] = (_shows_value, _plain_text, _anything)
+_TIERS: dict[str, Sequence[Tier]] = {
+    "read": _READ,
+    "expect_value": _READ,
+    "click": _CLICKED,
+    "download": _CLICKED,
+    "select": (_list_or_choice, roles.operable, _anything),
+    "pick": (lambda node: node.role in roles.CHOICES, roles.operable, _anything),
+    "upload": (lambda node: "file" in node.states, _anything),
+    "scroll": (lambda node: "scrollable" in node.states, _anything),
+    "switch_tab": (lambda node: node.role == "window", _anything),
+}
+"""The kinds of node that a verb is meant for, likeliest first. A lower kind counts only if no higher one fits."""
 
 
 def exact(phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> tuple[list[Node], Query | None]:
     """The nodes that fit best, and the reading by which they do. More than one is a tie."""
-    labelled = [(query, list(_labelled(query, verb, nodes, screen))) for query in phrase.readings]
-    for reachable in (True, False):
-        for tier in (*_tiers(verb), None):
-            for query, groups in labelled:
-                if tier is None and not (query.role or query.ref):
-                    continue  # A role word or an id may ask for any kind of node.
-                for group in groups:
-                    fit = [n for n in group if (not tier or tier(n)) and ("blocked" not in n.states) == reachable]
-                    # Counting goes by the role word, whatever the verb would prefer.
-                    if query.role and not query.label and len(fit) < len(group) and tier:
-                        fit = [n for n in group if ("blocked" not in n.states) == reachable] if fit else []
-                    if verb == "click" and fit and not roles.operable(fit[0]) and _shadowed(query, nodes):
-                        continue
-                    if found := _narrow(query, verb, fit, screen):
-                        return found, query
-    return [], None
+    return Matcher(verb, nodes, screen).best(phrase)
 
 
-def _shadowed(query: Query, nodes: Sequence[Node]) -> bool:
-    """The word `Save` on a page whose button is `Save changes` is not what a click is meant for."""
-    start = plain(query.label) + " "
-    return not (query.role or query.scope) and any(
-        n.role == "button" and plain(n.name).startswith(start) for n in nodes
-    )
+class Matcher:
+    """Matches words against the nodes that one verb may act on."""
 
+    def __init__(self, verb: str, nodes: Sequence[Node], screen: Screen) -> None:
+        self.scopes = Scopes(screen)
+        self._verb, self._nodes, self._screen = verb, nodes, screen
 
-def _labelled(query: Query, verb: str, nodes: Sequence[Node], screen: Screen) -> Iterator[list[Node]]:
-    """The nodes in the query's scope that its label fits: by name, and then less directly."""
-    if query.ref:
-        yield [node for node in nodes if node.id == query.ref]
-        return
-    wanted = key(query.label)
-    if not wanted:
-        groups = [body_rows(roles.with_role(list(nodes), query.role), screen) if query.role else list(nodes)]
-    else:
-        groups = [[node for node in nodes if node.name and key(node.name) == wanted]]
-        groups.append([node for node in nodes if node.aliases and wanted in map(key, node.aliases)])
-        groups[1] += [n for n in nodes if n.name[-1:] in ")）" and key(_BADGE.sub("", n.name)) == wanted]
-        groups[1] += [n for n in nodes if n.role == "searchbox" and n not in groups[1]] * (wanted in ("search", "搜索"))
-        if verb in READING:
-            inline = [n for n in nodes if n.role not in roles.TOGGLES and after_label(n.name, query.label)]
-            groups[0] = list(dict.fromkeys(groups[0] + inline))
-        elif verb == "switch_tab":
-            windows = [node for node in nodes if node.role == "window"]
-            groups.append([n for n in windows if mentions(n.name, query.label) or mentions(n.url, query.label)])
-            groups.append(nth(windows, int(wanted) if wanted.isdecimal() else -1 if wanted == "new" else 0))
-        elif query.scope:
-            # In a row, a button is often named for a screen reader: "Delete Carol".
-            groups.append(
-                [n for n in nodes if key(n.name) == wanted + key(query.scope.label)] if query.scope.label else []
-            )
-        elif verb != "type":
-            groups.append([n for n in nodes if n.value and n.role in ("combobox", "cell") and key(n.value) == wanted])
-    for group in groups:
-        yield within(query.scope, group, screen) if query.scope and group else group
-    if query.scope and wanted:
-        cell = {node.id for node in in_column(query, screen)}
-        yield [node for node in nodes if node.id in cell] if cell else []
+    def best(self, phrase: Phrase) -> tuple[list[Node], Query | None]:
+        """What is not behind a dialog comes first, then the likelier kind of node, then the more literal reading."""
+        groups = cache(lambda query: [group for group in self._groups(query) if group])
+        passes = [(tier, phrase.readings) for tier in _TIERS.get(self._verb, (roles.operable, _anything))]
+        # A role word or an id may ask for any kind of node.
+        passes.append((_anything, tuple(query for query in phrase.readings if query.role or query.ref)))
+        for blocked in (False, True):
+            for tier, readings in passes:
+                for query in readings:
+                    for group in groups(query):
+                        reached = [node for node in group if ("blocked" in node.states) == blocked]
+                        if found := self._choose(query, reached, tier):
+                            return found, query
+        return [], None
 
-
-def _narrow(query: Query, verb: str, nodes: list[Node], screen: Screen) -> list[Node]:
-    nodes = roles.with_role(nodes, query.role) if query.label else nodes
-    if len(nodes) > 1 and query.label:
-        # A cell and the link in it are one thing: act on the inner one, and read the outer one.
-        ids = {node.id for node in nodes}
-        if verb in READING:
-            nodes = [node for node in nodes if not any(outer.id in ids for outer in screen.ancestors(node))]
+    def _groups(self, query: Query) -> Iterator[list[Node]]:
+        """The nodes in the query's context that its label fits: by name, and then less directly."""
+        if query.ref:
+            yield [node for node in self._nodes if node.id == query.ref]
+            return
+        if not key(query.label):
+            groups = [self.scopes.of_role(query.role, self._nodes) if query.role else list(self._nodes)]
         else:
-            outers = {outer.id for node in nodes for outer in screen.ancestors(node)}
-            nodes = [node for node in nodes if node.id not in outers]
-    if query.ordinal is not None:
-        return nth(nodes, query.ordinal)
-    if len(nodes) > 1 and verb in READING:
-        nodes = [node for node in nodes if has_children(node, screen) or after_label(node.name, query.label)] or nodes
-    return [node for node in nodes if node.name.strip() == query.label] or nodes
+            groups = [self._by_name(query.label), self._by_alias(query.label), *self._indirectly(query)]
+        for group in groups:
+            yield self.scopes.within(query.scope, group) if query.scope and group else group
+        if key(query.label) and (query.scope or (self._verb in _SETTING and not any(groups))):
+            # A column's header labels its cells and the fields in them.
+            column = self.scopes.in_column(query.label, query.scope)
+            found = [node for node in self._nodes if node.id in column] if column else []
+            yield found if query.scope else list(filter(roles.operable, found))
+
+    def _by_name(self, label: str) -> list[Node]:
+        found = [node for node in self._names.get(key(label), ()) if not opposed(label, node.name)]
+        if self._verb not in READING:
+            return found
+        word, named = plain(label).strip(" :").partition(" ")[0], {node.id for node in found}
+        inline = (node for node in self._nodes if word in plain(node.name) and node.id not in named)
+        return found + [node for node in inline if node.role not in roles.TOGGLES and after_label(node.name, label)]
+
+    def _by_alias(self, label: str) -> list[Node]:
+        return self._aliases.get(key(label), [])
+
+    def _indirectly(self, query: Query) -> Iterator[list[Node]]:
+        wanted = key(query.label)
+        if self._verb in READING:
+            return
+        if self._verb == "switch_tab":
+            windows = [node for node in self._nodes if node.role == "window"]
+            yield [n for n in windows if mentions(n.name, query.label) or mentions(n.url, query.label)]
+            if wanted.isdecimal() or wanted == "new":
+                yield nth(windows, -1 if wanted == "new" else int(wanted))
+        elif self._verb == "read_table":
+            yield self.scopes.within(Query(query.label), self._nodes)
+        elif query.scope and query.scope.label:
+            # In a row, a button is often named for a screen reader: "Delete Carol".
+            yield self._names.get(wanted + key(query.scope.label), [])
+        elif not query.scope and self._verb != "type":
+            yield [n for n in self._nodes if n.value and n.role in ("combobox", "cell") and key(n.value) == wanted]
+
+    def _choose(self, query: Query, group: list[Node], tier: Tier) -> list[Node]:
+        nodes = list(filter(tier, group))
+        if not nodes:
+            return []
+        if query.role and not query.label:
+            nodes = group  # Counting goes by the role word, whatever the verb would prefer.
+        if self._verb == "click" and not roles.operable(nodes[0]) and self._shadowed(query):
+            return []
+        if not query.label:
+            return nth(nodes, query.ordinal)
+        nodes = self._unnested(roles.with_role(nodes, query.role))
+        if query.ordinal is not None:
+            return nth(nodes, query.ordinal)
+        if self._verb in READING:
+            with_value = (n for n in nodes if has_children(n, self._screen) or after_label(n.name, query.label))
+            nodes = list(with_value) or nodes
+        return [node for node in nodes if node.name.strip() == query.label] or nodes
+
+    def _unnested(self, nodes: list[Node]) -> list[Node]:
+        """A cell and the link in it are one thing: act on the inner one, and read the outer one."""
+        if len(nodes) < 2:
+            return nodes
+        if self._verb in READING:
+            ids = {node.id for node in nodes}
+            return [node for node in nodes if not any(outer.id in ids for outer in self._screen.ancestors(node))]
+        outers = {outer.id for node in nodes for outer in self._screen.ancestors(node)}
+        return [node for node in nodes if node.id not in outers]
+
+    def _shadowed(self, query: Query) -> bool:
+        """The word `Save` on a page whose button is `Save changes` is not what a click is meant for."""
+        if query.role or query.scope:
+            return False
+        start = plain(query.label) + " "
+        return any(node.role == "button" and plain(node.name).startswith(start) for node in self._nodes)
+
+    @cached_property
+    def _names(self) -> dict[str, list[Node]]:
+        nodes: dict[str, list[Node]] = defaultdict(list)
+        for node in self._nodes:
+            if node.name:
+                nodes[key(node.name)].append(node)
+        return nodes
+
+    @cached_property
+    def _aliases(self) -> dict[str, list[Node]]:
+        nodes: dict[str, list[Node]] = defaultdict(list)
+        for node in self._nodes:
+            if aliases := _other_names(node):
+                for alias in set(map(key, aliases)):
+                    nodes[alias].append(node)
+        return nodes
+
+
+def _other_names(node: Node) -> tuple[str, ...]:
+    name = node.name
+    if node.role == "searchbox":
+        return (*node.aliases, "search", "搜索")
+    if name.endswith((")", "）")):
+        return (*node.aliases, _BADGE.sub("", name))
+    if name[:1].isdigit() and node.role in ("link", "heading"):
+        return (*node.aliases, _SECTION_NUMBER.sub("", name))
+    return node.aliases

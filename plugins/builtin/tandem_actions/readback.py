@@ -6,15 +6,22 @@ from attrs import evolve
 
 from tandem_actions import roles
 from tandem_actions.candidates import choices
-from tandem_actions.layout import content, same_line
+from tandem_actions.expectations import QUOTED_CHARACTERS
+from tandem_actions.layout import content, gap_right, same_line
+from tandem_actions.reading import toggle_state
 from tandem_actions.text import holds, key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
-from tandem_core.plan import Phrase, Query
+from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 
 GONE = Verdict("unconfirmed", "the target left the screen before it could be read back")
+# How far, in pixels, to the left and right of its own field a widget may draw its choice.
+CHOICE_REACH_LEFT = 300
+CHOICE_REACH_RIGHT = 60
+
+_PICKED_KINDS = ("date", "time", "datetime-local", "month", "week", "color")
 
 
 def current(node: Node, screen: Screen) -> Node | None:
@@ -34,44 +41,48 @@ def typed(attempt: Attempt, situation: Situation, text: str) -> Verdict:
     node = current(attempt.target, screen)
     if node is None or "terminal" in node.states:
         return GONE
-    value = node.value if node.value is not None else content(node, screen) if node.role != "cell" else ""
-    if "password" in node.states:
-        right = (
-            bool(value)
-            if attempt.step.secrets
-            else len(value) in (len(attempt.step.text), len(attempt.step.text.encode("utf-16-le", "replace")) // 2)
-        )
-    elif node.kind in ("date", "time", "datetime-local", "month", "week", "color"):
+    value = node.value
+    if value is None:
+        value = "" if node.role == "cell" else content(node, screen)
+    return _read_back(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
+
+
+def _read_back(right: bool, evidence: str) -> Verdict:
+    return Verdict("achieved" if right else "pending", evidence)
+
+
+def _has_text(field: Node, value: str, text: str, step: Step) -> bool:
+    if "password" in field.states:
+        # Only the length shows, which a browser counts in UTF-16 units. A secret's is not known here.
+        lengths = len(step.text), len(step.text.encode("utf-16-le", "replace")) // 2
+        return bool(value) if step.secrets else len(value) in lengths
+    if field.kind in _PICKED_KINDS:
         # The executor turns a spelled-out date into the field's own form, and fails if it cannot.
-        right = bool(value) == bool(text) and (not re.fullmatch(r"\d{4}-\d\d-\d\d", text) or value.startswith(text))
-    else:
-        right = holds(value, text) or (node.role == "cell" and any(holds(alias, text) for alias in node.aliases))
-    return Verdict("achieved" if right else "pending", f'the field holds "{value[:200]}"')
+        return value.startswith(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else bool(value) == bool(text)
+    # A spreadsheet's cell shows a formula's result, and has the formula as an alias.
+    return holds(value, text) or (field.role == "cell" and any(holds(alias, text) for alias in field.aliases))
 
 
 def _typed_at_caret(attempt: Attempt, situation: Situation, text: str) -> Verdict:
     screen, before = situation.screen, situation.previous
     was = before.get(before.view.focused) if before else None
     node = screen.get(was.id) if was else None
-    changed = screen.digest != attempt.before
-    if (
-        was
-        and node
-        and roles.takes_text(node)
-        and node.role != "cell"
-        and not {"terminal", "password"} & set(node.states)
-    ):
+    if was and node and _shows_its_text(node):
         value = node.value or ""
         if value != (was.value or "") and (plain(text) in plain(value) or holds(value, text)):
             return Verdict("achieved", "the text is in the focused field")
         if screen.view.focused == node.id and not re.search(r"[\n\t]", text) and value != text:
-            return Verdict("pending", f'the focused field holds "{value[-200:]}"')
-    drawn = any(
-        past.target and ("visual" in past.target.states or past.target.role == "canvas") for past in situation.history
-    )
-    if not changed and screen.view.url and not drawn and not (node and roles.takes_text(node)):
+            return Verdict("pending", f'the focused field holds "{value[-QUOTED_CHARACTERS:]}"')
+    targets = (past.target for past in situation.history if past.target)
+    drawn = any("visual" in target.states or target.role == "canvas" for target in targets)
+    in_field = node is not None and roles.takes_text(node)
+    if screen.digest == attempt.before and screen.view.url and not drawn and not in_field:
         return Verdict("failed", 'nothing had the caret. Name the field: type "..." into FIELD')
     return Verdict("unconfirmed", "the text could not be read back")
+
+
+def _shows_its_text(node: Node) -> bool:
+    return roles.takes_text(node) and node.role != "cell" and not {"terminal", "password"} & set(node.states)
 
 
 def toggled(attempt: Attempt, situation: Situation, _: str) -> Verdict:
@@ -81,7 +92,7 @@ def toggled(attempt: Attempt, situation: Situation, _: str) -> Verdict:
         return GONE
     checked = "checked" in node.states
     right = "mixed" not in node.states and checked == (attempt.step.verb != "uncheck")
-    return Verdict("achieved" if right else "pending", f"it is {'checked' if checked else 'unchecked'}")
+    return _read_back(right, f"it is {toggle_state(node)}")
 
 
 def selected(attempt: Attempt, situation: Situation, text: str) -> Verdict:
@@ -93,7 +104,7 @@ def selected(attempt: Attempt, situation: Situation, text: str) -> Verdict:
             return GONE
         value, wanted = owner.value or "", action.text or ""
         right = key(value) == key(wanted) or ("multiple" in owner.states and mentions(value, wanted))
-        return Verdict("achieved" if right else "pending", f'it shows "{value[:200]}"')
+        return _read_back(right, f'it shows "{value[:QUOTED_CHARACTERS]}"')
     if attempt.step.template is None:
         return picked(attempt, situation, text)
     step = attempt.step
@@ -122,20 +133,23 @@ def picked(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     changed = screen.digest != attempt.before
     if not attempt.earlier or (owner is None and changed):
         return Verdict("achieved" if changed else "unconfirmed", "the choice was clicked, and cannot be read back")
-    # Widgets show the choice in their value, their name, or a text drawn over or beside their own field.
-    box = (owner or origin).bounds
-    beside = [n for n in screen.nodes if same_line(n.bounds, box) and n.role not in roles.CHOICES and n is not now]
-    near = [n for n in beside if n.bounds.x < box.x + box.width + 60 and n.bounds.x + n.bounds.width > box.x - 300]
-    shown = "\n".join(text for n in near for text in (n.name, n.value) if text)
-    if changed and (
-        mentions(shown, option.name) or mentions(shown, attempt.step.target.words if attempt.step.target else "")
-    ):
+    shown, asked = _text_around(owner or origin, option, screen), attempt.step.target
+    if changed and (mentions(shown, option.name) or (asked and mentions(shown, asked.words))):
         return Verdict("achieved", f'it shows "{option.name}"')
-    if (
-        changed
-        and owner
-        and owner.role not in roles.FIELDS
-        and (owner.name, owner.value) == (origin.name, origin.value)
-    ):
+    if owner is None:
+        return Verdict("pending", 'it shows ""')
+    if changed and owner.role not in roles.FIELDS and (owner.name, owner.value) == (origin.name, origin.value):
         return Verdict("unconfirmed", "the choice was clicked, and its menu shows no value")
-    return Verdict("pending", f'it shows "{(owner and (owner.value or owner.name)) or ""}"')
+    return Verdict("pending", f'it shows "{owner.value or owner.name}"')
+
+
+def _text_around(widget: Node, option: Node, screen: Screen) -> str:
+    """Widgets show their choice in their value, their name, or a text drawn over or beside their own field."""
+    box = widget.bounds
+    beside = (
+        node
+        for node in screen.nodes
+        if same_line(node.bounds, box) and node.role not in roles.CHOICES and node.id != option.id
+        if gap_right(box, node.bounds) < CHOICE_REACH_RIGHT and gap_right(node.bounds, box) < CHOICE_REACH_LEFT
+    )
+    return "\n".join(text for node in beside for text in (node.name, node.value) if text)

@@ -16,7 +16,7 @@ TEXTS = CELLS | {"text", "heading", "term", "definition", "listitem", "paragraph
 GROUPS = frozenset({"region", "group", "radiogroup", "form", "tabpanel", "article", "complementary", "generic"})
 _OPERABLE_STATES = frozenset({"clickable", "editable", "draggable", "file", "visual", "checked", "unchecked"})
 
-# What a role word covers: first strictly, then as people loosely use it.
+# What a role word covers: first roles that fit strictly, then the roles and states that people loosely call so.
 _WORDS: dict[str, tuple[set[str] | frozenset[str], set[str] | frozenset[str]]] = {
     "button": ({"button"}, BUTTONS | {"radio", "switch", "clickable"}),
     "link": ({"link"}, BUTTONS | {"clickable"}),
@@ -51,6 +51,10 @@ def checkable(node: Node) -> bool:
     return node.role in TOGGLES or "checked" in node.states or "unchecked" in node.states
 
 
+def unchecked(node: Node) -> bool:
+    return "checked" not in node.states and "mixed" not in node.states
+
+
 def takes_text(node: Node) -> bool:
     return node.role in FIELDS or "editable" in node.states
 
@@ -60,8 +64,9 @@ def with_role(nodes: list[Node], word: str | None, loosely: bool = True) -> list
     if word is None:
         return nodes
     strict, loose = _WORDS.get(word, ({word}, set()))
-    return [node for node in nodes if node.role in strict] or [
-        node
-        for node in (nodes if loosely else ())
-        if node.role in loose or "visual" in node.states or any(state in loose for state in node.states)
+    found = [node for node in nodes if node.role in strict]
+    if found or not loosely:
+        return found
+    return [
+        node for node in nodes if node.role in loose or "visual" in node.states or not loose.isdisjoint(node.states)
     ]

@@ -6,8 +6,13 @@ from tandem_actions import expectations, readback
 from tandem_actions.compiler import selects
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
+from tandem_core.plan import Step
+from tandem_core.protocol import Receipt
+from tandem_core.screen import Screen
 from tandem_core.stages import Situation, VerifyRequest
-from tandem_core.task import Check
+from tandem_core.task import Check, Requirement
+
+OUTPUT_TAIL = 400
 
 _RULES = expectations.RULES | {
     "type": readback.typed,
@@ -30,11 +35,10 @@ class RuleVerifier:
             return _final(situation)
         changed = attempt.delivered and situation.screen.digest != attempt.before
         rule = _RULES.get("select" if selects(attempt) else attempt.step.verb)
-        verdict = (
-            rule(attempt, situation, self._secrets.mask(attempt.step.text))
-            if rule
-            else _acted(attempt, situation, changed)
-        )
+        if rule:
+            verdict = rule(attempt, situation, self._secrets.mask(attempt.step.text))
+        else:
+            verdict = _acted(attempt, situation, changed)
         return evolve(verdict, state_changed=changed)
 
 
@@ -43,17 +47,13 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
     if receipt is None:
         return Verdict("pending" if step.verb == "wait" and situation.patient else "achieved")
     if step.verb == "run":
-        if problems := (step.check or Check(step.text)).problems(receipt):
-            return Verdict(
-                "failed", "; ".join([*problems, (receipt.stderr or receipt.stdout).strip()[-400:]]).strip("; ")
-            )
-        if step.name and receipt.message:
-            return Verdict("failed", receipt.message)
-        return Verdict("achieved", "exit code 0", outputs={step.name: receipt.stdout.strip()} if step.name else {})
+        return _ran(step, receipt)
     if step.verb in _SHOWN_BY_RECEIPT:
         return Verdict("achieved", receipt.stdout or receipt.message)
     if changed:
         return Verdict("achieved", "the screen changed")
+    if _target_changed(attempt, situation.screen):
+        return Verdict("achieved", "the target moved or changed its look")
     if situation.screen.view.busy and situation.patient:
         return expectations.STILL_WORKING
     before, view = situation.previous, situation.screen.view
@@ -64,21 +64,42 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
     return Verdict("unconfirmed", "delivered, but nothing visibly changed")
 
 
+def _ran(step: Step, receipt: Receipt) -> Verdict:
+    if problems := (step.check or Check(step.text)).problems(receipt):
+        output = (receipt.stderr or receipt.stdout).strip()[-OUTPUT_TAIL:]
+        return Verdict("failed", "; ".join(filter(None, [*problems, output])))
+    if step.name and receipt.message:
+        return Verdict("failed", receipt.message)
+    return Verdict("achieved", "exit code 0", outputs={step.name: receipt.stdout.strip()} if step.name else {})
+
+
+def _target_changed(attempt: Attempt, screen: Screen) -> bool:
+    """Changes that the screen's digest leaves out: a dragged box's place or size, and a clicked graphic's colour."""
+    was = attempt.target
+    now = screen.get(was.id) if was else None
+    if was is None or now is None:
+        return False
+    if attempt.step.verb == "drag":
+        # A target that was scrolled into view has moved whatever the drag did.
+        return "offscreen" not in was.states and now.bounds != was.bounds
+    return attempt.step.verb == "click" and now.aliases != was.aliases
+
+
 def _is_field(attempt: Attempt) -> bool:
     return attempt.target is not None and "editable" in attempt.target.states
+
+
+def _checked(requirement: Requirement, probe: Verdict | None) -> RequirementCheck:
+    if probe is None:
+        return RequirementCheck(requirement.id, False, "no rule can check this")
+    return RequirementCheck(requirement.id, probe.passed, probe.evidence)
 
 
 def _final(situation: Situation) -> Verdict:
     """Given steps that all passed are done. A planner's claim needs a passing expectation or check behind it."""
     history = situation.history
     probed = {a.step.template: a.verdict for a in history if a.step.closing and a.step.verb == "expect_file"}
-    checks = tuple(
-        RequirementCheck(
-            r.id, bool(verdict and verdict.passed), verdict.evidence if verdict else "no rule can check this"
-        )
-        for r in situation.requirements
-        for verdict in [probed.get(r.output_path or "")]
-    )
+    checks = tuple(_checked(wanted, probed.get(wanted.output_path or "")) for wanted in situation.requirements)
     last = history[-1] if history else None
     proven = last and last.verdict and last.verdict.outcome == "achieved" and (last.step.observes or last.step.closing)
     if not all(check.met for check in checks):

@@ -1,164 +1,179 @@
 """Narrowing nodes to a context: `in the row of Carol`, `in the Billing section`, `in the second dialog`."""
 
-from collections.abc import Sequence
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from tandem_actions import roles
-from tandem_actions.layout import cell_under, enclosing, has_children, rows_of, same_column, same_line
+from tandem_actions.belonging import belonging_to, is_container
+from tandem_actions.layout import cell_under, enclosing, has_children, rows_of
 from tandem_actions.text import key, mentions, plain
 from tandem_core.plan import Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
-_WRAPPERS = roles.TEXTS - roles.ROWS | {"generic", "banner", "contentinfo", "link"}
+MAX_LOOSE_ANCHORS = 30
+"""A text that stands this often outside any row or container is too common to be a context."""
+
+_DRAWN_WITHOUT_ROLE = (None, "row", "region", "listitem", "form", "list", "table", "dialog", "menu")
+"""People say these words of boxes that only look the part."""
 
 
 def nth(nodes: list[Node], ordinal: int | None) -> list[Node]:
+    """All nodes, or the one that the ordinal counts to. -1 is the last."""
     if ordinal is None:
         return nodes
-    return nodes[-1:] if ordinal == -1 else nodes[ordinal - 1 : ordinal] if ordinal > 0 else []
-
-
-def body_rows(nodes: list[Node], screen: Screen) -> list[Node]:
-    """People count a table's rows from below its header."""
-    return [n for n in nodes if n.role != "row" or not any(c.role == "columnheader" for c in screen.descendants(n))]
-
-
-def anchors(scope: Query, screen: Screen) -> list[Node]:
-    """The nodes that a context names: containers, or texts that stand with the target."""
-    nodes = [node for node in screen.nodes if "blocked" not in node.states] or list(screen.nodes)
-    if scope.ref:
-        return [node for node in nodes if node.id == scope.ref]
-    if scope.scope:
-        nodes = within(scope.scope, nodes, screen)
-    if not scope.label:
-        return nth(body_rows(roles.with_role(nodes, scope.role), screen), scope.ordinal) if scope.role else []
-    wanted, word = key(scope.label), max(plain(scope.label).split(), key=len, default="")
-    # What is typed in a search box names no row.
-    texts = [(n, t) for n in nodes for t in (n.name, n.value if n.parent else None, *n.aliases) if t]
-    whole = [node for node, text in texts if key(text) == wanted]
-    partly = [node for node, text in texts if word in plain(text) and mentions(text, scope.label)]
-    for found in (whole, partly) if scope.role else ():
-        outers = (_holder(node, scope.role or "", screen) for node in found)
-        if holders := list(dict.fromkeys(filter(None, outers))):
-            return nth(holders, scope.ordinal)
-    if scope.role not in (None, "row", "region", "listitem", "form", "list", "table", "dialog", "menu"):
+    if not 0 < abs(ordinal) <= len(nodes):
         return []
-    containers = [node for node in whole if has_children(node, screen) and node.role not in roles.CELLS]
-    passive = [node for node in whole if not roles.operable(node)]
-    in_rows = [node for node in whole if enclosing(node, screen, roles.ROWS)]
-    return nth(list(dict.fromkeys(containers or passive + in_rows or whole or partly)), scope.ordinal)
+    return [nodes[ordinal - 1 if ordinal > 0 else ordinal]]
 
 
-def _holder(node: Node, role: str, screen: Screen) -> Node | None:
-    if role in ("region", "form") and not has_children(node, screen):
-        return None  # A form or a region around a heading may hold other sections too.
-    chain = [node, *screen.ancestors(node)]
-    found = roles.with_role(chain, role, loosely=False) or [n for n in chain if n.role in roles.ROWS and role == "row"]
-    # A page that is laid out as one big table has rows that are no record's.
-    return found[0] if found and not (node.role == "heading" and found[0].role == "row") else None
+class Scopes:
+    """Resolves contexts on one screen. A phrase's readings share most of theirs, so answers are kept."""
 
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._anchors: dict[Query, list[Node]] = {}
 
-def within(scope: Query, nodes: Sequence[Node], screen: Screen) -> list[Node]:
-    found = {node.id for anchor in anchors(scope, screen) for node in around(anchor, nodes, screen)}
-    return [node for node in nodes if node.id in found]
+    def within(self, scope: Query, nodes: Sequence[Node]) -> list[Node]:
+        """Those of `nodes` that stand in the context."""
+        anchors, screen = self.anchors(scope), self._screen
+        if not anchors:
+            # A box without a role is a dialog too, if it blocks the rest of the screen.
+            blocks = scope == Query(role="dialog") and len(self._reachable) < len(screen.nodes)
+            return [node for node in nodes if "blocked" not in node.states] if blocks else []
+        loose = [a for a in anchors if not is_container(a, screen) and not enclosing(a, screen, roles.ROWS)]
+        if len(loose) > MAX_LOOSE_ANCHORS:
+            return []
+        by_id = {node.id: node for node in nodes}
+        found = {node.id for anchor in anchors for node in belonging_to(anchor, by_id, screen)}
+        return [node for node in nodes if node.id in found]
 
+    def anchors(self, scope: Query) -> list[Node]:
+        """The nodes that a context names: containers, or texts that stand with the target."""
+        if scope not in self._anchors:
+            self._anchors[scope] = self._find(scope)
+        return self._anchors[scope]
 
-def around(anchor: Node, nodes: Sequence[Node], screen: Screen) -> list[Node]:
-    """Those of `nodes` that belong to the anchor, and never those of the record next to it."""
-    if has_children(anchor, screen) and anchor.role not in roles.CELLS | {"heading"}:
-        return _inside(anchor, nodes, screen)
-    heading = enclosing(anchor, screen, ("heading",))
-    if heading and (found := _among(_section(heading, screen), nodes)):
+    def in_column(self, label: str, scope: Query | None) -> set[str]:
+        """The ids of the cells under a header and of all in them: in the context's rows, or else in every row."""
+        screen, wanted = self._screen, key(label)
+        rows = {row.id for a in self.anchors(scope) if (row := enclosing(a, screen, ("row",)))} if scope else None
+        if rows == set():
+            return set()
+        found: set[str] = set()
+        for headers, *body in self._tables:
+            for header in headers:
+                if wanted in (key(node.name) for node in (header, *screen.descendants(header))):
+                    cells = (cell_under(header, row) for row in body if rows is None or row[0].parent in rows)
+                    found.update(n.id for cell in filter(None, cells) for n in (cell, *screen.descendants(cell)))
         return found
-    branch = anchor
-    for outer in (*screen.ancestors(anchor), None):
-        region = screen.descendants(outer) if outer else screen.nodes
-        if outer and outer.role in roles.ROWS:
-            return [node for node in _inside(outer, nodes, screen) if node is not anchor]
-        found = [node for node in _among(region, nodes) if node is not anchor]
-        beside = [node for node in found if same_line(node.bounds, branch.bounds)]
-        if beside and _in_columns(branch, beside, nodes):
-            return beside
-        if branch is not anchor and any(_alike(branch, other, screen) for other in region):
-            break  # The branch is one of several records, so what lies outside it is another's or nobody's.
-        if found:
-            pool = beside or ([] if heading or not outer else found)
-            return [node for node in pool if not _rival(node, anchor, region, screen)]
-        if outer and outer.role not in _WRAPPERS:
-            break
-        branch = outer or branch
-    return []
+
+    def of_role(self, role: str, nodes: Iterable[Node]) -> list[Node]:
+        """What a role word without a label stands for, as people count: rows from below the header, whole cards."""
+        found = roles.with_role(list(nodes), role)
+        if role == "row":
+            return [row for row in found if not self._is_header(row)]
+        if role == "listitem" and not any(node.role in roles.ROWS for node in found):
+            return self._cards(found) or [node for node in found if node.role not in roles.GROUPS]
+        return found
+
+    def _find(self, scope: Query) -> list[Node]:
+        if scope.ref:
+            return [node for node in self._reachable if node.id == scope.ref]
+        if not scope.label:
+            return self._counted(scope) if scope.role else []
+        whole, partly = self._saying(scope)
+        for found in (whole, partly):
+            holders = (self._holder(node, scope.role) for node in found) if scope.role else ()
+            if distinct := _distinct(filter(None, holders)):
+                return nth(distinct, scope.ordinal)
+        if scope.role not in _DRAWN_WITHOUT_ROLE:
+            return []
+        screen = self._screen
+        containers = [node for node in whole if has_children(node, screen) and node.role not in roles.CELLS]
+        # A link in the page's menu may say the same as a section's title. One in a row does name that row.
+        titles = [node for node in whole if not roles.operable(node) or enclosing(node, screen, roles.ROWS)]
+        return nth(_distinct(containers or titles or whole or partly), scope.ordinal)
+
+    def _counted(self, scope: Query) -> list[Node]:
+        """For `the dialog` or `the second row`."""
+        assert scope.role
+        nodes = self.within(scope.scope, self._reachable) if scope.scope else self._reachable
+        found = self.of_role(scope.role, nodes)
+        if scope.role not in ("row", "listitem"):
+            return nth(found, scope.ordinal)
+        # Each table and each list has a second row of its own.
+        siblings: dict[str | None, list[Node]] = defaultdict(list)
+        for node in found:
+            siblings[node.parent].append(node)
+        return [node for family in siblings.values() for node in nth(family, scope.ordinal)]
+
+    def _saying(self, scope: Query) -> tuple[list[Node], list[Node]]:
+        """The nodes whose whole text is the context's label, and those that have it among other words."""
+        longest_word = max(plain(scope.label).split(), key=len, default="")
+        whole = self._by_key.get(key(scope.label), [])
+        partly = [n for n, text in self._texts if longest_word in text and mentions(text, scope.label)]
+        if scope.scope is None:
+            return whole, partly
+        if scope.scope.role == "columnheader":
+            inside = self.in_column(scope.scope.label, None)
+        else:
+            inside = {node.id for node in self.within(scope.scope, self._reachable)}
+        return [n for n in whole if n.id in inside], [n for n in partly if n.id in inside]
+
+    def _holder(self, node: Node, role: str) -> Node | None:
+        """The nearest node of that role around a text."""
+        if role in ("region", "form") and not has_children(node, self._screen):
+            return None  # A form or a region around a heading may hold other sections too.
+        chain = [node, *self._screen.ancestors(node)]
+        found = roles.with_role(chain, role, loosely=False)
+        if not found and role == "row":
+            found = [outer for outer in chain if outer.role in roles.ROWS]
+        # A page that is laid out as one big table has rows that are no record's.
+        if not found or (node.role == "heading" and found[0].role == "row"):
+            return None
+        return found[0]
+
+    def _is_header(self, row: Node) -> bool:
+        return row.role == "row" and any(cell.role == "columnheader" for cell in self._screen.descendants(row))
+
+    def _cards(self, boxes: list[Node]) -> list[Node]:
+        """The outermost boxes that have one heading each."""
+        screen, ids = self._screen, {box.id for box in boxes}
+        headings: dict[str, int] = defaultdict(int)
+        for heading in (node for node in screen.nodes if node.role == "heading"):
+            for outer in screen.ancestors(heading):
+                headings[outer.id] += 1
+        titled = {box_id for box_id in ids if headings[box_id] == 1}
+        return [box for box in boxes if box.id in titled and box.parent not in titled]
+
+    @cached_property
+    def _reachable(self) -> list[Node]:
+        return [node for node in self._screen.nodes if "blocked" not in node.states] or list(self._screen.nodes)
+
+    @cached_property
+    def _texts(self) -> list[tuple[Node, str]]:
+        # What is typed in a search box that stands alone names no row.
+        return [
+            (node, plain(text))
+            for node in self._reachable
+            for text in (node.name, node.value if node.parent else None, *node.aliases)
+            if text
+        ]
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Node]]:
+        nodes: dict[str, list[Node]] = defaultdict(list)
+        for node, text in self._texts:
+            nodes[key(text)].append(node)
+        return nodes
+
+    @cached_property
+    def _tables(self) -> list[list[list[Node]]]:
+        tables = (rows_of(node, self._screen) for node in self._reachable if node.role in roles.TABLES)
+        return [rows for rows in tables if rows]
 
 
-def _among(region: Sequence[Node], nodes: Sequence[Node]) -> list[Node]:
-    ids = {node.id for node in region}
-    return [node for node in nodes if node.id in ids]
-
-
-def _inside(container: Node, nodes: Sequence[Node], screen: Screen) -> list[Node]:
-    """A row's own nodes count before those of rows nested in it."""
-    if container.role not in roles.ROWS:
-        return _among(screen.descendants(container), nodes)
-    found = _among((container, *screen.descendants(container)), nodes)
-    return [node for node in found if enclosing(node, screen, roles.ROWS) is container] or found
-
-
-def _section(heading: Node, screen: Screen) -> list[Node]:
-    """From a heading to the next one of its size, inside whatever holds it."""
-    height = heading.bounds.height or 1
-    holders = (n for n in screen.ancestors(heading) if n.role not in _WRAPPERS or n.bounds.height > height * 2.5)
-    outer = next(holders, None)  # A lower box around the heading is only its title bar.
-    start = screen.position[heading.id] + 1
-    end = screen.position[outer.id] + 1 + len(screen.descendants(outer)) if outer else len(screen.nodes)
-    # A heading that wraps is taller without being grander, so only a plainly smaller one is a subsection.
-    return list(
-        takewhile(lambda n: n.role != "heading" or 0.55 < n.bounds.height / height < 0.9, screen.nodes[start:end])
-    )
-
-
-def _in_columns(branch: Node, beside: list[Node], nodes: Sequence[Node]) -> bool:
-    """Whether the layout is a table in all but name: the namesakes form a column, and none is in the anchor's."""
-    below_or_above = [node for node in nodes if node not in beside]
-    in_line = any(same_column(node.bounds, beside[0].bounds) for node in below_or_above)
-    return len(beside) == 1 and in_line and not any(same_column(node.bounds, branch.bounds) for node in nodes)
-
-
-def _alike(branch: Node, other: Node, screen: Screen) -> bool:
-    """Whether two boxes are records of one kind: they begin alike, and are stacked or side by side."""
-    if other is branch or (other.parent, other.role) != (branch.parent, branch.role):
-        return False
-    ours, theirs = _first_text(branch, screen), _first_text(other, screen)
-    aligned = ours and theirs and (abs(ours.bounds.x - theirs.bounds.x) < 3 or abs(ours.bounds.y - theirs.bounds.y) < 3)
-    return bool(aligned and ours and theirs and ours.role == theirs.role)
-
-
-def _first_text(box: Node, screen: Screen) -> Node | None:
-    return next((node for node in screen.descendants(box) if node.name), None)
-
-
-def _rival(node: Node, anchor: Node, region: Sequence[Node], screen: Screen) -> bool:
-    """Whether the node stands with some other text the way that it would have to stand with the anchor."""
-    shared = {n.id for n in screen.ancestors(anchor)}
-
-    def other(text: Node | None) -> bool:
-        peer = text and text is not anchor and text.role in (anchor.role, "heading")
-        return bool(peer and text and key(text.name) != key(node.name))
-
-    if any(other(_first_text(box, screen)) for box in takewhile(lambda n: n.id not in shared, screen.ancestors(node))):
-        return True
-    if same_line(node.bounds, anchor.bounds):
-        return False
-    return any(other(n) and abs(n.bounds.x - anchor.bounds.x) < 3 and same_line(n.bounds, node.bounds) for n in region)
-
-
-def in_column(query: Query, screen: Screen) -> list[Node]:
-    """For `Price in the row of Widget`: the cell under that header, and what is in it."""
-    found: list[Node] = []
-    for anchor in anchors(query.scope, screen) if query.scope else ():
-        row, table = enclosing(anchor, screen, ("row",)), enclosing(anchor, screen, roles.TABLES)
-        for header in rows_of(table, screen)[0] if row and table else ():
-            names = (header.name, *(node.name for node in screen.descendants(header)))
-            if row and key(query.label) in map(key, names) and (cell := cell_under(header, screen.descendants(row))):
-                found += [cell, *screen.descendants(cell)]
-    return list(dict.fromkeys(found))
+def _distinct(nodes: Iterable[Node]) -> list[Node]:
+    return list({node.id: node for node in nodes}.values())

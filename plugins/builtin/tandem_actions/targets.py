@@ -1,11 +1,10 @@
 """The targets stage: find what can be operated, and name fields after the text beside them."""
 
 from collections.abc import Sequence
-from itertools import takewhile
 
 from attrs import evolve
 
-from tandem_actions.layout import gap_below, gap_right, same_column, same_line
+from tandem_actions.layout import ALIGNED, gap_below, gap_right, same_column, same_line
 from tandem_actions.roles import FIELDS, TABLES, TEXTS, TOGGLES, operable
 from tandem_actions.text import key
 from tandem_core.protocol import Node, View
@@ -13,8 +12,20 @@ from tandem_core.screen import Screen
 
 MAX_LABEL = 120
 NEIGHBOURS = 4
+"""How many nodes before or after a field its label is expected."""
 SEARCHED_FIELDS = 40
-_LABELLED = FIELDS | TOGGLES | TABLES | {"radiogroup"}
+SEARCHED_NODES = 150
+"""For so many fields without such a label, so many nodes on either side are searched by position."""
+
+# How far, in pixels, a label may stand from what it names.
+REACH_LEFT = 200
+REACH_ABOVE_FIELD = 30
+REACH_ABOVE_TABLE = 60
+RIGHT_OF_TOGGLE_BONUS = 8
+
+_INPUTS = FIELDS | TOGGLES
+_LABELLED = _INPUTS | TABLES | {"radiogroup"}
+_STATE_WORDS = ("on", "off", "开", "关")
 
 
 class Targets:
@@ -35,51 +46,119 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
     named, searches = list(nodes), SEARCHED_FIELDS
     for index, node in enumerate(nodes):
         if node.role == "heading" and not node.name:
-            inner = takewhile(lambda n: n.parent == node.id, nodes[index + 1 : index + NEIGHBOURS])  # noqa: B023
+            inner = (n for n in nodes[index + 1 : index + NEIGHBOURS] if n.parent == node.id)
             named[index] = evolve(node, name=" ".join(n.name for n in inner if n.role in ("text", "link")))
-        if (node.role not in _LABELLED and "file" not in node.states) or (node.name and node.role in TOGGLES):
-            continue
-        before = nodes[max(index - NEIGHBOURS, 0) : index][::-1]
-        label = _label(node, _first_text(before), _first_text(nodes[index + 1 : index + NEIGHBOURS]))
-        if label is None and not node.name and searches and node.role in FIELDS:
-            # A desktop toolkit lists a form's labels in any order, so look by position.
-            searches -= 1
-            label = _leftwards(node, nodes)
-        if label and not node.name and node.role not in TABLES:
-            named[index] = evolve(node, name=label.name.rstrip(" :："))
-        elif label and key(label.name) != key(node.name) and (label.role != "heading" or not node.name):
-            named[index] = evolve(node, aliases=(*node.aliases, label.name))
+        elif (node.role in _LABELLED or "file" in node.states) and not _is_named_toggle(node):
+            label = _adjacent_label(nodes, index)
+            if label is None and not node.name and node.role in FIELDS and searches:
+                # Desktop toolkits and grid layouts list a form's labels in any order.
+                searches -= 1
+                label = _label_by_position(node, nodes[max(index - SEARCHED_NODES, 0) : index + SEARCHED_NODES])
+            named[index] = _labelled(node, label, _box_title(nodes, index))
     return tuple(named)
 
 
-def _first_text(nodes: Sequence[Node]) -> Node | None:
-    """The nearest text, unless another control comes first and has the better claim to it."""
-    for node in nodes:
-        if node.role in FIELDS or node.role in TOGGLES:
-            return None
-        if node.role in TEXTS and any(map(str.isalnum, node.name)):
-            return node if len(node.name) <= MAX_LABEL else None
+def _is_named_toggle(node: Node) -> bool:
+    return node.role in TOGGLES and any(map(str.isalnum, node.name)) and key(node.name) not in _STATE_WORDS
+
+
+def _labelled(node: Node, label: Node | None, title: Node | None) -> Node:
+    """The label names a node that has no name, and is one more alias of a node that has."""
+    name, aliases = node.name, node.aliases
+    if label and label.role == "heading" and node.role not in TABLES and (name or aliases):
+        # A heading says less than a placeholder does, and nothing beside a real name.
+        aliases += () if name else (label.name,)
+    elif label and not name and node.role not in TABLES:
+        name = label.name.rstrip(" :：")
+    elif label and key(label.name) != key(name):
+        aliases += (label.name,)
+    if title and title is not label and not node.name:
+        aliases += (title.name,)
+    return node if (name, aliases) == (node.name, node.aliases) else evolve(node, name=name, aliases=aliases)
+
+
+def _is_label(node: Node) -> bool:
+    return node.role in TEXTS and len(node.name) <= MAX_LABEL and any(map(str.isalnum, node.name))
+
+
+def _adjacent_label(nodes: Sequence[Node], index: int) -> Node | None:
+    node = nodes[index]
+    box = node.bounds
+    if "multiline" in node.states and (toolbar := _toolbar_before(nodes, index)) is not None:
+        index, box = toolbar, nodes[toolbar].bounds  # An editor's label stands above its toolbar.
+    before = _nearest_text(nodes, range(index - 1, max(index - NEIGHBOURS, 0) - 1, -1), node)
+    left = before if before and same_line(before.bounds, box) and before.bounds.x < box.x else None
+    if node.role in TOGGLES:
+        after = _nearest_text(nodes, range(index + 1, min(index + NEIGHBOURS, len(nodes))), node)
+        right = after if after and same_line(after.bounds, box) else None
+        if left and right and gap_right(left.bounds, box) >= gap_right(box, right.bounds) - RIGHT_OF_TOGGLE_BONUS:
+            return right
+        return left or right
+    if left or before is None or before.role == "columnheader":
+        return left
+    reach = REACH_ABOVE_TABLE if node.role in TABLES else REACH_ABOVE_FIELD
+    above = same_column(before.bounds, box) and -box.height <= gap_below(before.bounds, box) <= reach
+    return before if above else None
+
+
+def _toolbar_before(nodes: Sequence[Node], index: int) -> int | None:
+    """Where the toolbar starts that ends right before the node."""
+    inside = nodes[index - 1] if index else None
+    for earlier in range(index - 1, max(index - SEARCHED_NODES, 0) - 1, -1):
+        if inside and nodes[earlier].id in (inside.id, inside.parent):
+            inside = nodes[earlier]
+            if inside.role == "toolbar":
+                return earlier
     return None
 
 
-def _label(node: Node, before: Node | None, after: Node | None) -> Node | None:
-    box = node.bounds
-    left = before if before and same_line(before.bounds, box) and before.bounds.x < box.x else None
-    if node.role in TOGGLES:
-        right = after if after and same_line(after.bounds, box) else None
-        if left and right:
-            return left if gap_right(left.bounds, box) < gap_right(box, right.bounds) - 8 else right
-        return left or right
-    if left or not before:
-        return left
-    reach = 60 if node.role in TABLES else 30
-    above = same_column(before.bounds, box) and -box.height <= gap_below(before.bounds, box) <= reach
-    return before if above and (before.role != "columnheader") else None
+def _nearest_text(nodes: Sequence[Node], indexes: range, field: Node) -> Node | None:
+    """The first text at those places, unless another control has the better claim to it."""
+    for index in indexes:
+        node = nodes[index]
+        if node.role in _INPUTS:
+            return None
+        if node.role in TEXTS and any(map(str.isalnum, node.name)):
+            return node if _is_label(node) and not _spoken_for(nodes, index, field) else None
+    return None
 
 
-def _leftwards(node: Node, nodes: tuple[Node, ...]) -> Node | None:
-    box = node.bounds
-    line = [n for n in nodes if n.role in FIELDS or (n.role == "text" and n.name)]
-    line = [n for n in line if same_line(n.bounds, box) and -2 <= gap_right(n.bounds, box) < 200 and n is not node]
-    nearest = min(line, key=lambda n: gap_right(n.bounds, box), default=None)
-    return nearest if nearest and nearest.role == "text" and len(nearest.name) <= MAX_LABEL else None
+def _spoken_for(nodes: Sequence[Node], index: int, field: Node) -> bool:
+    """Whether a text labels the control right before it: a toggle of that name, or a field in a box of their own."""
+    text, control = nodes[index], nodes[index - 1]
+    if not index or control is field or control.role not in _INPUTS:
+        return False
+    if control.role in TOGGLES and control.name == text.name:
+        return True
+    return text.parent != field.parent and _box_title(nodes, index - 1) is text
+
+
+def _box_title(nodes: Sequence[Node], index: int) -> Node | None:
+    """The first text in a field's own small box: a label before a hint, or one that floats after the field."""
+    node = nodes[index]
+    if node.role not in FIELDS or node.name or node.parent is None:
+        return None
+    start = index
+    while start > max(index - NEIGHBOURS, 0) and nodes[start - 1].parent == node.parent and _is_label(nodes[start - 1]):
+        start -= 1
+    if nodes[start - 1].id != node.parent or nodes[start - 1].role != "generic":
+        return None
+    rest = [other for other in nodes[index + 1 : index + 3] if other.parent == node.parent]
+    if start < index:
+        return None if any(other.role in _INPUTS for other in rest) else nodes[start]
+    return rest[0] if len(rest) == 1 and _is_label(rest[0]) else None
+
+
+def _label_by_position(field: Node, around: Sequence[Node]) -> Node | None:
+    """The nearest text to the left or, failing that, right above. A field in between takes it."""
+    box = field.bounds
+    others = [n for n in around if n is not field and (n.role in FIELDS or (n.role == "text" and n.name))]
+    left = [n for n in others if same_line(n.bounds, box) and -ALIGNED <= gap_right(n.bounds, box) < REACH_LEFT]
+    nearest = min(left, key=lambda n: gap_right(n.bounds, box), default=None)
+    if nearest and _is_label(nearest):
+        return nearest
+    in_line = (n for n in others if n.parent == field.parent and abs(n.bounds.x - box.x) <= ALIGNED)
+    above = [n for n in in_line if -ALIGNED <= gap_below(n.bounds, box) <= REACH_ABOVE_FIELD]
+    nearest = min(above, key=lambda n: gap_below(n.bounds, box), default=None)
+    toggles = {node.name for node in around if node.role in TOGGLES}
+    return nearest if nearest and _is_label(nearest) and nearest.name not in toggles else None

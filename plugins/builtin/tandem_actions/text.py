@@ -4,85 +4,147 @@ import re
 import unicodedata
 from functools import lru_cache
 
-_SAME = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\u200b\u200c\u200d\u200e\u200f\u00ad\ufeff\ufe0f")
-# Marks that decorate a label's ends. Signs that mean something there (C++, C#, -5, $5, 50%) are not among them.
-_MARKS = r"[\s:*.!?。•·|<>«»‹›\"'\u2190-\u21ff\u2300-\u2bff\ue000-\uf8ff\U0001f300-\U0001faff]"
-_DECORATION = re.compile(
-    rf"^(?:(?![.<>]\s?\d){_MARKS}|\+ (?=\D))+|(?:{_MARKS}|\((?:required|optional|必填|选填|&?[a-z])\)(?<!\(s\)))+$"
-)
-_JOINT = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
-_DENIED = re.compile(r"(?:\b(?:not|never|cannot)|n't)(?: (?:yet|be|been|successfully))* $|(?:未能?|没有?|不|无法)\s?$")
 MAX_LABEL = 400
+"""A longer text is prose. It is not tidied as a label is, and not cached."""
+MAX_LABELLED_TEXT = 2_000
+"""A longer text is not searched for `label: value`."""
+DENIAL_REACH = 30
+EXACT_DIGITS = 15
+"""A float tells numbers of up to this length apart."""
+
+_TYPOGRAPHY = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\u200b\u200c\u200d\u200e\u200f\u00ad\ufeff\ufe0f")
+_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+# Punctuation, arrows, icons and emoji. Signs that belong to a word (C++, C#, -5, $5, 50%) are not among them.
+_MARK = r"[\s:*.!?。•·|<>«»‹›\"'\u2190-\u21ff\u2300-\u2bff\ue000-\uf8ff\U0001f300-\U0001faff]"
+_LEADING_MARKS = re.compile(rf"^(?:(?![.<>]\s?\d){_MARK}|\+ (?=\D))+")
+_TRAILING_MARKS = re.compile(rf"(?:{_MARK}|\((?:required|optional|必填|选填)\))+$")
+_ACCESS_KEY = re.compile(rf"\(&?[a-z]\){_MARK}*$")  # As in 文件(F)
+_JOINT = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
+_DENIAL = re.compile(r"(?:\b(?:not|never|cannot)|n't)(?: (?:yet|be|been|successfully))* $|(?:未能?|没有?|不|无法)\s?$")
+_OPPOSITE_SIGNS = (("+", "-"), ("↑▲⬆", "↓▼⬇"), ("←◀⬅<‹«", "→▶➡>›»"), ("👍", "👎"), ("✓✔✅", "✗✘❌"))
+_SPACED_LETTER = "a-zà-ɏа-я"
+"""The letters of scripts that put spaces between words, as Chinese does not."""
+_CURRENCY = "[$€£¥]"
 
 
-@lru_cache(maxsize=1 << 16)
 def plain(text: str) -> str:
     """Without differences of case, width, spacing and typography."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_SAME).casefold().split())
+    return _plain(text) if len(text) <= MAX_LABEL else _plain.__wrapped__(text)
 
 
 @lru_cache(maxsize=1 << 16)
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.casefold().split())
+
+
 def key(label: str) -> str:
     """Equal for labels that a person would call the same: `E-mail *` and `email`."""
+    return _key(label) if len(label) <= MAX_LABEL else plain(label)
+
+
+@lru_cache(maxsize=1 << 16)
+def _key(label: str) -> str:
     text = plain(label)
-    if len(text) > MAX_LABEL:
-        return text
     if not text.isascii():
-        text = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", text))
-    bare = _DECORATION.sub(lambda m: m[0] if re.search(r"\([a-z]\)", m[0]) and text.isascii() else "", text)
+        text = _ACCESS_KEY.sub("", _ACCENTS.sub("", unicodedata.normalize("NFD", text))) or text
+    bare = _TRAILING_MARKS.sub("", _LEADING_MARKS.sub("", text))
     return _JOINT.sub("", bare or text)
 
 
+def opposed(label: str, name: str) -> bool:
+    """Whether the two bear opposite signs, as `Price ↑` and `Price ↓` do."""
+    ours, theirs = _signs(label), _signs(name)
+    return any(
+        (ours & set(one) and theirs & set(other)) or (ours & set(other) and theirs & set(one))
+        for one, other in _OPPOSITE_SIGNS
+        if ours and not ours & theirs
+    )
+
+
+def _signs(label: str) -> set[str]:
+    text = plain(label)
+    return {sign for sign in text[:1] + text[-1:] if not sign.isalnum()}
+
+
 @lru_cache(maxsize=256)
-def _pattern(wanted: str, inflected: bool) -> re.Pattern[str]:
-    wanted = plain(wanted)
+def _whole_words(wanted: str, endings: str) -> re.Pattern[str]:
+    """`wanted` with any spacing, where it is not part of a longer word or number, nor of a negative one."""
     body = r"\s*".join(map(re.escape, re.findall(r"\d+(?:[.,]\d+)*|[a-z]+|\S", wanted)))
-    first, last = wanted[:1], wanted[-1:]
-    before = r"(?<![a-z\d])(?<!\d[.,])(?<!(?<!\w)-)" if first.isdigit() else r"(?<![a-zà-ɏа-я\d])" * _letter(first)
-    ending = "(?:e?s|e?d)?" * inflected + r"(?![a-zà-ɏа-я\d])"
-    return re.compile(before + body + (r"(?:\.0+)?(?![.,]?\d)" if last.isdigit() else ending * _letter(last)))
+    not_negative = rf"(?<!(?<!\w)-)(?<!(?<!\w)-{_CURRENCY})"
+    before = after = ""
+    if wanted[0].isdigit():
+        before = rf"(?<![a-z\d])(?<!\d[.,]){not_negative}"
+    elif re.match(rf"{_CURRENCY} ?\d", wanted):
+        before = not_negative
+    elif _is_spaced_letter(wanted[0]):
+        before = rf"(?<![{_SPACED_LETTER}\d])"
+    if wanted[-1].isdigit():
+        after = r"(?:\.0+)?(?![.,]?\d)"
+    elif _is_spaced_letter(wanted[-1]):
+        after = rf"(?:{endings})?(?![{_SPACED_LETTER}\d])"
+    return re.compile(before + body + after)
 
 
-def _letter(character: str) -> bool:
-    return character.isalpha() and character < "\u2e80"  # Chinese has no spaces between words.
+def _is_spaced_letter(character: str) -> bool:
+    return character.isalpha() and character < "\u2e80"  # The Chinese, Japanese and Korean blocks start here.
 
 
 def mentions(text: str, wanted: str, inflected: bool = False) -> bool:
-    """Whether `wanted` stands in `text` as whole words: 42 is not in 142 or 42.5, nor Saved in Unsaved."""
-    return bool(plain(wanted)) and _pattern(wanted, inflected).search(_fold(text)) is not None
+    """Whether `wanted` stands in `text` as whole words: 42 is not in 142 or 42.5, nor Saved in Unsaved.
+
+    `inflected` also finds Error in `2 errors` and in `TypeError`.
+    """
+    if not plain(wanted):
+        return False
+    if not inflected:
+        return _whole_words(plain(wanted), "").search(_plain_lines(text)) is not None
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    pattern = _whole_words(plain(wanted), "e?s|e?d|ful|fully")
+    return any(pattern.search(_plain_lines(version)) for version in {text, parted})
 
 
 def affirms(text: str, wanted: str) -> bool:
-    """`mentions`, leaving out places where the text denies it: `not saved`."""
-    folded = _fold(text)
-    found = _pattern(wanted, False).finditer(folded) if plain(wanted) else ()
-    return any(not _DENIED.search(folded[max(m.start() - 30, 0) : m.start()]) for m in found)
+    """`mentions`, leaving out places where the text denies it: `not saved`. Success is also in `successfully`."""
+    if not plain(wanted):
+        return False
+    text = _plain_lines(text)
+    starts = (found.start() for found in _whole_words(plain(wanted), "(?<=success)ful(?:ly)?").finditer(text))
+    return any(not _DENIAL.search(text[max(start - DENIAL_REACH, 0) : start]) for start in starts)
 
 
-def _fold(text: str) -> str:
+def _plain_lines(text: str) -> str:
     """A newline parts the texts of two elements, so a "not" that ends one does not deny the next."""
-    return "\n".join(map(plain, text.split("\n"))) if "\n" in text else plain(text)
+    return "\n".join(map(plain, text.split("\n")))
 
 
 @lru_cache(maxsize=256)
 def _labelled_value(label: str) -> re.Pattern[str]:
-    words = r"\s*".join(map(re.escape, label.strip(" :：").split())) or "(?!)"
-    begins = r"(?:^\W{0,2}|[|·•;，；]\s*|[.,]\s+)"
-    joins = r"(?:\s*[:：=]\s*|\s+(?=[^\w\s]*\d|(?-i:[A-Z]{3}) ?\d)|(?=[$€£¥￥]))"
-    ends = r"(?=\s*(?:[|·•;，；\n]|[.,]\s)\s*[^\W\d][^:：|,\n]{0,30}[:：]|\s+[|·•]\s|$)"
-    sentence = rf"\b(?:your|the) {words} (?:is|was):? (\S.*?)(?=[.!,](?:\s|$)|$)"
-    return re.compile(rf"{begins}{words}{joins}(\S.*?){ends}|{sentence}", re.IGNORECASE | re.DOTALL)
+    words = r"\s*".join(map(re.escape, label.split()))
+    start = r"(?:^\W{0,2}|[|·•;，；]\s*|[.,]\s+)"
+    colon = r"\s*[:：=]\s*"
+    before_amount = r"\s+(?=[^\w\s]*\d|(?-i:[A-Z]{3}) ?\d)|(?=[$€£¥￥])"
+    next_label = r"\s*(?:[|·•;，；\n]|[.,]\s)\s*[^\W\d][^:：|,\n]{0,30}[:：]"
+    listed = rf"{start}{words}(?:{colon}|{before_amount})(\S.*?)(?={next_label}|\s+[|·•]\s|$)"
+    subject = words if re.search(r" (is|was)$", label) else rf"(?:your|the) {words} (?:is|was)"
+    sentence = rf"\b{subject}:? (\S.*?)(?=[.!,](?:\s|$)|$)"
+    return re.compile(f"{listed}|{sentence}", re.IGNORECASE | re.DOTALL)
 
 
 def after_label(text: str, label: str) -> str | None:
     """The label's value in a text such as `Total $42`, `Items: 3, Total: 42` or `Your total is 42.`"""
+    label = label.strip(" :：")
+    if not label.strip() or not len(label) < len(text) <= MAX_LABELLED_TEXT:
+        return None
     found = _labelled_value(label).search(text)
-    return found and (found[1] or found[2]).strip()
+    return (found[1] or found[2]).strip() if found else None
 
 
 def _number(text: str) -> float | None:
-    found = re.fullmatch(r"[$€£¥]?\s?(-?(?:\d{1,3}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?)\s?[$€£¥]?", text)
-    return float(found[1].replace(",", "")) if found and len(found[1]) < 16 else None
+    digits = r"-?(?:\d{1,3}(?:,\d{3})+|[1-9]\d*|0)(?:\.\d+)?"
+    found = re.fullmatch(rf"{_CURRENCY}?\s?({digits})\s?{_CURRENCY}?", text)
+    return float(found[1].replace(",", "")) if found and len(found[1]) <= EXACT_DIGITS else None
 
 
 def holds(value: str, typed: str) -> bool:
@@ -90,8 +152,7 @@ def holds(value: str, typed: str) -> bool:
     value, typed = plain(value), plain(typed)
     if value == typed:
         return True
-    numbers = _number(value), _number(typed)
-    if None not in numbers:
-        return numbers[0] == numbers[1]
-    grouping = r"(?<=\S)-|[\s()/]"
+    if _number(value) is not None and _number(typed) is not None:
+        return _number(value) == _number(typed)
+    grouping = r"(?<=\S)-|[\s()/]"  # As in phone numbers, card numbers and dates.
     return bool(re.search(r"\d", typed)) and re.sub(grouping, "", value) == re.sub(grouping, "", typed)

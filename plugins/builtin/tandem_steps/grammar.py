@@ -1,6 +1,8 @@
 """The forms of a step, in English and Chinese. The first that matches wins.
 
 A form's named groups fill the step: `target`, `destination`, `text`, `items`, `name`, `state`, `keys` and `no`.
+Forms are regular expressions with two shorthands: `<name>` stands for an entry of `_PARTS`, and `~` for a space
+that may be left out beside Chinese or a quote. Before a step is matched, the lexer has made each quoted text one token.
 """
 
 import re
@@ -29,6 +31,7 @@ _PARTS = {
     "<text>": r"(?P<text>.+?)",
     "<items>": rf"(?P<items>{_VALUE}(?:(?:, ?|,? and | ?[、和] ?| ){_VALUE})*)",
     "<name>": rf"(?P<name>[\w-]+|{_VALUE})",
+    "<subject>": r"(?:(?:the )?(?:text|message) (?=\x00))?<target>",
     "<state>": rf"(?P<state>{'|'.join(STATES.values())})",
     "<type>": r"(?:type|enter|input|write|fill in|fill|put)",
     "<select>": r"(?:select|choose|pick)",
@@ -36,8 +39,10 @@ _PARTS = {
     "<has>": r"(?:(?P<no>does not|doesn['’]t|not to|to not) |to )?(?:has|have|contains?|shows?|includes?|says?)",
     "<is>": r"(?:is|are|to be|equals|to equal|=)(?P<no> not)?",
     "<page>": r"(?:the )?(?:page (?P<page>title|url|address)|(?P<url>url))",
-    "<输入>": r"(?:输入|填写|填入|键入)",
-    "<在>": r"[在从]~<target>~(?:[中里内]面?)?,?~",
+    "<dialog>": r"(?:the )?(?:dialog|alert|confirm|confirmation|prompt)(?: dialog)?",
+    "<输入>": r"(?:输入(?![框栏])|填写|填入|键入)",
+    "<点击>": r"(?:点击|单击|点按|点一下|点 )",
+    "<在>": r"[在从向往]~<target>~(?:[中里内]面?)?,?~",
     "<期望>": r"(?:期望|期待|预期|等待|验证|断言|确认|检查|应该?)(?:看到|出现|显示)?",
 }
 _FORMS = [
@@ -49,6 +54,9 @@ _FORMS = [
     ("switch_tab", r"switch to <target> (?:tab|window)"),
     ("switch_tab", r"切换到~(?:标签页?|窗口)~<target>"),
     ("open", r"(?:open|go to|goto|visit|navigate to|browse to|launch|打开|访问)~(?P<text>\S+)"),
+    ("click", r"open (?P<target>.+ (?:tab|menu|drop-?down))"),
+    ("accept", r"(?:accept|confirm) <dialog>"),
+    ("dismiss", r"(?:dismiss|cancel) <dialog>"),
     ("run", r"(?:run|execute|运行|执行)~<quoted>(?:~(?:as|存为|为)~<name>)?"),
     ("wait", r"(?:wait|sleep|pause|等待)(?: for)?~(?P<text>\d{1,4}(?:\.\d+)?)~(?:s|secs?|seconds?|秒钟?)?"),
     ("expect_file", r"(?:<expect> (?:the )?file|<期望>~文件)~(?P<text>\S+)(?: exists| to exist|~存在)?"),
@@ -57,8 +65,8 @@ _FORMS = [
     ("expect_text", r"<期望>~(?P<no>没有|不出现|不显示|不存在|看不到|不包含|无)?~<quoted>"),
     ("expect_value", r"<expect> <page> <has> <quoted>"),
     ("expect_equal", r"<expect> <page> <is> <quoted>"),
-    ("expect_state", r"<expect> <target> (?:<is>|to) <state>"),
-    ("expect_state", r"<expect> <target> (?P<state>appears|disappears|exists)"),
+    ("expect_state", r"<expect> <subject> (?:<is>|to) <state>"),
+    ("expect_state", r"<expect> <subject> (?P<state>appears|disappears|exists)"),
     ("expect_value", r"<expect> <target> <has>(?: (?:the )?(?:text|value))? <quoted>"),
     ("expect_equal", r"<expect> <target> <is> <quoted>"),
     ("expect_value", r"<expect> (?:(?P<no>no) )?<quoted> in <target>"),
@@ -79,22 +87,28 @@ _FORMS = [
     ("type", r"(?:in|into) <target>,? <type> <quoted>"),
     ("type", r"(?:type|enter|input|write) <text> into <target>"),
     ("type", r"(?:fill in|fill out|fill) <target> with <text>"),
+    ("type", r"set <target> to (?P<text>(?:(?! to ).)+)"),
     ("type", r"<type> (?:in |into )?<target>:? <quoted>"),
+    ("type", r"<在><输入>:?~<quoted>"),
     ("type", r"<在><输入>:?~<text>"),
     ("type", r"<输入>~<quoted>(?:~[到至]~<target>~[中里]?)?"),
     ("type", r"[将把]~<quoted>~<输入>~[到至]?~<target>~[中里]?"),
     ("type", r"(?:<输入>|设置)~<target>~(?:为|:)?~<quoted>"),
+    ("type", r"[将把]~<target>~(?:设置|设|修改|改|填写)[为成]~<text>"),
     ("select", r"<select> (?:the )?(?:option )?<items> (?:option )?(?:in|from|for|as|on|under) <target>"),
     ("select", r"<select> (?P<text>.+) (?:in|from) <target>"),
     ("select", r"<在>选择~<text>"),
     ("select", r"选择~<quoted>~(?:在|于|作为)~<target>~[中里]?"),
     ("select", r"(?:<select> |选择~)<target>"),
-    ("uncheck", r"(?:(?:un-?check|un-?tick|turn off|switch off|disable) |(?:取消勾选|取消选中)~)<target>"),
-    ("check", r"(?:(?:check|tick|turn on|switch on|enable) |(?:勾选|选中)~)<target>"),
+    ("uncheck", r"(?:(?:un-?check|un-?tick|(?:turn|switch|toggle) off|disable) |(?:取消勾选|取消选中)~)<target>"),
+    ("check", r"(?:(?:check|tick|(?:turn|switch|toggle) on|enable) |(?:勾选|选中)~)<target>"),
+    ("uncheck", r"(?:turn|switch|toggle) <target> off"),
+    ("check", r"(?:turn|switch|toggle) <target> on"),
     ("double_click", r"(?:double[-‐‑– ]?click(?: on)? |双击~)<target>"),
     ("right_click", r"(?:right[-‐‑– ]?click(?: on)? |(?:右键点击|右键单击|右击|右键)~)<target>"),
-    ("click", r"(?P<held>(?:(?:ctrl|control|shift|alt|cmd|meta)[-+ ])*)(?:click|tap)(?: on)? <target>"),
-    ("click", r"(?:点击|单击|点按|点一下|点 )~<target>"),
+    ("click", r"(?P<held>(?:(?:ctrl|control|shift|alt|cmd|meta)[-+ ])*)(?:click|tap|toggle)(?: on|:)? <target>"),
+    ("click", r"<点击>:?~<target>"),
+    ("click", r"在~(?P<context>.+?)~[中里内上]?,?~<点击>~<target>"),
     ("hover", r"(?:hover(?: over| on)? |mouse over |(?:鼠标)?悬停[在到于]?~)<target>(?:~上方?)?"),
     ("press", r"(?:press |hit |按下?~)(?P<keys>.+?)(?: (?:in|on) <target>)?"),
     ("scroll", r"scroll (?P<way>up|down|left|right)(?: (?:in|on|inside|within) <target>)?"),
@@ -112,12 +126,14 @@ _FORMS = [
 ]
 
 
+_PART = re.compile(r"(?<!\?P)<\w+>")
+_OPTIONAL_SPACE = r"(?: |(?<![A-Za-z0-9])|(?![A-Za-z0-9])|(?<=\d)(?=[a-z]))"
+
+
 def _compile(form: str) -> re.Pattern[str]:
-    for _ in range(2):
-        form = re.sub(r"<\w+>", lambda found: _PARTS.get(found[0], found[0]), form.replace("?P<", "?P\0"))
-    # ~ is a space that may be left out beside Chinese or a quote, but not between two Latin words.
-    gap = r"(?: |(?<![A-Za-z0-9])|(?![A-Za-z0-9])|(?<=\d)(?=[a-z]))"
-    return re.compile(form.replace("?P\0", "?P<").replace("~", gap), re.IGNORECASE)
+    while _PART.search(form):
+        form = _PART.sub(lambda found: _PARTS[found[0]], form)
+    return re.compile(form.replace("~", _OPTIONAL_SPACE), re.IGNORECASE)
 
 
 FORMS = [(verb, _compile(form)) for verb, form in _FORMS]

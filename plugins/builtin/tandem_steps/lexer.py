@@ -13,8 +13,11 @@ MAX_LINE = 20_000
 MAX_WORDS = 1_000
 """Characters of one step outside its quotes."""
 
+# A token is an atom's number between control characters, which no step may contain.
 ATOM = r"\x00\d+\x01"
+"""A placeholder's token."""
 QUOTED = r"\x00\d+\x02"
+"""A quoted text's token."""
 _ANY = re.compile(r"\x00(\d+)[\x01\x02]")
 _EDGE = r"(?<![A-Za-z0-9])"
 _TOKEN = re.compile(
@@ -34,7 +37,20 @@ _NUMBERING = re.compile(
     r"|第.{1,3}步[:、,]?|步骤 ?\d+[:、.]?|[一二三四五六七八九十]+、) ?)+",
     re.IGNORECASE,
 )
-_THEN = re.compile(r"(?:,? and|,)? then (?=\S+ \S)|,然后", re.IGNORECASE)
+_FILLERS = re.compile(
+    r"^(?:(?:and|then|please|first|next|finally|now),? |(?:然后|接着|最后|请|再),? ?)+", re.IGNORECASE
+)
+_FULL_STOP = re.compile(r"(?<=[^ .])[.,]$|(?<=\x02) ?[.!]$|(?<=\S{2}) ?。$")
+_NEXT_STEP = re.compile(
+    r"""
+      (?:,?[ ]and|,)?[ ]then[ ](?=\S+[ ]\S) | ,然后
+    | (?:,?[ ]and|,)[ ](?=(?:press|hit)[ ](?:enter|return|tab)$) | (?:,|,?并)[ ]?(?=按下?[ ]?回车键?$)
+    | (?<=\x02)(?:,|,?并)[ ]?(?=点击)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_NUMBER_AFTER_HASH = re.compile(r"\s*\d+\W*|\s*\d+ (in|of|for) .*")
+_WINDOWS_PATH = re.compile(r'\b[A-Za-z]:\\(?![\\"]|u000)')
 _ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|["\\nt])')
 
 
@@ -62,11 +78,15 @@ def _unquote(atom: str, raw: bool) -> str:
     if atom[0] != '"':
         return body
     # A Windows path or a pattern such as \d means its backslashes.
-    if raw or "\\" in _ESCAPE.sub("", body) or re.search(r'\b[A-Za-z]:\\(?![\\"]|u000)', body):
+    if raw or "\\" in _ESCAPE.sub("", body) or _WINDOWS_PATH.search(body):
         return body.replace('\\"', '"')
-    return _ESCAPE.sub(
-        lambda m: {"n": "\n", "t": "\t"}.get(m[1]) or (m[1][1:] and chr(int(m[1][1:], 16))) or m[1], body
-    )
+    return _ESCAPE.sub(lambda found: _unescape(found[1]), body)
+
+
+def _unescape(code: str) -> str:
+    if code.startswith("u"):
+        return chr(int(code[1:], 16))
+    return {"n": "\n", "t": "\t"}.get(code, code)
 
 
 def sentences(text: str) -> Iterator[Sentence]:
@@ -79,7 +99,7 @@ def sentences(text: str) -> Iterator[Sentence]:
         for part in _split(line.rstrip("\x1a"), number, atoms):
             if len(part) > MAX_WORDS:
                 raise UsageError(f"Line {number}: a step has over {MAX_WORDS:,} characters outside quotes.")
-            for words in _THEN.split(_tidy(part)):
+            for words in _NEXT_STEP.split(_tidy(part)):
                 if words := words.strip():
                     sentence = Sentence(number, "", words, tuple(atoms))
                     yield Sentence(number, sentence.written(words), words, sentence.atoms)
@@ -110,25 +130,21 @@ def _is_comment(before: str, after: str) -> bool:
     """`Order #1042` and `click #general` are not comments."""
     if not before.strip() or before.rstrip().endswith("\x02"):
         return True
-    return before[-1].isspace() and len(before.split()) + (not after[:1].strip()) > 1 and _remark(before, after)
-
-
-def _remark(before: str, after: str) -> bool:
-    if after[:1].isspace() or not after:
-        return not re.fullmatch(r"\s*\d+\W*|\s*\d+ (in|of|for) .*", after) or before[-2:].isspace()
-    return before[-2:].isspace() and not after[0].isdigit() and len(before.split()) > 1
+    if not before[-1].isspace():
+        return False
+    set_apart = before[-2:].isspace()
+    if after[:1].strip():  # The hash touches a word, as a channel's name does.
+        return set_apart and not after[0].isdigit() and len(before.split()) > 1
+    return set_apart or not _NUMBER_AFTER_HASH.fullmatch(after)
 
 
 def _tidy(words: str) -> str:
+    """A step without its numbering, its fillers, its full stop and odd spacing."""
     words = re.sub(r"^\s*[①-⑳\uf0b7\uf0a7]", "", words.translate(_INVISIBLE))
     # Full-width forms become plain ones. The rest of NFKC would change text, such as m² into m2.
     words = re.sub(r"[\uff01-\uff5e]", lambda found: unicodedata.normalize("NFKC", found[0]), words)
     words = " ".join(words.split())
     if numbering := _NUMBERING.match(words):
         words = words[numbering.end() :]
-    words = re.sub(
-        r"^(?:(?:and|then|please|first|next|finally|now),? |(?:然后|接着|最后|请|再),? ?)+", "", words, flags=re.I
-    )
-    return (
-        re.sub(r"(?<=[^ .])[.,]$|(?<=\x02) ?[.!]$|(?<=\S{2}) ?。$", "", words) if re.search(r"\w|\x00", words) else ""
-    )
+    words = _FILLERS.sub("", words)
+    return _FULL_STOP.sub("", words) if re.search(r"\w|\x00", words) else ""

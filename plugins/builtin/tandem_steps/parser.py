@@ -26,6 +26,7 @@ _SECOND_ACTION = re.compile(
 
 _POINTING = ("click", "double_click", "right_click", "hover", "drag")
 _PLACE = re.compile(r"(.+) at \(?(\d{1,5}, ?\d{1,5})\)?", re.IGNORECASE)
+_DIALOG_BUTTONS = {"accept": "OK in the dialog", "dismiss": "Cancel in the dialog"}
 
 
 class Verb(Protocol):
@@ -49,9 +50,7 @@ def parse(
         try:
             for step in _prefixed(sentence, verbs, author):
                 if names is not None:
-                    if missing := next((name for name in step.placeholders if name not in names), None):
-                        how = f"Pass --var {missing}=VALUE or --secret {missing}, or read it in an earlier step"
-                        raise UsageError("{{" + missing + "}} has no value. " + how)
+                    _require_values(step, names)
                     names.add(step.name or "")
                 steps.append(step)
         except UsageError as error:
@@ -61,11 +60,20 @@ def parse(
     return tuple(steps)
 
 
+def _require_values(step: Step, names: set[str]) -> None:
+    if missing := next((name for name in step.placeholders if name not in names), None):
+        how = f"Pass --var {missing}=VALUE or --secret {missing}, or read it in an earlier step"
+        raise UsageError("{{" + missing + "}} has no value. " + how)
+
+
 def _prefixed(sentence: Sentence, verbs: Iterable[Verb], author: Author) -> list[Step]:
     words, optional, repeats = sentence.words, False, 1
     while prefix := _PREFIX.match(words):
         words = words[prefix.end() :]
-        author, optional = ("model", optional) if prefix[1].lower() == "ask " else (author, True)
+        if prefix[1].lower() == "ask ":
+            author = "model"
+        else:
+            optional = True
     if times := _TIMES.fullmatch(words):
         words, repeats = times[1], int(times[2] or 2)
         if not 0 < repeats <= MAX_REPEATS:
@@ -93,22 +101,17 @@ def _built_in(sentence: Sentence, words: str) -> list[Step]:
 
 
 def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
-    places: dict[str, tuple[int, int] | None] = {"target": None, "destination": _pair(parts.get("by"))}
-    for key in places if verb in _POINTING else ():
-        if place := _PLACE.fullmatch(parts.get(key, "")):
-            parts[key], places[key] = place[1], _pair(place[2])
-
-    def target(key: str) -> Phrase | None:
-        found = phrase(parts[key], sentence.text) if key in parts else None
-        if found and not found.words.strip():
-            raise UsageError("the target is empty")
-        return found
-
+    if verb in _DIALOG_BUTTONS:
+        verb, parts = "click", {"target": _DIALOG_BUTTONS[verb]}
+    if "context" in parts:
+        parts["target"] = f"{parts['context']}的{parts['target']}"
+    target, at = _target(verb, parts.get("target"), sentence)
+    destination, to = _target(verb, parts.get("destination"), sentence)
     text = sentence.text(parts["text"], raw=verb == "run") if "text" in parts else None
     name = sentence.text(parts["name"]).strip("{} ") if "name" in parts else None
     items = re.findall(f"{QUOTED}|{ATOM}", parts.get("items", "")) or parts.get("items", "").split()
-    step = Step(verb, "", target("target"), target("destination"), text, name=name, negated="no" in parts)
-    step = evolve(step, at=places["target"], to=places["destination"])
+    to = _pair(parts["by"]) if "by" in parts else to
+    step = Step(verb, "", target, destination, text, at=at, to=to, name=name, negated="no" in parts)
     if verb in ("open", "run", "expect_text", "expect_value", "expect_file") and not (text or "").strip():
         raise UsageError("the quoted text is empty")
     match verb:
@@ -124,7 +127,7 @@ def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
             return [evolve(step, template=sentence.text(item)) for item in items]
         case "upload" | "download":
             step = evolve(step, arguments=tuple(sentence.text(item) for item in items))
-        case "drag" if re.search(r" to ", parts.get("destination", "")):
+        case "drag" if " to " in parts.get("destination", ""):
             raise UsageError('"to" stands twice. Quote the labels, as in: drag "Add to list" to "Done"')
         case "read_table" if not step.target:
             step = evolve(step, target=phrase("table", sentence.text))
@@ -133,16 +136,27 @@ def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
     return [step]
 
 
-def _pair(text: str | None) -> tuple[int, int] | None:
-    x, _, y = (text or "").partition(",")
-    return (int(x), int(y)) if text else None
+def _target(verb: str, words: str | None, sentence: Sentence) -> tuple[Phrase | None, tuple[int, int] | None]:
+    """A target's phrase, and the place in it that `at 30, 55` gives."""
+    if words is None:
+        return None, None
+    place = _PLACE.fullmatch(words) if verb in _POINTING else None
+    target = phrase(place[1] if place else words, sentence.text)
+    if not target.words.strip():
+        raise UsageError("the target is empty")
+    return target, _pair(place[2]) if place else None
+
+
+def _pair(text: str) -> tuple[int, int]:
+    x, y = text.split(",")
+    return int(x), int(y)
 
 
 def _press(step: Step, parts: dict[str, str], sentence: Sentence) -> list[Step]:
     keys = sentence.text(parts["keys"])
     chords = [chord(keys)] if chord(keys) else [chord(key) for key in re.split(r",? ", keys)]
-    if all(chords) and chords:
-        return [evolve(step, arguments=chord or ()) for chord in chords]
+    if all(chords):
+        return [evolve(step, arguments=pressed or ()) for pressed in chords]
     if split_modifiers(keys)[0] or "{{" in keys or step.target:
         raise UsageError(f"{keys!r} is not a key. Keys are written like Enter, Escape, Tab, F2 or ctrl+s")
     return [Step("click", "", phrase(parts["keys"], sentence.text))]

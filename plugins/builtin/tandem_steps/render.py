@@ -30,37 +30,78 @@ def _words(phrase: Phrase | None) -> str:
 
 def render(step: Step, target: str | None = None, destination: str | None = None) -> str:
     """One line for `step`. `target` and `destination` are words, already quoted, that replace its own."""
-    target, destination = target or _words(step.target), destination or _words(step.destination)
-    target += " at {}, {}".format(*step.at) if step.at else ""
-    place = "{}, {}".format(*step.to) if step.to else ""
-    ending = f"to {destination}{place and ' at ' + place}" if destination else f"by {place}"
-    text, verb, no = quote(step.template or ""), step.verb, step.negated
+    target = _placed(target or _words(step.target), step.at)
+    destination = destination or _words(step.destination)
+    line = _looking(step, target) if step.observes else _acting(step, target, destination)
+    return f"try {line}" if step.optional else line
+
+
+def _placed(words: str, place: tuple[int, int] | None) -> str:
+    return f"{words} at {place[0]}, {place[1]}" if place else words
+
+
+def _part(preposition: str, words: str) -> str:
+    return f" {preposition} {words}" if words else ""
+
+
+def _name(name: str | None) -> str:
+    return quote(name) if name and not re.fullmatch(r"[\w-]+", name) else name or ""
+
+
+def _acting(step: Step, target: str, destination: str) -> str:
+    text = quote(step.template or "")
     paths = ", ".join(map(quote, step.arguments))
     keys = "+".join(_KEY_WORDS.get(key, key) for key in step.arguments)
-    subject = target or f"page {step.arguments[0] if step.arguments else ''}"
-    comparison = ("is not" if no else "is") if "whole" in step.arguments else ("does not have" if no else "has")
-    lines = {
-        "open": f"open {text}",
-        "click": f"{keys and keys + '+'}click {target}",
-        "type": f"type {text}" + (target and f" into {target}"),
-        "select": f"select {target}" if step.template is None else f"select {text} in {target}",
-        "press": f"press {quote(keys) if re.search(r'[^A-Za-z0-9+]', keys) else keys}" + (target and f" in {target}"),
-        "scroll": f"scroll {'to ' * (step.template in ('top', 'bottom'))}{step.template}"
-        + (target and f" in {target}"),
-        "drag": f"drag {target} {ending}",
-        "upload": f"upload {paths} to {target}",
-        "download": f"download {target}" + (paths and f" to {paths}"),
-        "switch_tab": f"switch to tab {target}",
-        "close_tab": "close tab",
-        "run": f"run {_command(step.template or '')}" + (f" as {step.name}" if step.name else ""),
-        "wait": f"wait {step.template} seconds",
-        "read": f"read {target} as {quote(step.name or '')}",
-        "read_table": f"read table {target} as {quote(step.name or '')}",
-        "expect_text": f"expect {'no ' * no}{text}",
-        "expect_file": f"expect file {text}",
-        "expect_value": f"expect {subject} {comparison} {text}",
-        "expect_state": f"expect {target} is {'not ' * no}{step.template}",
-        "expect_absent": f"expect {target} is visible" if no else f"expect no {target}",
-    }
-    line = lines.get(verb, f"{verb.replace('_', '-')} {target}".strip())
-    return "try " * step.optional + re.sub(r' as "([\w-]+)"$', r" as \1", line)
+    match step.verb:
+        case "open":
+            return f"open {text}"
+        case "click" if keys:
+            return f"{keys}+click {target}"
+        case "type":
+            return f"type {text}{_part('into', target)}"
+        case "select" if step.template is not None:
+            return f"select {text} in {target}"
+        case "press":
+            return f"press {keys if re.fullmatch(r'[A-Za-z0-9+]*', keys) else quote(keys)}{_part('in', target)}"
+        case "scroll":
+            way = f"to {step.template}" if step.template in ("top", "bottom") else step.template
+            return f"scroll {way}{_part('in', target)}"
+        case "drag" if step.to and not destination:
+            return f"drag {target} by {step.to[0]}, {step.to[1]}"
+        case "drag":
+            return f"drag {target} to {_placed(destination, step.to)}"
+        case "upload":
+            return f"upload {paths} to {target}"
+        case "download":
+            return f"download {target}{_part('to', paths)}"
+        case "switch_tab":
+            return f"switch to tab {target}"
+        case "close_tab":
+            return "close tab"
+        case "run":
+            return f"run {_command(step.template or '')}{_part('as', _name(step.name))}"
+        case "wait":
+            return f"wait {step.template} seconds"
+        case verb:
+            return f"{verb.replace('_', '-')} {target}".strip()
+
+
+def _looking(step: Step, target: str) -> str:
+    text, is_ = quote(step.template or ""), "is not" if step.negated else "is"
+    match step.verb:
+        case "read":
+            return f"read {target} as {_name(step.name)}"
+        case "read_table":
+            return f"read table {target} as {_name(step.name)}"
+        case "expect_text":
+            return f"expect no {text}" if step.negated else f"expect {text}"
+        case "expect_file":
+            return f"expect file {text}"
+        case "expect_value":
+            has = "does not have" if step.negated else "has"
+            subject = target or f"page {step.arguments[0]}"
+            return f"expect {subject} {is_ if 'whole' in step.arguments else has} {text}"
+        case "expect_state":
+            return f"expect {target} {is_} {step.template}"
+        case _:
+            return f"expect {target} is visible" if step.negated else f"expect no {target}"

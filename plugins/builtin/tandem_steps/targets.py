@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from attrs import evolve
 
@@ -10,17 +10,20 @@ from tandem_core.plan import Phrase, Query
 from tandem_steps.lexer import QUOTED, sentences
 
 MAX_READINGS = 40
+MAX_CONTEXT_READINGS = 8
+MAX_CONTEXT_DEPTH = 2
 
 _ROLE_WORDS = {
     "button": "button|btn|按钮|按键",
     "link": "link|hyperlink|链接",
     "textbox": "text field|text box|textbox|text area|textarea|input field|input box|field|input|box"
-    "|输入框|文本框|字段",
+    "|输入框|输入栏|文本框|字段",
     "searchbox": "searchbox",
     "checkbox": "checkbox|check box|tickbox|复选框",
     "radio": "radio button|radio|单选按钮|单选框",
     "switch": "switch|toggle|开关",
-    "combobox": "dropdown|drop-down|drop down|combobox|combo box|select|下拉框|下拉菜单",
+    "combobox": "dropdown|drop-down|drop down|dropdown list|drop-down list|dropdown menu|drop-down menu|combobox"
+    "|combo box|select|select box|下拉框|下拉菜单|下拉列表",
     "option": "option|选项",
     "menuitem": "menu item|menuitem|菜单项",
     "menu": "menu|菜单",
@@ -38,7 +41,8 @@ _ROLE_WORDS = {
     "treeitem": "tree item|treeitem",
     "list": "list|listbox|列表",
     "table": "table|grid|表格",
-    "dialog": "dialog|dialogue|modal|popup|pop-up|window|对话框|弹窗",
+    "dialog": "dialog|dialogue|dialog box|confirmation dialog|confirm dialog|modal|modal dialog|popup|pop-up|window"
+    "|对话框|确认框|弹窗",
     "region": "section|panel|group|area|fieldset|region|区域|部分",
     "form": "form|表单",
     "iframe": "iframe|frame",
@@ -50,15 +54,28 @@ _ROLE_WORDS = {
 }
 ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split("|")}
 _ROLE = "|".join(sorted(ROLES, key=len, reverse=True))
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
+_COUNTING = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINALS = {
+    **{word: number for number, word in enumerate(_COUNTING.split(), 1)},
+    **{f"第{digit}": number for number, digit in enumerate("一二三四五六七八九十", 1)},
+    "last": -1,
+    "最后": -1,
+    "最后一": -1,
+    "second to last": -2,
+    "second last": -2,
+    "倒数第二": -2,
+}
 _ORDINAL = re.compile(
-    rf"(?:({'|'.join(_ORDINALS)}|last|\d+(?:st|nd|rd|th))(?: |$)|"
-    r"(第 ?(?:\d+|[一二三四五六七八九十])|最后一?) ?[个条项]?的? ?)(.*)",
+    rf"({'|'.join(sorted(_ORDINALS, key=len, reverse=True))}|\d+(?:st|nd|rd|th)|第 ?\d+)"
+    r"(?:(?<=[a-z])(?: |$)|(?<![a-z]) ?[个条项]?的? ?)(.*)",
     re.IGNORECASE,
 )
 _GAP = r"(?: |(?<![A-Za-z])|(?![A-Za-z]))"
 _ROLE_AFTER = re.compile(rf"(.*?){_GAP}({_ROLE})", re.IGNORECASE)
-_ROLE_BEFORE = re.compile(rf"({_ROLE})(?: (?:named|called|labell?ed|of|for|with|containing))?{_GAP}(.+)", re.IGNORECASE)
+_NAMING = "named|called|labell?ed|of|for|with|containing|that contains|that has|that says"
+_ROLE_BEFORE = re.compile(rf"({_ROLE})(?: (?:{_NAMING}))?{_GAP}(.+)", re.IGNORECASE)
+_ROW_WHERE = re.compile(r"(?:the )?row (?:where|whose) (?:the )?(.+?) is (.+)", re.IGNORECASE)
+_KIND_OF_CARD = re.compile(r"(?:the )?(.+) (?:plan|tier|tile|product|entry|post)", re.IGNORECASE)
 _PREPOSITION = re.compile(r" (in|inside|within|on|under|below|of|for|from|next to|beside|near)(?= )", re.IGNORECASE)
 _CHINESE_SCOPE = re.compile(r"(.+?) ?(?:[中里内下上]的|旁边的|的|[中里] ) ?(.+)")
 
@@ -66,13 +83,10 @@ Restore = Callable[[str], str]
 
 
 def phrase(words: str, restore: Restore) -> Phrase:
-    # `Save | Update` offers labels for a page that is not known yet. The first that is there counts.
+    """`restore` puts back the quoted texts and placeholders that the lexer set aside."""
     words = words.strip()
-    labels = rf"{QUOTED}(?: \| {QUOTED})+"
-    shared = re.fullmatch(rf"([^|]*?)({labels})([^|]*)", words) or re.fullmatch(r"()(.+ \| .+?)( in .+|)", words)
-    # A role or a context beside the labels holds for each of them.
-    choices = [words, *(shared[1] + label + shared[3] for label in shared[2].split(" | "))] if shared else [words]
-    readings = dict.fromkeys(q for choice in choices for q in islice(_readings(choice, depth=2), MAX_READINGS))
+    found = (islice(_readings(choice, MAX_CONTEXT_DEPTH), MAX_READINGS) for choice in _alternatives(words))
+    readings = dict.fromkeys(chain.from_iterable(found))
     return Phrase(restore(words), tuple(query.map(restore) for query in readings))
 
 
@@ -80,6 +94,16 @@ def parse_target(words: str) -> Phrase:
     """The phrase for a target's words, as they would stand in a step."""
     sentence = next(sentences(f"click {words}"))
     return phrase(sentence.words.removeprefix("click"), sentence.text)
+
+
+def _alternatives(words: str) -> list[str]:
+    """`Save | Update` offers labels for a page that is not known yet. A role or a context holds for each of them."""
+    quoted = re.fullmatch(rf"([^|]*?)({QUOTED}(?: \| {QUOTED})+)([^|]*)", words)
+    found = quoted or re.fullmatch(r"()(.+ \| .+?)( in .+|)", words)
+    if not found:
+        return [words]
+    before, labels, after = found.groups()
+    return [words, *(before + label + after for label in labels.split(" | "))]
 
 
 def _readings(words: str, depth: int) -> Iterator[Query]:
@@ -90,19 +114,32 @@ def _readings(words: str, depth: int) -> Iterator[Query]:
     yield from _plain(words)
     if not depth:
         return
-    splits = [(words[: m.start()], words[m.end() + 1 :], m[1].lower()) for m in _PREPOSITION.finditer(words)]
-    if owner := re.fullmatch(r"(.+?)['’]s (?!row$)(.+)", words):
-        splits.append((owner[2], owner[1], "of"))
-    if chinese := _CHINESE_SCOPE.fullmatch(words):
-        splits.append((chinese[2], re.sub(r" ?(?:所在的?|那一?|这一?)行$", "行", chinese[1]), "in"))
-    for inner, outer, preposition in splits:
-        named = re.sub(r"row (?:where|whose) .+ is ", "row of ", re.sub(r"['’]s row$", " row", outer))
-        scopes = list(_readings(named, depth - 1))
+    for inner, outer, preposition in _splits(words):
+        scopes = list(_contexts(outer, depth - 1))
         if preposition in ("next to", "beside"):
             scopes = [evolve(scope, role=scope.role or "row") for scope in scopes]
-        # Words that say "row" or give a number are read that way first.
-        for scope in sorted(scopes, key=lambda scope: scope.role != "row")[:8]:
+        # Words that say "row" are read that way first.
+        for scope in sorted(scopes, key=lambda scope: scope.role != "row")[:MAX_CONTEXT_READINGS]:
             yield from (evolve(query, scope=scope) for query in _plain(inner))
+
+
+def _splits(words: str) -> Iterator[tuple[str, str, str]]:
+    """Each way to part the words into a target, its context and the preposition between them."""
+    for found in _PREPOSITION.finditer(words):
+        yield words[: found.start()], words[found.end() + 1 :], found[1].lower()
+    if owner := re.fullmatch(r"(.+?)['’]s (?!row$)(.+)", words):
+        yield owner[2], owner[1], "of"
+    if chinese := _CHINESE_SCOPE.fullmatch(words):
+        yield chinese[2], re.sub(r" ?(?:所在的?|那一?|这一?)行$", "行", chinese[1]), "in"
+
+
+def _contexts(words: str, depth: int) -> Iterator[Query]:
+    if where := _ROW_WHERE.fullmatch(words):
+        yield Query(where[2], "row", scope=Query(where[1], "columnheader"))
+        return
+    yield from _readings(re.sub(r"['’]s row$", " row", words), depth)
+    if card := _KIND_OF_CARD.fullmatch(words):
+        yield Query(card[1], "listitem")
 
 
 def _plain(words: str) -> Iterator[Query]:
@@ -114,8 +151,10 @@ def _plain(words: str) -> Iterator[Query]:
         words = bare[1]
         yield Query(words)
     yield from _with_role(words, None)
-    if counted := _ORDINAL.fullmatch(words):
-        ordinal, rest = _number(counted[1] or counted[2]), counted[3]
+    counted = _ORDINAL.fullmatch(words)
+    # A form's only Name field is neither its First name nor its Last name.
+    if counted and not re.match(r"(?:first|last) name\b", words, re.IGNORECASE):
+        ordinal, rest = _number(counted[1]), counted[2]
         yield Query(rest, ordinal=ordinal)
         yield from _with_role(rest, ordinal)
 
@@ -133,13 +172,5 @@ def _with_role(words: str, ordinal: int | None) -> Iterator[Query]:
 
 
 def _number(word: str) -> int:
-    word = word.lower()
-    if digits := re.search(r"\d+", word):
-        return int(digits[0])
-    return (
-        _ORDINALS.index(word) + 1
-        if word in _ORDINALS
-        else "一二三四五六七八九十".find(word[-1]) + 1
-        if word[0] == "第"
-        else -1
-    )
+    digits = re.search(r"\d+", word)
+    return int(digits[0]) if digits else _ORDINALS.get(word.lower(), 0)

@@ -1,0 +1,65 @@
+"""What a ranker may choose from where no label fits exactly."""
+
+from attrs import evolve
+from rapidfuzz import fuzz, process
+
+from tandem_actions import roles
+from tandem_actions.matching import READING
+from tandem_actions.scope import Scopes
+from tandem_actions.text import key, opposed, plain
+from tandem_core.plan import Phrase
+from tandem_core.protocol import Node
+
+SHORTLIST = 100
+NAMED_NEAREST = 3
+COMPARED_CHARACTERS = 200
+
+_TAKE_PLAIN_TEXT = (*READING, "read_table", "switch_tab", "pick", "scroll", "drag", "hover")
+
+
+def near_matches(phrase: Phrase, verb: str, nodes: list[Node], scopes: Scopes) -> tuple[Phrase | None, list[Node]]:
+    """The words to choose by and the nodes to choose from.
+
+    For words that no ranker may bend, None and the nodes that a refusal should name.
+    """
+    usable = nodes if verb in _TAKE_PLAIN_TEXT else list(filter(roles.operable, nodes))
+    near = [node for node in usable if "blocked" not in node.states and (node.name or node.aliases)]
+    readings = [query for query in phrase.readings if not query.scope and query.ordinal is None and not query.ref]
+    strict = _counts_or_refers(phrase)
+    contexts = [query.scope for query in phrase.readings if query.scope]
+    if context := next((context for context in contexts if scopes.anchors(context)), None):
+        near = scopes.within(context, near)
+        readings = [evolve(q, scope=None) for q in phrase.readings if q.scope == context and q.ordinal is None]
+    elif any(context.role == "row" for context in contexts):
+        strict = True
+    # A label that fits exactly, outside the context or the count that was asked for, is the wrong one.
+    ruled_out = {key(q.label) for q in phrase.readings if q.label and (q.scope or q.ordinal is not None)}
+    near = [node for node in near if key(node.name) not in ruled_out]
+    label = next((query.label for query in reversed(readings) if query.label), phrase.words)
+    if not strict and readings and near:
+        near = [node for node in _shortened(label, near) if not opposed(label, node.name)]
+        return Phrase(readings[0].label, tuple(readings)), near
+    if not (strict or ruled_out):
+        return phrase, []
+    barest = min((query.label for query in phrase.readings if query.label), key=len, default=label)
+    return None, _closest(barest, [node for node in usable if node.name], NAMED_NEAREST)
+
+
+def _counts_or_refers(phrase: Phrase) -> bool:
+    """`the second link` plainly counts, while `Second opinion` may be a label."""
+    has_article = phrase.words.lower().startswith("the ")
+    return any(query.ref or (query.ordinal is not None and (query.role or has_article)) for query in phrase.readings)
+
+
+def _shortened(label: str, nodes: list[Node]) -> list[Node]:
+    """The closest of all nodes and the closest of those in view, in reading order."""
+    if len(nodes) <= SHORTLIST:
+        return nodes
+    showing = [node for node in nodes if "offscreen" not in node.states]
+    kept = {node.id for pool in (nodes, showing) for node in _closest(label, pool, SHORTLIST // 2)}
+    return [node for node in nodes if node.id in kept]
+
+
+def _closest(label: str, nodes: list[Node], count: int) -> list[Node]:
+    names = [plain((node.name or node.aliases[0])[:COMPARED_CHARACTERS]) for node in nodes]
+    return [nodes[index] for _, _, index in process.extract(plain(label), names, scorer=fuzz.WRatio, limit=count)]
