@@ -74,7 +74,7 @@ class _Handler(BaseHTTPRequestHandler):
             sites = ("//" + headers.get("host", "localhost"), headers.get("origin", "//localhost"))
             if not all(is_loopback(urlsplit(site).hostname) for site in sites):
                 raise Rejected(403, "Only programs on this machine are served. Use the address 127.0.0.1.")
-            body = json.loads(self._body(headers)) if self.command == "POST" else None
+            body = json.loads(self._body(headers) or "null") if self.command == "POST" else None
             return Request(self.command, urlsplit(self.path).path, headers, body)
         except (ValueError, RecursionError, httpx2.DecodingError) as error:
             raise Rejected(400, f"The request is not valid JSON over HTTP: {error}.") from error
