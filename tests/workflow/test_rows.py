@@ -68,3 +68,9 @@ def test_no_written_cell_is_a_formula():
     cells = ["=1+1", "+44 20", "@SUM(A1)", " =x", "＝1", "-2+3", "-5", "a=b", ""]
     (read,) = csv.reader(io.StringIO(to_csv([cells]).decode("utf-8-sig")))
     assert read == [f"'{cell}" for cell in cells[:6]] + cells[6:]
+
+
+@pytest.mark.parametrize("rows", ["a\n" * 200_001, "a\r" * 200_001, "," * 20_000], ids=["tall", "tall-cr", "wide"])
+def test_a_table_past_a_limit_is_refused(rows):
+    with pytest.raises(ValueError, match="the limit of"):
+        parse_table("name\n" + rows, ["name"])

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tandem_core.errors import UsageError
-from tandem_core.task import Start, Task
+from tandem_core.task import Check, Start, Task
 
 FLOW = Path("flow.txt")
 PROVEN = {"outcome": "achieved", "checks": [{"id": "r1", "met": True, "evidence": "The page confirms it"}]}
@@ -147,6 +147,12 @@ def test_an_expectation_that_held_all_along_is_no_proof(save):
     replies = [plan("type Ada into Your name", "click Invite", 'expect "Bob"'), PROVEN]
     assert save("Invite Bob", people("Bob"), replies).done
     assert steps()[-2:] == ['expect "Bob"', 'expect "Bob is invited by Ada"']
+
+
+def test_a_check_does_not_stand_in_for_the_closing_expectation(save):
+    page = "<button onclick=\"out.textContent = 'Invitation sent'\">Invite</button>" + SCRIPT
+    assert save("Invite her", page, [plan("click Invite"), PROVEN], checks=(Check("true"),)).done
+    assert steps()[-1] == 'expect "Invitation sent"'
 
 
 def test_an_error_that_begins_like_the_confirmation_fails_the_replay(save):

@@ -14,6 +14,8 @@ from tandem_core.errors import UsageError
 from tandem_core.files import read_text
 
 MAX_BYTES = 20_000_000
+MAX_LINES = 200_000
+MAX_COLUMNS = 16_384
 DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 """The header may stand below a title or notes, within this many rows."""
@@ -61,6 +63,8 @@ def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[
     line = 1
     try:
         for record in reader:
+            if len(record) > MAX_COLUMNS:
+                raise ValueError(f"line {line} has more than the limit of {MAX_COLUMNS:,} cells")
             if any(cells := tuple(map(_clean, record))):
                 yield line, cells
             line = reader.line_num + 1
@@ -79,6 +83,8 @@ def read_table(path: Path, needed: Collection[str]) -> Table:
 
 
 def parse_table(text: str, needed: Collection[str]) -> Table:
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise ValueError(f"the file has more than the limit of {MAX_LINES:,} lines. Split it")
     heads = [(d, line, cells) for d in DELIMITERS for line, cells in islice(_records(text, d), HEADER_WITHIN)]
     if not heads:
         raise ValueError("the file is empty")

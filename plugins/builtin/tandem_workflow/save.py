@@ -163,7 +163,8 @@ class Saver:
     def _ending(self, task: Task) -> list[str]:
         assert self._end
         end, verdict = self._end
-        history = [attempt for attempt in self._session.history if attempt.verdict and attempt.verdict.passed]
+        # A --check is not saved, so it neither proves a replay nor is its last action.
+        history = [a for a in self._session.history if a.verdict and a.verdict.passed and not a.step.check]
         acted = [a for a in history if a.first.delivered and not a.step.observes and a.step.verb not in LOOKING]
         last = acted[-1].number if acted else 0
         after = [attempt.step for attempt in history if attempt.number > last and attempt.step.observes]
