@@ -38,7 +38,7 @@ def base_url():
 def test_a_weak_model_ends_in_a_clear_result(cli, hotel, base_url, instruction):
     sets = [
         f"model.base_url={base_url}",
-        "model.max_tokens=200",
+        "model.max_tokens=80",
         "model.timeout_seconds=300",
         "session.wait_seconds=0.5",
         "session.max_steps=6",
