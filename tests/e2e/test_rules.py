@@ -27,6 +27,11 @@ MATRIX = """<table><tr><th><th>Good<th>Bad<tr><td>Food<td><input type=radio name
 <tr><td>Service<td><input type=radio name=s><td><input type=radio name=s></table>"""
 HANGING = """<div>Fruit</div><div id=c style="cursor:pointer;height:20px;width:99px" onclick="o.hidden=!o.hidden">Any<div id=o>
 <div onclick="c.textContent='Pear'">Pear</div><div onclick="c.textContent='Plum'">Plum</div></div></div>"""
+ADDRESSES = (
+    "<h3>Billing address</h3><label>City <input id=a></label><h3>Shipping address</h3><label>City <input id=b></label>"
+)
+CHIP = """<label for=a>Country</label><div><span>Niger</span> <input id=a role=combobox></div>
+<p>City (pick one) <input role=combobox aria-label=City>"""
 TWO_FIELDS = [
     "<div><input id=a><span>City</span></div><div><input id=b><span>Zip</span></div>",
     "<div><b>City</b> <small>Where you live</small><br><input id=a></div><div><b>Zip</b><br><input id=b></div>",
@@ -38,6 +43,8 @@ TWO_FIELDS = [
 
 PASSES = [
     *((html, 'type "1" into City; type "2" into Zip', "a.value + b.value", "12") for html in TWO_FIELDS),
+    (ADDRESSES, 'type "Oslo" into Shipping city', "[a.value, b.value]", ["", "Oslo"]),
+    (CHIP, 'expect Country is "Niger"; expect City is empty', "1", 1),
     (MATRIX, 'select "Bad" in Food', "a.checked", True),
     (HANGING, 'select "Plum" in Fruit', "c.textContent", "Plum"),
     (
@@ -126,6 +133,7 @@ FAILS = [
     ("<p>Total:</p><p>Tax: 42</p>", 'expect Total has "42"', "no value"),
     (SIZES, 'expect Size has "Large"', 'has "Small"'),
     ("<p>Balance: -$5.00</p>", 'expect Balance has "$5.00"', "-$5.00"),
+    ("<p>No results</p>", 'expect "results"', "not on the screen"),
     ("<p>TypeError: x</p>", 'expect no "Error"', "is on the screen"),
     ("<p>Hello</p>", 'run "echo Error"; expect no "Error"', "is on the screen"),
     ("<label>Name <input></label>", 'type "Ada" into Last name', "nothing fits"),
@@ -145,6 +153,20 @@ def test_no_false_success(on_page, html, steps, message):
 )
 def test_an_expectation_waits_for_the_work_that_is_under_way(on_page, html, steps):
     assert on_page(html, steps, wait=2)[0].status == "failed"
+
+
+def test_absence_is_unconfirmed_while_the_page_still_works(on_page):
+    html = """<button onclick="this.textContent='Paying'; setTimeout(() => this.remove(), 4900)">Pay</button>"""
+    episode, _ = on_page(html, 'click Pay; expect no "Error"', wait=0.1)
+    assert (episode.done, episode.unconfirmed_steps) == (True, 1)
+
+
+def test_scrolling_waits_for_the_rows_that_are_loading(on_page, runner):
+    html = (
+        "<body><p>Rows</p><script>setTimeout(() => document.body.innerHTML += '<p>Row</p>'.repeat(200), 400)</script>"
+    )
+    assert on_page(html, "scroll to bottom", wait=5)[0].done
+    assert runner.executor.evaluate("scrollY") > 1000
 
 
 def test_reading(on_page):

@@ -48,6 +48,8 @@ CASES = [
     (CARDS, "click Choose in the second card", "pro"),
     (CARDS, "click Choose in the Pro plan", "pro"),
     (f"<table><tr><td>Total<td>3</table>{MANAGED}", "click Delete in row 2", "b"),
+    (TABLE + MANAGED, "click Delete in the second row of the second table", "b"),
+    ("<ul><li>Order 17 <button id=a>Pay</button><li>Order 7</ul>", "click Pay in the row of order #17", "a"),
     (MANAGED, "click Delete in the row where Manager is Carol", "a"),
     (MANAGED, "click Delete in the row where Name is Carol", None),
     (TABLE, "click the second to last Edit link", "e2"),

@@ -16,6 +16,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 
 STILL_WORKING = Verdict("pending", "the screen is still changing")
+ABSENT_SO_FAR = Verdict("unconfirmed", "absent so far, but the screen is still working; raise session.wait_seconds")
 INCOMPLETE = Verdict("failed", "the screen is too large to read whole, so this cannot be told")
 QUOTED_CHARACTERS = 200
 MIN_LIKENESS = 70
@@ -55,7 +56,9 @@ def _printed(attempt: Attempt, situation: Situation) -> str:
 def _absent(situation: Situation) -> Verdict:
     if _busy(situation):
         return STILL_WORKING
-    return INCOMPLETE if situation.screen.view.truncated else _verdict(True, "absent")
+    if situation.screen.view.truncated:
+        return INCOMPLETE
+    return ABSENT_SO_FAR if situation.screen.view.busy else _verdict(True, "absent")
 
 
 def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
@@ -125,6 +128,8 @@ def expect_value(attempt: Attempt, situation: Situation, wanted: str) -> Verdict
     passed = found != step.negated
     if passed and _busy(situation) and (step.negated or _unmoved(attempt, situation)):
         return STILL_WORKING
+    if passed and step.negated and situation.screen.view.busy:
+        return ABSENT_SO_FAR
     return _verdict(passed, f'it has "{value[:QUOTED_CHARACTERS]}"')
 
 

@@ -125,8 +125,20 @@ class Matcher:
         elif query.scope and query.scope.label:
             # In a row, a button is often named for a screen reader: "Delete Carol".
             yield self._names.get(wanted + key(query.scope.label), [])
-        elif not query.scope and self._verb != "type":
-            yield [n for n in self._nodes if n.value and n.role in ("combobox", "cell") and key(n.value) == wanted]
+        elif not query.scope:
+            if self._verb in ("type", "select"):
+                yield self._in_titled_section(query.label)
+            if self._verb != "type":
+                yield [n for n in self._nodes if n.value and n.role in ("combobox", "cell") and key(n.value) == wanted]
+
+    def _in_titled_section(self, label: str) -> list[Node]:
+        """`Shipping city` is the field City in the section Shipping."""
+        section, _, name = label.partition(" ")
+        fields = list(filter(roles.takes_text, self._names.get(key(name), ())))
+        titles = self.scopes.anchors(Query(section)) if fields else []
+        if titles and all(title.role == "heading" or title.role in roles.GROUPS for title in titles):
+            return self.scopes.within(Query(section), fields)
+        return []
 
     def _choose(self, query: Query, group: list[Node], tier: Tier) -> list[Node]:
         nodes = list(filter(tier, group))

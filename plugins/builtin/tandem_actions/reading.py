@@ -87,11 +87,13 @@ def _widget_value(inside: Sequence[Node]) -> str:
 def _chips_before(field: Node, screen: Screen) -> str:
     """A drop-down that is searched by typing stays empty, and draws its choices before the caret."""
 
-    def is_chip(node: Node) -> bool:
-        return node.parent == field.parent and "clickable" in node.states and same_line(node.bounds, field.bounds)
-
-    chips = [chip.name for chip in takewhile(is_chip, preceding(field, screen)) if key(chip.name) != key(field.name)]
-    return ", ".join(reversed(chips))
+    before = preceding(field, screen)
+    chips = list(takewhile(lambda node: node.parent == field.parent, before))
+    # Unless the field's label stands outside its box, the text in the box is that label.
+    label = next((node for node in before if node.name), None)
+    if label is None or key(label.name) != key(field.name):
+        return ""
+    return ", ".join(chip.name for chip in reversed(chips) if chip.name and same_line(chip.bounds, field.bounds))
 
 
 def _group_value(inside: Sequence[Node]) -> str | None:

@@ -19,7 +19,7 @@ _MARK = r"[\s:*.!?。•·|<>«»‹›\"'\u2190-\u21ff\u2300-\u2bff\ue000-\uf8f
 _LEADING_MARKS = re.compile(rf"^(?:(?![.<>]\s?\d){_MARK}|\+ (?=\D))+")
 _TRAILING_MARKS = re.compile(rf"(?:{_MARK}|\((?:required|optional|必填|选填)\))+$")
 _ACCESS_KEY = re.compile(rf"\(&?[a-z]\){_MARK}*$")  # As in 文件(F)
-_JOINT = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)")
+_JOINT = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)|(?<!\w)#(?=\d)")
 _DENIAL = re.compile(r"(?:\b(?:not|never|cannot)|n't)(?: (?:yet|be|been|successfully))* $|(?:未能?|没有?|不|无法)\s?$")
 _OPPOSITE_SIGNS = (("+", "-"), ("↑▲⬆", "↓▼⬇"), ("←◀⬅<‹«", "→▶➡>›»"), ("👍", "👎"), ("✓✔✅", "✗✘❌"))
 _SPACED_LETTER = "a-zà-ɏа-я"
@@ -111,7 +111,13 @@ def affirms(text: str, wanted: str) -> bool:
         return False
     text = _plain_lines(text)
     starts = (found.start() for found in _whole_words(plain(wanted), "(?<=success)ful(?:ly)?").finditer(text))
-    return any(not _DENIAL.search(text[max(start - DENIAL_REACH, 0) : start]) for start in starts)
+    return any(not _denied(text, start) for start in starts)
+
+
+def _denied(text: str, start: int) -> bool:
+    before = text[max(start - DENIAL_REACH, 0) : start]
+    # `No results` denies, and `Order no 12` does not.
+    return bool(_DENIAL.search(before) or (text[start].isalpha() and re.search(r"\bno $", before)))
 
 
 def _plain_lines(text: str) -> str:

@@ -9,8 +9,8 @@ from attrs import evolve
 from tandem_core.plan import Phrase, Query
 from tandem_steps.lexer import QUOTED, sentences
 
-MAX_READINGS = 40
-MAX_CONTEXT_READINGS = 8
+MAX_READINGS = 64
+MAX_CONTEXT_READINGS = 12
 MAX_CONTEXT_DEPTH = 2
 
 _ROLE_WORDS = {
