@@ -55,7 +55,8 @@ def test_a_step_may_type_a_thinking_tag_or_a_raw_line_break():
         ('{"done": true, "outputs": 1e999}', "not valid JSON"),
         ('{"steps": ["type \\ud800"]}', "not valid JSON"),
         (f"{TEXT} The page also says {OTHER}", "several different"),
-        pytest.param('{"steps":' * 100_000, "too many", id="deep"),
+        pytest.param('{"steps":' * 50_000, "too many", id="deep"),
+        pytest.param(TEXT + " " * 500_000, "longer than the limit", id="long"),
     ],
 )
 def test_a_reply_that_needs_guessing_is_turned_down(reply, reason):

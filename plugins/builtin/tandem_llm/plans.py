@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from textwrap import shorten
 from typing import Any
 
@@ -16,6 +17,7 @@ from tandem_llm.prompts import route_of
 from tandem_llm.replies import BadReply, Reply, field
 from tandem_steps.parser import parse
 
+MAX_STEPS = 500
 BREAK = "\U0010fffd"  # From a private-use plane.
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"|`[^`]*`', re.DOTALL)
 
@@ -73,7 +75,9 @@ def _check(step: Step, situation: Situation, route: str) -> None:
 
 
 def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
-    steps = tuple(_tied(_steps(reply, situation, context)))
+    steps = tuple(islice(_tied(_steps(reply, situation, context)), MAX_STEPS + 1))
+    if len(steps) > MAX_STEPS:
+        raise BadReply(f"It has more than the limit of {MAX_STEPS} steps. Give the first of them.")
     for step in steps:
         _check(step, situation, route_of(context.session))
     done = field(reply, "done", False)

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeVar
 T = TypeVar("T")
 Reply = dict[str, Any]
 
+MAX_REPLY_CHARS = 500_000
 MAX_OPENINGS = 200
 KINDS = {bool: "true or false", str: "a string", list: "a list", dict: "an object"}
 _OPENING = re.compile(r"""\{\s*["']""")
@@ -30,6 +31,8 @@ def read_reply(text: str, keys: Collection[str]) -> Reply:
 
     Broken JSON is never mended, and of two objects neither is preferred: a guess could be a wrong click.
     """
+    if len(text) > MAX_REPLY_CHARS:
+        raise BadReply(f"It is longer than the limit of {MAX_REPLY_CHARS:,} characters.")
     found: list[Reply] = []
     problem, position, thinking = "", 0, False
     for _ in range(MAX_OPENINGS):
