@@ -23,6 +23,9 @@ phone = textbox:Mobile number; repeat password = textbox:Confirm password; baske
 add to basket = Add to cart; new user = Add user; Download CSV = Export CSV; the three dots = More options
 Yes = Yes, renew; Confirm = Yes, renew; VPN = link:VPN drops every hour; Cloose tab = Close tab
 Express = checkbox:Express delivery; comments = textbox:Additional comments; Reviews = link:Customer reviews
+send the message = Send; open the Invoices folder = Invoices 12; open the privacy settings = link:Privacy
+change the colours = Change colors; the favourites tab = link:Favorites; confirm the deletion = Yes
+Accept cookies = Accept all cookies; Yes = Yes, delete it; Pay = Pay $10.00; delete this photo = Delete
 Grand total = text:Total; Invoice #1041 = link:Invoice 1041; page two = link:Page 2; Submit = Send
 登陆 = 登录; 登入 = 立即登录; 确认 = 确定; 邮箱 = textbox:电子邮件地址; 手机号码 = textbox:请输入手机号; 保存 = 保存(S)
 放进购物车 = 加入购物车; 用户协议 = checkbox:我已阅读并同意用户协议; sign in = 登录; 搜索 = Search
@@ -78,6 +81,25 @@ def test_abstains_when_only_a_look_alike_is_there(choose, role, one, other):
     assert choose(one, role + other, role + one) == role + one
 
 
+@pytest.mark.parametrize(
+    ("words", "label"),
+    [
+        ("the Line chart button", "Bar chart"),
+        ("open the line chart", "Bar chart"),
+        ("the Delete note button", "Delete"),
+        ("delete my account", "Delete"),
+        ("cancel the order", "Cancel"),
+        ("save the draft", "Save"),
+        ("Report spam", "link:Spam"),
+        ("remove the shortcut", "Delete"),
+        ("open the privacy settings", "Settings"),
+        ("取消全选", "checkbox:全选"),
+    ],
+)
+def test_a_description_is_held_to_the_same_rules(choose, words, label):
+    assert choose(words, *BYSTANDERS, label) is None
+
+
 def test_a_synonym_is_found_beside_its_look_alikes(choose):
     assert choose("log in", "Sign up", "Sign in with Google", "Sign out", "Sign in") == "Sign in"
     assert choose("Remove", "Delete all", "Delete", "Delete account") == "Delete"
@@ -115,6 +137,11 @@ def test_a_role_word_is_split_off_only_for_that_role(ranker, offer):
     phrase = Phrase("Copy link", (Query("Copy link"), Query("Copy", "link")))
     assert ranker.rank(RankRequest("", offer("link:Copy"), "click Copy link", phrase)).winner
     assert not ranker.rank(RankRequest("", offer("Copy"), "click Copy link", phrase)).winner
+
+
+def test_a_click_on_accept_is_not_for_a_consent_box(ranker, offer):
+    candidates = [evolve(offer("checkbox:我已阅读并同意《用户协议》")[0], operation="click")]
+    assert not ranker.rank(RankRequest("", candidates, "点击 接受", Phrase.literal("接受"))).winner
 
 
 def test_a_near_label_is_not_taken_for_a_list(ranker, offer):

@@ -50,8 +50,8 @@ class Lexicon:
     def find(self, words: Sequence[str]) -> Entry | None:
         if (found := self.entries.get(joined(words))) or is_han(words[0]):
             return found
-        last = words[-1].removesuffix("s") if words[-1] in ("faqs", "urls", "pdfs") else singular(words[-1])
-        return self.entries.get(joined([*words[:-1], last])) or self.entries.get(joined(list(map(stem, words))))
+        one = joined([*words[:-1], singular(words[-1])])
+        return self.entries.get(one) or self.entries.get(joined([stem(word) for word in words]))
 
 
 def joined(words: Sequence[str]) -> str:

@@ -96,19 +96,35 @@ def _other_verb(c: Comparison) -> bool:
     if (_any(c.unshown, "view") and _any(shown, "hide")) or (_any(c.unasked, "view") and _any(asked, "hide")):
         return True
     if not _acts(c):
-        changes = _any(asked, "edit") and _any(c.shared, "password")
-        changes |= c.family == "field" and _any(c.unshown, "view")
-        return changes or _any(asked + shown, "ok, verify") or any(t.text in ("new", "新") for t in asked + shown)
+        return _more_than_a_value(c, asked, shown)
     guessed = (
         c.verb
         and c.verb.kind == "risky"
         and c.weakest < SYNONYM
         and (_any(c.unshown, "from") or (c.weakest < NEAR and len(c.shared) == 1))
     )
-    if asked and c.shared and not (c.verb or c.extra or _any(asked, HELPING)):
+    listed = _any(asked, "add") and c.label.lower().endswith("s")
+    if asked and c.shared and not (c.verb or c.extra) and (listed or not _any(asked, HELPING)):
         return True  # Report spam is not the folder Spam.
     looks = _kind(c.unasked, "look")
     return bool(_kind(asked + shown, "risky") or guessed or (asked and (shown or looks)))
+
+
+def _more_than_a_value(c: Comparison, asked: list[Term], shown: list[Term]) -> bool:
+    """Whether the verbs that only one side has make it another field or switch, or none at all."""
+    return (
+        _any(asked + shown, "ok, verify")  # Confirm password
+        or any(term.text in ("new", "新") for term in asked + shown)
+        or (_any(asked, "edit") and _any(c.shared, "password"))
+        or (c.family == "field" and _any(c.unshown, "view, hide"))
+        or any(not term.means("disable, stop, close") for term in _kind(asked, "risky"))
+        # "Click Accept" is meant for a button, and not for the box "I accept the terms".
+        or (c.candidate.operation == "click" and c.family == "toggle" and bool(c.extra) and _only_verbs(c))
+    )
+
+
+def _only_verbs(c: Comparison) -> bool:
+    return all(term.kind in VERBS for term in c.wording.content)
 
 
 def _qualifier(c: Comparison) -> bool:
@@ -162,7 +178,9 @@ def _wider_effect(c: Comparison) -> bool:
     context = terms(c.candidate.context)
     if any(term.kind != "number" and term not in context for term in c.extra):
         return True
-    return bool(c.missing) and (not c.wording.described or _any(c.missing, WEIGHTY))
+    # "Delete this photo" points at what the button is for. "Delete the shortcut" may name something else.
+    pointed = re.search(r"(?i)\b(?:this|these)\b|[这该此]", c.wording.text) or not c.verb.means("delete")
+    return bool(c.missing) and (not (c.wording.described and pointed) or _any(c.missing, WEIGHTY))
 
 
 def _narrower_thing(c: Comparison) -> bool:
@@ -194,6 +212,12 @@ def _modified(c: Comparison) -> bool:
     return bool(_kind(before[-1:], "noun", "name", "qualifier")) and c.family in ("button", "other")
 
 
+def _prose(c: Comparison) -> bool:
+    """A sentence that mentions the step's words is seldom the thing to click."""
+    prose = c.family == "other" or c.label.endswith((".", "。"))
+    return prose and c.candidate.operation == "click" and len(c.extra) > 2
+
+
 def _no_list(c: Comparison) -> bool:
     """What is selected in is a list, unless its label says just what the step says."""
     listing = c.family not in ("button", "link") or "collapsed" in c.candidate.target.states
@@ -212,6 +236,8 @@ def _already_done(c: Comparison) -> bool:
 
 def _other_thing(c: Comparison) -> bool:
     """Shipping date and Shipping cost, which the lexicon keeps apart; Ping and Pong, which are both words."""
+    if c.shared and c.missing == c.wording.content and _any(c.shared, "settings, menu"):
+        return True  # The privacy settings are not Settings.
     if len(c.missing) != 1 or len(c.extra) != 1:
         return False
     asked, shown = c.missing[0], c.extra[0]
@@ -231,6 +257,7 @@ RULES: tuple[tuple[Callable[[Comparison], bool], str], ...] = (
     (_wider_effect, "may act on something else"),
     (_narrower_thing, "may be a different thing"),
     (_modified, "may be a different thing"),
+    (_prose, "only mentions it"),
     (_no_list, "is not a list"),
     (_already_done, "is a state, not that action"),
     (_other_thing, "is a different thing"),

@@ -29,9 +29,11 @@ _REWRITES = (
     (re.compile(r"(?i)(?<=\w)\(e?s\)|\(_?&?[a-z]\)(?=[.…]*$)(?<=[^\x00-\x7f]...)"), ""),  # Item(s), 保存(S)
     (re.compile(r"(?i)\b([etx])-(?=[a-z]{3})"), r"\1"),  # e-book, T-shirt
     (re.compile(r"(?<=\w) #\s*$"), " number"),
+    (re.compile(r"(?<=[A-Z]{2})s\b"), ""),  # GIFs
+    (re.compile(r"(?i)^type(?= (?:an?|the|your|here|to)\b)"), "enter"),
     (re.compile("&"), " and "),
 )
-_SPECIAL = re.compile(r"(?i)['’,(&#-]|no|nt\b")
+_SPECIAL = re.compile(r"['’,(&#-]|(?i:no|nt\b|^type)|[A-Z]s\b")
 """Most labels need no rewriting, and this finds that out in one pass."""
 _ENDINGS = (("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 _REVERSING = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "up", "解")
@@ -74,12 +76,21 @@ def letters(text: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(split(text)))
 
 
+def _american(word: str) -> str:
+    for british, american in (("our", "or"), ("ise", "ize"), ("isa", "iza"), ("isi", "izi"), ("tre", "ter")):
+        word = word[:2] + word[2:].replace(british, american)
+    return word
+
+
 def is_han(word: str) -> bool:
     return "\u3400" <= word[:1] <= "\u9fff"
 
 
 @lru_cache(maxsize=50_000)
 def singular(word: str) -> str:
+    """In American spelling."""
+    if word not in dictionary().common and (american := _american(word)) in dictionary().common:
+        word = american
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")) or word == "news":
         return word
     known = dictionary()
@@ -104,7 +115,7 @@ def stem(word: str) -> str:
 
 def is_known(word: str) -> bool:
     known = dictionary()
-    return not word.isalpha() or word in known.names or word in known.common
+    return not word.isalpha() or word in known.names or word in known.common or _american(word) in known.common
 
 
 def correct(word: str, among: Collection[str]) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from tandem_core.decision import Candidate
 from tandem_core.plan import Query
@@ -19,13 +19,16 @@ _VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
 _TYPING = (
     re.compile(rf"(?is)(?:type|enter|input|write|fill in|fill) (?:{_VALUE}|.+?) (?:into|in|as) (.+)"),
     re.compile(rf"(?is)(?:fill in|fill out|fill) (.+?) with .+|(?:type|enter) (.+?) {_VALUE}"),
+    re.compile(r"(?is)(?:type|enter|input|write|fill in|fill out)(?: in| into)? ((?:the|an?|my|your) .+)"),
     re.compile(r"(?s)[在往向](.+?)(?:输入(?!框)|填写|填入|键入).+"),
 )
 _CHOOSING = re.compile(rf"(?is)(?:select|choose|pick) ({_VALUE}) (?:in|from|as) (.+)|在(.+?)选择(.+)")
 _GESTURE = re.compile(r"(?is)(?:(?:double|right)[- ])?(?:click|tap|press|hover|(?:un)?check|(?:un)?tick)(?: on)? (.+)")
 _PURPOSE = re.compile(r"""(?is)(\b(?:button|icon|checkbox|option|menu)|\w["”']) (?:in order to|so that|to) .+""")
+_POINTING = re.compile(r"(?i)^(?:(?:click|tap|press|hit)(?: on)? )?the ")
+"""What follows is still a label: the Line chart button."""
 _SENTENCE = re.compile(
-    r"(?i)\b(?:the|an?|my|this|these|i|it|them|me)\b(?=.)|\b(?:it|them)$|[我把将这那哪]|一[个下条份位]"
+    r"(?i)\b(?:the|an?|my|this|these|i|it|them|me)\b(?=.)|\b(?:it|them)$|[我把将这那哪]|一[个下条份位]|^(?:打开|进入|选择)..."
 )
 
 
@@ -51,16 +54,24 @@ class Match:
 
     @property
     def certainty(self) -> int:
-        """3: the same words. 2: synonyms. 1: the label says more, or nearly the same. 0: rules cannot tell."""
+        """3: the same words. 2: synonyms. 1: one says more than the other. 0: rules cannot tell."""
         c = self.comparison
-        if self.objection or c.missing or c.weakest < NEAR or _other_light_word(c):
+        if self.objection or c.weakest < NEAR or _other_light_word(c):
             return 0
+        if c.missing:
+            return int(_describes(c))
         if c.weakest < SYNONYM:  # Confirm for Yes
             return int(not c.extra and c.family == "button" and c.verb is not None and c.verb.kind == "action")
         spelled = c.weakest >= INFLECTED
         if all(term.kind == "number" and not term.text.isalpha() for term in c.extra):
             return 2 + spelled * (not c.extra or c.label.rstrip().endswith((")", "]", "）")))
         return int(spelled and _safe_part(c))
+
+
+def _describes(c: Comparison) -> bool:
+    """`Send the message` for Send; `open the Invoices folder` for Invoices. One word says what sort of thing it is."""
+    whole = all(term.kind == "number" for term in c.extra) and c.weakest >= SYNONYM and c.family in ("button", "link")
+    return c.wording.described and whole and c.missing == c.wording.content[-1:] and c.missing[0].kind == "noun"
 
 
 def _safe_part(c: Comparison) -> bool:
@@ -123,13 +134,17 @@ def equal(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[flo
     return scores
 
 
+def _wording(words: str, on_screen: Sequence[str]) -> Wording:
+    found, described = corrected_terms(words, on_screen), bool(_SENTENCE.search(_POINTING.sub("", words)))
+    if described and len(content(found)) > 1 and found[-1].means("settings, menu"):
+        found = (*found[:-1], evolve(found[-1], kind="part"))  # "the privacy settings" are called Privacy.
+    return Wording(words, found, described)
+
+
 def matches(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[Match]:
     labels = [phrasings(candidate.target) for candidate in candidates]
     on_screen = [label for each in labels for label in each]
-    wordings = [
-        (query, Wording(query.label, corrected_terms(query.label, on_screen), bool(_SENTENCE.search(query.label))))
-        for query in queries
-    ]
+    wordings = [(query, _wording(query.label, on_screen)) for query in queries]
     found = []
     for candidate, each in zip(candidates, labels, strict=True):
         usable = [wording for query, wording in reversed(wordings) if _suits(query, candidate)]

@@ -21,6 +21,7 @@ NAMES = (
     *("one", "asked_share", "shown_share", "asked_soft", "shown_soft", "weakest_fit", "spelling", "characters"),
     *("word_cosine", "sentence_cosine", "nothing_shared", "shared_count", "shared_verb", "shared_action"),
     *("swap", "swap_words", "swap_sentence", "swap_spelling", "swap_at_start", "swap_at_end"),
+    *("covered", "covered_early", "covered_verb", "covered_last", "described_swap", "numbers_extra"),
     *("chinese", "described", "asked_length", "shown_length", "button", "names_a_value"),
     *(f"missing_{name}" for name in _SIDE),
     *(f"extra_{name}" for name in _SIDE),
@@ -38,13 +39,14 @@ def nearness(found: Sequence[Match]) -> Floats:
     """A quick order over all candidates, by shared terms and by word vectors."""
     labels = vectors.Labels([match.comparison.shown for match in found])
     cosines = labels.texts() @ vectors.of_text(found[0].comparison.wording.terms)
-    mixed: Floats = (np.array([match.closeness for match in found], np.float32) + cosines.clip(0)) / 2
+    closeness = np.array([match.closeness for match in found], np.float32)
+    mixed: Floats = (closeness + np.maximum(cosines, closeness)) / 2  # Names and numbers have no vectors.
     return mixed
 
 
 def _minimal_pair(c: Comparison) -> bool:
     """`Line chart` and `Bar chart` embed alike. The words that differ must be synonyms by themselves."""
-    if not (c.shared and c.missing and c.extra) or c.wording.described:
+    if not (c.shared and c.missing and c.extra) or (c.wording.described and len(c.missing + c.extra) > 2):
         return False
     verbs = c.family == "button" and c.extra == content(c.shown)[:1] and c.missing == c.wording.content[:1]
     return not verbs and bool(_likeness(c.missing, c.extra).max() < SYNONYMOUS)
@@ -115,6 +117,8 @@ def _row(c: Comparison, embed: Embed) -> list[float]:
     letters = [set("".join(term.text for term in content(side))) for side in (asked, shown)]
     swap = bool(c.missing and c.extra and c.shared)
     heavy = content(shown)
+    # A description says more than the label that it describes.
+    covered = c.wording.described and bool(c.shared) and all(term.kind == "number" for term in c.extra)
     return [
         1.0,
         c.asked_share,
@@ -134,6 +138,12 @@ def _row(c: Comparison, embed: Embed) -> list[float]:
         *(alike(c.missing, c.extra) if swap else (0.0, 0.0, 0.0)),
         swap and heavy[0] in c.extra and c.wording.content[0] in c.missing,
         swap and heavy[-1] in c.extra and c.wording.content[-1] in c.missing,
+        covered,
+        covered and c.wording.content[0] not in c.missing,
+        covered and c.verb is not None,
+        covered and c.wording.content[-1] not in c.missing,
+        swap and c.wording.described,
+        any(term.kind == "number" for term in c.extra),
         chinese,
         c.wording.described,
         min(len(asked), 6) / 6,

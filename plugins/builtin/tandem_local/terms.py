@@ -125,7 +125,7 @@ def _terms(words: Sequence[str], capitals: Collection[str]) -> tuple[Term, ...]:
 def _is_object(term: Term, before: Sequence[Term]) -> bool:
     """The call of `End call` is a thing, and that of `Save and call` is not."""
     governed = any(earlier.kind in (*VERBS, "look") for earlier in before) and not before[-1].means("and")
-    return governed and not term.senses.isdisjoint(lexicon().things)
+    return governed and (term.text.endswith("tion") or not term.senses.isdisjoint(lexicon().things))
 
 
 def _capitals(text: str) -> set[str]:
