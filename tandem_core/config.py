@@ -86,6 +86,10 @@ def load(
     for (group, slot), name in zip(PROFILES.items(), (slow_model, fast_model), strict=True):
         if name and f"{group}.{name}" in tables:
             tables[slot] = {"use": name} | tables[f"{group}.{name}"]
+        elif name and registry.plugin_of(slot, name) not in registry.installed():
+            profiles = [table.partition(".")[2] for table in tables if table.startswith(f"{group}.")]
+            known = [*profiles, *(plugin for plugin in registry.installed() if "." not in plugin)]
+            raise UsageError(f"{name!r} is neither a profile in [{group}] nor an installed plugin.{hint(name, known)}")
         elif name:
             _merge(tables, {slot: {"use": name}})
     for plugin in plugins:

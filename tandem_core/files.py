@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import re
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from tandem_core.errors import UsageError
 from tandem_core.protocol import FileRef
 
 MAX_TEXT_BYTES = 1_000_000
+MAX_KEY_DEPTH = 200
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -32,6 +35,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     import tomllib
 
     text = read_text(path)
+    if re.search(rf"(?m)^(?:[^.=\n]*+\.){{{MAX_KEY_DEPTH}}}[^=\n]*[=\]]", text):  # tomllib takes quadratic time on it.
+        raise UsageError(f"{path} has a key nested deeper than the limit of {MAX_KEY_DEPTH}.")
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -50,10 +55,21 @@ def encode(data: Any, indent: int | None = None) -> bytes:
     return (json.dumps(data, ensure_ascii=False, indent=indent, default=str) + "\n").encode(errors="replace")
 
 
-def write_json(path: Path, data: Any) -> None:
+def replace_file(path: Path, data: bytes) -> None:
+    """Whole or not at all. A link stays a link, and an existing file keeps its permissions."""
+    path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_bytes(encode(data, indent=2))
-    draft.replace(path)
+    try:
+        draft.write_bytes(data)
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, data: Any) -> None:
+    replace_file(path, encode(data, indent=2))
 
 
 def read_lines(path: Path) -> Iterator[dict[str, Any]]:

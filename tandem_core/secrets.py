@@ -25,8 +25,9 @@ def _spellings(value: str) -> set[str]:
     forms = {value, " ".join(value.split()), quote(value), quote(value, safe=""), quote_plus(value), html.escape(value)}
     forms |= {json.dumps(value)[1:-1], repr(value)[1:-1], base64.b64encode(value.encode()).decode().rstrip("=")}
     patterns = {re.escape(form) for form in forms if form}
-    # Browsers differ in which characters they percent-encode, and pages group a card's digits.
-    either = (c if c.isascii() and c.isalnum() else f"(?:{re.escape(c)}|{quote(c, safe='')}|\\+)" for c in value)
+    # Browsers differ in which characters they percent-encode, file names have _ for others,
+    # and pages group a card's digits.
+    either = (c if c.isascii() and c.isalnum() else f"(?:{re.escape(c)}|{quote(c, safe='')}|[+_])" for c in value)
     patterns.add("[ -]?".join(value) if value.isdecimal() and len(value) >= SHORT else "".join(either))
     return {rf"(?<![a-z0-9]){p}(?![a-z0-9])" for p in patterns} if len(value) < SHORT else patterns
 

@@ -76,7 +76,7 @@ class TandemSession:
             return self._verify(self.attempt) if self.attempt.delivered else self._decide(self.attempt)
         if step := self.agenda.next(self.outputs):
             if len(self.history) >= self.max_steps and not step.closing:
-                return self._stop("max_steps", f"The limit of {self.max_steps} steps was reached.")
+                return self._stop("max_steps", f"The step limit ({self.max_steps}) was reached.")
             step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
             self.attempt, self._since = Attempt(self.step_number, step), None
             return self._close(Verdict("failed", problem)) if problem else None
@@ -190,7 +190,7 @@ class TandemSession:
 
     def _adopt(self, plan: Plan) -> Action | None:
         if plan.task_status == "failed":
-            return self._stop(self._failure[0], f"{self._failure[1]} {plan.reason}")
+            return self._stop(self._failure[0], ". ".join(filter(None, (self._failure[1], plan.reason))))
         self._emit("plan", plan=plan, repairing=self.agenda.repairing)
         if plan.task_status == "infeasible":
             return self._stop("infeasible", plan.reason)

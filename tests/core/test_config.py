@@ -45,6 +45,8 @@ def test_later_layers_win_and_a_switch_drops_the_old_options(tmp_path):
 def test_profiles(tmp_path):
     file = written(tmp_path / "c.toml", '[fast_models.big]\nuse = "kev"\nmodel = "123"\n')
     assert options(config.load(file, fast_model="big"))["ranker"].model == "123"
+    with pytest.raises(UsageError, match="Did you mean 'big'"):
+        config.load(file, fast_model="bigg")
     assert options(config.load(fast_model="kev", sets=["ranker.model=123"]))["ranker"].model == "123"
 
 
@@ -64,6 +66,7 @@ def test_profiles(tmp_path):
         ('[model]\nmodel = "x"', "no model is selected"),
         ("[browser]\nheadless = false", "executor.KEY"),
         ('[policy]\nuse = "none"', "No plugin named 'none'"),
+        pytest.param("a." * 100_000 + "b = 1", "nested deeper", id="deep"),
         ("version = 2", "later Tandem"),
     ],
 )

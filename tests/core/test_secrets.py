@@ -26,6 +26,10 @@ def test_every_spelling_is_masked(monkeypatch, echo):
     assert keeper(monkeypatch, PW=PASSWORD).mask(f"got {echo(PASSWORD)}!") == "got {{PW}}!"
 
 
+def test_a_secret_in_a_file_name(monkeypatch):
+    assert keeper(monkeypatch, PW='a/b"c1234').mask("a_b_c1234.txt") == "{{PW}}.txt"
+
+
 def test_short_and_grouped_secrets(monkeypatch):
     secrets = keeper(monkeypatch, CVV="123", CARD="4111111111111111")
     assert secrets.mask("123 41234 4111 1111-1111 1111") == "{{CVV}} 41234 {{CARD}}"

@@ -16,11 +16,10 @@ from rich.text import Text
 from tandem_core.cli.common import printable
 from tandem_core.cli.terminal import say
 from tandem_core.context import Context
-from tandem_core.files import encode
+from tandem_core.files import encode, replace_file
 from tandem_core.results import FORMAT_VERSION
 from tandem_core.secrets import Secrets
 from tandem_workflow.rows import Row, to_csv
-from tandem_workflow.writing import replace_file
 
 STYLES = {"done": "green", "skipped": "dim", "failed": "red", "held": "yellow", "not run": "dim"}
 TOTALS = {"done": "done", "skipped": "skipped as done before", "failed": "failed", "held": "held back"}

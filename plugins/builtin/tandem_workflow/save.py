@@ -12,6 +12,7 @@ from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, Shortlist, Verdict
 from tandem_core.errors import UsageError
+from tandem_core.files import replace_file
 from tandem_core.hookspecs import hookimpl
 from tandem_core.plan import Phrase, Plan, Step
 from tandem_core.protocol import GuiAction
@@ -26,7 +27,6 @@ from tandem_workflow.plugin import FileOption
 from tandem_workflow.splice import comment, splice
 from tandem_workflow.variables import Variables
 from tandem_workflow.wording import line_for
-from tandem_workflow.writing import replace_file
 
 MAX_SHOWN_INSTRUCTION = 2000
 LOOKING = ("scroll", "hover", "wait")
