@@ -49,10 +49,14 @@ def test_a_click_returns_on_the_next_page(page, site, way):
     assert (page.names, page.view.url) == (["Last"], last)
 
 
-def test_work_that_rides_on_a_message_of_a_clock_s_is_the_action_s(page):
-    page.open("""<button onclick="wanted = true">Go</button><script>let wanted; const { port1, port2 } = new MessageChannel();
+@pytest.mark.parametrize("work", ["wanted = true", "setTimeout(() => wanted = true, 100)"])
+def test_work_that_rides_on_a_message_of_a_clock_s_is_the_action_s(page, work):
+    page.open(
+        f"<button onclick='{work}'>Go</button>"
+        + """<script>let wanted; const { port1, port2 } = new MessageChannel();
         port1.onmessage = () => wanted ? setTimeout(() => document.body.append("After"), 200) : port2.postMessage(0);
-        const clock = setInterval(() => (clearInterval(clock), port2.postMessage(0), document.body.append("Warm ")), 150)</script>""")
+        const clock = setInterval(() => (clearInterval(clock), port2.postMessage(0), document.body.append("Warm ")), 150)</script>"""
+    )
     page.wait_for("Warm")
     page.click("Go")
     assert page.names == ["Go", "Warm After"]
@@ -65,6 +69,30 @@ def test_a_slow_request_keeps_the_view_busy_until_it_is_answered(page, site):
     page.click("Save")
     assert page.view.busy
     gate.set()
+    page.wait(lambda view: not view.busy)
+    assert "Error" in page.names
+
+
+@pytest.mark.parametrize(
+    "reading",
+    ["await body.getReader().read()", "for await (const _ of body);", "await body.pipeTo(new WritableStream)"],
+)
+def test_an_answer_that_is_read_as_a_stream_is_waited_for(page, reading):
+    page.open(f"""<button onclick="go()">Save</button><script>let source;
+        const body = new ReadableStream({{start: (controller) => source = controller}});
+        async function go() {{ {reading}; document.body.append("Error") }}</script>""")
+    page.click("Save")
+    assert page.view.busy
+    page.evaluate("source.close()")
+    page.wait(lambda view: not view.busy)
+    assert "Error" in page.names
+
+
+def test_a_save_in_many_requests_to_one_address_is_not_taken_for_a_poll(page, site):
+    page.open(f"""<button onclick="go()">Save</button><script>async function go() {{
+        for (let part = 0; part < 8; part++) await fetch("{site.add("", delay=0.1)}");
+        document.body.append("Error") }}</script>""")
+    page.click("Save")
     page.wait(lambda view: not view.busy)
     assert "Error" in page.names
 

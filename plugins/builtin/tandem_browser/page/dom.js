@@ -4,7 +4,6 @@
 const { Map, Set, WeakMap, Promise, MutationObserver, MessageChannel, Event, Node } = window;
 const styleOf = window.getComputedStyle.bind(window);
 const later = window.setTimeout.bind(window);
-const cancelLater = window.clearTimeout.bind(window);
 const onFrame = window.requestAnimationFrame.bind(window);
 const now = performance.now.bind(performance);
 const stringify = JSON.stringify;

@@ -65,7 +65,9 @@ const wake = () => sleepers.length && ring();
 const sleep = (ms) => new Promise((resolve) => (sleepers.push(resolve), later(resolve, ms)));
 
 function end(job) {
-  if (jobs.delete(job)) wake();
+  if (!jobs.delete(job)) return;
+  if (job.cause === action && action !== LOAD && !job.loops) adoptPosted();
+  wake();
 }
 
 /** Make `job` the parent of what starts now, and in the promise callbacks that follow. */
@@ -143,6 +145,21 @@ for (const [owner, names] of [
   }
 }
 
+// An answer that is read piece by piece arrives after its request has resolved. One that goes on is a stream.
+const firstReads = new WeakMap();
+for (const [owner, name] of [
+  [ReadableStreamDefaultReader.prototype, "read"],
+  [ReadableStream.prototype, "pipeTo"],
+  [Object.getPrototypeOf(new ReadableStream().values?.() ?? {}), "next"],
+]) {
+  patch(owner, name, (read, reader, args) => {
+    if (!firstReads.has(reader)) firstReads.set(reader, now());
+    const job = begin("read", { lasts: firstReads.get(reader) + LONG_MS - now(), allowed: Infinity });
+    if (job.cause <= LOAD) jobs.delete(job);
+    return trackPromise(job, read.apply(reader, args));
+  });
+}
+
 /** The job lasts until `target` fires one of the events. */
 function trackUntil(job, target, ...types) {
   owners.set(target, job);
@@ -192,20 +209,20 @@ patch(MessagePort.prototype, "postMessage", (post, port, args) => {
   const twin = twins.get(port);
   if (twin?.onmessage) {
     const job = begin("message", { lasts: LONG_MS, allowed: Infinity });
-    trackUntil(job, twin, "message");
     posted.add(job);
     listen(twin, "message", () => posted.delete(job), { once: true });
+    trackUntil(job, twin, "message");
   }
   return post.apply(port, args);
 });
 
 // It sends no second message while one is on its way, so that one now carries the action's work too.
 const posted = new Set();
-for (const type of words("pointerdown click keydown input")) {
-  listen(window, type, () => {
-    for (const job of posted) jobs.add(Object.assign(job, { cause: action, ambient: false, trail: [] }));
-  });
+function adoptPosted() {
+  for (const job of posted)
+    if (job.ambient || job.cause !== action) jobs.add(Object.assign(job, { cause: action, ambient: false, trail: [] }));
 }
+for (const type of words("pointerdown click keydown input")) listen(window, type, adoptPosted);
 
 /** Some events come with the next frame: a dialog's `close`, `hashchange`, `scroll`. */
 function awaitFrame() {
@@ -305,10 +322,13 @@ function trackAnimation(animation) {
   animation.finished.then(done, done);
 }
 
+/** Requests to one address in quick succession look like a poll, but may be a save in several parts. */
+const isBatch = (job) => isAnimation(job) && job.trail.some((key) => key.startsWith("request "));
+
 function isBusy() {
   const loading = readiness() === "loading" || (readiness() !== "complete" && now() < 2 * LONG_MS);
   // A message that is about to fade or slide in is not in the tree yet.
-  return loading || liveJobs().some((job) => !job.loops) || animations().some(movesText);
+  return loading || liveJobs().some((job) => !job.loops || isBatch(job)) || animations().some(movesText);
 }
 
 /** Resolves once the work that the latest action caused has drained; at once if there is none. */
