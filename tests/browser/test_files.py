@@ -1,10 +1,12 @@
 """Uploads and downloads."""
 
+import errno
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.async_api import Download
 
 from tandem_browser.downloads import plain_name
 
@@ -54,6 +56,18 @@ def test_download_waits_for_the_file_and_saves_it_where_told(page, site, tmp_pat
     page.do("download", "Shown", paths=("b.txt",))
     assert [(tmp_path / name).read_text() for name in ("reports/a.csv", "b.txt")] == ["late", "shown"]
     assert Path(page.do("download", "Late").files[0].path).parent == tmp_path
+
+
+def test_a_download_that_cannot_be_written_whole_leaves_the_earlier_file(page, site, tmp_path, monkeypatch):
+    async def fill_the_disk(_, path):
+        path.write_text("ha")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Download, "save_as", fill_the_disk)
+    (tmp_path / "out.csv").write_text("mine")
+    page.open(f"<a href={site.file('half', 'out.csv')}>Export</a>")
+    assert "No space left" in page.attempt("download", "Export", paths=("out.csv",)).message
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
 def test_download_fails_if_nothing_comes(page):
