@@ -128,8 +128,31 @@ def test_the_deepest_tree_allowed_is_read(role):
 
 
 ROLES = st.sampled_from(
-    "application frame dialog window panel root-pane scroll-pane menu menu-item menu-bar table table-cell text label "
-    "combo-box page-tab push-button document-text document-spreadsheet paragraph list list-item odd".split()
+    [
+        "application",
+        "frame",
+        "dialog",
+        "window",
+        "panel",
+        "root-pane",
+        "scroll-pane",
+        "menu",
+        "menu-item",
+        "menu-bar",
+        "table",
+        "table-cell",
+        "text",
+        "label",
+        "combo-box",
+        "page-tab",
+        "push-button",
+        "document-text",
+        "document-spreadsheet",
+        "paragraph",
+        "list",
+        "list-item",
+        "odd",
+    ]
 )
 BOXES = st.none() | st.tuples(*[st.sampled_from([-2147483648, -1, 0, 5, 50, 500])] * 4)
 STATES = st.sets(st.sampled_from(["active", "modal", "focused", "editable"])).map(sorted)

@@ -25,8 +25,8 @@ sys.stdin.read()
 SLOW = 'test -f "$LAB/began" || { echo $PPID > "$LAB/pid"; mv "$LAB/pid" "$LAB/began"; sleep 600; }; touch made'
 
 
-def until(condition):
-    deadline = time.monotonic() + 150
+def until(condition, seconds=150):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
@@ -57,8 +57,17 @@ class Lab:
         """What this test has started, known by a variable that only they inherit."""
         return [p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("LAB") == self.env["LAB"]]
 
-    def slow_episode(self):
-        until((self.folder / "began").exists)
+    def assert_gone(self, among=None):
+        def left():
+            return [p for p in self.processes() if among is None or p in among] + list(self.scratch.glob("tandem-*"))
+
+        with suppress(AssertionError):
+            until(lambda: not left(), 60)
+        assert left() == []
+
+    def slow_episode(self, running):
+        until(lambda: (self.folder / "began").exists() or running.poll() is not None, 250)
+        assert running.poll() is None, running.stderr.read()
         return psutil.Process(int((self.folder / "began").read_text()))
 
 
@@ -76,6 +85,7 @@ def lab(tmp_path):
 def test_a_lost_worker_is_retried_and_records_come_back(lab):
     head = lab.popen("-c", HEAD, cwd=lab.scratch, stderr=subprocess.DEVNULL)
     address = head.stdout.readline().strip()
+    assert address.startswith("127.0.0.1:")
     commands = {
         "slow": SLOW,
         "quick": "touch made",
@@ -83,7 +93,7 @@ def test_a_lost_worker_is_retried_and_records_come_back(lab):
         "doomed": "kill -9 $(ps -o ppid= $PPID); sleep 600",
     }
     running = lab.evaluate(commands, "--set", f"engine.ray.address={address}", "--set", "engine.ray.retries=1")
-    episode = lab.slow_episode()
+    episode = lab.slow_episode(running)
     assert not list(lab.folder.glob("runs/r/episodes/slow*/*"))  # The node writes nothing to the results.
     assert episode.parent().name().startswith("ray::")
     episode.parent().kill()
@@ -93,14 +103,21 @@ def test_a_lost_worker_is_retried_and_records_come_back(lab):
     assert running.returncode == 3 and "was lost 2 times" in said
     assert Path(episodes["slow"]["directory"], "traj.jsonl").is_relative_to(lab.folder / "runs")
     assert "touch made" in Path(episodes["slow"]["directory"], "traj.jsonl").read_text()
-    until(lambda: not list(lab.scratch.glob("tandem-*")))
+    lab.assert_gone(among=[episode])
+
+    (lab.folder / "began").unlink()
+    running = lab.evaluate({"again": SLOW}, "--set", f"engine.ray.address={address}")
+    episode = lab.slow_episode(running)
+    family = [episode, *episode.children(recursive=True)]
+    running.kill()  # The cluster outlives the command, and must be left clean all the same.
+    lab.assert_gone(among=family)
     head.communicate("", timeout=100)
 
 
 @pytest.mark.timeout(400)
 def test_a_private_ray_stays_on_loopback_and_ctrl_c_removes_it(lab):
     running = lab.evaluate({"quick": "touch made", "slow": SLOW}, "--workers", "1")
-    lab.slow_episode()
+    lab.slow_episode(running)
     processes = psutil.Process(running.pid).children(recursive=True)
     hosts = set()
     for process in processes:
@@ -111,7 +128,7 @@ def test_a_private_ray_stays_on_loopback_and_ctrl_c_removes_it(lab):
     running.send_signal(signal.SIGINT)
     running.communicate(timeout=150)
     assert running.returncode == 130 and lab.episodes()["quick"]["score"] == 1
-    until(lambda: not lab.processes() and not list(lab.scratch.glob("tandem-*")))
+    lab.assert_gone()
 
 
 def test_an_absent_cluster_is_one_message(lab):

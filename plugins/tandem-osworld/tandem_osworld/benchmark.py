@@ -6,10 +6,10 @@ import pkgutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from attrs import evolve
 
@@ -108,7 +108,14 @@ def _open(options: BenchmarkOptions, load: Callable[[], Any], setting: Setting) 
             stack.callback(sys.path.remove, options.checkout)
         task = load()
         arguments = ARGUMENTS | {"cache_dir": str(setting.folder)} | options.arguments
-        env = _resolve(options.environment)(**arguments)
+        kind = _resolve(options.environment)
+        env = kind.__new__(kind)  # The constructor boots the guest, so one that is interrupted must be closed too.
+        try:
+            env.__init__(**arguments)
+        except BaseException:
+            with suppress(Exception):
+                env.close()
+            raise
         if not setting.keep:
             stack.callback(env.close)
         env.reset(task_config=task)
@@ -123,7 +130,7 @@ def _task_class(path: str) -> Any:
 
 class OSWorld:
     name, folder, pattern = "osworld", "evaluation_examples/examples", "*.json"
-    defaults: Any = {"session.max_steps": 100}
+    defaults: ClassVar[dict[str, float]] = {"session.max_steps": 100}
 
     def __init__(self, options: BenchmarkOptions, context: Context) -> None:
         table = f"benchmark.{self.name}"
@@ -164,7 +171,7 @@ class OSWorld:
 
 class OSWorld2(OSWorld):
     name, folder, pattern = "osworld2", "evaluation_examples/task_class", "task_*.py"
-    defaults: Any = {"session.max_steps": 500, "session.max_seconds": 4 * 3600.0}
+    defaults: ClassVar[dict[str, float]] = {"session.max_steps": 500, "session.max_seconds": 4 * 3600.0}
 
     def _loader(self, path: Path, text: str) -> Callable[[], Any]:
         return partial(_task_class, str(path))

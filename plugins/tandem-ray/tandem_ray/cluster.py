@@ -4,7 +4,8 @@ import logging
 import os
 import signal
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -12,6 +13,8 @@ from urllib.parse import urlsplit
 from tandem_core.errors import BackendError
 
 CONNECT_SECONDS = 10
+START_ATTEMPTS = 3
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 PRIVATE_ENV = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this is Ray's switch for binding to loopback only.
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -30,7 +33,12 @@ def start_private(**options: Any) -> Any:
     # Even with the dashboard and usage statistics off, the dashboard's process asks the clouds' metadata services
     # where it runs. No switch stops that, and nothing here needs the process.
     with patch.object(Node, "start_api_server"):
-        return ray.init("local", include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False, **options)
+        start = partial(ray.init, "local", include_dashboard=False, **_QUIET, **options)
+        for _ in range(START_ATTEMPTS - 1):  # Ray's parts wait only seconds for each other: too few on a busy machine.
+            with suppress(Exception):
+                return start()
+            ray.shutdown()
+        return start()
 
 
 def _join(address: str) -> None:
@@ -40,7 +48,7 @@ def _join(address: str) -> None:
         socket.create_connection((place.hostname or "", place.port or 0), CONNECT_SECONDS).close()
     import ray
 
-    ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    ray.init(address, **_QUIET)
 
 
 def connect(address: str | None) -> None:

@@ -1,9 +1,10 @@
-"""Each episode is one Ray task. Ray places it, and starts it again elsewhere if its worker or node is lost."""
+"""Each worker is a Ray actor. An episode whose actor or node is lost starts again on a new one."""
 
 import io
 import os
 import threading
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,35 +13,55 @@ from tandem_core.errors import BackendError, UsageError
 from tandem_eval.contracts import Job
 from tandem_eval.local import default_workers
 from tandem_ray import cluster
-from tandem_ray.node import run_episode
+from tandem_ray.node import EpisodeHost
 from tandem_ray.plugin import RayOptions
 
 
 class RayWorker:
-    def __init__(self, ray: Any, task: Any, options: RayOptions) -> None:
-        self._ray, self._task, self._options = ray, task, options
-        self._running: tuple[Any, Job] | None = None
-        self._closed, self._lock = False, threading.Lock()
+    def __init__(self, ray: Any, hosts: Any, options: RayOptions) -> None:
+        self._ray, self._hosts, self._options = ray, hosts, options
+        self._host: Any = None
+        self._placed, self._closed, self._grace = False, False, 0.0
+        self._lock = threading.Lock()
 
-    def run(self, job: Job, directory: Path) -> None:
-        errors, options = self._ray.exceptions, self._options
+    def _attempt(self, job: Job) -> tuple[bytes, str | None]:
         with self._lock:
             if self._closed:
                 raise BackendError("The evaluation was interrupted.")
-            self._running = (reference := self._task.remote(job)), job
-        seconds = options.queue_seconds + (job.limit + job.grace) * (options.retries + 1)
-        try:
-            archive, problem = self._ray.get(reference, timeout=seconds)
-        except errors.GetTimeoutError:
-            self._ray.cancel(reference)
-            raise BackendError(f"No node finished the episode in {seconds:g} s. See `ray status`.") from None
-        except (errors.WorkerCrashedError, errors.NodeDiedError):
-            raise BackendError(f"The episode's Ray worker was lost {options.retries + 1} times.") from None
-        except errors.RayError as error:
-            cause = "".join(str(error).strip().splitlines()[-1:])
-            raise BackendError(f"Ray could not run the episode: {cause} Is tandem-ray on every node?") from None
-        finally:
-            self._running = None
+            host = self._host = self._host or self._hosts.remote()
+            self._grace = job.grace
+        if not self._placed:
+            self._ray.get(host.__ray_ready__.remote(), timeout=self._options.queue_seconds)
+            self._placed = True
+        result: tuple[bytes, str | None] = self._ray.get(host.run.remote(job), timeout=job.limit + 2 * job.grace)
+        return result
+
+    def _dismiss(self) -> None:
+        with self._lock:  # Held throughout, so that no caller returns while the environment is still being removed.
+            host, placed, self._host, self._placed = self._host, self._placed, None, False
+            if host is not None:
+                with suppress(self._ray.exceptions.RayError):
+                    if placed:
+                        self._ray.get(host.close.remote(), timeout=self._grace + 5)
+                self._ray.kill(host)
+
+    def _fetch(self, job: Job) -> tuple[bytes, str | None]:
+        errors = self._ray.exceptions
+        for _ in range(self._options.retries + 1):
+            try:
+                return self._attempt(job)
+            except errors.RayError as error:
+                placed, cause = self._placed, "".join(str(error).strip().splitlines()[-1:])
+                self._dismiss()
+                if isinstance(error, errors.GetTimeoutError) and not placed:
+                    raise BackendError("No node had room within engine.ray.queue_seconds. See `ray status`.") from None
+                if isinstance(error, errors.RayTaskError) or getattr(error, "actor_init_failed", False):
+                    advice = "Every node needs the same Tandem and plugins as this machine."
+                    raise BackendError(f"Ray could not run the episode. {cause} {advice}") from None
+        raise BackendError(f"The episode's Ray worker was lost {self._options.retries + 1} times.")
+
+    def run(self, job: Job, directory: Path) -> None:
+        archive, problem = self._fetch(job)
         with zipfile.ZipFile(io.BytesIO(archive)) as record:
             # The score comes last, so that a record that was unpacked in part never counts as finished.
             record.extractall(directory, sorted(record.namelist(), key=lambda name: name == "episode.json"))
@@ -48,12 +69,8 @@ class RayWorker:
             raise BackendError(problem)
 
     def close(self) -> None:
-        with self._lock:
-            self._closed, running = True, self._running
-        if running:
-            reference, job = running
-            self._ray.cancel(reference)
-            self._ray.wait([reference], timeout=job.grace + 5)
+        self._closed = True
+        self._dismiss()
 
 
 class RayEngine:
@@ -68,17 +85,19 @@ class RayEngine:
         self._ray = ray
         # On a private Ray nothing else competes for the cores, so --workers alone decides.
         needs: dict[str, Any] = {"num_cpus": 0 if self._private else options.cpus, "resources": options.resources}
-        self._task = ray.remote(run_episode).options(max_retries=options.retries, **needs)
+        # An actor that Ray ends would kill the episode's process, which has yet to remove its environment.
+        needs["runtime_env"] = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "0"}}
+        self._hosts = ray.remote(EpisodeHost).options(max_concurrency=2, **needs)  # `close` interrupts `run`.
 
     def capacity(self) -> int:
         if self._private:
             return default_workers()
-        offered: dict[str, float] = self._ray.cluster_resources()  # type: ignore[no-untyped-call]
+        offered: dict[str, float] = self._ray.cluster_resources()
         needs = {"CPU": self._options.cpus} | self._options.resources
         return max(1, min(int(offered.get(name, 0) / amount) for name, amount in needs.items() if amount))
 
     def worker(self) -> RayWorker:
-        return RayWorker(self._ray, self._task, self._options)
+        return RayWorker(self._ray, self._hosts, self._options)
 
     def close(self) -> None:
         self._ray.shutdown()

@@ -1,7 +1,7 @@
-"""What runs on a node: one episode, in a process of its own, whose record is handed back as an archive."""
+"""What runs on a node: episodes in a process of their own, each record handed back as an archive."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor, wait
+import threading
 from pathlib import Path
 
 from tandem_core.errors import BackendError
@@ -9,20 +9,27 @@ from tandem_eval.contracts import Job
 from tandem_eval.local import LocalWorker
 
 
-def run_episode(job: Job) -> tuple[bytes, str | None]:
-    """The zipped record, and what went wrong around it."""
-    worker, pool, problem = LocalWorker(), ThreadPoolExecutor(1), None
-    try:
-        directory = worker.scratch / job.id
-        directory.mkdir()
-        running = pool.submit(worker.run, job, directory)
-        while not running.done():  # In short waits, since Ray's cancellation does not break into a blocking call.
-            wait([running], 0.2)
-        try:
-            running.result()
-        except BackendError as error:
-            problem = str(error)
-        return Path(shutil.make_archive(str(worker.scratch / "record"), "zip", directory)).read_bytes(), problem
-    finally:
-        worker.close()
-        pool.shutdown()
+class EpisodeHost:
+    """A Ray actor. It lasts for many episodes, so that they can share a browser."""
+
+    def __init__(self) -> None:
+        self._worker = LocalWorker()
+        self._busy = threading.Lock()
+
+    def run(self, job: Job) -> tuple[bytes, str | None]:
+        """The zipped record, and what went wrong around it."""
+        directory, problem = self._worker.scratch / job.id, None
+        with self._busy:
+            directory.mkdir()
+            try:
+                self._worker.run(job, directory)
+            except BackendError as error:
+                problem = str(error)
+            archive = Path(shutil.make_archive(str(self._worker.scratch / "record"), "zip", directory))
+            shutil.rmtree(directory, ignore_errors=True)
+            return archive.read_bytes(), problem
+
+    def close(self) -> None:
+        self._worker.close()
+        with self._busy:  # An interrupted `run` may have written more since.
+            self._worker.close()
