@@ -54,6 +54,7 @@ CASES = [
     (MANAGED, "click Delete in the row where Name is Carol", None),
     (TABLE, "click the second to last Edit link", "e2"),
     (TABLE, "在张三这一行点击删除", "d4"),
+    ("<button id=a>Rooms</button>", 'select "Blue" in Room', None),
     (QUESTIONS, "click No under Do you drive", "drive"),
     (OVERLAY, "click Delete in the confirmation dialog", "b"),
     ("<button id=a>Delete</button>", "click Delete in the dialog", None),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from tandem_core.errors import UsageError
 from tandem_core.plan import Query, Step
+from tandem_steps.lexer import HEADER
 from tandem_steps.parser import MAX_STEPS, parse
 from tandem_steps.render import quote, render
 
@@ -129,6 +130,7 @@ CLEAN = 'type "Ada" into Full name\nclick Save\nexpect "Saved"'
         "1. Type “Ada” into Full name.\n2) CLICK Save.\n(3) Expect “Saved”.",
         '- type\u00a0"Ada"\tinto  Full\u3000name \n* click Save\u200b\n• expect "Saved" # done',
         '# A comment with an " in it\nStep 1: type ‘Ada’ into Full name； click Save, then expect ”Saved”;',
+        f"{HEADER}\n{CLEAN}",
         '- [ ] type "Ada" into Full name\r① click Save\r３．expect ＂Saved＂',
     ],
 )
@@ -141,6 +143,7 @@ def test_steps_as_people_type_them(typed):
     [
         ("click Save\nclik Save", "Line 2.*Did you mean: click Save"),
         ('click A\n\ntype "Ada into Name', "Line 3.*never closed"),
+        ("# tandem-steps 2\nclick Save", "version 2 and need a later Tandem"),
         ("press ctrl+banana", "not a key"),
         ("run the report", 'written like: run "ls'),
         ('type "a" into Name and click Go', "one thing"),

@@ -10,7 +10,7 @@ from tandem_actions import roles
 from tandem_actions.layout import context_of, enclosing, following
 from tandem_actions.matching import Matcher
 from tandem_actions.nearby import SHORTLIST, near_matches
-from tandem_actions.text import key
+from tandem_actions.text import key, plain
 from tandem_core.decision import Attempt, Candidate, Shortlist
 from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import Node
@@ -21,6 +21,7 @@ STILL_WORKING = "the screen is still changing"
 NAMED_RIVALS = 4
 OPENER_REACH = 4
 """How many nodes after its caption a home-made drop-down may stand."""
+_ASKING = ("select ", "choose ", "pick ", "选择", "请选择")
 _ADVICE = "Add a role, an ordinal or a context, as in: the second Edit link, or: Edit in the row of Carol"
 
 
@@ -57,14 +58,22 @@ class Focus:
 
 
 def _without_match(request: FocusRequest, phrase: Phrase | None, near: list[Node]) -> Shortlist:
+    step = request.attempt.step
+    if phrase and step.verb == "select" and step.template is not None:
+        near = list(filter(_offers_choices, near))  # It is clicked before the choice can be looked for.
     if phrase:
         return Shortlist(_unpruned(near, request), phrase=phrase)
     refs = (request.situation.screen.get(query.ref) for query in request.phrase.readings)
     if node := next(filter(None, refs), None):
-        verb = request.attempt.step.verb.replace("_", " ")
+        verb = step.verb.replace("_", " ")
         return Shortlist(problem=f'{request.phrase.words} is the {node.role} "{node.name}", which `{verb}` cannot use')
     nearest = f". Nearest: {_listed(near, request)}" if near else ""
     return Shortlist(problem=f'nothing fits "{request.phrase.words}"{nearest}')
+
+
+def _offers_choices(node: Node) -> bool:
+    opens = "collapsed" in node.states or "expanded" in node.states
+    return opens or roles.takes_text(node) or plain(node.name).startswith(_ASKING)
 
 
 def _placed(nodes: list[Node], request: FocusRequest) -> list[Candidate]:

@@ -9,6 +9,9 @@ from attrs import frozen
 from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER
 
+STEPS_VERSION = 1
+HEADER = f"# tandem-steps {STEPS_VERSION}"
+"""The first line of a saved file. Steps without it are read as this version."""
 MAX_LINE = 20_000
 MAX_WORDS = 1_000
 """Characters of one step outside its quotes."""
@@ -90,6 +93,9 @@ def _unescape(code: str) -> str:
 
 
 def sentences(text: str) -> Iterator[Sentence]:
+    header = re.match(r"\ufeff?\s*# ?tandem-steps (\d{1,9})\b", text, re.IGNORECASE)
+    if header and int(header[1]) > STEPS_VERSION:
+        raise UsageError(f"Line 1: these steps are of version {header[1]} and need a later Tandem. Upgrade it.")
     for number, line in enumerate(re.split(r"\r\n|[\n\r\u2028\u2029\x0b\x0c]", text), 1):
         if len(line) > MAX_LINE:
             raise UsageError(f"Line {number} is longer than the limit of {MAX_LINE:,} characters.")
