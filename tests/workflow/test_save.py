@@ -71,6 +71,7 @@ def test_a_models_run_replays_with_other_values_on_a_changed_page(save, target):
         'expect "{{guest}} is invited by {{host}}"',
     ]
     saved, changed = FLOW.read_bytes(), people("Dan", "Eve", "Carol", "Bob", wrap="section")
+    assert saved.startswith(b"# tandem-steps 1\n# Have ")
     again = save(None, changed, variables={"host": '李 "Lee"; click Bob', "guest": "Dan"})
     assert (again.status, again.slow_calls) == ("done", 0)
     assert FLOW.read_bytes() == saved

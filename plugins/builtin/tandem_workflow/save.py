@@ -21,6 +21,7 @@ from tandem_core.runner import Runner
 from tandem_core.screen import Screen
 from tandem_core.stages import Event, FocusRequest, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Task
+from tandem_steps.lexer import HEADER
 from tandem_steps.render import quote
 from tandem_workflow.ending import proves, success_texts
 from tandem_workflow.plugin import FileOption
@@ -88,6 +89,9 @@ class Saver:
             return say(f"Only a run that is done is saved: {kept}.", "yellow")
         task = self._session.task
         text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
+        rewritten = task.form == "steps" and self._path.exists()  # Of the user's own file, only repairs change.
+        if not rewritten and not text.startswith(HEADER):
+            text = HEADER + ("\r\n" if "\r\n" in text else "\n") + text
         try:
             replace_file(self._path, text.encode(errors="replace"))
         except OSError as error:
