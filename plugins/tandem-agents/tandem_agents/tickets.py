@@ -52,7 +52,10 @@ class Claim:
 def find_ticket(records: Records, task_id: str) -> Ticket:
     if ticket := records.get(Ticket, task_id):
         return ticket
-    raise UsageError(f"There is no task {task_id!r}. Use an id that delegate returned; `status` lists the last ones.")
+    raise UsageError(
+        f"There is no task {task_id!r}. Use an id that delegate returned; `status` lists the last ones. "
+        "To check a folder, give it as `directory` (--dir)."
+    )
 
 
 def shown_state(records: Records, ticket: Ticket) -> str:
