@@ -64,7 +64,7 @@ CASES = [
     ("<input placeholder=Search><button id=b>Search</button>", "click Search", "b"),
     ("<a href=# id=a>4.1. Loops</a>", "click Loops", "a"),
     ("<a href=# id=a>Next</a> <a href=# id=b>Next</a>", "click Next", None),
-    ("<a href=/2 id=a onclick='return false'>Next</a> <a href=/2 id=b>Next</a>", "click Next", "a"),
+    ("<a href=/2 id=a onclick='return false'>Next</a> <a href=/2 id=b>Next</a>", "click Next", None),
     ("<a href=/2 id=a>Next</a> <a href=/3 id=b>Next</a>", "click Next", None),
     ("<label><input type=checkbox id=a>Plan</label>", 'select "Team" in Plan', None),
     (TABLE + "<button id=x>Book</button>", 'click "Book" | "Edit" in the row of "Bob"', "e2"),

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from urllib.parse import urldefrag
 
 from attrs import evolve
 
 from tandem_actions import roles
-from tandem_actions.layout import context_of, enclosing, following
+from tandem_actions.layout import context_of, following
 from tandem_actions.matching import Matcher
 from tandem_actions.nearby import SHORTLIST, near_matches
 from tandem_actions.text import key, plain
@@ -128,14 +127,7 @@ def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node
     nodes = [node for node in nodes if node.role not in ("textbox", "searchbox")] or nodes
     if not screen.view.url:  # A desktop app repeats its menus' names in toolbars, and opening a menu is harmless.
         nodes = list(filter(in_menu_bar, nodes)) or nodes
-    return nodes[:1] if _lead_to_one_page(nodes, screen) else nodes
-
-
-def _lead_to_one_page(nodes: list[Node], screen: Screen) -> bool:
-    """Whether all are links to one other page, as Next is above and below a text. A record's link is its own."""
-    url = nodes[0].url
-    elsewhere = url.startswith(("http", "file:")) and urldefrag(url).url != urldefrag(screen.view.url).url
-    return elsewhere and all(node.url == url and not enclosing(node, screen, ("row", "article")) for node in nodes)
+    return nodes
 
 
 def _too_early(match: Candidate, query: Query, request: FocusRequest) -> str:
