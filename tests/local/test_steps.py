@@ -43,6 +43,7 @@ Invoice 1041 / Invoice 1042; C5 / C6; C5 / D5; Plan A / Plan B; 1.5 / 15; -5 / 5
 Under 5 / Over 5; Version 2.1 / Version 2.10; Sheet1 / Sheet2; report.pdf / report.docx; Export PDF / Export CSV
 Carol / Carl; Jon Smith / John Smith; Marta / Martha; Katrin / Karin; Anderson / Andersen; Austria / Australia
 Ping / Pong; Send / Sent; Cart / Card; Lock / Look; Edit / Exit; Mark / Mary; Monday / Tuesday; Red / Blue
+Restore / Restore and show; Templates / About templates; Connect / Connect as
 White on black / Black on white; Red / Light red; Theme / Icon theme; Guest details / Guest reviews
 Line chart / Bar chart; Kitchen lights / Bedroom lights; Find a doctor / Find a pharmacy; Apples / Oranges
 Deploy to staging / Deploy to production; Very satisfied / Satisfied; Price: low to high / Price: high to low

@@ -39,6 +39,11 @@ def _acts(c: Comparison) -> bool:
     return c.family not in ("field", "list", "toggle")
 
 
+def _sides(c: Comparison) -> tuple[tuple[Sequence[Term], list[Term]], ...]:
+    """The step's terms and the label's, each with those that the other lacks."""
+    return (c.wording.terms, c.unshown), (c.shown, c.unasked)
+
+
 def _numbers(c: Comparison) -> bool:
     """Invoice 1041 and Invoice 1042; Address and Address 2; Delete and Delete 3."""
     asked, shown = _kind(c.missing, "number"), _kind(c.extra, "number")
@@ -68,8 +73,11 @@ def _direction(c: Comparison) -> bool:
     for one, other in OPPOSITES:
         if (_any(c.unshown, one) and _any(c.unasked, other)) or (_any(c.unshown, other) and _any(c.unasked, one)):
             return True
-    if c.shown and c.shown[-1] in c.unasked and c.shown[-1].means("as"):
-        return True
+    for side, left in _sides(c):
+        if any(
+            term.means(word) and term in left for word, end in (("about", side[:1]), ("as", side[-1:])) for term in end
+        ):
+            return True  # About Templates; Connect as
     if not c.extra and not c.missing and _any(c.unasked + c.unshown, "off, out, up, down"):
         return _acts(c) or _any(c.unasked, "off")
     leads = _any([term for term in c.shown[:1] if term in c.unasked], "to, from")
@@ -89,7 +97,7 @@ def _order(c: Comparison) -> bool:
 def _other_verb(c: Comparison) -> bool:
     """Sign in and Sign up; Account and Delete account; Save and Save and close."""
     asked, shown = _kind(c.missing, *VERBS), _kind(c.extra, *VERBS)
-    if any(more and _any(light, "and") for more, light in ((asked, c.unshown), (shown, c.unasked))) and _acts(c):
+    if _acts(c) and any(_any(side, "and") and _kind(side, *VERBS, "look") for side in (c.unshown, c.unasked)):
         return True
     if _kind(c.shared, *VERBS) and not c.verb and not c.missing and c.family == "button":
         return not all(term.means(f"{MILD}, start") for term in c.extra)  # Guest checkout, 微信登录

@@ -15,6 +15,7 @@ from tandem_local.vectors import Floats
 
 Embed = Callable[[Sequence[str]], Floats]
 LOOKED_AT = 3
+FAR = 0.28
 SYNONYMOUS = 0.9
 _SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
 NAMES = (
@@ -53,17 +54,14 @@ def _minimal_pair(c: Comparison) -> bool:
 
 
 def contenders(found: Sequence[Match], near: Floats) -> list[int]:
-    """The nearest candidates that nothing objects to."""
+    """The nearest candidates that nothing objects to. If none is near, the encoder is not needed."""
     chosen = []
     for index in np.argsort(-near, kind="stable")[: LOOKED_AT * 2].tolist():
         match = found[index]
+        if near[index] <= max(FAR, near.max() - 0.3):
+            break
         reason = objection(match.comparison) if match.objection == UNRELATED else match.objection
-        if (
-            not reason
-            and match.comparison.shown
-            and not _minimal_pair(match.comparison)
-            and near[index] > max(0.1, near.max() - 0.3)
-        ):
+        if not reason and match.comparison.shown and not _minimal_pair(match.comparison):
             chosen.append(index)
     return chosen[:LOOKED_AT]
 

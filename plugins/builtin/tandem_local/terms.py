@@ -160,7 +160,6 @@ def corrected_terms(text: str, labels: Sequence[str]) -> tuple[Term, ...]:
         elif (fixed := correct(correct(word, likeliest), ordinary)) != word or len(word) < 5:
             mended.append(fixed)
         else:
-            mended += next((two for two in halves if ordinary.issuperset(two)), None) or [
-                correct(word, lexicon().words)
-            ]
+            apart = [two for two in halves if ordinary.issuperset(two)]
+            mended += apart[0] if apart else [correct(word, lexicon().words)]
     return _terms(mended, _capitals(text))
