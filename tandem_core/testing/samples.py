@@ -15,7 +15,9 @@ def view_of(*rows: tuple[str, str] | Node) -> View:
     nodes = (
         row
         if isinstance(row, Node)
-        else Node(str(number), *row, Bounds(20, 40 * number, 200, 24), states=("editable",) * (row[0] == "textbox"))
+        else Node(
+            str(number), *row, Bounds(20, 40 * number, 200, 24), states=("editable",) if row[0] == "textbox" else ()
+        )
         for number, row in enumerate(rows, 1)
     )
     return View(tuple(nodes), "Sample", "https://example.org/", width=1280, height=800)

@@ -53,7 +53,7 @@ _NEXT_STEP = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _NUMBER_AFTER_HASH = re.compile(r"\s*\d+\W*|\s*\d+ (in|of|for) .*")
-_WINDOWS_PATH = re.compile(r'\b[A-Za-z]:\\(?![\\"]|u000)')
+_WINDOWS_PATH = re.compile(r'\b[A-Za-z]:\\(?![\\"]|u00[01]|u202[89])')
 _ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|["\\nt])')
 
 
