@@ -44,6 +44,7 @@ Under 5 / Over 5; Version 2.1 / Version 2.10; Sheet1 / Sheet2; report.pdf / repo
 Carol / Carl; Jon Smith / John Smith; Marta / Martha; Katrin / Karin; Anderson / Andersen; Austria / Australia
 Ping / Pong; Send / Sent; Cart / Card; Lock / Look; Edit / Exit; Mark / Mary; Monday / Tuesday; Red / Blue
 Restore / Restore and show; Templates / About templates; Connect / Connect as
+Sign out / Sign out everywhere; Mark as shipped / Mark as delivered; More settings / Fewer settings
 White on black / Black on white; Red / Light red; Theme / Icon theme; Guest details / Guest reviews
 Line chart / Bar chart; Kitchen lights / Bedroom lights; Find a doctor / Find a pharmacy; Apples / Oranges
 Deploy to staging / Deploy to production; Very satisfied / Satisfied; Price: low to high / Price: high to low
@@ -55,6 +56,7 @@ First name / Last name; Name / Last name; Name / Company name; Name / Username; 
 Billing address / Shipping address; Address / Email address; Address / Address 2; Password / Confirm password
 Password / New password; Password / Password hint; Start date / End date; Start date / Start time; Phone / Fax
 Email / Backup email; Email / Recovery email; Email / Manager's email; Title / Job title
+New password / Repeat new password
 City / Country; Min price / Max price; From / To; 密码 / 确认密码; 开始日期 / 结束日期; 收货地址 / 账单地址
 """
 

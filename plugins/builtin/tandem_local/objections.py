@@ -21,7 +21,7 @@ MILD = "free, online, quick, additional, short, special"
 """Words before a thing that leave it the same thing."""
 DECISIVE = (
     "all, draft, template, permanently, selected, other, later, always, again, next, previous, first, last, "
-    "minimum, maximum, left, right, very, somewhat, pro, plus, mini, lite, unread, subtotal, north, south"
+    "minimum, maximum, left, right, very, somewhat, pro, plus, mini, lite, unread, subtotal, north, south, less"
 )
 """Qualifiers that change the target even when the other side has none."""
 
@@ -121,7 +121,7 @@ def _other_verb(c: Comparison) -> bool:
 def _more_than_a_value(c: Comparison, asked: list[Term], shown: list[Term]) -> bool:
     """Whether the verbs that only one side has make it another field or switch, or none at all."""
     return (
-        _any(asked + shown, "ok, verify")  # Confirm password
+        _any(asked + shown, "ok, verify, again")  # Confirm password
         or any(term.text in ("new", "新") for term in asked + shown)
         or (_any(asked, "edit") and _any(c.shared, "password"))
         or (c.family == "field" and _any(c.unshown, "view, hide"))

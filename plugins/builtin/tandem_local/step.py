@@ -50,7 +50,7 @@ class Match:
     def may_be_look_alike(self) -> bool:
         """`Pie chart` for `Bar chart`, `Company size` for `Company`: a label was named, and this one lacks a word."""
         c = self.comparison
-        return bool(c.shared and c.missing) and (bool(c.extra) or not c.wording.described)
+        return bool(c.missing) and (bool(c.extra) or not c.wording.described)
 
     @property
     def certainty(self) -> int:
