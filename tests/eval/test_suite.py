@@ -22,6 +22,7 @@ def load(path):
         ({"task": []}, "has no"),
         ({"tasks": [GOOD]}, "Did you mean 'task'"),
         ({"task": [GOOD], "version": 2}, "later Tandem"),
+        ({"task": [GOOD], "version": "1"}, "version must be a whole number"),
         ({"task": [GOOD, GOOD]}, "twice"),
         ({"task": [GOOD | {"checks": []}]}, "own word is no score"),
         ({"task": [GOOD | {"checks": " "}]}, "own word is no score"),

@@ -100,7 +100,7 @@ def _fault(entry: Entry) -> str | None:
 
 
 def parse(data: dict[str, Any], where: str) -> _File:
-    if data.get("version", VERSION) != VERSION:
+    if isinstance(data.get("version"), int) and data["version"] != VERSION:
         raise UsageError(f"{where} is not suite version {VERSION}. A later version needs a later Tandem.")
     suite = structure(_expand(data), _File, f"{where}: suite")
     if not suite.task:
