@@ -45,17 +45,19 @@ def test_an_app_that_shows_no_window(cli, survivors, command, code, reason):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_nothing_outlives_tandem(tmp_path, survivors, form_command, number):
-    (tmp_path / "tmp").mkdir()
+    (tmp_path / "tmp").mkdir()  # Its path is too long to hold a socket.
     command = [sys.executable, "-m", "tandem_core", "run", "click Count; wait 100", "--app", form_command]
     run = subprocess.Popen(command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(tmp_path / "tmp")})
     try:
         assert wait_for((tmp_path / "state.json").exists, 90)
         assert {"Xvfb", "openbox", "dbus-daemon"} <= {process.info["name"] for process in survivors()}
+        (folder,) = {Path(p.cmdline()[-1]) for p in survivors() if any("keeper.py" in word for word in p.cmdline())}
+        assert folder.is_dir()
     finally:
         run.send_signal(number)
         run.wait(60)
     assert wait_for(lambda: not survivors(), 30)
-    assert list((tmp_path / "tmp").iterdir()) == []
+    assert not folder.exists() and list((tmp_path / "tmp").iterdir()) == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])

@@ -15,7 +15,8 @@ from tandem_desktop.x11 import Window
 
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5
-LOOKUP_SECONDS = 0.5
+LOOKUP_SECONDS = 1.0
+MAX_ENTERS = 4
 
 
 def _anchor(node: Node) -> Anchor:
@@ -148,9 +149,11 @@ def choose_file(seat: Seat, anchor: Anchor | None, path: Path) -> None:
         seat.settle()
         return all(window.id != chooser.id for window in seat.screen.windows())
 
-    # GTK drops an Enter that comes while it is still looking the name up. The same chooser, still in front with
+    # GTK drops an Enter that comes while it is still completing the name. The same chooser, idle and in front with
     # the same name in its field, has then done nothing.
-    if not wait_for(closed, LOOKUP_SECONDS) and (front := seat.screen.active()) and front.id == chooser.id:
+    for _ in range(MAX_ENTERS):
+        if wait_for(closed, LOOKUP_SECONDS) or not (front := seat.screen.active()) or front.id != chooser.id:
+            break
         tree = seat.look()
         if tree.focused and tree.elements[tree.focused][0].value == str(path):
             press(seat, "Enter")

@@ -17,6 +17,7 @@ from attrs import frozen
 
 from tandem_core.errors import BackendError
 
+MAX_TEMP_PATH = 30
 T = TypeVar("T")
 KEEPER_SECONDS = 30
 _STATUS = re.compile(rb"(?:\nState|ctxt_switches):\s+(\w+)")
@@ -78,7 +79,9 @@ class Processes:
     """Owns `folder`, a private temporary folder that is removed along with the programs."""
 
     def __init__(self, env: Mapping[str, str] | None = None) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="tandem-desktop-"))
+        # The buses' sockets lie in this folder, and a socket's path may have only about 100 bytes.
+        short = len(tempfile.gettempdirb()) <= MAX_TEMP_PATH
+        self.folder = Path(tempfile.mkdtemp(prefix="tandem-desktop-", dir=None if short else "/tmp"))
         argv = [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(self.folder)]
         pipe = subprocess.PIPE
         self._keeper = subprocess.Popen(argv, stdin=pipe, stdout=pipe, bufsize=0, env=env, start_new_session=True)
