@@ -67,5 +67,5 @@ def test_commands_and_their_options_exist(code):
 
 @pytest.mark.parametrize("name", sorted(PAGES))
 def test_links_lead_somewhere(name):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", PAGES[name])
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", re.sub(r"`[^`]*`", "", PAGES[name]))
     assert [link for link in links if not ((ROOT / name).parent / link).exists()] == []
