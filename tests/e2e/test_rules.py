@@ -212,3 +212,15 @@ def test_a_table_with_spans(on_page):
         {"Team": "Red", "Home": "1", "Away": "2"},
         {"Team": "Red", "Home": "3", "Away": "4"},
     ]
+
+
+def test_a_run_that_ends_on_a_form_that_was_turned_back_is_not_done(on_page):
+    html = "<form onsubmit='return false'><label>Email <input required></label><button>Send</button></form>"
+    assert "the form was not sent" in on_page(html, "click Send")[0].message
+    assert on_page(html, 'click Send; type "a" into Email; click Send')[0].done
+
+
+def test_text_at_the_caret_reaches_a_widget_that_listens_for_keys(on_page, runner):
+    html = "<div id=o></div><input autofocus onkeydown=\"o.textContent += event.key; value = ''\">"
+    on_page(html, 'type "ls -l"')
+    assert runner.executor.evaluate("o.textContent") == "ls -l"

@@ -88,7 +88,9 @@ async def type_text(act: Act) -> None:
         text = text.strip("\n").replace("\n", " ")
     if replaces and caret["filled"] and not text:
         await act.send(act.tab.page.keyboard.press("Delete"))
-    if not caret["editable"] or caret["boxed"]:
+    # The caret may be in the hidden field of a terminal or a game, which listens for keys and keeps no text.
+    as_keys = not replaces and not caret["rich"] and len(text) <= _KEY_BY_KEY and text.isprintable()
+    if as_keys or not caret["editable"] or caret["boxed"]:
         for character in text:
             await act.send(_strike(act, character))
         return
