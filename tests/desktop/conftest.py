@@ -6,6 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from attrs import evolve
 
 from tandem_core import config
 from tandem_core.protocol import Anchor, GuiAction
@@ -54,7 +55,17 @@ class App:
         kept = self.executor.observe().nodes
         self.executor.forget()
         fresh = self.executor.observe().nodes
-        bars = {node.id for node in (*kept, *fresh) if node.role == "status"}  # They change on timers of their own.
+        # Status bars, and whether a toolbar's buttons are enabled, change on timers of their own between the looks.
+        bars = {node.id for node in (*kept, *fresh) if node.role == "status"}
+        tools = set()
+        for node in (*kept, *fresh):
+            if node.role == "toolbar" or node.parent in tools:
+                tools.add(node.id)
+
+        def steady(node):
+            return evolve(node, states=tuple(s for s in node.states if s != "disabled")) if node.id in tools else node
+
+        kept, fresh = map(steady, kept), map(steady, fresh)
         assert {node for node in set(kept) ^ set(fresh) if not {node.id, node.parent} & bars} == set()
 
 
