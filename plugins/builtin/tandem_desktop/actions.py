@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tandem_core.protocol import Anchor, GuiAction, Node
+from tandem_desktop import atspi
 from tandem_desktop.atspi import get, put
 from tandem_desktop.element import holds
-from tandem_desktop.fields import focus, press, replace_text
+from tandem_desktop.fields import focus, press, replace_text, undo_help
 from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.pointing import Failed, Rejected, aim, free_point, reach, scroll_bars
 from tandem_desktop.processes import wait_for
@@ -16,7 +17,7 @@ from tandem_desktop.x11 import Window
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5
 LOOKUP_SECONDS = 1.0
-MAX_ENTERS = 4
+MAX_ENTERS = 6
 
 
 def _anchor(node: Node) -> Anchor:
@@ -143,20 +144,21 @@ def choose_file(seat: Seat, anchor: Anchor | None, path: Path) -> None:
     tree = seat.look()
     if not tree.focused or "editable" not in tree.elements[tree.focused][0].states:
         raise Failed(f'"{chooser.title}" has no field for a file\'s name')
-    replace_text(seat, _anchor(tree.elements[tree.focused][0]), f"{path}\n")
+    node, field = tree.elements[tree.focused]
+    replace_text(seat, _anchor(node), str(path))
 
     def closed() -> bool:
         seat.settle()
         return all(window.id != chooser.id for window in seat.screen.windows())
 
-    # GTK drops an Enter that comes while it is still completing the name. The same chooser, idle and in front with
-    # the same name in its field, has then done nothing.
+    # GTK completes the name whenever it has read the folder, and drops an Enter that comes meanwhile. So the name
+    # is put right before each Enter, which is pressed again only while the same chooser stands idle in front.
     for _ in range(MAX_ENTERS):
+        undo_help(seat, field, str(path))
+        if seat.access.call(field.ref, atspi.TEXT) == str(path):
+            press(seat, "Enter")
         if wait_for(closed, LOOKUP_SECONDS) or not (front := seat.screen.active()) or front.id != chooser.id:
             break
-        tree = seat.look()
-        if tree.focused and tree.elements[tree.focused][0].value == str(path):
-            press(seat, "Enter")
     if not wait_for(closed, seat.options.timeout_seconds / 4):
         raise Failed(f'"{chooser.title}" is still open: it did not accept {path}, or asks a question')
 

@@ -68,7 +68,7 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     submits = text.endswith("\n") and "multiline" not in node.states
     _type_over(seat, text.removesuffix("\n") if submits else text)
     if "password" not in node.states and element.role != "document-text":
-        _undo_help(seat, element, text.removesuffix("\n") if submits else text)
+        undo_help(seat, element, text.removesuffix("\n") if submits else text)
     return press(seat, "Enter") if submits else None
 
 
@@ -95,7 +95,7 @@ def _set(seat: Seat, element: Element, text: str) -> bool:
     return bool(seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text)))
 
 
-def _undo_help(seat: Seat, element: Element, text: str) -> None:
+def undo_help(seat: Seat, element: Element, text: str) -> None:
     """Take back what the field has completed, indented or paired of its own accord."""
     for _ in range(3):  # Setting the text may set off the completion again.
         seat.settle()
