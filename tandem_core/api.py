@@ -27,11 +27,12 @@ def run(
     out: Path | str = "runs",
 ) -> Episode:
     """Do what `tandem run` does, and return the episode. Look at its `done`: a failed run does not raise."""
-    executor = configuration.defaults()["flags"]["app"] if app else None
+    start = Start(url, app) if url or app else Start.written_in(instruction)
+    executor = configuration.defaults()["flags"]["app"] if start.app else None
     loaded = configuration.load(config, tuple(plugins), settings or {}, slow_model, fast_model, executor)
     task = Task(
         instruction,
-        start=Start(url, app),
+        start=start,
         variables=variables or {},
         secrets=tuple(secrets),
         checks=tuple(map(Check, checks)),

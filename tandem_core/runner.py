@@ -21,6 +21,7 @@ from tandem_core.screen import Screen
 from tandem_core.session import TandemSession
 from tandem_core.stages import Executor
 from tandem_core.task import Requirement, Start, Task
+from tandem_core.values import fill_start
 
 
 class Runner:
@@ -77,7 +78,7 @@ class Runner:
         The record goes to a new folder of this runner's run, or to `directory`.
         `dry_run` stops before the first action.
         """
-        self.session.begin(task, requirements)
+        self.session.begin(fill_start(task, self.context.secrets), requirements)
         if directory is None:
             self.folder = self.folder or RunFolder(self._out, **self.describe())
             directory = self.folder.episode_path(task.id)

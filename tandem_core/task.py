@@ -1,5 +1,6 @@
 """What is asked of a run."""
 
+import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -8,6 +9,8 @@ from attrs import field, frozen
 from tandem_core.protocol import Receipt
 
 Author = Literal["user", "model"]
+START_LINE = re.compile(r"^[ \t\ufeff]*start (url|app): *(\S.*?)(?=[ \t\r]*$)", re.IGNORECASE | re.MULTILINE)
+"""The line with which a steps file says where it begins."""
 
 
 @frozen
@@ -17,6 +20,11 @@ class Start:
     url: str | None = None
     app: str | None = None
     tree: str | None = None
+
+    @classmethod
+    def written_in(cls, steps: str) -> "Start":
+        found = START_LINE.search(steps)
+        return cls(**{found[1].lower(): found[2]}) if found else cls()
 
 
 @frozen

@@ -1,13 +1,16 @@
 """Filling a step's `{{placeholders}}` when its turn comes."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any
+from urllib.parse import quote
 
 from attrs import evolve
 
-from tandem_core.plan import Step, substitute
+from tandem_core.errors import UsageError
+from tandem_core.plan import PLACEHOLDER, Step, substitute
 from tandem_core.secrets import Secrets
 from tandem_core.task import Task
 
@@ -18,6 +21,19 @@ class Standing(IntEnum):
     CLAIMED = 0
     READ = 1
     USERS = 2
+
+
+def fill_start(task: Task, secrets: Secrets) -> Task:
+    """The task with the values of its start address or command, escaped so that each stays one part of it."""
+    url, app = task.start.url, task.start.app
+    values = {**task.variables, **{name: secrets.add(name) for name in task.secrets}}
+    if missing := next((name for name in PLACEHOLDER.findall(url or app or "") if name not in values), None):
+        how = f"Pass --var {missing}=VALUE or --secret {missing}, or give another --{'url' if url else 'app'}."
+        raise UsageError("{{" + missing + "}}, in where the run starts, has no value. " + how)
+    if url:
+        head = found[0] if (found := PLACEHOLDER.match(url)) else ""  # It may stand for a whole site or address.
+        url = substitute(head, values) + substitute(url[len(head) :], values, lambda value: quote(value, safe=""))
+    return evolve(task, start=evolve(task.start, url=url, app=app and substitute(app, values, shlex.quote)))
 
 
 def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -> tuple[Step, str]:

@@ -2,6 +2,8 @@
 
 import shlex
 import tempfile
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -26,11 +28,28 @@ def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[s
     return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs)}
 
 
+def _reading_the_file(command: Callable[..., Any]) -> Callable[..., Any]:
+    """A steps file may say where it starts. That selects the executor, so it is read before the settings."""
+
+    @wraps(command)
+    def read(instruction: str | None, steps_file: Path | None, **options: Any) -> Any:
+        if (instruction is None) == (steps_file is None):
+            raise UsageError("Give either an instruction or --file STEPS.")
+        text = read_text(steps_file) if steps_file else instruction or ""
+        if options["url"] is None and options["app"] is None:
+            start = Start.written_in(text)
+            options |= {"url": start.url, "app": start.app}
+        return command(text, steps_file, **options)
+
+    return read
+
+
 @click.command()
 @click.argument("instruction", required=False)
 @click.option("--file", "steps_file", type=FILE, help="A steps file.")
 @click.option("--url", help="Start in a browser at this address.")
 @click.option("--app", metavar="COMMAND", help="Start this program on a private desktop.")
+@_reading_the_file
 @settings_options
 @click.option("--execution-mode", type=click.Choice(["stage", "step"]), help="Several steps a plan, or one.")
 @click.option("--max-steps", type=click.IntRange(1), help="Stop after this many steps.")
@@ -45,7 +64,7 @@ def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[s
 @click.option("--json", "as_json", is_flag=True, help="Print episode.json, and nothing else, on standard output.")
 @click.option("--dry-run", is_flag=True, help="Parse the steps, show the first target and change nothing.")
 @click.option("--open", "open_report", is_flag=True, help="Open the run's report afterwards.")
-def command(instruction: str | None, steps_file: Path | None, settings: config.Settings, **options: Any) -> None:
+def command(instruction: str, steps_file: Path | None, settings: config.Settings, **options: Any) -> None:
     """Carry out steps or, with a slow model, an instruction in plain words.
 
     \b
@@ -53,10 +72,8 @@ def command(instruction: str | None, steps_file: Path | None, settings: config.S
 
     Exit codes: 0 done and verified, 1 not done, 2 bad usage or input, 3 a backend or the environment failed.
     """
-    if (instruction is None) == (steps_file is None):
-        raise UsageError("Give either an instruction or --file STEPS.")
     task = Task(
-        read_text(steps_file) if steps_file else instruction or "",
+        instruction,
         id=steps_file.stem if steps_file else "task",
         start=Start(options["url"], options["app"]),
         form="steps" if steps_file else "auto",

@@ -45,7 +45,7 @@ ActionType = Literal[
     "scroll",  # text: up, down, left, right, top or bottom; perhaps a target to scroll in
     "upload",  # target, paths
     "download",  # target, and perhaps one path to save to
-    "open",  # text: an address (browser), or a file or program (desktop)
+    "open",  # text: an address (browser; in a new tab if `keys` holds Control), or a file or program (desktop)
     "back",
     "forward",
     "reload",

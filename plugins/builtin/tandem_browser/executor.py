@@ -126,6 +126,14 @@ class BrowserExecutor:
         if self._window:
             self._run(_install(self._window, source, binding, callback))
 
+    def with_window(self, work: Callable[[Window], Awaitable[T]]) -> T:
+        """For recorders: run `work` on the executor's thread, with the browser open."""
+
+        async def opened() -> T:
+            return await work(await self._open())
+
+        return self._run(opened())
+
     def node_id(self, ref: str) -> str | None:
         """The id for what `__tandem.ref(element)` gave in a page, if that document has been observed."""
         token, _, number = ref.partition(" ")
@@ -193,6 +201,8 @@ class BrowserExecutor:
 
     async def _execute(self, action: GuiAction) -> Receipt:
         window = await self._open()
+        if action.action_type == "open" and "Control" in action.keys and not window.dialog:
+            await window.new_tab()
         act = Act(window, action, self._context)
         if not window.dialog:  # A download may have to be confirmed first.
             self._download_to = action.paths[0] if action.action_type == "download" and action.paths else None

@@ -41,6 +41,7 @@ class Window:
         self.closed = False
         self.stuck = ""
         """Why the page can no longer be used."""
+        self._takes_choosers = True
         self._active: PageTab | None = None
         self._pages: dict[Page, asyncio.Task[None]] = {}
         self._waiters: set[asyncio.Future[None]] = set()
@@ -80,6 +81,12 @@ class Window:
             tab.previous, self._active = self._active, tab
             self.spawn(tab.page.bring_to_front())
 
+    def show_choosers(self) -> None:
+        """Leave file choosers to a person at the window. While anyone listens for them, the browser shows none."""
+        self._takes_choosers = False
+        for page in self._pages:
+            page.remove_listener("filechooser", self._on_chooser)
+
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         """Start something whose end nobody waits for."""
         task = asyncio.create_task(work)
@@ -89,7 +96,8 @@ class Window:
     def _on_page(self, page: Page) -> asyncio.Task[None]:
         if page not in self._pages:
             page.on("download", self._on_download)
-            page.on("filechooser", self._on_chooser)
+            if self._takes_choosers:
+                page.on("filechooser", self._on_chooser)
             page.on("close", self._on_tab_closed)
             self._pages[page] = asyncio.create_task(self._adopt(page))
         return self._pages[page]
