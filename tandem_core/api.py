@@ -37,5 +37,5 @@ def run(
         secrets=tuple(secrets),
         checks=tuple(map(Check, checks)),
     )
-    with Runner(loaded, out, approver) as runner:
+    with Runner(loaded, out, approver, eager=bool(start.url)) as runner:
         return runner.run(task)

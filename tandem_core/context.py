@@ -43,6 +43,8 @@ class Context:
     slow_model: Model | None = None
     verbs: list[Any] = field(factory=list)
     """The selected components of the stage `verb`, for the step parser."""
+    eager: bool = False
+    """The screen will be needed at once, so an executor may set slow start-up work going as it is built."""
 
     @property
     def model(self) -> Model:

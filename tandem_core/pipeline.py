@@ -67,7 +67,8 @@ class Pipeline:
         }
         try:
             # The model and the verbs come first, because other factories ask the context for them.
-            for name in sorted(wanted, key=lambda name: (not name.startswith(("model", "verb.")), name == "cli")):
+            # The executor is next, so that its start-up overlaps with the imports of the rest.
+            for name in sorted(wanted, key=lambda name: (not name.startswith(("model", "verb.")), name != "executor")):
                 if name in given:
                     self.attach(name, given[name])
                 elif name == "cli" and "executor" in components and "cli" in components["executor"].routes:

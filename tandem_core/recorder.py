@@ -63,12 +63,10 @@ class Recorder:
             line = line[self._files[name].write(line) :]
         return row
 
-    def saw(self, screen: Screen, hide: Sequence[Bounds], acted: bool) -> None:
+    def saw(self, screen: Screen, hide: Sequence[Bounds]) -> None:
         """Take note of a new observation. The first one is step 0."""
         first = self._screen is None
-        if acted or not self._screen or screen.nodes is not self._screen.nodes:
-            self._frame = None
-        self._screen, self._hide = screen, hide
+        self._screen, self._hide, self._frame = screen, hide, None
         if first:
             frame = self._relative(self.frame(step=0)) if self._mode != "never" else None
             view = screen.view

@@ -29,6 +29,7 @@ class Runner:
 
     `approver` answers the policy's questions; without one they are refusals.
     `given` supplies ready components by table name, such as `{"observer.mine": observer}`.
+    `eager` lets the executor prepare while the other components load.
     """
 
     def __init__(
@@ -37,8 +38,9 @@ class Runner:
         out: Path | str = "runs",
         approver: Callable[[str], bool] | None = None,
         given: dict[str, Any] | None = None,
+        eager: bool = False,
     ) -> None:
-        self.context = Context(approver=approver)
+        self.context = Context(approver=approver, eager=eager)
         self._record = settings.options("record", RecordOptions)
         self.pipeline = Pipeline(settings, self.context, given)
         self.executor: Executor = self.pipeline.parts["executor"]
@@ -114,10 +116,9 @@ class Runner:
         session, deadline = self.session, monotonic() + self.context.session.max_seconds
         self.start(session.task.start)
         receipt: Receipt | None = None
-        acted = False
         while True:
             screen = self.observe()
-            recorder.saw(screen, self.hidden, acted)
+            recorder.saw(screen, self.hidden)
             budget = Budget(max(session.max_steps - len(session.history), 0), max(deadline - monotonic(), 0.0))
             observation = Observation(session.task.id, session.step_number, budget, screen.view, None, receipt)
             action = session.act(observation, screen)
@@ -127,13 +128,12 @@ class Runner:
                 return {"status": "failed", "stop_reason": action.reason, "message": action.message, "exit_code": 1}
             if isinstance(action, WaitAction):
                 receipt = self.pipeline.call("executor", action, "wait") if action.seconds > 0 else None
-                acted = action.seconds > 0
             elif dry_run:
                 return {"status": "interrupted", "stop_reason": "dry_run", "exit_code": 0}
             else:
                 if action.kind == "cli":
                     action = evolve(action, timeout_s=min(action.timeout_s, max(deadline - monotonic(), 1.0)))
-                receipt, acted = self.pipeline.call("executor", action), True
+                receipt = self.pipeline.call("executor", action)
                 assert receipt
                 recorder.executed(observation, action, receipt)
 

@@ -1,10 +1,11 @@
 """The `tandem` command. It knows its subcommands only as entry points, and imports the one that is called."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,30 +13,34 @@ import click
 from tandem_core.errors import BackendError, TandemError
 
 INTERRUPTED = 130
+GROUP = "tandem.commands"
 
 
-@cache
-def _commands() -> dict[str, tuple[str, EntryPoint]]:
-    parts = ((entry.name.partition(" - "), entry) for entry in entry_points(group="tandem.commands"))
-    return {name: (summary, entry) for (name, _, summary), entry in parts}
+def _summaries() -> dict[str, str]:
+    """From the entry points' own files, because importlib.metadata takes as long as all the rest of `--help`."""
+    files = (file for folder in reversed(sys.path) for file in Path(folder).glob("*-info/entry_points.txt"))
+    groups = (file.read_text(encoding="utf-8").partition(f"[{GROUP}]")[2].partition("\n[")[0] for file in files)
+    parts = (line.partition("=")[0].strip().partition(" - ") for group in groups for line in group.splitlines())
+    return {name: summary for name, _, summary in parts if name}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_commands())
+        return sorted(_summaries())
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        if name not in _commands():
-            return None
+        from importlib.metadata import entry_points
+
+        entry = next((entry for entry in entry_points(group=GROUP) if entry.name.partition(" - ")[0] == name), None)
         try:
-            command: click.Command = _commands()[name][1].load()
+            command: click.Command | None = entry.load() if entry else None
         except Exception as error:
             raise BackendError(f"The command {name!r} failed to load. {type(error).__name__}: {error}") from error
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, _commands()[name][0]) for name in self.list_commands(ctx)])
+            formatter.write_dl(sorted(_summaries().items()))
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -63,4 +68,7 @@ def main() -> None:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Imports and trees make many objects and few cycles. Looking for those less often saves a sixth of the start-up.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     tandem(prog_name="tandem")

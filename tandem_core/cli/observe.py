@@ -6,6 +6,7 @@ import click
 
 from tandem_core.cli.common import printable, settings_options
 from tandem_core.config import Settings
+from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.decision import Candidate
 from tandem_core.errors import UsageError
@@ -25,7 +26,7 @@ def command(url: str | None, app: str | None, tree: str | None, settings: Settin
     """List what steps can name on a screen."""
     if not (url or app or tree):
         raise UsageError("Say what to observe: --url URL, --app COMMAND or --tree FILE.")
-    pipeline = Pipeline(settings, only=("executor", "targets"))
+    pipeline = Pipeline(settings, Context(eager=True), only=("executor", "targets"))
     try:
         with pipeline.blaming("executor"):
             executor = pipeline.parts["executor"]

@@ -109,7 +109,7 @@ def run_task(
     if each and save:
         raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
     display = {} if each and not dry_run else {"observer.terminal": Terminal(dry_run)}
-    with Runner(settings, out, approver(yes or dry_run), display) as runner:
+    with Runner(settings, out, approver(yes or dry_run), display, eager=bool(task.start.url)) as runner:
         saver, batch = _flag("save", save, runner), _flag("each", each, runner)
         if dry_run:
             return _dry_run(runner, batch.preview(runner, task) if batch else task, as_json)

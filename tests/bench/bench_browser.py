@@ -1,27 +1,24 @@
-"""A whole Tandem step against Playwright's aria snapshot and locator action, in the same Chromium.
+"""A whole Tandem step against Playwright's aria snapshot and action, in the same Chromium.
 
-A Tandem step is observe, decide, act, verify and record, timed between the `step` events of a run. A Playwright step
-is an AI-mode aria snapshot and an action on a reference from it. Both sides take turns on every page, and the page
-counts what it received.
-
-With the path of a Python that has browser-use installed as its argument, it also times that agent's click, with a
-model that answers at once.
+A Tandem step is observe, decide, act, verify and record, timed between the `step` events of a run: once without
+screenshots and once with the default settings, which take one a step. A Playwright step is an AI-mode aria snapshot
+and an action on a reference from it. The sides take turns on every page.
 """
 
+import argparse
 import json
 import os
 import re
 import subprocess
-import sys
 import tempfile
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+import pages
+from harness import serving
 from playwright.sync_api import sync_playwright
 
 from tandem_browser.launch import find_browser
@@ -29,10 +26,27 @@ from tandem_core import config
 from tandem_core.runner import Runner
 from tandem_core.task import Start, Task
 
-DOCS = Path("/usr/share/doc/python3.11/html")
-ROUNDS, STEPS = 2, 6
-CONTROLS = """<p><button onclick="tally.textContent++">Add one</button> <span id=tally>0</span>
-<label>Remark <input></label> <label>Colour <select><option>Red<option>Green</select></label> <a href="?again">Onward</a></p>"""
+ROUNDS, STEPS = 2, 4
+COLOURS, HOVERED = ("Green", "Red"), ("Add one", "Onward")
+# For the nth step of each kind: Tandem's words, and Playwright's calls.
+ACTIONS = {
+    "click": (lambda n: "click Add one", lambda page, find, n: find("Add one").click()),
+    "type": (lambda n: f'type "Remark {n}" into Remark', lambda page, find, n: find("Remark").fill(f"Remark {n}")),
+    "select": (
+        lambda n: f'select "{COLOURS[n % 2]}" in Colour',
+        lambda page, find, n: find("Colour").select_option(label=COLOURS[n % 2]),
+    ),
+    "check": (lambda n: f"{'un' * (n % 2)}check Urgent", lambda page, find, n: find("Urgent").set_checked(n % 2 == 0)),
+    "press": (lambda n: "press Home in Remark", lambda page, find, n: find("Remark").press("Home")),
+    "hover": (lambda n: f"hover {HOVERED[n % 2]}", lambda page, find, n: find(HOVERED[n % 2]).hover()),
+    "scroll": (
+        lambda n: f"scroll {('down', 'up')[n % 2]}",
+        lambda page, find, n: page.mouse.wheel(0, (640, -640)[n % 2]),
+    ),
+    "link": (lambda n: "click Onward", lambda page, find, n: (find("Onward").click(), page.wait_for_load_state())),
+    "open": (lambda n: f"open {{{{url}}}}?{n}", lambda page, find, n: page.goto(f"{page.url.partition('?')[0]}?{n}")),
+    "back": (lambda n: "back", lambda page, find, n: page.go_back()),  # Through the history that `open` has made.
+}
 
 PEER_AGENT = """
 import asyncio, json, re, sys, time
@@ -60,11 +74,6 @@ asyncio.run(main())
 """
 
 
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
 class Clock:
     def __init__(self):
         self.times = []
@@ -74,57 +83,31 @@ class Clock:
             self.times.append(perf_counter())
 
 
-def write_pages(folder):
-    pages = {}
-    for rows in (7, 165, 1665):
-        cells = (f"<tr><td>Order {n}<td><a href=#{n}>Open {n}</a><td><button>Edit {n}</button>" for n in range(rows))
-        pages[f"table-{rows}"] = f"<!doctype html><meta charset=utf-8>{CONTROLS}<table>{''.join(cells)}</table>"
-    if DOCS.is_dir():
-        (folder / "_static").symlink_to(DOCS / "_static")
-        for name in ("bisect", "datetime"):
-            html = (DOCS / "library" / f"{name}.html").read_text(encoding="utf-8")
-            pages[f"docs-{name}"] = re.sub("<body.*?>", lambda body: body[0] + CONTROLS, html, count=1)
-    else:
-        print(f"No documentation pages: {DOCS} (Debian's python3.11-doc) is missing.")
-    (folder / "pages").mkdir()
-    for name, html in pages.items():
-        (folder / "pages" / f"{name}.html").write_text(html, encoding="utf-8")
-    return list(pages)
-
-
 def tandem_steps(runner, clock, url, verb, count):
-    steps = {
-        "click": lambda n: "click Add one",
-        "type": lambda n: f'type "Remark number {n}" into Remark',
-        "select": lambda n: f'select "{("Green", "Red")[n % 2]}" in Colour',
-        "navigate": lambda n: "click Onward",
-    }
     clock.times.clear()
-    episode = runner.run(Task("\n".join(map(steps[verb], range(count + 1))), start=Start(url)))
+    steps = "\n".join(ACTIONS[verb][0](n).replace("{{url}}", url) for n in range(count + 1))
+    episode = runner.run(Task(steps, start=Start(None if verb == "back" else url)))
     assert episode.done, episode.message
     assert verb != "click" or runner.executor.evaluate("tally.textContent") == str(count + 1)
     return [after - before for before, after in pairwise(clock.times)]
 
 
 def playwright_steps(page, url, verb, count):
-    label = {"click": "Add one", "type": "Remark", "select": "Colour", "navigate": "Onward"}[verb]
-    page.goto(url)
-    times = []
+    def find(label):
+        return page.locator("aria-ref=" + re.search(rf'"{label}".*?\[ref=(\w+)\]', snapshot)[1])
+
+    if verb != "back":
+        page.goto(url)
+    page.wait_for_selector("#tally")
+    snapshot, times = page.aria_snapshot(mode="ai"), []
     for n in range(count + 1):
-        began = perf_counter()
-        reference = re.search(rf'"{label}".*?\[ref=(\w+)\]', page.aria_snapshot(mode="ai"))[1]
-        target = page.locator(f"aria-ref={reference}")
-        if verb == "type":
-            target.fill(f"Remark number {n}")
-        elif verb == "select":
-            target.select_option(label=("Green", "Red")[n % 2])
-        else:
-            target.click()
-            if verb == "navigate":
-                page.wait_for_load_state()
-        times.append(perf_counter() - began)
+        ACTIONS[verb][1](page, find, n)
+        snapshot = page.aria_snapshot(mode="ai")
+        while "Onward" not in snapshot:  # An app may render after it has loaded.
+            snapshot = page.aria_snapshot(mode="ai")
+        times.append(perf_counter())
     assert verb != "click" or page.evaluate("tally.textContent") == str(count + 1)
-    return times[1:]
+    return [after - before for before, after in pairwise(times)]
 
 
 def browser_use_ms(python, url, home):
@@ -135,40 +118,54 @@ def browser_use_ms(python, url, home):
     return 1000 * median(after - before for before, after in pairwise(json.loads(done.stdout.splitlines()[-1])))
 
 
-def main(folder, peer_python):
-    names = write_pages(folder)
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    clock = Clock()
+def main(folder, arguments):
+    names, clock = pages.write(folder), Clock()
+    verbs = [verb for verb in ACTIONS if verb in (arguments.step or ACTIONS)]
 
-    def runner(screenshots):
-        settings = config.load(sets=[f"record.screenshots={screenshots}"])
-        return Runner(settings, folder / "runs", given={"observer.clock": clock})
+    def runner(*sets):
+        return Runner(config.load(sets=sets), folder / "runs", given={"observer.clock": clock})
 
-    with runner("never") as plain, runner("always") as filming, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_browser())
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
-        print("Median ms a step\npage           elements  step      Tandem  Playwright  ratio  screenshots on")
-        for name in names:
-            url = f"http://127.0.0.1:{server.server_port}/pages/{name}.html"
+    with (
+        serving(folder) as site,
+        runner("record.screenshots=never") as plain,
+        runner() as default,
+        sync_playwright() as playwright,
+    ):
+        page = playwright.chromium.launch(executable_path=find_browser()).new_page(
+            viewport={"width": 1280, "height": 800}
+        )
+        print(f"Median ms of {ROUNDS * STEPS} steps, or {ROUNDS * STEPS // 2} on pages of over 5,000 elements")
+        print("page           elements  step    Playwright  Tandem  ratio  with screenshots  ratio  they add")
+        for name in arguments.page or names:
+            url = f"{site}/pages/{name}.html"
             page.goto(url)
+            page.wait_for_selector("#tally")
             elements = page.evaluate("document.querySelectorAll('*').length")
-            count = STEPS if elements < 5000 else STEPS // 3
-            for verb in ("click", "type", "select", "navigate"):
-                ours, theirs, filmed = [], [], []
-                for _ in range(ROUNDS):
-                    ours += tandem_steps(plain, clock, url, verb, count)
-                    theirs += playwright_steps(page, url, verb, count)
-                    filmed += tandem_steps(filming, clock, url, verb, count) if verb == "click" else []
-                tandem, peer = 1000 * median(ours), 1000 * median(theirs)
-                line = f"{name:14} {elements:8}  {verb:8} {tandem:7.1f} {peer:11.1f} {tandem / peer:6.2f}"
-                line += f" {1000 * median(filmed):8.1f}" if filmed else ""
-                if peer_python and verb == "click":
-                    agent = browser_use_ms(peer_python, url, folder)
-                    line += f"  browser-use {agent:.0f} ({agent / tandem:.0f}x)"
+            count, times = STEPS if elements < 5000 else STEPS // 2, defaultdict(list)
+            for _ in range(ROUNDS):
+                for verb in verbs:
+                    times[verb, "peer"] += playwright_steps(page, url, verb, count)
+                    times[verb, "plain"] += tandem_steps(plain, clock, url, verb, count)
+                    times[verb, "default"] += tandem_steps(default, clock, url, verb, count)
+            for verb in verbs:
+                peer, ours, filmed = (1000 * median(times[verb, side]) for side in ("peer", "plain", "default"))
+                line = f"{name:14} {elements:8}  {verb:7} {peer:10.1f} {ours:7.1f} {ours / peer:6.2f}"
+                line += f" {filmed:17.1f} {filmed / peer:6.2f} {filmed / ours - 1:9.0%}"
+                if arguments.browser_use and verb == "click":
+                    agent = browser_use_ms(arguments.browser_use, url, folder)
+                    line += f"  browser-use {agent:.0f} ({agent / ours:.0f}x, {agent / filmed:.0f}x)"
                 print(line, flush=True)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument(
+        "browser_use",
+        nargs="?",
+        default=os.environ.get("BROWSER_USE_PYTHON"),
+        help="a Python that has browser-use, whose click is then timed with a model that answers at once",
+    )
+    parser.add_argument("--page", action="append")
+    parser.add_argument("--step", action="append", choices=ACTIONS, help="`back` needs `open` too")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1] if len(sys.argv) > 1 else None)
+        main(Path(scratch), parser.parse_args())

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -16,9 +17,11 @@ from PIL import Image
 
 from tandem_browser.doctor import findings
 from tandem_browser.launch import find_browser
+from tandem_core import config
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.protocol import View
+from tandem_core.runner import Runner
 from tandem_core.task import Start
 
 
@@ -79,9 +82,26 @@ def test_it_launches_late_without_secrets_in_a_running_loop_and_leaves_nothing(
     for process in processes:
         with contextlib.suppress(psutil.NoSuchProcess):
             assert "s3cret" not in str(process.environ())
+    switches = next(line for process in processes if "--remote-debugging-pipe" in (line := " ".join(process.cmdline())))
+    playwrights, ours = (set(names.split(",")) for names in re.findall(r"--disable-features=(\S+)", switches)[-2:])
+    assert playwrights < ours
     page.executor.close()
     page.executor.close()
     eventually(lambda: not any(map(is_alive, processes)))
+
+
+@pytest.mark.parametrize("used", [True, False])
+def test_an_eager_runner_has_one_driver_that_knows_no_secret_and_ends_with_it(
+    site, started, monkeypatch, tmp_path, used
+):
+    monkeypatch.setenv("NOT_YET_NAMED", "s3cret")
+    with Runner(config.load(), tmp_path, eager=True) as runner:
+        (driver,) = started()
+        assert "s3cret" not in str(driver.environ())
+        if used:
+            runner.start(Start(site.add("Hello")))
+            assert set(started()) == {driver, *driver.children(recursive=True)}
+    assert not is_alive(driver)
 
 
 def test_an_unreachable_address(page, closed_port):

@@ -183,3 +183,20 @@ def test_scrolling_an_app_whose_page_does_not_scroll(page):
     page.open("<main style='position:fixed;inset:0;overflow:auto'><p style='margin-top:900px'>End</p></main>")
     page.do("scroll", text="down")
     assert "offscreen" not in page.node("End").states
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        "onscroll = more",
+        "document.addEventListener('scrollend', more)",
+        "new IntersectionObserver(([seen]) => seen.isIntersecting && setTimeout(more, 30)).observe(end)",
+        "(function look() { scrollY ? more() : requestAnimationFrame(look) })()",
+    ],
+)
+def test_a_scroll_returns_after_the_page_has_answered_it(page, way):
+    page.open(
+        f"<p id=end style='margin-top:3000px'>End<script>const more = () => end.innerText = 'More'; {way}</script>"
+    )
+    page.do("scroll", text="bottom")
+    assert page.names == ["More"]

@@ -5,8 +5,10 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tandem_core import config
+from tandem_core.files import read_lines
 from tandem_core.runner import Runner
 from tandem_core.task import Start, Task
 
@@ -82,3 +84,27 @@ def test_python_s_documentation(runner):
     steps = 'click Library Reference; click "bisect — Array bisection algorithm"; expect "insort_left"; back; back'
     episode = runner.run(Task(steps + '; expect "Parts of the documentation"', start=Start(str(DOCS / "index.html"))))
     assert episode.done, episode.message
+
+
+def test_each_picture_shows_its_own_step_and_no_secret(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("PIN", "s3cret-pin")
+    html = """<body onclick="paint()" oninput="paint()" onscroll="paint()" style="height: 300vh"><div style="position: fixed">
+        <button>Now</button> <button onclick="event.stopPropagation(); setTimeout(paint, 40)">Soon</button>
+        <select aria-label=Size><option>S<option>L</select> <input aria-label=Code onbeforeinput="once = !event.data[1]">
+        <a href="?" onclick="event.stopPropagation()">Again</a></div><script>let once = true;
+        const paint = () => once && (document.body.style.background = `rgb(${++sessionStorage.n * 10} 200 0)`);
+        sessionStorage.n ??= -1; paint()</script>"""
+    steps = ["click Now", "click Soon", 'select "L" in Size', "scroll down", "click Again"] * 3
+    steps += ['type "{{PIN}}" into Code', "click Now"]
+    with Runner(config.load(), tmp_path) as filming:
+        episode = filming.run(Task("\n".join(steps), start=Start(site.add(html)), secrets=("PIN",)))
+    assert episode.done, episode.message
+    events = [row for row in read_lines(Path(episode.directory, "events.jsonl")) if row.get("screenshot")]
+    assert len(events) == 1 + 2 * len(steps)
+    code = next(row["chosen"][0]["bounds"] for row in events if row.get("verb") == "type")
+    for row in events:
+        done = row["step"] - (row["kind"] == "action")
+        with Image.open(Path(episode.directory, row["screenshot"]["path"])) as picture:
+            assert round(picture.getpixel((900, 600))[0] / 10) == done, row
+            field = picture.convert("L").crop((code["x"], code["y"], code["x"] + 80, code["y"] + code["height"]))
+            assert (field.getextrema()[1] < 60) == (done >= len(steps) - 1), row

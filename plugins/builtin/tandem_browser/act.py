@@ -40,8 +40,10 @@ def call_it(anchor: Anchor | None) -> str:
 
 
 class Act:
-    def __init__(self, window: Window, action: GuiAction, context: Context) -> None:
+    def __init__(self, window: Window, action: GuiAction, context: Context, reports: bool = True) -> None:
+        """With `reports`, the round trip that ends the wait also brings the view."""
         self.window, self.action, self.tab, self._context = window, action, window.tab, context
+        self._reports = reports
         self.sent = False
         """Something has reached the page, so the action must not be repeated."""
         self.subject = action.target
@@ -51,12 +53,18 @@ class Act:
         """The page was told to check the press."""
         self.documents: list[Document] = [self.tab.top]
         """Where work may have been set off, innermost first."""
+        self.settled = False
+        """The work has drained, and nothing has been sent since."""
         self.fresh = False
-        """The top document has reported since the work drained."""
+        """And the top document has reported."""
+        self.status = 0
+        """The HTTP status of the page that it settled on."""
         self.typed: dict[str, Any] | None = None
         """After `settle(reading=True)`: what the field that was typed into holds, if it is still there."""
         self._opened = window.opened
         self._missed = ""
+        self._first: dict[str, Any] | None = None
+        self._value: Any = None
         self._departing = self._reading = False
         self._downloads_asked = 0
         self._began = self._loads_seen = monotonic()
@@ -99,12 +107,24 @@ class Act:
 
     async def send(self, work: Awaitable[T], seconds: float = 0) -> T:
         """Await something that has an effect on the page."""
-        self.sent, self.fresh = True, False
+        self.sent, self.settled, self.fresh = True, False, False
         try:
             return await self.window.ask(work, seconds)
         except Refused:
             self.sent = False
             raise
+
+    async def perform(self, document: Document, name: str, argument: Any) -> Any:
+        """Make a call that has an effect, and settle. In the top document one round trip does both."""
+        if document.host or self.window.tab is not self.tab:
+            return await self.send(document.call(name, argument))
+        self.sent, self._first = True, {"name": name, "argument": argument}
+        try:
+            await self.settle()
+        except Refused:
+            self.sent = False
+            raise
+        return self._value
 
     async def settle(self, reading: bool = False) -> None:
         """Return when the work that the action caused has drained, in whichever tab is then in front."""
@@ -121,7 +141,7 @@ class Act:
             if not await self._drain(tab.top):
                 await window.until(lambda: tab not in window.tabs, 0.01)  # noqa: B023
             elif not await self._follow(tab) and not self._departing:
-                self.fresh = True
+                self.settled, self.fresh = True, self._reports
                 break
         if self.tab.gave_up:
             raise Failed(f"The next page did not load within {window.options.navigation_timeout_seconds:g} s.")
@@ -135,12 +155,13 @@ class Act:
 
     async def _drain(self, document: Document) -> bool:
         """False if the document went away meanwhile."""
+        request, self._first = {"reading": self._reading, "first": self._first}, None
         try:
-            outcome = await self.window.ask(
-                document.call("settle", self._reading, report=not document.host), _DRAIN_SECONDS
-            )
+            call = document.call("settle", request, report=self._reports and not document.host)
+            outcome = await self.window.ask(call, _DRAIN_SECONDS)
         except Replaced:
             return False
+        self._value, self.status = outcome.get("value", self._value), outcome["status"]
         self._missed = self._missed or outcome["missed"]
         self._downloads_asked += outcome["downloads"]
         self._departing = outcome["departing"]

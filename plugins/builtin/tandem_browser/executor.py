@@ -9,16 +9,18 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Playwright, async_playwright
 
-from tandem_browser import address, downloads, files, keyboard, navigation, pointer, screenshots
+from tandem_browser import address, downloads, files, keyboard, navigation, pointer
 from tandem_browser.act import Act, call_it
 from tandem_browser.errors import Failed, Interrupted, Refused, Rejected, Replaced, gist
 from tandem_browser.launch import Launcher
 from tandem_browser.loop import LoopThread
 from tandem_browser.options import BrowserOptions
+from tandem_browser.screenshots import Camera
 from tandem_browser.window import Window, prefixes
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import file_ref
+from tandem_core.options import RecordOptions
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, View, WaitAction
 from tandem_core.task import Start
 
@@ -50,10 +52,9 @@ _BLANK = View(url="about:blank")
 
 
 class BrowserExecutor:
-    def __init__(self, options: BrowserOptions, context: Context) -> None:
-        self._options, self._context = options, context
+    def __init__(self, options: BrowserOptions, context: Context, thread: LoopThread | None = None) -> None:
+        self._options, self._context, self._thread = options, context, thread
         self._prefixes = prefixes()
-        self._thread: LoopThread | None = None
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
         self._window: Window | None = None
@@ -61,6 +62,8 @@ class BrowserExecutor:
         self._seen = _BLANK
         self._ahead: tuple[float, View] | None = None
         self._download_to: str | None = None
+        self._camera = Camera()
+        self._records_every_step = context.settings.options("record", RecordOptions).screenshots == "always"
 
     def start(self, start: Start) -> None:
         if start.app or start.tree:
@@ -86,7 +89,7 @@ class BrowserExecutor:
         return self._seen
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
-        picture = self._window and self._run(screenshots.take(self._window, hide))
+        picture = self._window and self._run(self._camera.take(self._window, self._seen, hide))
         if not picture:
             return None
         path = stem.with_name(stem.name + ".jpg")
@@ -147,7 +150,7 @@ class BrowserExecutor:
                 thread.close(self._shut_down(), _CLOSE_SECONDS)
         finally:
             self._playwright = self._launcher = self._window = self._ahead = None
-            self._seen = _BLANK
+            self._seen, self._camera = _BLANK, Camera()
 
     def _run(self, work: Coroutine[Any, Any, T], extra_seconds: float = 0) -> T:
         """Each wait inside has a deadline of its own. This one is for a driver that has itself stopped answering."""
@@ -163,6 +166,7 @@ class BrowserExecutor:
 
     async def _open(self) -> Window:
         self._ahead = None
+        self._camera.discard()
         if not self._window:
             self._playwright = self._playwright or await async_playwright().start()
             self._launcher = self._launcher or Launcher(self._playwright, self._options, self._context.child_env())
@@ -203,7 +207,8 @@ class BrowserExecutor:
         window = await self._open()
         if action.action_type == "open" and "Control" in action.keys and not window.dialog:
             await window.new_tab()
-        act = Act(window, action, self._context)
+        filming = self._records_every_step and self._context.journal is not None
+        act = Act(window, action, self._context, reports=not filming)
         if not window.dialog:  # A download may have to be confirmed first.
             self._download_to = action.paths[0] if action.action_type == "download" and action.paths else None
         try:
@@ -213,7 +218,7 @@ class BrowserExecutor:
                 if not act.sent:
                     raise Rejected("A dialog opened before the action could be carried out.") from None
             saved = await self._save_downloads(window)
-            view = await window.look(act.fresh and not saved)
+            view = await (self._camera.look(window) if filming else window.look(act.fresh and not saved))
         except Refused as refusal:
             return Receipt("failed" if act.sent else "rejected", f"{call_it(act.subject)} {refusal}.")
         except Rejected as rejection:
@@ -286,7 +291,7 @@ async def _carry_out(act: Act) -> None:
                 raise
             if not act.sent:
                 raise Refused("is no longer on the page") from None
-    if not act.fresh:
+    if not act.settled:
         await act.settle()
 
 

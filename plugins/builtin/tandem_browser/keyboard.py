@@ -137,7 +137,7 @@ async def _confirm(act: Act, document: Document, text: str, kind: str) -> None:
 
 async def select(act: Act) -> None:
     target = await _reach(act)
-    await act.send(target.document.call("choose", {"target": target.for_page, "text": act.action.text}))
+    await act.perform(target.document, "choose", {"target": target.for_page, "text": act.action.text})
 
 
 async def press(act: Act) -> None:
@@ -146,9 +146,9 @@ async def press(act: Act) -> None:
         raise Failed("There is no key to press.")
     if anchor and anchor.id:
         target = await _reach(act)
-        await act.call(target.document, "focusOn", target.for_page)
+        in_field = await act.call(target.document, "focusOn", target.for_page)
     else:
-        await act.call(_focused_document(act), "begin")
+        in_field = await act.call(_focused_document(act), "focusOn")
     if len(keys) == 1 and len(keys[0]) == 1:
         await act.send(_strike(act, keys[0]))
         return
@@ -164,5 +164,5 @@ async def press(act: Act) -> None:
             await keyboard.up(modifier)
         raise Failed(f"The browser has no key {keys[-1]!r}.") from error
     # The browser scrolls, and tells the page of it, with the next frame.
-    if keys[-1] in ("PageDown", "PageUp", "Home", "End", " "):
+    if keys[-1] in ("PageDown", "PageUp") or (keys[-1] in ("Home", "End", " ") and not in_field):
         await act.call(act.documents[0], "frame")

@@ -18,14 +18,24 @@ _PLACES = (
     r"%ProgramFiles%\Google\Chrome\Application\chrome.exe",
     r"%LocalAppData%\Google\Chrome\Application\chrome.exe",
 )
+# Chromium heeds only the last --disable-features, so this list takes the place of Playwright's and repeats it.
+_PLAYWRIGHTS = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PaintHolding,PreconnectToSearch,SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,"
+    "ThirdPartyStoragePartitioning,msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
+)
+# Parts of the browser's own window that it loads as pages. They double the cost of a launch and of a reset.
+_OWN_PAGES = (
+    "InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
+)
 _ARGUMENTS = (
     "--disable-background-networking",
     "--disable-domain-reliability",
     # It would move targets after an action has ended.
     "--disable-smooth-scrolling",
-    # Parts of the browser's own window that it loads as pages. They double the cost of a launch and of a reset.
-    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIReloadButton,"
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+    # RenderDocument builds the frame anew for each page of a site. Autofill would ask a server about each form.
+    f"--disable-features={_PLAYWRIGHTS},{_OWN_PAGES},RenderDocument,AutofillServerCommunication,Translate",
 )
 _LAUNCH_MS = 60_000
 _INSTALL = "Install Chromium or Chrome, or run `python -m playwright install chromium`"

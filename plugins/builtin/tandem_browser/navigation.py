@@ -1,5 +1,6 @@
 """Opening addresses, moving through the history, and tabs."""
 
+import asyncio
 import re
 
 from playwright.async_api import Error
@@ -43,19 +44,20 @@ async def open_address(act: Act) -> None:
         raise Failed(f"Cannot open {url}: {cause}.")
     await act.settle()
     # An app may be served with any status. A page that offers nothing to do is only an error message.
-    status, nodes = act.tab.top.facts.get("status", 0), act.tab.top.rows.values()
-    if act.navigated and status >= 400 and not any(node.role in ("link", "button", "textbox") for node in nodes):
-        raise Failed(f"Cannot open {url}: the server answered with HTTP status {status}.")
+    if act.navigated and act.status >= 400:
+        view = await act.window.look(act.fresh)
+        if not any(node.role in ("link", "button", "textbox") for node in view.nodes):
+            raise Failed(f"Cannot open {url}: the server answered with HTTP status {act.status}.")
 
 
 async def traverse(act: Act) -> None:
     session, back = act.tab.session, act.action.action_type == "back"
-    history = await act.window.ask(session.send("Page.getNavigationHistory"))
+    asked = asyncio.gather(session.send("Page.getNavigationHistory"), act.tab.top.call("begin"))
+    history, _ = await act.window.ask(asked)
     index, entries = history["currentIndex"] + (-1 if back else 1), history["entries"]
     # The blank page that a tab starts on is not somewhere that the user has been.
     if not 0 <= index < len(entries) or (index == 0 and entries[0]["url"] == "about:blank"):
         raise Failed(f"This tab has no page to go {act.action.action_type} to.")
-    await act.call(act.tab.top, "begin")
     moves = act.tab.moves
     await act.send(session.send("Page.navigateToHistoryEntry", {"entryId": entries[index]["id"]}))
     await act.window.until(lambda: act.tab.moves > moves or act.tab.leaving or act.window.dialog, 2)

@@ -1,14 +1,30 @@
 """Registers the `browser` executor."""
 
+from typing import TYPE_CHECKING
+
 from tandem_browser.options import BrowserOptions
 from tandem_core.component import Component, Finding
 from tandem_core.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from tandem_core.context import Context
+
+
+def _build(options: BrowserOptions, context: "Context") -> object:
+    from tandem_browser.loop import LoopThread
+
+    thread = LoopThread(context.child_env) if context.eager else None
+    if thread:
+        thread.run(thread.start_driver(), 60)
+    from tandem_browser.executor import BrowserExecutor  # Only now, since it imports Playwright.
+
+    return BrowserExecutor(options, context, thread)
 
 
 @hookimpl
 def tandem_components() -> list[Component]:
     summary = "Drives Chromium or Chrome through Playwright."
-    return [Component("executor", "browser", "tandem_browser.executor:BrowserExecutor", BrowserOptions, summary)]
+    return [Component("executor", "browser", _build, BrowserOptions, summary)]
 
 
 @hookimpl

@@ -125,5 +125,5 @@ async def scroll(act: Act) -> None:
         act.involve(document)
     elif anchor:
         request["point"] = [anchor.x, anchor.y]
-    if not await act.send(document.call("scroll", request)):
+    if await act.perform(document, "scroll", request) is False:
         act.message = "It scrolls no further."

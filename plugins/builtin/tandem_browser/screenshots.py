@@ -1,33 +1,67 @@
 """Pictures of the tab in front."""
 
+import asyncio
 import base64
+import contextlib
 import io
 from collections.abc import Sequence
 
 from playwright.async_api import Error
 
-from tandem_browser.errors import Interrupted
+from tandem_browser.errors import Interrupted, Replaced
 from tandem_browser.window import Window
-from tandem_core.protocol import Bounds
+from tandem_core.protocol import Bounds, View
 
 _QUALITY = 70
 _MARGIN = 2
 
 
-async def take(window: Window, hide: Sequence[Bounds]) -> bytes | None:
-    """A JPEG in the pixels of the view. A page that shows a dialog, is stuck or is being replaced paints nothing."""
+class Camera:
+    """Drawing and encoding a frame take longer than most steps, so they overlap with reading the page.
+
+    They never overlap with the next action. The browser copies whichever frame is newest when it gets round to it,
+    and on a busy machine that would often be the next step's.
+    """
+
+    def __init__(self) -> None:
+        self._begun: tuple[View, asyncio.Task[bytes | None]] | None = None
+
+    async def look(self, window: Window) -> View:
+        """The view now, with its picture begun."""
+        if window.dialog or not window.tabs:
+            return await window.look()
+        tab, commits, fresh = window.tab, window.tab.commits, False
+        capture = window.spawn(_capture(window))
+        with contextlib.suppress(Interrupted, Replaced):
+            await window.ask(tab.top.call("frame", report=True))  # Reading first would hold the frame up.
+            fresh = tab is window.tab
+        view = await window.look(fresh)
+        if fresh and tab is window.tab and tab.commits == commits and not window.dialog:
+            self._begun = view, capture
+        return view
+
+    def discard(self) -> None:
+        self._begun = None
+
+    async def take(self, window: Window, view: View, hide: Sequence[Bounds]) -> bytes | None:
+        """A JPEG in the pixels of `view`, which is the one that was observed last."""
+        begun, self._begun = self._begun, None
+        picture = await (begun[1] if begun and begun[0] is view else _capture(window))
+        if not picture or not view.width or (not hide and window.tab.top.facts.get("density", 1) == 1):
+            return picture
+        return _retouch(picture, (view.width, view.height), hide)
+
+
+async def _capture(window: Window) -> bytes | None:
+    """A page that shows a dialog, is stuck or is being replaced paints nothing."""
     if window.dialog or window.closed or window.stuck or not window.tabs:
         return None
     request = {"format": "jpeg", "quality": _QUALITY, "optimizeForSpeed": True}
-    facts = window.tab.top.facts
     try:
         reply = await window.ask(window.tab.session.send("Page.captureScreenshot", request))
     except (Interrupted, Error):
         return None
-    picture = base64.b64decode(reply["data"])
-    if not facts or (not hide and facts["density"] == 1):
-        return picture
-    return _retouch(picture, (facts["width"], facts["height"]), hide)
+    return base64.b64decode(reply["data"])
 
 
 def _retouch(picture: bytes, size: tuple[int, int], hide: Sequence[Bounds]) -> bytes:

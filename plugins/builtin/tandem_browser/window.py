@@ -87,11 +87,12 @@ class Window:
         for page in self._pages:
             page.remove_listener("filechooser", self._on_chooser)
 
-    def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
-        """Start something whose end nobody waits for."""
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Start something whose end nobody need wait for."""
         task = asyncio.create_task(work)
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
+        return task
 
     def _on_page(self, page: Page) -> asyncio.Task[None]:
         if page not in self._pages:

@@ -53,10 +53,6 @@ def command(
     settings: Settings, url: str | None, app: str | None, secrets: tuple[str, ...], yes: bool, out: Path
 ) -> None:
     """Offer Tandem to a coding agent, as an MCP server on standard input and output."""
-    import anyio
-
-    from tandem_mcp.server import build_server, serve
-
     template = Task("", start=Start(url, app), author="model", secrets=secrets)
     inbox = Inbox()
     with ExitStack() as stack:
@@ -64,6 +60,10 @@ def command(
             # Standard input carries the protocol, so nobody can be asked, even on a terminal.
             desk = stack.enter_context(closing(Desk(settings, template, out, approver(yes) if yes else None)))
             tools: list[Tool] = [evolve(tool, call=partial(_via, inbox, tool.call)) for tool in desk.tools()]
+            import anyio  # The SDK takes half a second to load, which the desk's executor can use.
+
+            from tandem_mcp.server import build_server, serve
+
             server = build_server(tools + plugin_tools(settings))
 
         def listen() -> None:

@@ -84,7 +84,7 @@ class Desk:
         # A picture of every step takes as long as the step, and here an agent is waiting for the answer.
         record = {"screenshots": "failures"} | settings.tables.get("record", {})
         settings = Settings(settings.tables | {"record": record})
-        self._new_runner = partial(Runner, settings, out, approver, {"wrapper.mcp": self})
+        self._new_runner = partial(Runner, settings, out, approver, {"wrapper.mcp": self}, eager=True)
         self._runner = self._open()
         self._started = False
         self._calls = 0

@@ -8,7 +8,9 @@ const calls = {
     if (press) arm(item, x, y, drags);
     return { x, y };
   },
-  async settle(reading) {
+  async settle({ reading, first }) {
+    const value = first ? await calls[first.name](first.argument) : undefined;
+    if (first) await nextTask(); // What the page does in answer has then begun.
     const missed = disarm();
     // A message to the parent is delivered after the next frame.
     if (window !== top) await nextFrame();
@@ -16,7 +18,8 @@ const calls = {
     const downloads = downloadsAsked;
     downloadsAsked = 0;
     const typed = reading && typedInto?.isConnected ? { held: textOf(typedInto), before: heldAtKey } : null;
-    return { missed, downloads, typed, departing };
+    const status = performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0;
+    return { value, missed, downloads, typed, departing, status };
   },
   begin: beginAction,
   drain,

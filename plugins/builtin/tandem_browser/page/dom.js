@@ -1,12 +1,13 @@
 // What the other files need of the DOM. They are joined into one function that runs before the page's own scripts,
 // so the built-ins taken here are the browser's, whatever the page replaces later.
 
-const { Map, Set, WeakMap, Promise, MutationObserver, MessageChannel, Event, Node } = window;
+const { Map, Set, WeakMap, Promise, MutationObserver, IntersectionObserver, MessageChannel, Event, Node } = window;
 const styleOf = window.getComputedStyle.bind(window);
 const later = window.setTimeout.bind(window);
 const onFrame = window.requestAnimationFrame.bind(window);
 const now = performance.now.bind(performance);
 const stringify = JSON.stringify;
+const observeIntersection = IntersectionObserver.prototype.observe;
 const addListener = EventTarget.prototype.addEventListener;
 const listen = (target, type, handler, options = true) => addListener.call(target, type, handler, options);
 
@@ -36,7 +37,14 @@ const HANDLED = new Map([
   ["beforeunload", UNLOAD],
 ]);
 const handlers = new WeakMap();
+// What a page did before this script came is not known.
+let heedsScrolling = !!document.documentElement;
+patch(IntersectionObserver.prototype, "observe", (observe, self, args) => {
+  heedsScrolling = true;
+  return observe.apply(self, args);
+});
 patch(EventTarget.prototype, "addEventListener", (add, target, args) => {
+  heedsScrolling ||= typeof args[0] === "string" && args[0].startsWith("scroll");
   const kind = HANDLED.get(args[0]);
   if (kind) handlers.set(target ?? window, handlers.get(target ?? window) | kind);
   return add.apply(target, args);

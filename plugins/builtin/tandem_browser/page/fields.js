@@ -101,11 +101,14 @@ async function choose({ target, text }) {
   announce(el);
 }
 
+/** Get ready for a key, and say whether it will go to a one-line field, where it scrolls nothing. */
 async function focusOn(target) {
-  const { item } = await locate(target, { accepts: reachesField });
+  const item = target && (await locate(target, { accepts: reachesField })).item;
   beginAction();
   const focuses = (el) => (el.focus?.({ preventScroll: true }), holds(el, focusedElement()) && el !== document.body);
-  if (!focuses(item.el) && !(item.first && closest(item.el, focuses))) throw new Refusal("did not take the focus");
+  if (item && !focuses(item.el) && !(item.first && closest(item.el, focuses)))
+    throw new Refusal("did not take the focus");
+  return focusedElement()?.localName === "input" && focusedElement().selectionStart !== null;
 }
 
 /** The file input that a target is, labels or holds. Without one, a click has to open the chooser. */
@@ -153,8 +156,22 @@ async function scroll({ target, point, direction }) {
     : 0.8 * (sideways ? Math.min(el.clientWidth, innerWidth) : Math.min(el.clientHeight, innerHeight));
   const before = el.scrollLeft + el.scrollTop;
   el.scrollBy({ [sideways ? "left" : "top"]: sign * distance, behavior: "instant" });
-  // Scroll events come with the next frame, and intersection observers after it.
-  await nextFrame();
-  await nextFrame();
+  await scrollHeard(el);
   return el.scrollLeft + el.scrollTop !== before;
+}
+
+/** Scroll events come with the next frame, and intersection observers after it. Most pages have use for neither. */
+async function scrollHeard(el) {
+  // Frames hear of it later still, and until then the browser may send a press to where one used to be.
+  if (window !== top || [...known.values()].some((item) => item.role === "iframe")) return nextFrame().then(nextFrame);
+  const handled = [el, document, window].some((target) => target.onscroll || target.onscrollend);
+  if (!SCRIPTED || !(heedsScrolling || handled || frameCallbacks.size || document.getAnimations().length)) return;
+  let observer;
+  await new Promise((resolve) => {
+    // A new observer is told in the same task as the page's own.
+    observer = new IntersectionObserver(() => later(resolve));
+    observeIntersection.call(observer, document.documentElement);
+    later(resolve, 200);
+  });
+  observer.disconnect();
 }

@@ -114,7 +114,6 @@ function snapshot({ since, limit, place }) {
     busy: isBusy(),
     truncated: !!walk?.truncated,
     density: devicePixelRatio,
-    status: performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0,
     clings: !!(window.onbeforeunload || handlers.get(window) & UNLOAD),
   };
   return list([stringify(facts), list(rows), list(moved), reordered ? list(order) : "null", list(frames)]);

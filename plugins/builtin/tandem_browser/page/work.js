@@ -63,6 +63,7 @@ alarm.onmessage = () => sleepers.splice(0).forEach((resolve) => resolve());
 /** Sleepers wake in a task of their own, after whatever follows from this one has been scheduled. */
 const wake = () => sleepers.length && ring();
 const sleep = (ms) => new Promise((resolve) => (sleepers.push(resolve), later(resolve, ms)));
+const nextTask = () => SCRIPTED && new Promise((resolve) => (sleepers.push(resolve), ring()));
 
 function end(job) {
   if (!jobs.delete(job)) return;
@@ -110,7 +111,8 @@ function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new
 const timers = new Map(); // Either function clears either kind.
 trackCallbacks("setTimeout", "clearTimeout", { byId: timers });
 trackCallbacks("setInterval", "clearInterval", { byId: timers, repeats: true });
-trackCallbacks("requestAnimationFrame", "cancelAnimationFrame", { timed: false });
+const frameCallbacks = new Map();
+trackCallbacks("requestAnimationFrame", "cancelAnimationFrame", { timed: false, byId: frameCallbacks });
 trackCallbacks("requestIdleCallback", "cancelIdleCallback", { timed: false });
 
 function beginRequest(address) {
