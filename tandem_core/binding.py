@@ -17,7 +17,9 @@ GLANCE_SECONDS = 0.001
 
 
 @frozen
-class Unbound:
+class Unready:
+    """Why a step cannot go on yet."""
+
     problem: str
     looking_for: str | None = None
     """Set when nothing fits, as opposed to something that fits and cannot be used."""
@@ -45,15 +47,15 @@ class Binder:
         self._asked: tuple[object, Ranking] | None = None
         self._sought: set[Phrase] = set()
 
-    def bind(self, situation: Situation, attempt: Attempt) -> Attempt | Unbound:
+    def bind(self, situation: Situation, attempt: Attempt) -> Attempt | Unready:
         """The attempt with a candidate chosen for each of its phrases."""
         attempt = evolve(attempt, chosen=(), ranked=False)
         for phrase in attempt.step.phrases:
             bound = self._bind(situation, attempt, phrase)
-            words = isinstance(bound, Unbound) and bound.at_most > GLANCE_SECONDS and bound.looking_for
+            words = isinstance(bound, Unready) and bound.at_most > GLANCE_SECONDS and bound.looking_for
             if words and (seen := self.ground(situation, words)):
                 bound = self._bind(seen, attempt, phrase)
-            if isinstance(bound, Unbound):
+            if isinstance(bound, Unready):
                 return bound
             attempt = bound
         self._sought.clear()
@@ -69,12 +71,12 @@ class Binder:
         view = evolve(screen.view, truncated=screen.view.truncated and all(n.role != "canvas" for n in screen.nodes))
         return evolve(situation, screen=Screen(view, screen.nodes + nodes, screen.targets + nodes))
 
-    def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unbound:
+    def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unready:
         pipeline, always_rank = self._pipeline, self._pipeline.context.session.always_rank
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
         if shortlist.problem:
-            return Unbound(shortlist.problem, tied=shortlist.tied)
+            return Unready(shortlist.problem, tied=shortlist.tied)
         if shortlist.exact and not always_rank:
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
         missing = f'nothing fits "{phrase.words}"'
@@ -82,15 +84,15 @@ class Binder:
         if not shortlist.exact and situation.patient and phrase not in self._sought:
             # The executor may be able to fetch the real target, such as a far cell, before a look-alike is weighed.
             self._sought.add(phrase)
-            return Unbound(missing, label, at_most=GLANCE_SECONDS)
+            return Unready(missing, label, at_most=GLANCE_SECONDS)
         # While the screen is still changing, the real target may be about to appear beside its look-alike.
         if not shortlist.candidates or (not shortlist.exact and situation.screen.view.busy and situation.patient):
-            return Unbound(missing, label)
+            return Unready(missing, label)
         ranking = self._rank(situation, attempt, shortlist.phrase or phrase, shortlist.candidates)
         offered = {candidate.id: candidate for candidate in shortlist.candidates}
         if ranking.winner is None:
             nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
-            return Unbound(f"{missing}. Nearest: {'; '.join(c.describe() for c in nearest[:3])}", label)
+            return Unready(f"{missing}. Nearest: {'; '.join(c.describe() for c in nearest[:3])}", label)
         if ranking.winner not in offered:
             raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
         winner = offered[ranking.winner]
@@ -98,7 +100,7 @@ class Binder:
             c for c in offered.values() if (c.target.role, c.target.name) == (winner.target.role, winner.target.name)
         ]
         if len(twins) > 1 and winner.target.name and not shortlist.exact:
-            return Unbound(
+            return Unready(
                 f'several fit "{phrase.words}" equally: {"; ".join(c.describe() for c in twins[:4])}', tied=True
             )
         return evolve(attempt, chosen=(*attempt.chosen, winner), ranked=True)

@@ -1,5 +1,6 @@
 """The results directory: a run's own files, and an episode's outcome."""
 
+import errno
 import json
 import os
 import platform
@@ -17,7 +18,7 @@ from typing import Any, Literal
 from attrs import evolve, field, frozen
 
 from tandem_core.convert import structure, unstructure
-from tandem_core.errors import UsageError
+from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import write_json
 from tandem_core.protocol import PROTOCOL_VERSION
 
@@ -105,7 +106,8 @@ class RunFolder:
             write_json(self.path / "code_version.json", {"format_version": FORMAT_VERSION, **versions, **details})
             self._write("running")
         except OSError as error:
-            raise UsageError(f"Cannot write results to {out}: {error.strerror}. Choose another --out.") from error
+            kind = BackendError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else UsageError
+            raise kind(f"Cannot write results to {out}: {error.strerror}. Choose another --out.") from error
         self._thread = threading.Thread(target=self._beat, name="tandem-heartbeat", daemon=True)
         self._thread.start()
 

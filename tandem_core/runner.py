@@ -24,6 +24,17 @@ from tandem_core.task import Requirement, Start, Task
 from tandem_core.values import fill_start
 
 
+class RecordError(BackendError):
+    """The record cannot be written, as on a full disk. `episode` is what it would have said."""
+
+    def __init__(self, message: str, episode: Episode) -> None:
+        super().__init__(message)
+        self.episode = evolve(episode, status="error", stop_reason="exception", message=message, exit_code=3)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.episode)
+
+
 class Runner:
     """Runs tasks one after another in one environment, which stays open until `close`.
 
@@ -82,20 +93,26 @@ class Runner:
         """
         self.session.begin(fill_start(task, self.context.secrets), requirements)
         if directory is None:
-            self.folder = self.folder or RunFolder(self._out, **self.describe())
+            try:
+                self.folder = self.folder or RunFolder(self._out, **self.describe())
+            except BackendError as error:
+                raise RecordError(str(error), Episode(task.id)) from error
             directory = self.folder.episode_path(task.id)
+        recorder = None
         try:
-            return self._record_episode(directory.absolute(), dry_run)
+            recorder = Recorder(directory.absolute(), self.session, self.pipeline, self._record)
+            return self._record_episode(recorder, dry_run)
         except OSError as error:
-            raise BackendError(f"Cannot write the record in {directory}: {error.strerror}.") from error
+            episode = recorder.episode if recorder else Episode(directory.name, directory=str(directory))
+            raise RecordError(f"Cannot write the record in {directory}: {error.strerror}.", episode) from error
 
     def describe(self) -> dict[str, Any]:
         """The selected plugins and all options, for `code_version.json`."""
         options = {"session": unstructure(self.context.session), "record": unstructure(self._record)}
         return dict(self.context.secrets.mask_data({"plugins": self.pipeline.selection, **options}))
 
-    def _record_episode(self, directory: Path, dry_run: bool) -> Episode:
-        self.context.journal = recorder = Recorder(directory, self.session, self.pipeline, self._record)
+    def _record_episode(self, recorder: Recorder, dry_run: bool) -> Episode:
+        self.context.journal = recorder
         outcome: dict[str, Any] = {"status": "interrupted", "stop_reason": "interrupted", "exit_code": 130}
         try:
             outcome = self._loop(recorder, dry_run)

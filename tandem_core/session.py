@@ -1,31 +1,27 @@
 """The state machine: an observation in, an action out. It does no I/O and reads the time from the observation."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from attrs import evolve
 
 from tandem_core.agenda import Agenda
-from tandem_core.binding import Binder, Unbound, record_of
+from tandem_core.binding import Binder, Unready, record_of
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
+from tandem_core.patience import Patience
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan
 from tandem_core.protocol import Action, FailAction, FinishAction, Observation, StopReason, WaitAction
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Task
-from tandem_core.values import Standing, fill
+from tandem_core.values import Outputs, Standing, fill
 
 MAX_IDLE_DECISIONS = 3
 MODEL_STEPS = 100
 REMEMBERED_SCREENS = 30
-IDLE_SECONDS = 1.0
-"""How long a `try`, or a step that a planner guessed, waits on a screen where nothing is under way."""
 RETRY_SECONDS = 0.25
-WAIT_SLICE = 2.0
-"""The longest single wait, so that whoever drives the session can cancel between two."""
 
 
 class TandemSession:
@@ -42,13 +38,13 @@ class TandemSession:
         self.agenda = Agenda(self.task, self._pipeline.given_steps(self.task), tuple(requirements or ()))
         self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
         self.history: list[Attempt] = []
-        self.outputs: dict[str, Any] = {}
-        self._standing = dict.fromkeys(self.task.variables, Standing.USERS)
+        self._kept = Outputs(self.task.variables, self.agenda.given)
+        self.outputs = self._kept.values
         self.attempt: Attempt | None = None
         self._binder = Binder(self._pipeline)
         self._extract = requirements is None and "requirements" in self._pipeline.parts
         self._seen: deque[tuple[int, Screen]] = deque(maxlen=REMEMBERED_SCREENS)
-        self._since: float | None = None
+        self._patience = Patience(self._options.wait_seconds)
         self._failure: tuple[StopReason, str] = ("step_failed", "")
         self._idle = 0
         self._end: Action | None = None
@@ -60,12 +56,13 @@ class TandemSession:
 
     def act(self, observation: Observation, screen: Screen | None = None) -> Action:
         """`screen` saves building the targets again, where the caller has them."""
-        self._observation, self._clock = observation, -observation.budget.wall_seconds_remaining
+        self._observation = observation
+        self._patience.note(observation)
         self._screen: Screen = screen or self._pipeline.call("targets", observation.view)
         if self.attempt and self.attempt.action and not self.attempt.receipt and (action := self._receive()):
             return action
         while not self._end:
-            if self._clock >= 0:
+            if observation.budget.wall_seconds_remaining <= 0:
                 self._stop("wall_time_limit", "The time limit was reached.")
             elif action := self._advance():
                 return action
@@ -78,23 +75,27 @@ class TandemSession:
             if len(self.history) >= self.max_steps and not step.closing:
                 return self._stop("max_steps", f"The step limit ({self.max_steps}) was reached.")
             step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
-            self.attempt, self._since = Attempt(self.step_number, step), None
+            self._turn_to(Attempt(self.step_number, step))
             return self._close(Verdict("failed", problem)) if problem else None
         # A plan or a final verdict is worth a settled screen, unless the last step has waited for one already.
         last = self.history[-1] if self.history else None
         waited = last and (last.step.observes or not (last.verdict and last.verdict.passed))
-        if not waited and self._screen.view.busy and (left := self._patience()) > 0:
-            return WaitAction(min(left, WAIT_SLICE))
+        if not waited and self._screen.view.busy and (wait := self._patience.wait(None)):
+            return wait
         return self._replan() if self.agenda.needs_plan else self._conclude()
+
+    def _turn_to(self, attempt: Attempt | None) -> None:
+        self.attempt = attempt
+        self._patience.renew()
 
     def _decide(self, attempt: Attempt) -> Action | None:
         situation = self._situation()
         bound = self._binder.bind(situation, attempt)
-        if isinstance(bound, Unbound):
-            return self._wait(bound.problem, bound.looking_for, bound.at_most, skippable=not bound.tied)
+        if isinstance(bound, Unready):
+            return self._wait(bound)
         compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, bound))
         if compiled.problem:
-            return self._wait(compiled.problem)
+            return self._wait(Unready(compiled.problem))
         self.attempt = attempt = evolve(bound, action=compiled.action, receipt=None, before=self._screen.digest)
         if compiled.action is None:
             return self._verify(attempt)
@@ -114,15 +115,14 @@ class TandemSession:
     def _receive(self) -> Action | None:
         assert self.attempt
         receipt = self._observation.last_receipt
+        self.attempt = evolve(self.attempt, receipt=receipt)
         if receipt is None or receipt.status == "lost":
             cause = f" ({receipt.message})" if receipt and receipt.message else ""
-            self.attempt = evolve(self.attempt, receipt=receipt)
             return self._close(Verdict("failed", f"it is not known whether this happened{cause}"), "receipt_lost")
-        self.attempt = evolve(self.attempt, receipt=receipt)
         if receipt.status == "rejected":
-            return self._wait(receipt.message, at_most=RETRY_SECONDS)
+            return self._wait(Unready(receipt.message, at_most=RETRY_SECONDS))
         self._seen.append((self.attempt.number, self._sent_on))
-        self._since = None
+        self._patience.renew()
         if not (self.attempt.step.closing or self.attempt.step.observes):
             self._idle = 0
         self.agenda.delivered(self.attempt)
@@ -136,41 +136,30 @@ class TandemSession:
         if absent and (seen := self._binder.ground(situation, attempt.step.text)):
             verdict = self._pipeline.call("verifier", VerifyRequest(seen, attempt))
         if verdict.outcome == "pending":
-            return self._wait(verdict.evidence)
+            return self._wait(Unready(verdict.evidence))
         if verdict.follow_up and verdict.passed:
             step = evolve(verdict.follow_up, author=attempt.step.author)
-            self.attempt, self._since = Attempt(attempt.number, step, earlier=attempt), None
+            self._turn_to(Attempt(attempt.number, step, earlier=attempt))
             return None
         return self._close(verdict)
 
-    def _patience(self) -> float:
-        """The seconds left to wait, counted from when the step began or its action was delivered."""
-        self._since = self._clock if self._since is None else self._since
-        seconds, step = self._options.wait_seconds, self.attempt and self.attempt.step
-        if step and step.verb == "wait":
-            seconds = float(step.text)
-        elif step and (step.optional or self.agenda.running_a_plan) and not self._screen.view.busy:
-            seconds = min(seconds, IDLE_SECONDS)
-        return min(self._since + seconds, 0) - self._clock
-
-    def _wait(
-        self, problem: str, looking_for: str | None = None, at_most: float = WAIT_SLICE, skippable: bool = True
-    ) -> Action | None:
+    def _wait(self, unready: Unready) -> Action | None:
         assert self.attempt
-        if (left := self._patience()) > 0:
-            return WaitAction(min(left, at_most, WAIT_SLICE), looking_for)
-        acted = self.attempt.first.delivered and not self.attempt.step.observes
-        skipped = self.attempt.step.optional and skippable and not acted
-        return self._close(Verdict("skipped" if skipped else "failed", problem))
+        step, guessed = self.attempt.step, self.agenda.running_a_plan
+        if wait := self._patience.wait(step, guessed, unready.looking_for, unready.at_most):
+            return wait
+        acted = self.attempt.first.delivered and not step.observes
+        skipped = step.optional and not unready.tied and not acted
+        return self._close(Verdict("skipped" if skipped else "failed", unready.problem))
 
     def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
         assert self.attempt
         attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
         if verdict.passed:
-            self._keep(verdict.outputs, Standing.USERS if self.agenda.from_user else Standing.READ)
+            self._kept.keep(verdict.outputs, Standing.USERS if self.agenda.from_user else Standing.READ)
         self._emit("step", attempt=attempt)
         self.history.append(attempt)
-        self.attempt = self._since = None
+        self._turn_to(None)
         if not verdict.passed:
             where = f"Step {attempt.number}" + (f" (line {step.line})" if step.line else "")
             reason = "check_failed" if step.closing and reason == "step_failed" else reason
@@ -195,17 +184,10 @@ class TandemSession:
         if plan.task_status == "infeasible":
             return self._stop("infeasible", plan.reason)
         self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
-        self._keep(plan.outputs)
-        self._idle, self._failure, self._since = self._idle + 1, ("step_failed", ""), None
+        self._kept.keep(plan.outputs)
+        self._idle, self._failure = self._idle + 1, ("step_failed", "")
+        self._patience.renew()
         return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
-
-    def _keep(self, outputs: Mapping[str, Any], standing: Standing = Standing.CLAIMED) -> None:
-        """A model's word never replaces what was read from the screen, nor its reading the user's value."""
-        for name, value in outputs.items():
-            # In a repair, the user's later steps would act on the value with the user's authority.
-            awaited = standing is Standing.CLAIMED and any(name in step.placeholders for step in self.agenda.given)
-            if not awaited and standing >= self._standing.get(name, standing):
-                self.outputs[name], self._standing[name] = value, standing
 
     def _conclude(self) -> Action | None:
         verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
@@ -214,7 +196,7 @@ class TandemSession:
         done = verdict.outcome == "achieved" and not unmet and all(checks.values())
         self._emit("verdict", done=done, verdict=verdict)
         if done:
-            self._keep(verdict.outputs)
+            self._kept.keep(verdict.outputs)
             self._end = FinishAction(self.outputs)
             return None
         self._failure = "check_failed", f"The task is not done: {verdict.evidence or '; '.join(unmet)}"
@@ -237,6 +219,6 @@ class TandemSession:
             self.agenda.plan,
             self.outputs,
             previous=self._seen[-1][1] if self._seen else None,
-            patient=self._patience() > 0,
+            patient=self._patience.left(self.attempt.step if self.attempt else None, self.agenda.running_a_plan) > 0,
             seen=self._seen,
         )

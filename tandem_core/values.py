@@ -1,8 +1,8 @@
-"""Filling a step's `{{placeholders}}` when its turn comes."""
+"""A run's values, and filling `{{placeholders}}` with them."""
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
 from typing import Any
 from urllib.parse import quote
@@ -21,6 +21,22 @@ class Standing(IntEnum):
     CLAIMED = 0
     READ = 1
     USERS = 2
+
+
+class Outputs:
+    """What a run has read or a model has claimed. `waiting` are the user's steps that have yet to run."""
+
+    def __init__(self, variables: Iterable[str], waiting: Collection[Step]) -> None:
+        self.values: dict[str, Any] = {}
+        self._standing, self._waiting = dict.fromkeys(variables, Standing.USERS), waiting
+
+    def keep(self, outputs: Mapping[str, Any], standing: Standing = Standing.CLAIMED) -> None:
+        """A model's word never replaces what was read from the screen, nor its reading the user's value."""
+        for name, value in outputs.items():
+            # In a repair, the user's later steps would act on the value with the user's authority.
+            awaited = standing is Standing.CLAIMED and any(name in step.placeholders for step in self._waiting)
+            if not awaited and standing >= self._standing.get(name, standing):
+                self.values[name], self._standing[name] = value, standing
 
 
 def fill_start(task: Task, secrets: Secrets) -> Task:

@@ -10,13 +10,14 @@ from typing import Any
 import click
 
 from tandem_core import config, registry
-from tandem_core.cli.common import approver, printable, settings_options
+from tandem_core.cli.common import approver, settings_options
 from tandem_core.cli.main import tandem
 from tandem_core.cli.terminal import Terminal, conclude, say
 from tandem_core.convert import unstructure
 from tandem_core.errors import UsageError
 from tandem_core.files import encode, read_text
-from tandem_core.runner import Runner
+from tandem_core.results import Episode
+from tandem_core.runner import RecordError, Runner
 from tandem_core.task import Check, Start, Task
 
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -109,30 +110,35 @@ def run_task(
     if each and save:
         raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
     display = {} if each and not dry_run else {"observer.terminal": Terminal(dry_run)}
-    with Runner(settings, out, approver(yes or dry_run), display, eager=bool(task.start.url)) as runner:
-        saver, batch = _flag("save", save, runner), _flag("each", each, runner)
-        if dry_run:
-            return _dry_run(runner, batch.preview(runner, task) if batch else task, as_json)
-        if batch:
-            code, result = batch.run(runner, task, redo)
-        else:
-            if saver:
-                saver.watch(runner, task)
-            episode = runner.run(task)
-            conclude(episode)
-            code, result = episode.exit_code or 0, unstructure(episode)
-            if saver:
-                saver.save(runner, episode)
-            for name, value in () if as_json or not episode.done else episode.outputs.items():
-                click.echo(printable(f"{name}: {value if isinstance(value, str) else encode(value).decode().strip()}"))
-    if as_json:
-        click.echo(encode(result, indent=2), nl=False)
+    result = None
+    try:
+        with Runner(settings, out, approver(yes or dry_run), display, eager=bool(task.start.url)) as runner:
+            saver, batch = _flag("save", save, runner), _flag("each", each, runner)
+            if dry_run:
+                result = _dry_run(runner, batch.preview(runner, task) if batch else task)
+                return result.exit_code or 0
+            if batch:
+                code, result = batch.run(runner, task, redo)
+            else:
+                if saver:
+                    saver.watch(runner, task)
+                result = runner.run(task)
+                code = result.exit_code or 0
+                conclude(result, outputs=not as_json)
+                if saver:
+                    saver.save(runner, result)
+    except RecordError as error:
+        result = None if each else error.episode
+        raise
+    finally:
+        if as_json and result is not None:  # Whatever goes wrong afterwards, the caller must learn what was done.
+            click.echo(encode(unstructure(result), indent=2), nl=False)
     if runner.folder:
         offer_report(runner.folder.path, open_report)
     return int(code)
 
 
-def _dry_run(runner: Runner, task: Task, as_json: bool) -> int:
+def _dry_run(runner: Runner, task: Task) -> Episode:
     runner.session.begin(task)
     for number, step in enumerate(runner.session.agenda.given, 1):
         say(runner.context.secrets.mask(f"{number:>4}  {step.source}"))
@@ -141,9 +147,7 @@ def _dry_run(runner: Runner, task: Task, as_json: bool) -> int:
     if episode.exit_code:
         conclude(episode)
     say("Dry run: nothing was changed.")
-    if as_json:
-        click.echo(encode(unstructure(episode), indent=2), nl=False)
-    return episode.exit_code or 0
+    return episode
 
 
 def offer_report(run: Path, open_it: bool) -> None:

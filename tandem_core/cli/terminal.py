@@ -3,6 +3,7 @@
 import click
 
 from tandem_core.cli.common import printable
+from tandem_core.files import encode
 from tandem_core.results import Episode
 from tandem_core.stages import Event
 
@@ -35,10 +36,13 @@ class Terminal:
             say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {'  '.join([data['source'], *notes])}", colour)
 
 
-def conclude(episode: Episode) -> None:
+def conclude(episode: Episode, outputs: bool = False) -> None:
+    """With `outputs`, what a finished run has read goes to standard output."""
     if episode.done:
         calls = f"{episode.slow_calls} slow and {episode.fast_calls} fast calls"
         say(f"Done: {episode.steps} step{'s' * (episode.steps != 1)} in {episode.seconds:.2f} s, {calls}.", "green")
+        for name, value in episode.outputs.items() if outputs else ():
+            click.echo(printable(f"{name}: {value if isinstance(value, str) else encode(value).decode().strip()}"))
     elif episode.status == "error":
         say(f"Error: {episode.message}", "red")
     elif episode.status == "failed":

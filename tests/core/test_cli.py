@@ -1,4 +1,5 @@
 import json
+import resource
 import subprocess
 import sys
 
@@ -112,3 +113,19 @@ def test_two_plugins_of_one_name_are_an_error(cli, install):
     install("strict", GUARD)
     result = cli("run", "click A", "--plugin", "strict", env=install("strict", GUARD, "other"))
     assert result.returncode == 2 and "both offer" in result.stderr
+
+
+@pytest.mark.parametrize("room", [0, 6_000])
+def test_on_a_full_disk_json_still_says_what_was_done(tmp_path, room):
+    command = [sys.executable, "-m", "tandem_core", "run", 'run "echo x >> count"\n' * 60, "--json", *NO_SCREEN]
+    (tmp_path / "count").touch()
+    result = subprocess.run(
+        command,
+        cwd=tmp_path,
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    episode = json.loads(result.stdout)
+    assert (result.returncode, episode["exit_code"], episode["status"]) == (3, 3, "error")
+    assert "Cannot write" in episode["message"]
+    assert len((tmp_path / "count").read_text().split()) - episode["steps"] in (0, 1)
