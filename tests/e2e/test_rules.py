@@ -83,6 +83,10 @@ PASSES = [
     (NATIVE, 'select "team" in Plan', "s.value", "Team ($20)"),
     (NATIVE, "choose Team plus", "s.value", "Team plus"),
     ("<p>Welcome, <b>Ada</b>!</p>", 'expect "welcome, ada"; expect no "Adam"', "1", 1),
+    ("<p>See <a href=#>order 7</a> now</p>", 'expect "See order 7 now"', "1", 1),
+    ("<p style='width:9em;font:16px monospace'>Sent it over to <a href=#>Ada</a>", 'expect "to Ada"', "1", 1),
+    ("<p>Thank you,<br>Ada</p><p>One</p><p>Two</p>", 'expect "Thank you, Ada"; expect "One\\nTwo"', "1", 1),
+    (TOTALS, 'expect "Items 3"; expect "Total $142.50"', "1", 1),
     ("<p role=status>Booked</p>", 'expect "Booked"', "1", 1),
     (
         "<p>Items: 3 | Total: 1,042 | Tax: 1</p><p>Your code is A-7.</p>",
@@ -119,6 +123,11 @@ FAILS = [
         'expect "Saved"',
         "not on the screen",
     ),
+    ("<p>Your order</p><p>Cancelled orders are kept</p>", 'expect "order cancelled"', "separate paragraphs"),
+    ("<div>Payment</div><div><a href=#>Received</a></div>", 'expect "Payment received"', "separate paragraphs"),
+    ("<ul><li>Ada<li>King</ul>", 'expect "Ada King"', "separate paragraphs"),
+    ("<table><tr><td>1<td>Ada<tr><td>King<td>2</table>", 'expect "Ada King"', "separate paragraphs"),
+    ("<section aria-label=Log><p>Order</p><p>Paid ones stay</p></section>", 'expect Log has "Order paid"', "it has"),
     ("<p>未保存</p>", "期望 “保存”", "not on the screen"),
     ("<input aria-label=Name><button>Add</button>", 'type "Ada" into Name; click Add; expect "Ada"', "only in a field"),
     (TOTALS, 'expect Total has "42"', "142.50"),
@@ -224,3 +233,13 @@ def test_text_at_the_caret_reaches_a_widget_that_listens_for_keys(on_page, runne
     html = "<div id=o></div><input autofocus onkeydown=\"o.textContent += event.key; value = ''\">"
     on_page(html, 'type "ls -l"')
     assert runner.executor.evaluate("o.textContent") == "ls -l"
+
+
+CARD = "<div style='float:left;width:200px'><div><h3>{0}</h3><p>Since 2020</p></div><div>{1}</div></div>"
+
+
+def test_a_cards_buttons_may_stand_in_a_footer_of_their_own(on_page):
+    cards = "".join(CARD.format(n, f"<button id={n}>Edit</button><button>Hide</button>") for n in ("Bob", "Eve"))
+    assert on_page(cards, "click Edit in the row of Eve")[1] == ["Eve"]
+    listed = "<div><div><h3>Eve</h3><p>Since 2020</p></div><div><button>Delete</button></div></div>"
+    assert on_page(listed, "click Delete in the row of Eve", wait=0.1)[1] == []

@@ -1,7 +1,7 @@
 """Which nodes belong to a text or a container, and never those of the record next to it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from tandem_actions import roles
 from tandem_actions.layout import ALIGNED, enclosing, following, has_children, same_column, same_line, toggles_after
@@ -37,7 +37,25 @@ def belonging_to(anchor: Node, wanted: Wanted, screen: Screen) -> list[Node]:
         return found
     if found := _in_nearest_box(anchor, wanted, screen, same_line_only=bool(heading)):
         return found
+    if heading and (found := _among(_card_footer(heading, screen), wanted)):
+        return found
     return [] if roles.operable(anchor) else _among(_answers(anchor, screen), wanted)
+
+
+def _card_footer(heading: Node, screen: Screen) -> Sequence[Node]:
+    """A card keeps its buttons in a last part of their own, outside the box of its title and its text."""
+    for part, card in pairwise(screen.ancestors(heading)):
+        inside = screen.descendants(card)
+        if part.role not in _WRAPPERS or any(node.role == "heading" and node is not heading for node in inside):
+            break
+        rest = inside[screen.position[part.id] - screen.position[card.id] + len(screen.descendants(part)) :]
+        if rest:
+            last = next(node for node in reversed(inside) if node.parent == card.id)
+            footer = (last, *screen.descendants(last))
+            only_controls = all(roles.operable(node) or not node.name for node in footer)
+            # Beside no other card, a box with buttons below it may as well be a list with the page's own.
+            return footer if only_controls and any(_alike(card, other, screen) for other in screen.nodes) else ()
+    return ()
 
 
 def _answers(question: Node, screen: Screen) -> list[Node]:

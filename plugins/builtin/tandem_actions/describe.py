@@ -1,9 +1,10 @@
 """Words for a node that will find it again after the page's layout, order and ids have changed."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from tandem_actions.layout import landmarks
-from tandem_actions.matching import exact
+from tandem_actions.matching import BADGE, exact
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -11,11 +12,23 @@ from tandem_steps.render import quote
 from tandem_steps.targets import ROLES, parse_target
 
 MAX_ORDINAL = 200
+QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
+_FLEETING = re.compile(r"#?\d{1,3}\.?|.* ago|\d\d?:\d\d.*")
+"""A row's number or age, which another row may have next time."""
 
 
-def describe(node: Node, screen: Screen, verb: str = "hover", nodes: tuple[Node, ...] | None = None) -> str | None:
-    """The plainest words that name this node and no other among `nodes`, or None if there are none."""
-    for words in _descriptions(node, screen):
+def describe(
+    node: Node,
+    screen: Screen,
+    verb: str = "hover",
+    nodes: Sequence[Node] | None = None,
+    contexts: Sequence[tuple[str, bool]] = (),
+) -> str | None:
+    """The plainest words that name this node and no other among `nodes`, or None if there are none.
+
+    `contexts` are tried first, even where the label alone would do. Each says whether it stands in the node's row.
+    """
+    for words in _descriptions(node, screen, contexts):
         try:
             if "{{" not in words and exact(parse_target(words), verb, nodes or screen.nodes, screen)[0] == [node]:
                 return words
@@ -24,22 +37,30 @@ def describe(node: Node, screen: Screen, verb: str = "hover", nodes: tuple[Node,
     return None
 
 
-def _descriptions(node: Node, screen: Screen) -> Iterator[str]:
+def _descriptions(node: Node, screen: Screen, contexts: Sequence[tuple[str, bool]]) -> Iterator[str]:
     role = node.role if node.role in ROLES else ""
-    labels = [quote(label) for label in (node.name, *node.aliases) if label]
+    labels = [quote(label) for label in dict.fromkeys((BADGE.sub("", node.name), node.name, *node.aliases)) if label]
     if not labels and not role:
         return
     names = [*labels, *(f"{label} {role}" for label in labels if role)] or [f"the {role}"]
+    yield from _within(names, contexts)
     yield from names
-    for text, in_row in landmarks(node, screen):
-        context = f"the row of {quote(text)}" if in_row else quote(text)
-        yield from (f"{name} in {context}" for name in names)
+    yield from _within(names, sorted(landmarks(node, screen), key=lambda mark: bool(_FLEETING.fullmatch(mark[0]))))
     name = f"{labels[0]} {role}".strip() if labels else role
     namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
     if node in namesakes[:MAX_ORDINAL]:
-        yield f"the {_ordinal(namesakes.index(node) + 1)} {name}"
+        yield f"the {ordinal(namesakes.index(node) + 1)} {name}"
 
 
-def _ordinal(number: int) -> str:
+def _within(names: list[str], contexts: Iterable[tuple[str, bool]]) -> Iterator[str]:
+    return (f"{name} in {'the row of ' * in_row}{quote(text)}" for text, in_row in contexts for name in names)
+
+
+def counts(words: str) -> bool:
+    """Whether a description finds its node by its place among its namesakes."""
+    return bool(re.search(r"the (last|\d)", QUOTED.sub("", words)))
+
+
+def ordinal(number: int) -> str:
     suffix = "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{suffix}"

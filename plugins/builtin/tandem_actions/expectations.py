@@ -1,13 +1,13 @@
 """Rules for the steps that only look: `expect` and `read`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from rapidfuzz import fuzz, process
 
 from tandem_actions import roles
-from tandem_actions.layout import content
+from tandem_actions.layout import content, has_children
 from tandem_actions.matching import exact
-from tandem_actions.reading import shown_text, value_of
+from tandem_actions.reading import passages, shown_text, value_of
 from tandem_actions.tables import table_rows
 from tandem_actions.text import affirms, holds, key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
@@ -61,6 +61,13 @@ def _absent(situation: Situation) -> Verdict:
     return ABSENT_SO_FAR if situation.screen.view.busy else _verdict(True, "absent")
 
 
+def _says(screen: Screen, wanted: str, leave_out: Collection[str] = ()) -> bool:
+    """The end of one paragraph and the start of the next make no phrase, unless the phrase has lines itself."""
+    return affirms(shown_text(screen, leave_out), wanted) and (
+        "\n" in wanted.strip() or affirms(passages(screen, leave_out), wanted)
+    )
+
+
 def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
     screen, printed = situation.screen, _printed(attempt, situation)
     if attempt.step.negated:
@@ -68,13 +75,15 @@ def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
             return _verdict(False, f'"{wanted}" is on the screen')
         return _absent(situation)
     typed = _own_typing(situation)
-    text = shown_text(screen, typed) + printed
-    if affirms(text, wanted):
+    if _says(screen, wanted, typed) or affirms(printed, wanted):
         # What was there before the action may be about to go.
-        stale = _busy(situation) and situation.previous and affirms(shown_text(situation.previous, typed), wanted)
+        stale = _busy(situation) and situation.previous and _says(situation.previous, wanted, typed)
         return STILL_WORKING if stale else _verdict(True, f'"{wanted}" is on the screen')
     if situation.patient:
         return _verdict(False, "")
+    text = shown_text(screen, typed) + printed
+    if affirms(text, wanted):
+        return _verdict(False, f'"{wanted}" runs across separate paragraphs. Expect each part by itself')
     if typed and mentions(shown_text(screen), wanted):
         advice = 'For that: expect FIELD has "..."'
         return _verdict(False, f'"{wanted}" stands only in a field that this run filled. {advice}')
@@ -98,7 +107,7 @@ def expect_absent(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     found = bool(exact(phrase, "hover", screen.nodes, screen)[0])
     there = f'"{phrase.words}" is on the screen'
     if attempt.step.negated:
-        found = found or affirms(shown_text(screen, _own_typing(situation)), phrase.words)
+        found = found or _says(screen, phrase.words, _own_typing(situation))
         return _verdict(found, there if found else f'"{phrase.words}" is not on the screen')
     text = shown_text(screen)
     labels = (query.label for query in phrase.readings if not query.scope and query.ordinal is None)
@@ -118,13 +127,21 @@ def _no_value(attempt: Attempt) -> Verdict:
     return _verdict(False, f"{attempt.chosen[0].describe()} was found, but no value that plainly belongs to it")
 
 
+def _parted(value: str, wanted: str, attempt: Attempt, situation: Situation) -> str:
+    """Where the value is all the text in a box, that text by its passages."""
+    node, screen = attempt.target, situation.screen
+    if node and "\n" not in wanted.strip() and has_children(node, screen) and value == content(node, screen):
+        return passages(screen, inside=node)
+    return value
+
+
 def expect_value(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
     step, value = attempt.step, _value(attempt, situation)
     if value is None:
         return _no_value(attempt)
     found = holds(value, wanted)
     if not found and "whole" not in step.arguments:
-        found = mentions(value, wanted) if step.negated else affirms(value, wanted)
+        found = mentions(value, wanted) if step.negated else affirms(_parted(value, wanted, attempt, situation), wanted)
     passed = found != step.negated
     if passed and _busy(situation) and (step.negated or _unmoved(attempt, situation)):
         return STILL_WORKING

@@ -139,6 +139,11 @@ def landmarks(node: Node, screen: Screen) -> list[tuple[str, bool]]:
     return [*found, (heading, False)] if heading else found
 
 
+def texts_of(record: Node, screen: Screen) -> list[str]:
+    """What a row says, without its buttons and fields."""
+    return [n.name for n in screen.descendants(record) if n.name and (n.role in TEXTS or n.role == "link")]
+
+
 def _first_texts(box: Node, node: Node, screen: Screen) -> list[str]:
     """The first texts in a box, without the node's own label and, in a plain box, those of its fellow controls."""
     first = [n for n in islice(following(box, screen), LANDMARK_REACH) if box in screen.ancestors(n)]

@@ -14,9 +14,9 @@ from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 READING = ("read", "expect_value")
+BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")  # Inbox (3)
 
 _SETTING = ("type", "select", "pick")
-_BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")  # Inbox (3)
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
 _CLICKED_TEXTS = (roles.TEXTS - {"heading"}) | {"img", "image", "row", "canvas"}
 
@@ -198,7 +198,7 @@ def _other_names(node: Node) -> tuple[str, ...]:
     if node.role == "searchbox":
         return (*node.aliases, "search", "搜索")
     if name.endswith((")", "）")):
-        return (*node.aliases, _BADGE.sub("", name))
+        return (*node.aliases, BADGE.sub("", name))
     if name[:1].isdigit() and node.role in ("link", "heading"):
         return (*node.aliases, _SECTION_NUMBER.sub("", name))
     return node.aliases

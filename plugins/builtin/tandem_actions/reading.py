@@ -1,7 +1,7 @@
 """What a screen says: its text, and a target's value."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, takewhile
 
 from tandem_actions import roles
@@ -11,6 +11,7 @@ from tandem_actions.layout import (
     enclosing,
     following,
     gap_below,
+    gap_right,
     preceding,
     rows_of,
     same_column,
@@ -26,25 +27,60 @@ VALUE_REACH = 4
 """How many nodes after its label a value may stand."""
 GAP_BELOW_LABEL = range(-4, 41)
 MAX_BARE_VALUE_WORDS = 3
+LINE_GAP = 12
+"""The most pixels between two lines of one paragraph."""
 
 _UNWRITTEN = roles.TABLES | {"form", "iframe", "navigation", "list", "img", "image", "canvas"}
 """Roles whose name is a label for screen readers even where they have no children."""
+_SENTENCES = ({"text", "link"}, {"text", "button"}, {"text", "generic"})
+_PASSAGE_END = "\0"
 _FIGURE = re.compile(r"[-+]?[$€£¥]? ?\d")
 
 
 def shown_text(screen: Screen, leave_out: Collection[str] = ()) -> str:
     """All text that a person could scroll to, an element a line. `leave_out` names fields whose value is no news."""
-    nodes, desktop = screen.nodes, not screen.view.url
-    parents = {node.parent for node in nodes}
-    # A window shows its title; a page's is often the same whatever happens.
-    lines = [screen.view.title] if desktop else []
+    return "\n".join([*_title(screen), *(text for _, text in _written(screen.nodes, screen, leave_out))])
+
+
+def passages(screen: Screen, leave_out: Collection[str] = (), inside: Node | None = None) -> str:
+    """The same text, with a mark that no phrase matches wherever a person would not read on."""
+    nodes = screen.descendants(inside) if inside else screen.nodes
+    parts, last = [] if inside else _title(screen), None
+    for node, text in _written(nodes, screen, leave_out):
+        parts += [text] if last and _reads_on(last, node, screen) else [_PASSAGE_END, text]
+        last = node
+    return "\n".join(parts)
+
+
+def _title(screen: Screen) -> list[str]:
+    """A window shows its title; a page's is often the same whatever happens."""
+    return [] if screen.view.url else [screen.view.title]
+
+
+def _written(nodes: Sequence[Node], screen: Screen, leave_out: Collection[str]) -> Iterator[tuple[Node, str]]:
+    parents, desktop = {node.parent for node in nodes}, not screen.view.url
     for node in nodes:
         written = desktop or (node.id not in parents and node.role not in _UNWRITTEN and not roles.takes_text(node))
         if node.name and written and not (node.role == "cell" and node.value is not None):
-            lines.append(node.name)
+            yield node, node.name
         if node.value and node.id not in leave_out and "password" not in node.states:
-            lines.append(node.value)
-    return "\n".join(lines)
+            yield node, node.value
+
+
+def _reads_on(first: Node, second: Node, screen: Screen) -> bool:
+    """Whether two neighbours are one line, one sentence around a link, or a label and its value."""
+    a, b = first.bounds, second.bounds
+    if first is second or first.name.endswith((",", ":", "，", "：")) or first.role == "term":
+        return True
+    siblings = first.parent == second.parent
+    if same_line(a, b):
+        row = enclosing(first, screen, roles.ROWS)
+        in_one_row = row is not None and row is enclosing(second, screen, roles.ROWS)
+        return siblings or in_one_row or gap_right(a, b) <= min(a.height, b.height)
+    box = screen.get(first.parent)
+    if not (siblings and box and {first.role, second.role} in _SENTENCES and gap_below(a, b) <= LINE_GAP):
+        return False
+    return a.x + a.width + b.width > box.bounds.x + box.bounds.width  # It had no room on the line before.
 
 
 def toggle_state(node: Node) -> str:
