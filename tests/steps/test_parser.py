@@ -24,6 +24,7 @@ def summary(step):
 
 FORMS = {
     "open https://example.org/a?b=1#c": ("open", "https://example.org/a?b=1#c"),
+    "open example.org in a new tab": ("open", "example.org", "Control"),
     "Go to example.org.": ("open", "example.org"),
     "click on Save": ("click", "Save"),
     "click Order #1042": ("click", "Order #1042"),

@@ -160,3 +160,21 @@ def test_a_dry_run_shows_the_first_row_and_keeps_no_ledger(cli, app, tmp_path):
     done = cli("run", STEPS, "--each", ROWS, "--url", app.url, "--dry-run")
     assert done.returncode == 0, done.stderr
     assert (app.added, [path.name for path in tmp_path.iterdir()]) == ([], ["rows.csv"])
+
+
+def test_rows_that_a_spreadsheet_has_respelled_are_held_back(each, app):
+    assert each("name\n007\n2031-03-04\n1.50\n") == (0, ["done"] * 3)
+    assert each("name\n7\n3/4/2031\n1.5\n70\n") == (1, ["held"] * 3 + ["done"])
+    assert app.added == ["007", "2031-03-04", "1.50", "70"]
+
+
+def test_a_repair_that_was_saved_under_another_name_does_not_run_the_rows_again(each, app):
+    assert each("name\nAda\n") == (0, ["done"])
+    assert each("name\nAda\n", STEPS.replace("into Name", "into the field"), name="add-2") == (1, ["held"])
+    assert app.added == ["Ada"]
+
+
+def test_the_results_are_not_taken_for_rows(flag):
+    runner, batch = flag("each", "rows.tandem-results.csv")
+    with runner, pytest.raises(UsageError, match="holds results"):
+        batch.run(runner, Task(STEPS))

@@ -40,6 +40,8 @@ def test_exports_read_like_a_clean_file(tmp_path, text):
         (b"full_name,zip\n,kg\nAda,1\nBob,2\n", "line 2 looks like a row of units"),
         (b"full_name,zip\n\x1b[1mAda,1\n", "control character"),
         (b"full_name,zip\n", "no rows"),
+        (b"full_name,zip\nAda,4.47912E+11\n", "line 2 has '4.47912E\\+11'"),
+        (b"full_name,zip\nAda,1\n#N/A,2\n", "line 3 has '#N/A'"),
         (b"name,zip\nAda,1\n", "no column is called 'full_name'.*Line 1 has 'name', 'zip'"),
         (b"full_name,zip,zip\nAda,1,2\n", "2 columns"),
         (b"full_name,zip\nLee, Ada,1\n", "line 2 has more cells"),

@@ -43,7 +43,8 @@ def save(flag, serve):
 
 
 def steps():
-    return [line for line in FLOW.read_text(encoding="utf-8").splitlines() if line and not line.startswith("#")]
+    lines = FLOW.read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith(("#", "start url: "))]
 
 
 def by_id(*templates):
@@ -71,7 +72,7 @@ def test_a_models_run_replays_with_other_values_on_a_changed_page(save, target):
         'expect "{{guest}} is invited by {{host}}"',
     ]
     saved, changed = FLOW.read_bytes(), people("Dan", "Eve", "Carol", "Bob", wrap="section")
-    assert saved.startswith(b"# tandem-steps 1\n# Have ")
+    assert re.match(rb"# tandem-steps 1\nstart url: http://127.0.0.1:\d+/\n# Have {{host}} invite {{guest}}\n", saved)
     again = save(None, changed, variables={"host": '李 "Lee"; click Bob', "guest": "Dan"})
     assert (again.status, again.slow_calls) == ("done", 0)
     assert FLOW.read_bytes() == saved
@@ -89,7 +90,7 @@ def test_a_secret_is_saved_by_its_name(save, monkeypatch):
     monkeypatch.setenv("PIN", "hunter2-42")
     replies = [plan('type "{{PIN}}" into Your name', "click Invite"), PROVEN]
     assert save("Invite Bob as hunter2-42", people("Bob"), replies, secrets=("PIN",)).done
-    assert 'type "{{PIN}}" into "Your name"' in steps()
+    assert 'ask type "{{PIN}}" into "Your name"' in steps()
     assert "hunter2" not in FLOW.read_text()
     assert save(None, people("Bob"), secrets=("PIN",)).done
 
@@ -133,7 +134,7 @@ def test_a_repair_takes_the_place_of_its_step_and_all_else_stays(save):
 def test_a_repair_goes_before_the_expectation_that_it_met(save):
     FLOW.write_text('type Ada into Your name\nexpect "Bob is invited"\n')
     assert save(None, people("Bob"), [plan("click Invite"), PROVEN | {"evidence": "It shows"}]).done
-    assert steps() == ["type Ada into Your name", 'click "Invite"', 'expect "Bob is invited"']
+    assert steps() == ["type Ada into Your name", 'click "Invite" in the row of "Bob"', 'expect "Bob is invited"']
 
 
 def test_a_click_that_a_failed_step_needed_is_kept(save):
@@ -167,3 +168,73 @@ def test_a_path_that_cannot_be_written_stops_the_run_before_it_starts(flag):
     runner, saver = flag("save", "missing/flow.txt")
     with runner, pytest.raises(UsageError, match="Cannot save"):
         saver.watch(runner, Task("click Save"))
+
+
+def members(*rows):
+    cells = "".join(
+        f"<tr><td>{number}<td>{role}<td>{name}<td><button onclick=\"act(this, '{name}')\">Open</button>"
+        for number, (role, name) in enumerate(rows, 1)
+    )
+    return f"<table><tr><th>#<th>Role<th>Name<th>{cells}</table><p id=out role=status></p>"
+
+
+SHOWS = "<script>act = (_, name) => out.textContent = `Showing ${name} now`</script>"
+TEAM = [("Admin", "Ann Lee"), ("Member", "Bob Stone"), ("Admin", "Eve Ray")]
+
+
+@pytest.mark.parametrize("target", ["<Bob>", 'Open in the row of "2"', "the second Open button"])
+def test_a_row_is_saved_by_the_variable_and_not_by_what_else_it_says(save, target):
+    replies, values = [by_id(f"click {target}"), PROVEN], {"name": "Bob", "state": "Open"}
+    assert save("Open the {{state}} member {{name}}", members(*TEAM) + SHOWS, replies, variables=values).done
+    assert steps() == ['click "Open" in the row of "{{name}}"', 'expect "Showing {{name}}"']
+    assert save(None, members(*TEAM[::-1]) + SHOWS, variables={"name": "Ann"}).done
+
+
+def test_a_deletion_ends_on_what_is_gone(save):
+    page = members(TEAM[1]) + "<script>act = (button) => button.closest('tr').remove()</script>"
+    assert save("Remove {{name}}", page, [plan("click Open"), PROVEN], variables={"name": "Bob Stone"}).done
+    assert steps() == ['click "Open" in the row of "{{name}}"', 'expect no "{{name}}"']
+    assert not save(None, page.replace(".remove()", ""), variables={"name": "Bob Stone"}).done
+
+
+def test_a_menu_and_a_field_that_say_a_value_by_chance_keep_their_words(save):
+    page = """<nav><a href=#>Sales</a></nav><label>Dept <select><option>Legal<option>Sales</select></label>
+    <label>Seats <input></label><label>Floor <input></label>"""
+    replies = [plan("click Sales", "select Sales in Dept", "type 1 into Seats", "type 1 into Floor"), PROVEN]
+    assert save("Book {{seats}} for {{dept}} on floor 1", page, replies, variables={"seats": "1", "dept": "Sales"}).done
+    assert steps() == [
+        'click "Sales"',
+        'select "{{dept}}" in "Dept"',
+        'type "{{seats}}" into "Seats"',
+        'type "1" into "Floor"',
+    ]
+    assert '"Sales" is left as it is' in FLOW.read_text()
+
+
+def test_a_command_of_several_lines_stays_one_step_that_asks(save):
+    replies = [plan('run "echo one > made\necho two >> made"'), PROVEN]
+    assert save("Make a file", "<p>Hi", replies, approver=lambda question: True).done
+    assert steps() == ["ask run `echo one > made\\u000aecho two >> made`"]
+    Path("made").unlink()
+    assert save(None, "<p>Hi", approver=lambda question: True).done
+    assert Path("made").read_text() == "one\ntwo\n"
+
+
+def test_a_saved_file_starts_where_its_run_did_unless_told_otherwise(cli, serve, tmp_path):
+    live, trial = serve("<p>Live site</p>"), serve("<p>Test site</p>")
+    first = cli(
+        "run",
+        f'open {live}; expect "{{{{which}}}} site"',
+        "--url",
+        f"{live}?token=abc123xyz",
+        "--save",
+        FLOW,
+        "--var",
+        "which=Live",
+    )
+    assert "--secret URL_TOKEN" in first.stderr
+    assert f"start url: {live}?token={{{{URL_TOKEN}}}}\n" in (tmp_path / FLOW).read_text()
+    replay = ("run", "--file", FLOW, "--var")
+    assert "URL_TOKEN" in cli(*replay, "which=Live").stderr
+    assert cli(*replay, "which=Live", "--secret", "URL_TOKEN", env={"URL_TOKEN": "abc123xyz"}).returncode == 0
+    assert cli(*replay, "which=Test", "--url", trial).returncode == 0

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tandem_core.plan import substitute
 from tandem_steps.parser import parse
 from tandem_workflow.splice import comment, splice
-from tandem_workflow.variables import Variables
+from tandem_workflow.variables import AS_VALUE, Variables
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_whole_values_become_placeholders(values, text, restored):
 
 
 def test_a_short_value_inside_other_text_is_a_coincidence_once_it_has_a_use():
-    assert Variables({"count": "2"}, settled=["count"]).restore("Flat 2") == "Flat 2"
+    assert Variables({"count": "2"}, known={"count": [AS_VALUE]}).restore("Flat 2") == "Flat 2"
     unsure = Variables({"count": "2"})
     assert unsure.restore("Flat 2") == "Flat {{count}}"
     assert unsure.doubts
@@ -65,3 +65,24 @@ def test_a_comment_is_never_a_step(text):
 )
 def test_only_the_failed_step_is_replaced(text, place, new, result):
     assert splice(text, parse(text), {place: (new, False, [])}, ()) == result
+
+
+@pytest.mark.parametrize(
+    ("instruction", "value", "text", "place", "restored"),
+    [
+        ("Invite {{x}}", "Carol", "Delete Carol", "label", "Delete {{x}}"),
+        ("Move it to {{x}}", "Legal", "Legal notice", "label", "Legal notice"),
+        ("Move it to {{x}}", "Legal", "Legal", "fixture", "Legal"),
+        ("Take the {{x}} plan", "Team", "Add to team", "label", "Add to team"),
+        ("Take the {{x}} plan", "Team", "Team", "record", "{{x}}"),
+        ("Answer {{x}}", "Yes", "Yes", "label", "Yes"),
+        ('Go to {{x}} and note "Paris is far"', "Paris", "Paris is far", "typed", "Paris is far"),
+        ("Greet Ada", "Ada", "Hello Ada", "typed", "Hello {{x}}"),
+        ("Find {{x}}", "Ada King", "https://a.org/find?q=Ada+King", "address", "https://a.org/find?q={{x}}"),
+        ("Find {{x}}", "acme", "https://acme.org/acme", "address", "https://acme.org/{{x}}"),
+        ("Make her {{x}}", "Admin", "She is now an Admin", "message", "She is now an {{x}}"),
+        ("Take the {{x}} plan", "Team", "Team member added", "message", "Team member added"),
+    ],
+)
+def test_a_value_that_the_run_typed_may_stand_elsewhere_by_chance(instruction, value, text, place, restored):
+    assert Variables({"x": value}, instruction, {"x": [AS_VALUE]}).restore(text, place) == restored

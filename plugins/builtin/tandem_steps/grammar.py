@@ -53,7 +53,11 @@ _FORMS = [
     ("switch_tab", r"(?:switch|go) to (?:the )?(?:tab|window) <target>"),
     ("switch_tab", r"switch to <target> (?:tab|window)"),
     ("switch_tab", r"切换到~(?:标签页?|窗口)~<target>"),
-    ("open", r"(?:open|go to|goto|visit|navigate to|browse to|launch|打开|访问)~(?P<text>\S+)"),
+    (
+        "open",
+        r"(?:open|go to|goto|visit|navigate to|browse to|launch|打开|访问)~(?P<text>\S+)(?P<apart> in a new tab)?",
+    ),
+    ("open", r"(?P<apart>在新标签页中?)打开~(?P<text>\S+)"),
     ("click", r"open (?P<target>.+ (?:tab|menu|drop-?down))"),
     ("accept", r"(?:accept|confirm) <dialog>"),
     ("dismiss", r"(?:dismiss|cancel) <dialog>"),

@@ -8,6 +8,7 @@ from attrs import frozen
 
 from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER
+from tandem_core.task import START_LINE
 
 STEPS_VERSION = 1
 HEADER = f"# tandem-steps {STEPS_VERSION}"
@@ -77,7 +78,7 @@ class Sentence:
 def _unquote(atom: str, raw: bool) -> str:
     if atom.startswith("{{"):
         return atom
-    body = atom[1:-1]
+    body = atom[1:-1].replace("\\u000a", "\n") if raw else atom[1:-1]
     if atom[0] != '"':
         return body
     # A Windows path or a pattern such as \d means its backslashes.
@@ -96,18 +97,24 @@ def sentences(text: str) -> Iterator[Sentence]:
     header = re.match(r"\ufeff?\s*# ?tandem-steps (\d{1,9})\b", text, re.IGNORECASE)
     if header and int(header[1]) > STEPS_VERSION:
         raise UsageError(f"Line 1: these steps are of version {header[1]} and need a later Tandem. Upgrade it.")
+    begun = False
     for number, line in enumerate(re.split(r"\r\n|[\n\r\u2028\u2029\x0b\x0c]", text), 1):
         if len(line) > MAX_LINE:
             raise UsageError(f"Line {number} is longer than the limit of {MAX_LINE:,} characters.")
         if control := re.search(r"[\x00-\x08\x0e-\x19\x1b]", line):
             raise UsageError(f"Line {number} contains the control character {control[0]!r}.")
+        if START_LINE.match(line):
+            if begun:
+                raise UsageError(f"Line {number}: a start line stands once, before the first step. Use `open` here.")
+            begun = True
+            continue
         atoms: list[str] = []
         for part in _split(line.rstrip("\x1a"), number, atoms):
             if len(part) > MAX_WORDS:
                 raise UsageError(f"Line {number}: a step has over {MAX_WORDS:,} characters outside quotes.")
             for words in _NEXT_STEP.split(_tidy(part)):
                 if words := words.strip():
-                    sentence = Sentence(number, "", words, tuple(atoms))
+                    begun, sentence = True, Sentence(number, "", words, tuple(atoms))
                     yield Sentence(number, sentence.written(words), words, sentence.atoms)
 
 

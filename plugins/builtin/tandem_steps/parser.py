@@ -117,6 +117,8 @@ def _build(verb: str, parts: dict[str, str], sentence: Sentence) -> list[Step]:
     match verb:
         case "clear":
             step = evolve(step, verb="type", template="")
+        case "open" if "apart" in parts:
+            step = evolve(step, arguments=("Control",))  # As for a link that is clicked with that key held.
         case "click":
             step = evolve(step, arguments=split_modifiers(parts.get("held", "") + "click")[0])
         case "press":

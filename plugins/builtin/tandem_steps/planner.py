@@ -4,8 +4,9 @@ from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.plan import Plan, Step
 from tandem_core.stages import PlanRequest
-from tandem_core.task import Task
+from tandem_core.task import Start, Task
 from tandem_steps.parser import NotAStep, parse
+from tandem_steps.start import starting
 
 ADD_A_MODEL = (
     "An instruction in plain words needs a slow model: add --slow-model NAME, for example "
@@ -28,7 +29,7 @@ class StepsPlanner:
             raise UsageError(self._context.secrets.mask(f"{error}{advice}")) from None
         if not steps:
             raise UsageError("There are no steps to run.")
-        return steps
+        return tuple(starting(steps, Start.written_in(task.instruction), task.start))
 
     def plan(self, request: PlanRequest) -> Plan:
         return Plan(task_status="failed")

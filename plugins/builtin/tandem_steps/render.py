@@ -16,6 +16,7 @@ def quote(text: str) -> str:
 
 def _command(text: str) -> str:
     """A command keeps its backslashes, so it is put between marks that it does not contain."""
+    text = text.replace("\n", "\\u000a")  # A second line would be read as a step of its own.
     for opening, closing in ('""', "``", "“”", "「」"):
         if not set(text) & {opening, closing} and not (opening == '"' and "\\" in text):
             return opening + text + closing
@@ -54,7 +55,7 @@ def _acting(step: Step, target: str, destination: str) -> str:
     keys = "+".join(_KEY_WORDS.get(key, key) for key in step.arguments)
     match step.verb:
         case "open":
-            return f"open {text}"
+            return f"open {text}" + " in a new tab" * bool(keys)
         case "click" if keys:
             return f"{keys}+click {target}"
         case "type":

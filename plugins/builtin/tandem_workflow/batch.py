@@ -5,20 +5,19 @@ from collections.abc import Generator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from attrs import evolve, frozen
 
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.hookspecs import hookimpl
-from tandem_core.plan import PLACEHOLDER, Step, substitute
+from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import CliAction, GuiAction, Receipt, WaitAction
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Start, Task
 from tandem_workflow.ledger import Entry, Job, Ledger, fingerprint, open_ledger
-from tandem_workflow.outcomes import Outcome, as_json, progress, show, write_results
+from tandem_workflow.outcomes import RESULTS_SUFFIX, Outcome, as_json, progress, show, write_results
 from tandem_workflow.plugin import FileOption
 from tandem_workflow.rows import Row, Table, read_table
 
@@ -40,13 +39,8 @@ class Work:
         return {name: row.cells[place] for name, place in self.columns.items()}
 
     def task_for(self, row: Row) -> Task:
-        variables, url = {**self.task.variables, **self.values(row)}, self.task.start.url
-        if url and not PLACEHOLDER.fullmatch(url):
-            url = substitute(url, variables, lambda value: quote(value, safe=""))
-        elif url:
-            url = substitute(url, variables)
-        start = evolve(self.task.start, url=url)
-        return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables, start=start)
+        variables = {**self.task.variables, **self.values(row)}
+        return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables)
 
 
 class Batch:
@@ -79,7 +73,7 @@ class Batch:
         names = PLACEHOLDER.findall(task.instruction)
         # Parsed as if every name had a value: which of them the table must supply is found from the steps.
         steps = runner.pipeline.given_steps(evolve(task, variables=dict.fromkeys(names, "")))
-        texts = [task.start.url or "", *([] if steps else [task.instruction])]
+        texts = [task.start.url or task.start.app or "", *([] if steps else [task.instruction])]
         used, known = [name for text in texts for name in PLACEHOLDER.findall(text)], {*task.secrets}
         for step in steps:
             used += [name for name in step.placeholders if name not in known]
@@ -88,6 +82,8 @@ class Batch:
         needed = [name for name in dict.fromkeys(used) if name not in task.variables and name not in task.secrets]
         if not needed:
             raise UsageError("The steps use no column, so every row would do the same. Write {{column}} in a step.")
+        if self._path.name.endswith(RESULTS_SUFFIX):
+            raise UsageError(f"{self._path} holds results, and its rows would all run again. Give the original file.")
         table = read_table(self._path, needed)
         if both := next((name for name in used if name not in needed and table.column(name) is not None), None):
             raise UsageError(f"{both} is a column of {self._path} and is also given by a flag. Remove one of the two.")
@@ -116,7 +112,7 @@ class Batch:
             for row in waiting:
                 if row is not waiting[0]:
                     _start_afresh(runner, work.task.start)
-                entry = Entry(work.job, {name: fingerprint(value) for name, value in work.values(row).items()})
+                entry = Entry.for_row(work.job, work.values(row))
                 last = earlier.get(row.number)
                 watch.begin(evolve(entry, id=last.id) if last and work.job.relation(last.job) == "same" else entry)
                 try:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tandem_actions import roles
+from tandem_actions.layout import enclosing, landmarks, texts_of
 from tandem_actions.reading import shown_text
 from tandem_actions.text import affirms, mentions
 from tandem_core.plan import PLACEHOLDER, Step, substitute
@@ -13,7 +14,7 @@ from tandem_workflow.variables import Variables
 
 MAX_TEXT = 120
 MAX_CANDIDATES = 300
-_VOLATILE = re.compile(r"(?:[A-Za-z#$€£¥]|[-/.:,](?=\w))*\d(?:[A-Za-z\d]|[-/.:,](?=\w))*%?")
+_VOLATILE = re.compile(r"[\w.+-]+@[\w.-]*\w|(?:[A-Za-z#$€£¥]|[-/.:,](?=\w))*\d(?:[A-Za-z\d]|[-/.:,](?=\w))*%?")
 
 
 def proves(step: Step, before: Screen | None) -> bool:
@@ -36,9 +37,12 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
     new = [text for text in dict.fromkeys(now.split("\n")) if text.strip() and text not in known and "{{" not in text]
     announced, headings = _texts_in(screen, ("status", "alert")), _texts_in(screen, ("heading",))
     outputs = [value for value in end.outputs.values() if isinstance(value, str)]
+    cells = {variables.restore(text, "message") for text in _records(end)} if values else set()
     best: tuple[int, list[str]] = (0, [])
     for text in new[:MAX_CANDIDATES]:
-        template = variables.restore(text, any_case=True)
+        template = variables.restore(text, "message", unsure="\n")
+        for cell in sorted(cells, key=len, reverse=True):  # Another row would bring its own.
+            template = re.sub(rf"(?<!\w){re.escape(cell)}(?!\w)", _only_placeholders, template)
         stretches = _lasting_parts(template, [value for value in outputs if mentions(text, value)])
         shown = {part: substitute(part, values) for part in stretches}
         # Of "Invoice 1234 saved" neither half will do alone: an error may well say "Invoice" too.
@@ -50,13 +54,45 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
     return best[1]
 
 
+def vanished(end: Situation, variables: Variables) -> str | None:
+    """What named a row that the run acted in and that is now gone, as after a deletion."""
+    now = shown_text(end.screen)
+    gone = (
+        text
+        for text in _records(end, cards=True)
+        if variables.is_named(text) and not mentions(now, text, inflected=True)
+    )
+    text = max(gone, key=variables.weight, default=None)
+    return text and variables.restore(variables.standing_in(text) or text, "record")
+
+
+def _records(end: Situation, cards: bool = False) -> Iterator[str]:
+    """The texts of the rows in which the run did something."""
+    targets = {attempt.number: attempt.first.target for attempt in end.history}
+    for number, screen in end.seen:
+        node = targets.get(number)
+        if not (node and screen.get(node.id)):
+            continue
+        if row := enclosing(node, screen, roles.ROWS):
+            yield from (text for text in texts_of(row, screen) if text != node.name)
+        elif cards:
+            yield from (text for text, _ in landmarks(node, screen))
+
+
+def _only_placeholders(cell: re.Match[str]) -> str:
+    if PLACEHOLDER.fullmatch(cell[0]) or cell.string[: cell.start()].endswith("{{"):
+        return cell[0]
+    opening = PLACEHOLDER.match(cell[0])
+    return f"{opening[0]}\n" if opening else "\n"
+
+
 def _texts_in(screen: Screen, kinds: Sequence[str]) -> set[str]:
     holders = (node for node in screen.nodes if node.role in kinds)
     return {inner.name for node in holders for inner in (node, *screen.descendants(node))}
 
 
 def _lasting_parts(template: str, outputs: Sequence[str]) -> Iterator[str]:
-    """The stretches between numbers, dates, codes and values that were read, which differ next time."""
+    """The stretches between numbers, dates, codes, addresses and values that were read, which differ next time."""
     breaks = "|".join([*(re.escape(value) for value in outputs if value), _VOLATILE.pattern])
     marked = re.sub(f"{PLACEHOLDER.pattern}|{breaks}", lambda found: found[0] if found[1] else "\n", template)
     for stretch in marked.split("\n"):

@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,9 +18,10 @@ from filelock import FileLock, Timeout
 from tandem_core.convert import structure, unstructure
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import encode
-from tandem_workflow.rows import Table
+from tandem_workflow.rows import Table, unformatted
 
 LEDGER_VERSION = 1
+RESPELLED = "It was run before, with a number, a date or capitals written another way."
 
 
 def fingerprint(*parts: object) -> str:
@@ -44,7 +45,10 @@ class Job:
         edited = self.name is not None and self.name == other.name and 2 * shared >= len(set(other.actions))
         if self.actions == other.actions or edited:
             return "same" if self.setting == other.setting else "unclear"
-        return "unclear" if self.name == other.name or None in (self.name, other.name) else "other"
+        # A repair may have been saved under another name. Flows that merely sign in alike end differently.
+        most = max(len(set(self.actions)), len(set(other.actions)))
+        kindred = 3 * shared > 2 * most or (2 * shared >= most and self.actions[-1:] == other.actions[-1:])
+        return "unclear" if kindred or self.name == other.name or None in (self.name, other.name) else "other"
 
 
 @frozen
@@ -59,9 +63,20 @@ class Entry:
     message: str = ""
     outputs: Mapping[str, Any] = field(factory=dict)
     record: str = ""
+    gists: Mapping[str, str] = field(factory=dict)
+    """Like `cells`, of what is left of each once a spreadsheet has saved it in its own way."""
     id: str = field(factory=lambda: uuid.uuid4().hex)
     time: float = field(factory=time.time)
     version: int = LEDGER_VERSION
+
+    @classmethod
+    def for_row(cls, job: Job, values: Mapping[str, str]) -> "Entry":
+        cells = {name: fingerprint(value) for name, value in values.items()}
+        return cls(job, cells, gists={name: _gist(value) for name, value in values.items()})
+
+
+def _gist(cell: str) -> str:
+    return fingerprint(unformatted(cell))
 
 
 class Ledger:
@@ -105,26 +120,33 @@ class Ledger:
 
     def match(self, job: Job, table: Table, used: Collection[str]) -> dict[int, Entry]:
         """The earlier entry of each row that has one, by row number. Equal rows each take an entry of their own."""
-        entries = [entry for entry in self._entries.values() if job.relation(entry.job) != "other"]
+        relation = cache(job.relation)
+        entries = [entry for entry in self._entries.values() if relation(entry.job) != "other"]
         # Of equal rows, the one that a user deletes is the one that was held back, so finished entries go first.
-        entries.sort(key=lambda e: (e.state == "failed", job.relation(e.job) != "same", e.state != "done"))
+        entries.sort(key=lambda e: (relation(e.job) != "same", e.state != "done"))
         column = cache(table.column)
+        found: dict[int, Entry] = {}
 
         @cache
-        def rows_by(names: tuple[str, ...]) -> dict[tuple[str, ...], Iterator[int]]:
+        def rows_by(names: tuple[str, ...], mark: Callable[[str], str]) -> dict[tuple[str, ...], Iterator[int]]:
             numbers = defaultdict(list)
             for row in table.rows:
-                numbers[tuple(fingerprint(row.cells[column(name) or 0]) for name in names)].append(row.number)
+                numbers[tuple(mark(row.cells[column(name) or 0]) for name in names)].append(row.number)
             return {cells: iter(equal) for cells, equal in numbers.items()}
 
-        found: dict[int, Entry] = {}
-        for entry in entries:
+        def claim(marks: Mapping[str, str], mark: Callable[[str], str], entry: Entry) -> bool:
             # Rows are compared on the columns that were used then, so a workflow may come to use more or fewer.
-            cells = {name: cell for name, cell in entry.cells.items() if column(name) is not None}
-            cells = cells or dict(zip(used, entry.cells.values(), strict=False))  # All of them have been renamed.
-            equal = rows_by(tuple(cells)).get(tuple(cells.values()), iter(()))
+            cells = {name: cell for name, cell in marks.items() if column(name) is not None}
+            cells = cells or dict(zip(used, marks.values(), strict=False))  # All of them have been renamed.
+            equal = rows_by(tuple(cells), mark).get(tuple(cells.values()), iter(()))
             if number := next((number for number in equal if number not in found), None):
                 found[number] = entry
+            return bool(number)
+
+        gone = [entry for entry in entries if entry.state != "failed" and not claim(entry.cells, fingerprint, entry)]
+        for entry in gone:
+            if entry.gists:
+                claim(entry.gists, _gist, evolve(entry, state="held", message=RESPELLED))
         return found
 
 

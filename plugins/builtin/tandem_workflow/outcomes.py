@@ -24,6 +24,7 @@ from tandem_workflow.rows import Row, to_csv
 STYLES = {"done": "green", "skipped": "dim", "failed": "red", "held": "yellow", "not run": "dim"}
 TOTALS = {"done": "done", "skipped": "skipped as done before", "failed": "failed", "held": "held back"}
 SHOWN_ROWS = 40
+RESULTS_SUFFIX = ".tandem-results.csv"
 
 
 @frozen
@@ -76,7 +77,7 @@ def _output_names(outcomes: Sequence[Outcome]) -> list[str]:
 
 def write_results(rows: Path, header: Sequence[str], outcomes: Sequence[Outcome]) -> Path | None:
     """The user's columns, then each row's status and outputs. None if it could not be written."""
-    path, names = rows.with_name(f"{rows.stem}.tandem-results.csv"), _output_names(outcomes)
+    path, names = rows.with_name(f"{rows.stem}{RESULTS_SUFFIX}"), _output_names(outcomes)
     headings = list(header)
     for heading in ("row", "status", *names, "message", "record"):
         while heading in headings:

@@ -2,31 +2,34 @@
 
 import os
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 from attrs import evolve
 
+from tandem_actions.text import mentions
 from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, Shortlist, Verdict
 from tandem_core.errors import UsageError
 from tandem_core.files import replace_file
 from tandem_core.hookspecs import hookimpl
-from tandem_core.plan import Phrase, Plan, Step
+from tandem_core.plan import PLACEHOLDER, Phrase, Plan, Step
 from tandem_core.protocol import GuiAction
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.screen import Screen
 from tandem_core.stages import Event, FocusRequest, PlanRequest, Situation, VerifyRequest
-from tandem_core.task import Task
+from tandem_core.task import START_LINE, Start, Task
 from tandem_steps.lexer import HEADER
 from tandem_steps.render import quote
-from tandem_workflow.ending import proves, success_texts
+from tandem_steps.start import start_line
+from tandem_workflow.ending import proves, success_texts, vanished
 from tandem_workflow.plugin import FileOption
 from tandem_workflow.splice import comment, splice
-from tandem_workflow.variables import Variables
+from tandem_workflow.variables import AS_VALUE, Variables
 from tandem_workflow.wording import line_for
 
 MAX_SHOWN_INSTRUCTION = 2000
@@ -50,7 +53,7 @@ class Saver:
         folder = self._path.resolve().parent
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise UsageError(f"Cannot save to {self._path}: {folder} is not a folder that can be written.")
-        self._session = runner.session
+        self._session, self._start = runner.session, task.start
         self._session.begin(task)
         self._given = tuple(self._session.agenda.given)
         runner.pipeline.attach("wrapper.save", self)
@@ -90,16 +93,40 @@ class Saver:
         task = self._session.task
         text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
         rewritten = task.form == "steps" and self._path.exists()  # Of the user's own file, only repairs change.
-        if not rewritten and not text.startswith(HEADER):
-            text = HEADER + ("\r\n" if "\r\n" in text else "\n") + text
+        text = text if rewritten else self._headed(text, task)
         try:
             replace_file(self._path, text.encode(errors="replace"))
         except OSError as error:
             raise UsageError(f"The run is done, but {self._path} cannot be written: {error.strerror}.") from error
-        say(f"Saved the steps in {self._path}. Replay them with: tandem run --file {self._path}")
+        say(f"Saved the steps in {self._path}. Replay them with: {self._replay(text, task)}")
         for warning in self._warnings:
             say(self._context.secrets.mask(f"Check {self._path}: {warning}."), "yellow")
         return None
+
+    def _headed(self, text: str, task: Task) -> str:
+        """The text below its version and the place where this run began."""
+        mask, start = self._context.secrets.mask, self._start
+        line = start_line(Start(start.url and mask(start.url), start.app and mask(start.app)))
+        for name in sorted(set(PLACEHOLDER.findall(line)) - {*task.variables, *task.secrets}):
+            self._warnings.append(f"a password or token is left out of its address, so give --url or --secret {name}")
+        for name, value in task.variables.items():
+            if mentions(re.sub(r"^[^/]*//[^/]*", "", PLACEHOLDER.sub("", line)), value):
+                self._warnings.append(f'it always starts at "{value}". If that is {name}, write {{{{{name}}}}} there')
+        lines = [old for old in text.splitlines(keepends=True) if old.strip() != HEADER]
+        kept = (old for old in lines if not (line and START_LINE.match(old)))
+        newline = "\r\n" if "\r\n" in text else "\n"
+        return "".join([*(head + newline for head in (HEADER, line) if head), *kept])
+
+    def _replay(self, text: str, task: Task) -> str:
+        """The command, with all that the file cannot hold."""
+        start, used = self._start, PLACEHOLDER.findall(text)
+        words = ["tandem", "run", "--file", str(self._path)]
+        if start not in (Start(), Start.written_in(text)):
+            words += ["--url", start.url] if start.url else ["--app", start.app or ""]
+        words += [word for name, value in task.variables.items() for word in ("--var", f"{name}={value}")]
+        words += [word for name in task.secrets if name in used for word in ("--secret", name)]
+        words += [word for check in task.checks for word in ("--check", check.command)]
+        return self._context.secrets.mask(shlex.join(words))
 
     def _repaired(self, task: Task) -> str:
         """The user's text, with each repair in place of its step or, if that step then passed, before it."""
@@ -113,56 +140,65 @@ class Saver:
                 repairs[place].append(attempt)
         # Whatever a planner adds after a step of the user's has passed follows that step.
         last = {place: number for number, place in self._given_at.items() if place in passed}
-        changes = {
-            place: (
-                list(self._lines([a for a in attempts if a.number < last.get(place, a.number + 1)], task)),
-                place in passed,
-                list(self._lines([a for a in attempts if a.number > last.get(place, a.number)], task)),
-            )
-            for place, attempts in repairs.items()
-        }
+        changes = {}
+        for place, attempts in repairs.items():
+            before = [attempt for attempt in attempts if attempt.number < last.get(place, attempt.number + 1)]
+            lines = list(self._lines(before, task, self._given[place]))
+            changes[place] = lines, place in passed, list(self._lines(attempts[len(before) :], task))
         text = splice(task.instruction, self._given, changes, self._context.verbs)
         return text if text.endswith("\n") else text + "\n"
 
     def _learned(self, task: Task) -> str:
         """A model's run, under a heading that says what was asked and how it began."""
         history = self._session.history
-        asked = Variables(task.variables, task.variables).restore(task.instruction[:MAX_SHOWN_INSTRUCTION])
+        asked = task.instruction[:MAX_SHOWN_INSTRUCTION]
+        asked = asked if PLACEHOLDER.search(asked) else Variables(task.variables).restore(asked, surely=task.variables)
         head = [comment(line) for line in asked.strip().splitlines()]
-        flags = [f"--{name} {value}" for name, value in (("url", task.start.url), ("app", task.start.app)) if value]
-        flags += [f"--var {name}=..." for name in task.variables] + [f"--secret {name}" for name in task.secrets]
+        flags = [f"--var {name}=..." for name in task.variables] + [f"--secret {name}" for name in task.secrets]
         flags += [f"--check {quote(check.command)}" for check in task.checks]
         lines = list(self._lines([attempt for attempt in history if not attempt.step.check], task))
         lines += self._ending(task)
         for name in task.variables:
-            if not any("{{" + name + "}}" in line for line in lines):
+            if name not in PLACEHOLDER.findall("\n".join([self._start.url or self._start.app or "", *lines])):
                 lines.append(self._doubt(f"no step uses {name}, so another value for it will change nothing"))
         for name in set(self._session.outputs) - {attempt.step.name for attempt in history}:
             lines.append(self._doubt(f"the model gave the output {name} itself; add a `read` step to get it on replay"))
-        head += [comment(f"Saved from a run with {' '.join(flags)}")] * bool(flags)
+        head += [comment(f"Run it with {' '.join(flags)}")] * bool(flags)
         return "\n".join([*head, "", *lines, ""])
 
-    def _lines(self, attempts: Sequence[Attempt], task: Task) -> Iterator[str]:
-        history = self._session.history
-        typed = {attempt.first.step.text for attempt in history}
-        settled = {name for attempt in history for name in attempt.first.step.values}
-        settled |= {name for name, value in task.variables.items() if value in typed}
-        for attempt in attempts:
-            if (step := _replayed(attempt, attempts)) is None:
-                continue
+    def _lines(self, attempts: Sequence[Attempt], task: Task, repaired: Step | None = None) -> Iterator[str]:
+        replayed = [(attempt, step) for attempt in attempts if (step := _replayed(attempt, attempts))]
+        uses: dict[str, list[int]] = {}
+        # Twice, because whether a word is a variable depends on what else the run did with that variable.
+        for attempt, step in replayed:
+            for name, ranks in self._worded(attempt, step, repaired, {})[1].uses.items():
+                uses.setdefault(name, []).extend(ranks)
+        for name in (*self._session.outputs, *(name for step in self._given for name in step.placeholders)):
+            uses.setdefault(name, []).append(AS_VALUE)
+        for attempt, step in replayed:
             if attempt.number in self._given_at and step.verb == attempt.first.step.verb:
                 yield step.source
                 continue
-            read = {k: v for a in history[: attempt.number - 1] if a.verdict for k, v in a.verdict.outputs.items()}
-            known = {name: value for name, value in read.items() if isinstance(value, str)}
-            variables = Variables({**task.variables, **known}, settled | set(known))
-            searches = [self._searches.get((attempt.number, phrase)) for phrase in step.phrases]
-            chosen = [(c.target, s) for c, s in zip(attempt.first.chosen, searches, strict=False) if s]
-            line = line_for(step, chosen, variables)
+            line, variables = self._worded(attempt, step, repaired, uses)
             yield from (self._doubt(f"in the next step, {doubt}", line) for doubt in dict.fromkeys(variables.doubts))
             # With `ask` the policy treats the line as a model's, so saving it approves nothing.
-            asks = step.verb == "run" or attempt.number in self._approved
+            asks = (
+                step.verb == "run"
+                or attempt.number in self._approved
+                or any("{{" + s + "}}" in line for s in task.secrets)
+            )
             yield "ask " * (asks and not re.match(r"ask ", line, re.IGNORECASE)) + line
+
+    def _worded(
+        self, attempt: Attempt, step: Step, repaired: Step | None, uses: dict[str, list[int]]
+    ) -> tuple[str, Variables]:
+        task, earlier = self._session.task, self._session.history[: attempt.number - 1]
+        read = {k: v for a in earlier if a.verdict for k, v in a.verdict.outputs.items() if isinstance(v, str)}
+        variables = Variables({**task.variables, **read}, repaired.source if repaired else task.instruction, uses)
+        searches = [self._searches.get((attempt.number, phrase)) for phrase in step.phrases]
+        chosen = [(c.target, s) for c, s in zip(attempt.first.chosen, searches, strict=False) if s]
+        meant = repaired.placeholders if repaired and repaired.verb == step.verb else []
+        return line_for(step, chosen, variables, meant), variables
 
     def _ending(self, task: Task) -> list[str]:
         assert self._end
@@ -177,8 +213,11 @@ class Saver:
             return []
         cited = "\n".join([verdict.evidence, *(check.evidence for check in verdict.requirement_checks)])
         earlier = [screen for screen in (self._first, before) if screen]
-        if texts := success_texts(end, earlier, cited, Variables(task.variables)):
+        variables = Variables(task.variables, task.instruction)
+        if texts := success_texts(end, earlier, cited, variables):
             return [f"expect {quote(text)}" for text in texts]
+        if gone := vanished(end, variables):
+            return [f"expect no {quote(gone)}"]
         if any(step.name for step in after) or (
             acted and acted[-1].first.step.verb in ("type", "select", "check", "uncheck", "run")
         ):

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from tandem_actions import roles
-from tandem_actions.describe import describe
-from tandem_actions.layout import cell_under, content, enclosing, landmarks, rows_of
+from tandem_actions.describe import QUOTED, counts, describe, ordinal
+from tandem_actions.layout import cell_under, content, enclosing, landmarks, rows_of, texts_of
 from tandem_actions.matching import exact
 from tandem_actions.reading import value_of
-from tandem_actions.text import mentions
+from tandem_actions.text import key, mentions
 from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -18,49 +18,86 @@ from tandem_core.stages import FocusRequest
 from tandem_steps.parser import parse
 from tandem_steps.render import quote, render
 from tandem_steps.targets import parse_target
-from tandem_workflow.variables import Variables
+from tandem_workflow.variables import Place, Variables
 
-FREE_TEXT = frozenset({"type", "select", "open", "run", "expect_text", "expect_value", "expect_file"})
-"""The verbs whose text is the user's data rather than a word of the language."""
+TEXT_PLACES: dict[str, Place] = {
+    **dict.fromkeys(("type", "select", "run", "expect_file"), "typed"),
+    **dict.fromkeys(("expect_text", "expect_value"), "message"),
+    "open": "address",
+}
+"""For the verbs whose text is the user's data rather than a word of the language, what kind of text it is."""
 FIELD_VERBS = frozenset({"type", "upload", "read", "read_table", "expect_value"})
 """Their target is named by a label that stays, even where a variable happens to have the same value."""
+_FIXTURES = frozenset({"navigation", "banner", "contentinfo", "menubar", "toolbar", "tablist", "tab", "columnheader"})
 _ASKS_BY_PLACE = re.compile(
     r"\b(the (first|second|third|fourth|fifth|last|top)(?! names?\b)|\d+(st|nd|rd|th))\b|第.[个条项行]|最后一",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
-def line_for(step: Step, chosen: Sequence[tuple[Node, FocusRequest]], variables: Variables) -> str:
-    """`chosen` has, for each of the step's targets, the node and the search that found it."""
+def line_for(
+    step: Step, chosen: Sequence[tuple[Node, FocusRequest]], variables: Variables, meant: Sequence[str] = ()
+) -> str:
+    """`chosen` has, for each of the step's targets, the node and the search that found it.
+
+    `meant` names the variables of the user's step that this one stands in for.
+    """
     targets = []
     for node, search in chosen:
         named = [name for name, value in step.values.items() if mentions(search.phrase.words, value)]
         words = _durable(node, search, variables)
         fixed_label = step.verb in FIELD_VERBS or (step.verb == "select" and step.template is not None)
-        words = _with_variables(words, variables, named, fixed_label)
+        place = None if fixed_label else _place_of(node, search.situation.screen)
+        words = _with_variables(words, variables, [*named, *(() if step.template else meant)], place)
         if any("{{" + name + "}}" not in words for name in named):
             return step.source  # Other words would always find this run's element, whatever the variable says.
         targets.append(words)
-    if step.target and not chosen:
-        return step.source
-    near = chosen[0][0].name if chosen else ""
-    if step.verb in FREE_TEXT and step.template:
-        any_case = step.verb not in ("type", "open", "run", "expect_file")
-        step = evolve(step, template=variables.restore(step.template, near=near, any_case=any_case))
+    if step.target and not chosen:  # An element that is expected to be absent.
+        return _with_variables(step.source, variables, [], "label")
+    if step.verb in TEXT_PLACES and step.template:
+        near, text = chosen[0][0].name if chosen else "", step.template
+        if step.verb == "select":  # An option is found in any case, so the model need not have spelled it alike.
+            text = next((value for value in variables.values.values() if key(value) == key(text)), text)
+        step = evolve(step, template=variables.restore(text, TEXT_PLACES[step.verb], near=near, surely=meant))
     if step.verb in ("upload", "download"):
         step = evolve(step, arguments=tuple(variables.restore(path, surely=step.values) for path in step.arguments))
     return render(step, *targets)
 
 
-def _with_variables(words: str, variables: Variables, named: list[str], fixed_label: bool) -> str:
-    def restored(quoted: re.Match[str]) -> str:
-        is_label = " in " not in words[: quoted.start()]
-        if is_label and fixed_label and not named:
-            return quoted[0]
-        return quote(variables.restore(parse(f"type {quoted[0]}")[0].template or "", any_case=True, surely=named))
+def _place_of(node: Node, screen: Screen) -> Place:
+    """Whether a target's label is more likely data or the app's own word."""
+    if enclosing(node, screen, _FIXTURES):
+        return "fixture"
+    if node.role in ("option", "radio", "treeitem"):
+        return "record"
+    if enclosing(node, screen, roles.ROWS) and node.role != "button":
+        return "label" if _has_namesake(node, screen) else "record"
+    return "label"
 
-    return _QUOTED.sub(restored, words)
+
+def _has_namesake(node: Node, screen: Screen) -> bool:
+    others = (other for other in screen.targets if other is not node and "blocked" not in other.states)
+    return any((other.role, other.name) == (node.role, node.name) for other in others)
+
+
+def _with_variables(words: str, variables: Variables, named: list[str], label: Place | None) -> str:
+    """`label` is where the target's own label stands, or None if it is a field's."""
+    parts = {found.start(): parse(f"type {found[0]}")[0].template or "" for found in QUOTED.finditer(words)}
+
+    def home(name: str) -> int | None:
+        """A variable that the step names is meant in one part, though another may say the same."""
+        value = variables.values.get(name, "")
+        fits = [(key(text) == key(value), at) for at, text in parts.items() if mentions(text, value)]
+        return max(fits)[1] if fits else None
+
+    def restored(quoted: re.Match[str]) -> str:
+        before, surely = words[: quoted.start()], [name for name in named if home(name) == quoted.start()]
+        place = "record" if before.endswith("row of ") else "label" if " in " in before else label
+        if place is None and not surely:
+            return quoted[0]
+        return quote(variables.restore(parts[quoted.start()], place or "label", surely=surely))
+
+    return QUOTED.sub(restored, words)
 
 
 def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
@@ -69,51 +106,69 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     among = tuple(candidate.target for candidate in search.candidates)
 
     def find(words: str) -> list[Node]:
-        return [] if "{{" in words else exact(parse_target(words), verb, list(among), screen)[0]
+        return [] if "{{" in words else exact(parse_target(words), verb, among, screen)[0]
 
-    query = exact(search.phrase, verb, list(among), screen)[1]
+    query = exact(search.phrase, verb, among, screen)[1]
     own = _written(query) if query and not query.ref else ""
     own = own if own and find(own) == [node] else ""
     # To count is right where the task says "the first result". Otherwise it hits another row once the order changes.
-    by_place = _ASKS_BY_PLACE.search(search.situation.task.instruction)
-    if own and (by_place if _counts(own) else '"' in own):
+    if counts(own) and _ASKS_BY_PLACE.search(search.situation.task.instruction):
+        return own
+    contexts = _named_contexts(node, screen, variables)
+    scope = query and query.scope
+    as_asked = not contexts or (scope and (scope == Query(role="dialog") or variables.is_named(scope.label)))
+    if '"' in own and not counts(own) and as_asked:
         return own
     if verb in ("read", "expect_value") and node.value is None and not roles.operable(node):
         value = value_of(node, search.phrase, screen) or ""
-        for words in _labels(node, screen):
+        for words in _labels(node, screen, contexts):
             found = find(words)
             if len(found) == 1 and value_of(found[0], parse_target(words), screen) == value:
                 return words
         variables.doubts.append("the value has no label to find it by")
         if own:
             return own
-    words = describe(node, screen, verb, among) or own
-    if not words or _counts(words):
+    words = describe(node, screen, verb, among, contexts) or own
+    if not words or counts(words):
         variables.doubts.append("no label or context tells the target from its namesakes")
+    elif "row of " in words and not contexts:
+        variables.doubts.append("the model chose the row, and a replay takes that same row")
     return words or quote(node.name.replace("{{", "{ {") or node.role)
 
 
-def _counts(words: str) -> bool:
-    return bool(re.search(r"the (last|\d)", _QUOTED.sub("", words)))
+def _named_contexts(node: Node, screen: Screen, variables: Variables) -> list[tuple[str, bool]]:
+    """The texts of the target's record that the task speaks of. Any other would tie the step to this run's record.
+
+    They count even where the record is the only one showing, as after a search.
+    """
+    row = enclosing(node, screen, roles.ROWS)
+    if variables.standing_in(node.name) and _place_of(node, screen) == "record":
+        return []
+    if row and not enclosing(row, screen, _FIXTURES):
+        marks = [(text, row.role == "row") for text in texts_of(row, screen)]
+    else:
+        marks = landmarks(node, screen) if _has_namesake(node, screen) else []
+    named = [(text, in_row) for text, in_row in marks if key(text) != key(node.name) and variables.is_named(text)]
+    named.sort(key=lambda mark: variables.weight(mark[0]), reverse=True)
+    return [(words, in_row) for text, in_row in named for words in (variables.standing_in(text), text) if words]
 
 
 def _written(query: Query) -> str:
     role, label = query.role or "", query.label and quote(query.label)
     if query.ordinal is not None:
-        ending = "th" if 3 < query.ordinal % 100 < 21 else {1: "st", 2: "nd", 3: "rd"}.get(query.ordinal % 10, "th")
-        parts = ["the last" if query.ordinal < 0 else f"the {query.ordinal}{ending}", label, role]
+        parts = ["the last" if query.ordinal < 0 else f"the {ordinal(query.ordinal)}", label, role]
     else:
         parts = ["the row of", label] if role == "row" and label else [label or "the", role]
     return " ".join(filter(None, parts)) + (f" in {_written(query.scope)}" if query.scope else "")
 
 
-def _labels(node: Node, screen: Screen) -> Iterator[str]:
+def _labels(node: Node, screen: Screen, contexts: list[tuple[str, bool]]) -> Iterator[str]:
     """Words that may name a value without being it: its own prefix, its column and row, or the text before it."""
     if prefix := re.match(r"[^\d:：$€£¥]+(?=[:：]|\s[$€£¥]?\d)", content(node, screen)):
         yield quote(prefix[0].strip())
     table, cell = enclosing(node, screen, roles.TABLES), enclosing(node, screen, roles.CELLS)
     if table and cell and (header := cell_under(cell, next(iter(rows_of(table, screen)), []))):
-        for text, in_row in landmarks(cell, screen):
+        for text, in_row in (*contexts, *landmarks(cell, screen)):
             if in_row and text != node.name:
                 yield f"{quote(content(header, screen))} in the row of {quote(text)}"
     index = screen.position.get(node.id, 0)
