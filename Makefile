@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PACKAGES := $(patsubst %/pyproject.toml,%,$(wildcard tandem-*/pyproject.toml plugins/tandem-*/pyproject.toml))
 SOURCES := tandem_core $(wildcard plugins/builtin/tandem_* $(addsuffix /tandem_*,$(PACKAGES)))
+BENCHES ?= $(sort $(wildcard tests/bench/bench_*.py))
 
 .PHONY: demo test lint bench dist setup pins
 
@@ -19,8 +20,13 @@ lint: .venv/installed
 	$(BIN)/mypy $(SOURCES)
 	$(BIN)/lint-imports .ci/imports.ini
 
+# Start-up is timed as an installed copy has it, with bytecode. One script's failure does not stop the others.
 bench: setup
-	@set -e; for bench in tests/bench/bench_*.py; do echo "== $$bench"; $(BIN)/python $$bench; done
+	command -v npm || $(BIN)/python -c 'import runpy; runpy.run_path(".ci/system.py")["apt"]("npm")'
+	@unset PYTHONDONTWRITEBYTECODE; failed=; for bench in $(BENCHES); do \
+		echo "== $$bench"; began=$$(date +%s); $(BIN)/python $$bench || failed="$$failed $$bench"; \
+		echo "($$(($$(date +%s) - began)) s)"; echo; \
+	done; test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
 
 dist: .venv/installed
 	$(BIN)/uv build --all-packages --out-dir dist

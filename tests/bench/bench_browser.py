@@ -44,7 +44,7 @@ ACTIONS = {
         lambda page, find, n: page.mouse.wheel(0, (640, -640)[n % 2]),
     ),
     "link": (lambda n: "click Onward", lambda page, find, n: (find("Onward").click(), page.wait_for_load_state())),
-    "open": (lambda n: f"open {{{{url}}}}?{n}", lambda page, find, n: page.goto(f"{page.url.partition('?')[0]}?{n}")),
+    "open": (lambda n: f"open {{url}}?{n}", lambda page, find, n: page.goto(f"{page.url.partition('?')[0]}?{n}")),
     "back": (lambda n: "back", lambda page, find, n: page.go_back()),  # Through the history that `open` has made.
 }
 
@@ -85,7 +85,7 @@ class Clock:
 
 def tandem_steps(runner, clock, url, verb, count):
     clock.times.clear()
-    steps = "\n".join(ACTIONS[verb][0](n).replace("{{url}}", url) for n in range(count + 1))
+    steps = "\n".join(ACTIONS[verb][0](n).format(url=url) for n in range(count + 1))
     episode = runner.run(Task(steps, start=Start(None if verb == "back" else url)))
     assert episode.done, episode.message
     assert verb != "click" or runner.executor.evaluate("tally.textContent") == str(count + 1)
@@ -151,10 +151,12 @@ def main(folder, arguments):
                 peer, ours, filmed = (1000 * median(times[verb, side]) for side in ("peer", "plain", "default"))
                 line = f"{name:14} {elements:8}  {verb:7} {peer:10.1f} {ours:7.1f} {ours / peer:6.2f}"
                 line += f" {filmed:17.1f} {filmed / peer:6.2f} {filmed / ours - 1:9.0%}"
-                if arguments.browser_use and verb == "click":
+                if arguments.browser_use and verb == "click" and name.startswith("table"):
                     agent = browser_use_ms(arguments.browser_use, url, folder)
                     line += f"  browser-use {agent:.0f} ({agent / ours:.0f}x, {agent / filmed:.0f}x)"
                 print(line, flush=True)
+    if not arguments.browser_use:
+        print("To time browser-use too, set BROWSER_USE_PYTHON to a Python that has it.")
 
 
 if __name__ == "__main__":
@@ -163,7 +165,7 @@ if __name__ == "__main__":
         "browser_use",
         nargs="?",
         default=os.environ.get("BROWSER_USE_PYTHON"),
-        help="a Python that has browser-use, whose click is then timed with a model that answers at once",
+        help="a Python that has browser-use, whose click on the tables is then timed with a model that answers at once",
     )
     parser.add_argument("--page", action="append")
     parser.add_argument("--step", action="append", choices=ACTIONS, help="`back` needs `open` too")

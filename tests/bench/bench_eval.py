@@ -1,71 +1,68 @@
 """What an episode costs when no model is waited for: `tandem eval` against one `tandem run` for each episode.
 
 Every episode loads a form in Chromium, takes four steps and is judged by a command. Start-up is included.
-The last row sets up, plans (a program that gives up at once) and scores each of MiniWoB++'s pages.
+The last row sets up, plans (a program that gives up at once) and scores each of MiniWoB++'s click tasks.
 """
 
 import json
 import os
 import shlex
-import statistics
-import subprocess
-import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-EPISODES, SEPARATE, ROUNDS = 24, 4, 2
+from harness import Gauge, growth, output
+
 STEPS = 'type "Ada" into Name; check Terms; click Save; expect "Saved Ada"'
 PAGE = """<label>Name <input id=n></label> <label><input type=checkbox> Terms</label>
 <button onclick="s.textContent = 'Saved ' + n.value">Save</button><p id=s>"""
 
 
-def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        (folder / "form.html").write_text(PAGE)
-        (folder / "reply.json").write_text('{"infeasible": "not tried"}')
-        (folder / "s.toml").write_text(f"[[task]]\nid='a'\nurl='form.html'\ninstruction='{STEPS}'\nchecks='true'\n")
+def main(folder):
+    (folder / "form.html").write_text(PAGE)
+    (folder / "reply.json").write_text('{"infeasible": "not tried"}')
+    (folder / "s.toml").write_text(f"[[task]]\nid='a'\nurl='form.html'\ninstruction='{STEPS}'\nchecks='true'\n")
+    gauge = Gauge(folder)
+    # The checks run in a login shell, whose profile is not what is being timed.
+    env = {"XDG_CACHE_HOME": str(Path.home() / ".cache")} | os.environ | {"HOME": str(folder)}
 
-        def tandem(*words):
-            command, env = [sys.executable, "-m", "tandem_core", *words], os.environ | {"HOME": scratch}
-            result = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", timeout=900)
-            assert result.returncode == 0, result.stderr
-            return result.stdout
+    def tandem(*words):
+        return output(gauge.command(*words), folder, env=env)
 
-        def separately():
-            for _ in range(SEPARATE):
-                tandem("run", STEPS, "--url", "form.html", "--check", "true")
-            return SEPARATE
+    def separately(count):
+        for _ in range(count):
+            tandem("run", STEPS, "--url", "form.html", "--check", "true")
+        return count
 
-        def suite(*options):
-            summary = tandem("eval", "--benchmark", "s.toml", "--seeds", str(EPISODES), "--json", *options)
-            (row,) = json.loads(summary)["pairs"]
-            assert row["solved"] == row["claimed_done"] == EPISODES
-            return EPISODES
+    def suite(count, workers, *options):
+        summary = tandem("eval", "--benchmark", "s.toml", "--seeds", count, "--workers", workers, "--json", *options)
+        (row,) = json.loads(summary)["pairs"]
+        assert row["solved"] == row["claimed_done"] == count
+        return count
 
-        def miniwob():
-            model = "--slow-model", "command", "--set", f"model.command=cat {shlex.quote(str(folder / 'reply.json'))}"
-            return json.loads(tandem("eval", "--benchmark", "miniwob", "--workers", "2", "--json", *model))["scored"]
+    def miniwob():
+        model = "--slow-model", "command", "--set", f"model.command=cat {shlex.quote(str(folder / 'reply.json'))}"
+        summary = tandem("eval", "--benchmark", "miniwob", "--tasks", "click-*", "--workers", 2, "--json", *model)
+        return json.loads(summary)["scored"]
 
-        ways = {
-            "`tandem run` for each": (separately, ROUNDS),
-            "eval, 1 worker": (lambda: suite("--workers", "1"), ROUNDS),
-            "eval, 2 workers": (lambda: suite("--workers", "2"), ROUNDS),
-            "eval, 2 workers, Ray": (lambda: suite("--workers", "2", "--engine", "ray"), 1),
-            "MiniWoB++, 2 workers": (miniwob, 1),
-        }
-        costs = {name: [] for name in ways}
-        for number in range(ROUNDS):
-            for name, (way, rounds) in ways.items():
-                if number < rounds:
-                    started = time.perf_counter()
-                    count = way()
-                    costs[name].append((time.perf_counter() - started) / count)
-    print(f"{'':24}{'s an episode':>14}{'episodes a minute':>20}")
-    for name, seconds in costs.items():
-        print(f"{name:24}{statistics.median(seconds):>14.2f}{60 / statistics.median(seconds):>20.0f}")
+    ways = {
+        "`tandem run` for each": partial(separately, 3),
+        "eval, 1 worker": partial(suite, 20, 1),
+        "eval, 2 workers, few": partial(suite, 6, 2),
+        "eval, 2 workers": partial(suite, 60, 2),
+        "eval, 2 workers, Ray": partial(suite, 20, 2, "--engine", "ray"),
+        "MiniWoB++, 2 workers": miniwob,
+    }
+    print(f"{'':24}{'episodes':>9}{'s an episode':>14}{'episodes a minute':>20}{'MB, first process':>20}")
+    costs = {}
+    for name, way in ways.items():
+        started, count = time.perf_counter(), way()
+        seconds, megabytes = costs[name] = time.perf_counter() - started, gauge.megabytes
+        print(f"{name:24}{count:>9}{seconds / count:>14.2f}{60 * count / seconds:>20.0f}{megabytes:>20.0f}", flush=True)
+    print("Ten times the episodes:", growth(costs["eval, 2 workers, few"], costs["eval, 2 workers"]))
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -12,17 +12,18 @@ import json
 import os
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import defaultdict
 from contextlib import AsyncExitStack
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import parse_qsl
 
 import anyio
+from harness import npm
 from mcp import Client, StdioServerParameters
 
 from tandem_browser.launch import find_browser
@@ -189,9 +190,10 @@ async def playwright_script(meter, url, pages):
 
 
 async def main(folder):
-    subprocess.run(["npm", "install", "--prefix", folder, "@playwright/mcp"], check=True, capture_output=True)
-    release = json.loads((folder / "node_modules/@playwright/mcp/package.json").read_text())["version"]
-    peer = [str(folder / "node_modules/.bin/playwright-mcp"), "--headless", "--isolated"]
+    modules = npm(folder, "@playwright/mcp")
+    release = json.loads((modules / "@playwright/mcp/package.json").read_text())["version"]
+    node = files("playwright") / "driver" / "node"  # The system's may be too old for it.
+    peer = [str(node), str(modules / ".bin/playwright-mcp"), "--headless", "--isolated"]
     peer += ["--executable-path", str(find_browser()), *["--no-sandbox"] * (os.geteuid() == 0)]
     ours = [sys.executable, "-m", "tandem_core", "mcp"]
     sides = {
@@ -203,17 +205,21 @@ async def main(folder):
     }
     site = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Site)
     threading.Thread(target=site.serve_forever, daemon=True).start()
-    meters, listing, cold = defaultdict(list), {}, {}
+    meters, listing, cold = defaultdict(list), {}, defaultdict(list)
+
+    def connect(argv):
+        env = {"XDG_CONFIG_HOME": str(folder)}
+        return Client(StdioServerParameters(command=argv[0], args=argv[1:], cwd=folder, env=env))
+
+    for _ in range(ROUNDS):
+        for name, (argv, play) in sides.items():
+            started, site.received = time.perf_counter(), {}
+            async with connect(argv) as client:
+                listing[name] = len((await client.list_tools()).model_dump_json(exclude_none=True))
+                await play(Meter(client, folder), f"http://127.0.0.1:{site.server_port}/0/0", TASKS["sign-up"])
+                cold[name].append(time.perf_counter() - started)
     async with AsyncExitStack() as stack:
-        clients = {}
-        for name, (argv, _) in sides.items():
-            started = time.perf_counter()
-            env = {"XDG_CONFIG_HOME": str(folder)}
-            clients[name] = await stack.enter_async_context(
-                Client(StdioServerParameters(command=argv[0], args=argv[1:], cwd=folder, env=env))
-            )
-            listing[name] = len((await clients[name].list_tools()).model_dump_json(exclude_none=True))
-            cold[name] = time.perf_counter() - started
+        clients = {name: await stack.enter_async_context(connect(argv)) for name, (argv, _) in sides.items()}
         for _ in range(ROUNDS + 1):
             for number, (task, pages) in enumerate(TASKS.items()):
                 for name, (_, play) in sides.items():
@@ -232,7 +238,7 @@ async def main(folder):
         print(f"{task:<16}{name:<34}{row[0]:>6}{row[1]:>8}{row[2]:>9.2f}")
     print(f"\n{'all three':<50}{'calls':>6}{'chars':>8}{'seconds':>9}{'start + first task':>20}{'tool list chars':>17}")
     for name, (calls, characters, seconds) in totals.items():
-        first = cold[name] + meters[next(iter(TASKS)), name][0].seconds
+        first = statistics.median(cold[name])
         print(f"{name:<50}{calls:>6}{characters:>8}{seconds:>9.2f}{first:>20.2f}{listing[name]:>17}")
 
 

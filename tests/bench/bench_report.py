@@ -6,25 +6,18 @@ The episodes are copies of one real run: the demo's steps on a page with 200 tar
 import json
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from importlib.resources import files
 from pathlib import Path
 
+from harness import Gauge, growth, output
 from playwright.sync_api import sync_playwright
 
 from tandem_browser.launch import find_browser
 from tandem_core.api import run
 
-SIZES = (100, 1_000, 4_000)
-BUILD = """
-import sys
-from tandem_core.cli.main import tandem
-tandem.main(sys.argv[1:], standalone_mode=False)
-print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1])
-"""
+SIZES = (100, 1_000)
 TIMED = """async (hash) => {
   const start = performance.now();
   history.replaceState(null, "", hash);
@@ -59,7 +52,7 @@ def multiply(episode, folder, size):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        episode = record(root)
+        episode, gauge, costs = record(root), Gauge(root), []
         print(f"{'episodes':>8} {'build s':>8} {'peak MB':>8} {'open ms':>8} {'sort ms':>8} {'filter ms':>9}")
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=find_browser()).new_page()
@@ -67,14 +60,15 @@ def main():
                 results, site = root / f"runs{size}", root / f"site{size}"
                 multiply(episode, results, size)
                 started = time.perf_counter()
-                command = [sys.executable, "-c", BUILD, "report", results, "--out", site]
-                peak = int(subprocess.run(command, capture_output=True, check=True).stdout.split()[-1]) / 1024
-                built = time.perf_counter()
+                output(gauge.command("report", results, "--out", site), root)
+                built, peak = time.perf_counter(), gauge.megabytes
+                costs.append((built - started, peak))
                 page.goto((site / "index.html").as_uri())
                 page.wait_for_selector("tbody tr")
                 opened = (time.perf_counter() - built) * 1000
                 sort, search = (page.evaluate(TIMED, f"#/runs?{query}") for query in ("sort=title", "q=task1"))
                 print(f"{size:>8} {built - started:>8.1f} {peak:>8.0f} {opened:>8.0f} {sort:>8.0f} {search:>9.0f}")
+        print("Ten times the episodes:", growth(*costs))
 
 
 if __name__ == "__main__":
