@@ -157,13 +157,9 @@ class Recorder:
             return
         self._digest, view = screen.digest, screen.view
         with self._pipeline.timed("record"):
-            showing = islice((node for node in screen.targets if "offscreen" not in node.states), RECORDED_TARGETS)
-            targets = [
-                [n.id, n.role, n.name[:200], n.bounds.x, n.bounds.y, n.bounds.width, n.bounds.height, n.states]
-                for n in showing
-            ]
+            targets = {"targets": _listed(screen, offscreen=False), "offscreen": _listed(screen, offscreen=True)}
             row = {"digest": screen.digest, "node_count": len(view.nodes), "truncated": view.truncated}
-            self._write("a11y_digests", row | {"url": view.url, "title": view.title, "targets": targets})
+            self._write("a11y_digests", row | {"url": view.url, "title": view.title} | targets)
 
     def executed(self, observation: Observation, action: GuiAction | CliAction, receipt: Receipt) -> None:
         with self._pipeline.timed("record"):
@@ -207,6 +203,12 @@ def _plan(plan: Plan, repairing: Step | None) -> dict[str, Any]:
     data: dict[str, Any] = unstructure(evolve(plan, action_proposals=()))
     steps = [step.source for step in plan.action_proposals]
     return data | {"action_proposals": steps, "repairing": repairing and repairing.source}
+
+
+def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
+    nodes = islice((node for node in screen.targets if ("offscreen" in node.states) == offscreen), RECORDED_TARGETS)
+    named = ((node, node.name or next(iter(node.aliases), ""), node.bounds) for node in nodes)
+    return [[node.id, node.role, name[:200], b.x, b.y, b.width, b.height, node.states] for node, name, b in named]
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:

@@ -220,7 +220,8 @@ def test_a_screenshot_paints_over_what_is_to_be_hidden(page, tmp_path):
 def test_a_recorder_hears_of_events_and_finds_their_nodes(own_browser, site):
     page, refs = own_browser(), []
     script = "addEventListener('click', (event) => heard(__tandem.ref(event.target)), true)"
-    page.executor.add_script(script, "heard", refs.append)
+    page.executor.with_window(lambda window: window.context.expose_function("heard", refs.append))
+    page.executor.with_window(lambda window: window.context.add_init_script(script))
     page.open(f"<iframe src={site.add('<button><b>Go</b></button>', other_site=True)}></iframe>")
     page.click("Go")
     eventually(lambda: refs)

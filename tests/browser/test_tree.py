@@ -261,3 +261,21 @@ def test_pages_that_replace_built_ins_or_forbid_scripts_are_read(page):
     assert page.names == ["A", "Go", "After", "lone \ufffd"]
     page.open("<button>Go</button>", Content_Security_Policy="default-src 'none'; require-trusted-types-for 'script'")
     page.click("Go")
+
+
+def test_a_control_stands_once_under_the_words_that_people_use(page):
+    page.open("""<div role=menu style="cursor:pointer"><span>Sort</span><div hidden><a role=menuitem>Newest</a></div></div>
+        <div title="Cut this cell" style="cursor:pointer;display:inline-block"><button>x</button></div>
+        <div style="cursor:pointer;padding:30px"><button>Inside a card</button></div>
+        <span class=tickWidget style="cursor:pointer"><input type=checkbox id=m style="opacity:0"></span><label for=m>Minor</label>
+        <div role=menuitem><div>Save</div><div>Ctrl+Shift+S</div></div>""")
+    assert page.outline == [
+        "menu Sort",
+        "button x",
+        "generic",
+        "  button Inside a card",
+        "checkbox Minor",
+        "text Minor",
+        "menuitem Save Ctrl+Shift+S",
+    ]
+    assert (page.node("Cut this cell").name, page.node("Save").role) == ("x", "menuitem")

@@ -155,3 +155,10 @@ def test_tracked_built_ins_behave_as_before(page, site):
         "setTimeout",
         True,
     ]
+
+
+def test_a_shared_worker_is_not_a_load_that_never_ends(page, site):
+    worker = site.add("onconnect = ({ports}) => ports[0].postMessage('Up')", Content_Type="text/javascript")
+    page.open(f"<script>new SharedWorker('{worker}').port.onmessage = ({{data}}) => document.write(data)</script>")
+    page.wait_for("Up")
+    assert not page.view.busy

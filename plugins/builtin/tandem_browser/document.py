@@ -53,6 +53,8 @@ class Document:
         self.children: dict[int, Document] = {}
         self.nodes: tuple[Node, ...] = ()
         """With those of its frames. It stays the same object until one of them changes."""
+        self.workers: set[str] = set()
+        """The addresses of the shared workers that its frame has started."""
         self._incomplete = False
         self._own: tuple[Node, ...] = ()
         self._places: list[tuple[int, dict[str, Any]]] = []
@@ -96,6 +98,7 @@ class Document:
         if text is None:  # The document is older than our hold on the browser, or is the browser's own.
             text = await self._evaluate(script.source() + expression)
         answer, snapshot = json.loads(text)
+        self.workers.update(answer.get("workers", "").split())
         if snapshot:
             self._apply(*snapshot)
         if "refusal" in answer:

@@ -58,7 +58,6 @@ class BrowserExecutor:
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
         self._window: Window | None = None
-        self._scripts: list[tuple[str, str | None, Callable[[Any], None] | None]] = []
         self._seen = _BLANK
         self._ahead: tuple[float, View] | None = None
         self._download_to: str | None = None
@@ -117,18 +116,6 @@ class BrowserExecutor:
         elif window:
             self._run(window.context.close())
 
-    def add_script(
-        self, source: str, binding: str | None = None, callback: Callable[[Any], None] | None = None
-    ) -> None:
-        """Run `source` in every document that loads from now on, before the page's own scripts.
-
-        There `window[binding](value)` calls `callback(value)`, on the executor's thread: it must not call the
-        executor, except for `node_id`. Any page can call the binding, so treat the value as the page's.
-        """
-        self._scripts.append((source, binding, callback))
-        if self._window:
-            self._run(_install(self._window, source, binding, callback))
-
     def with_window(self, work: Callable[[Window], Awaitable[T]]) -> T:
         """For recorders: run `work` on the executor's thread, with the browser open."""
 
@@ -171,8 +158,6 @@ class BrowserExecutor:
             self._playwright = self._playwright or await async_playwright().start()
             self._launcher = self._launcher or Launcher(self._playwright, self._options, self._context.child_env())
             window = Window(await self._launcher.context(), self._options, self._prefixes.__next__)
-            for script in self._scripts:
-                await _install(window, *script)
             await window.open()
             self._window = window
         await self._window.ensure_tab()
@@ -293,9 +278,3 @@ async def _carry_out(act: Act) -> None:
                 raise Refused("is no longer on the page") from None
     if not act.settled:
         await act.settle()
-
-
-async def _install(window: Window, source: str, binding: str | None, callback: Callable[[Any], None] | None) -> None:
-    if binding and callback:
-        await window.context.expose_function(binding, callback)
-    await window.context.add_init_script(source)

@@ -116,7 +116,11 @@ class PageTab:
             self._notify()
 
     def is_loading(self, since: float) -> bool:
-        return any(began >= since for began in self.loads.values())
+        recent = (load for load, began in self.loads.items() if began >= since)
+        return any(
+            not isinstance(load, Request) or all(load.url not in part.workers for part in self.top.family())
+            for load in recent
+        )
 
     def _began(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.frame_id and "samedocument" not in event["navigationType"].lower():

@@ -41,7 +41,7 @@ class Window:
         self.closed = False
         self.stuck = ""
         """Why the page can no longer be used."""
-        self._takes_choosers = True
+        self._handed_over = False
         self._active: PageTab | None = None
         self._pages: dict[Page, asyncio.Task[None]] = {}
         self._waiters: set[asyncio.Future[None]] = set()
@@ -79,11 +79,15 @@ class Window:
     def activate(self, tab: PageTab) -> None:
         if tab is not self._active:
             tab.previous, self._active = self._active, tab
-            self.spawn(tab.page.bring_to_front())
+            self._show_active()
 
-    def show_choosers(self) -> None:
-        """Leave file choosers to a person at the window. While anyone listens for them, the browser shows none."""
-        self._takes_choosers = False
+    def _show_active(self) -> None:
+        if self._active and not self._handed_over:
+            self.spawn(self._active.page.bring_to_front())
+
+    def hand_over(self) -> None:
+        """Leave the focus and file choosers to a person. While anyone listens for choosers, the browser shows none."""
+        self._handed_over = True
         for page in self._pages:
             page.remove_listener("filechooser", self._on_chooser)
 
@@ -97,7 +101,7 @@ class Window:
     def _on_page(self, page: Page) -> asyncio.Task[None]:
         if page not in self._pages:
             page.on("download", self._on_download)
-            if self._takes_choosers:
+            if not self._handed_over:
                 page.on("filechooser", self._on_chooser)
             page.on("close", self._on_tab_closed)
             self._pages[page] = asyncio.create_task(self._adopt(page))
@@ -123,13 +127,15 @@ class Window:
     def _on_tab_closed(self, page: Page) -> None:
         self._pages.pop(page, None)
         self.tabs = [tab for tab in self.tabs if tab.page is not page]
+        for tab in self.tabs:
+            if tab.previous and tab.previous.page is page:
+                tab.previous = None
         if self.dialog and self.dialog.dialog.page is page:
             self.dialog = None
         if self._active and self._active.page is page:
             previous = self._active.previous
             self._active = previous if previous in self.tabs else next(reversed(self.tabs), None)
-            if self._active:
-                self.spawn(self._active.page.bring_to_front())
+            self._show_active()
         self.notify()
 
     def _on_dialog(self, dialog: Dialog) -> None:

@@ -50,7 +50,10 @@ const calls = {
 async function answer(run) {
   watchDocument();
   try {
-    return stringify({ value: (await run()) ?? null });
+    const value = (await run()) ?? null;
+    const workers = sharedWorkers || undefined;
+    sharedWorkers = "";
+    return stringify({ value, workers });
   } catch (error) {
     if (error instanceof Refusal) return stringify({ refusal: error.message.toWellFormed() });
     throw error;

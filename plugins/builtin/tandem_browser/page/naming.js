@@ -36,11 +36,13 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   item.operable = holdsControls || control || (active && kids.length < 2);
 
   const onlyText = kids.length === 1 && kids[0].role === "text";
+  // A closed menu that opens at a click shows only its title.
+  const holder = HOLDERS.has(role) && !(role === "menu" && active);
   const isLeaf = control
     ? !kids.some(isControl)
     : !kids.length ||
-      (onlyText && !label && !HOLDERS.has(role) && tag !== "svg") ||
-      (active && !holdsControls && !HOLDERS.has(role) && kids.every((kid) => !kid.kids) && namesIn(kids).length < 2);
+      (onlyText && !label && !holder && tag !== "svg") ||
+      (active && !holdsControls && !holder && kids.every((kid) => !kid.kids) && namesIn(kids).length < 2);
   if (!isLeaf) {
     item.kids = kids;
     item.name = label;
@@ -48,6 +50,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
     return true;
   }
   if (!kids.length && !active && !label && !title && !(handled & ARRIVE) && !KEPT_EMPTY.has(role)) return false;
+  if (!kids.length && role === "generic" && !label && !title && drawsField(el)) return false;
 
   const text = onlyText ? kids[0].name : namesIn(kids).join(" ");
   if (role === "img" || role === "canvas" || role === "iframe") {
@@ -61,7 +64,8 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
     if (title) setAliases(item, [title]);
   } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & ARRIVE))) {
     item.name = text;
-    if (label || title || !onlyText) setAliases(item, [label, title, ...namesIn(kids, "img")]);
+    const command = role.startsWith("menuitem") && text.replace(SHORTCUT, "");
+    if (label || title || command || !onlyText) setAliases(item, [command, label, title, ...namesIn(kids, "img")]);
     else if (!active) item.aliases = kids[0].aliases;
   } else {
     // An icon: only a symbol shows, or nothing that can be read.
@@ -72,6 +76,28 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   }
   return true;
 }
+
+const SHORTCUT = /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?)+|([⌘⌃⌥⇧] ?)+)\S+$|\sF\d\d?$/;
+
+/** The drawn box of a hidden input that is already in the tree, at its label. */
+function drawsField(el) {
+  const input = el.querySelector(":scope > input");
+  return isRestyled(input) && !!standIn(input);
+}
+
+/** An element that only wraps one control is that control, and lends it its words. */
+function mergeWrapper(el, rect, { role, handled, cursor }, kids) {
+  const [kid] = kids;
+  if (role || kids.length !== 1 || !CONTROLS.has(kid.role) || kid.kids) return false;
+  if (cursor === "grab" || cursor === "move" || el.draggable || (handled && !kid.el.matches("button, a"))) return false;
+  const margins = ["left", "top", "right", "bottom"].map((side) => Math.abs(rect[side] - kid.rect[side]));
+  if (Math.max(...margins) > WRAPPER_MARGIN || styleOf(kid.el).pointerEvents === "none") return false;
+  const words = [el.getAttribute("aria-label"), el.getAttribute("title")];
+  kid.name ||= squeeze(words.find(Boolean));
+  setAliases(kid, [...words, ...kid.aliases.split(LIST)]);
+  return true;
+}
+const WRAPPER_MARGIN = 8;
 
 // These give context, so their text stays a child and is not taken for their name.
 const HOLDERS = words("dialog alertdialog form table grid row list listbox menu tablist radiogroup navigation main");

@@ -146,6 +146,7 @@ function visitBox(box, scope, block) {
   if (!hasArea(rect) && kids.length) rect = kids.reduce((all, kid) => union(all, kid.rect), kids[0].rect);
   if (!kids.length && !((hasArea(rect) || (KEPT_EMPTY.has(role) && tag[0] === "t")) && overlaps(rect, scope.reach)))
     return;
+  if (!scrollable && mergeWrapper(el, rect, box, kids)) return void block.kids.push(kids[0]);
   if (role === "iframe" && (rect.right - rect.left <= 2 || rect.bottom - rect.top <= 2)) return;
   // A wrapper that is all that its parent holds adds no context.
   if (

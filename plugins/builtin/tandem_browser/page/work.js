@@ -198,6 +198,17 @@ for (const [type, name] of [
   });
 }
 
+// The browser tells a page that a shared worker's script is being fetched, and never that it has arrived.
+let sharedWorkers = "";
+if (window.SharedWorker)
+  window.SharedWorker = new Proxy(SharedWorker, {
+    construct(type, args, target) {
+      const worker = Reflect.construct(type, args, target);
+      sharedWorkers += ` ${new URL(args[0], document.baseURI).href.split("#")[0]}`;
+      return worker;
+    },
+  });
+
 // React schedules its rendering as a message to itself.
 const twins = new WeakMap();
 window.MessageChannel = new Proxy(MessageChannel, {
