@@ -5,7 +5,9 @@ import json
 import os
 import re
 import shutil
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -55,17 +57,26 @@ def encode(data: Any, indent: int | None = None) -> bytes:
     return (json.dumps(data, ensure_ascii=False, indent=indent, default=str) + "\n").encode(errors="replace")
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Whole or not at all. A link stays a link, and an existing file keeps its permissions."""
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`: whole or not at all.
+
+    A link stays a link, and an existing file keeps its permissions.
+    """
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name[:40]}.{os.getpid()}.{threading.get_ident()}")
     try:
-        draft.write_bytes(data)
+        yield draft
         if path.exists():
             shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    with drafting(path) as draft:
+        draft.write_bytes(data)
 
 
 def write_json(path: Path, data: Any) -> None:

@@ -58,8 +58,9 @@ class Runner:
         self.session = TandemSession(self.pipeline)
         self.folder: RunFolder | None = None
         self._out = Path(out)
+        self.screen: Screen | None = None
         self.hidden: list[Bounds] = []
-        """Where the last observation showed a secret."""
+        """The last observation, and where it showed a secret."""
 
     def start(self, start: Start) -> None:
         for table, part in self.pipeline.parts.items():
@@ -77,6 +78,7 @@ class Runner:
             view: View
             view, self.hidden = self.context.secrets.mask_view(self.executor.observe())
         screen: Screen = self.pipeline.call("targets", view)
+        self.screen = screen
         return screen
 
     def run(

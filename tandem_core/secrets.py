@@ -38,13 +38,15 @@ class Secrets:
         self._names: list[str] = []
         self._pattern: re.Pattern[str] | None = None
         self._filled: set[str] = set()
+        self._clean: dict[str, Node] = {}
+        """The nodes of the last view that held no secret. Most of the next view is the same objects."""
 
     def add(self, name: str) -> str:
         """Take the environment variable `name` as a secret, and return its value."""
         if not os.environ.get(name):
             raise UsageError(f"The environment variable {name} is not set. Export it, then run again.")
         if self._values.get(name) != os.environ[name]:
-            self._values[name] = os.environ[name]
+            self._values[name], self._clean = os.environ[name], {}
             self._names = sorted(self._values, key=lambda key: -len(self._values[key]))
             groups = ("|".join(sorted(_spellings(self._values[key]), key=len, reverse=True)) for key in self._names)
             masked = "|".join(re.escape("{{" + key + "}}") for key in self._names)
@@ -78,8 +80,11 @@ class Secrets:
         """The view without secrets, and the places where a screenshot would show one."""
         if self._pattern is None:
             return view, []
-        nodes = tuple(self._mask_node(node) for node in view.nodes)
+        clean = self._clean
+        nodes = tuple(node if clean.get(node.id) is node else self._mask_node(node) for node in view.nodes)
         shown = [old.bounds for old, new in zip(view.nodes, nodes, strict=True) if old is not new]
+        self._clean = {old.id: old for old, new in zip(view.nodes, nodes, strict=True) if old is new}
+        nodes = nodes if shown else view.nodes
         tabs = tuple(evolve(tab, title=self.mask(tab.title), url=self.mask(tab.url)) for tab in view.tabs)
         return evolve(view, nodes=nodes, tabs=tabs, title=self.mask(view.title), url=self.mask(view.url)), shown
 
@@ -103,6 +108,7 @@ class Secrets:
             return evolve(action, env={key: substitute(value, values) for key, value in action.env.items()})
         if action.action_type == "type" and action.target and action.target.id:
             (self._filled.add if values else self._filled.discard)(action.target.id)
+            self._clean.pop(action.target.id, None)
         if not values or action.text is None:
             return action
         in_address = action.action_type == "open" and not action.text.startswith("{{")

@@ -56,3 +56,15 @@ def test_a_field_that_cut_the_secret_short_is_hidden(monkeypatch):
 def test_children_get_no_secrets(monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", "k")
     assert not {"PW", "ACME_API_KEY"} & keeper(monkeypatch, PW="x").clean_env().keys()
+
+
+def test_a_node_that_was_clean_is_masked_once_its_text_is_a_secret(monkeypatch):
+    monkeypatch.setenv("FIRST", "unrelated")
+    monkeypatch.setenv("SECOND", "hunter2-zebra")
+    secrets, view = Secrets(), View((Node("a1", "text", "hunter2-zebra", Bounds(0, 0, 9, 9)),))
+    secrets.add("FIRST")
+    assert secrets.mask_view(view)[0].nodes is view.nodes
+    secrets.add("SECOND")
+    for _ in range(2):
+        masked, hidden = secrets.mask_view(view)
+        assert (masked.nodes[0].name, hidden) == ("{{SECOND}}", [Bounds(0, 0, 9, 9)])

@@ -69,6 +69,12 @@ class Document:
     def is_partial(self) -> bool:
         return self._incomplete or bool(self.facts.get("truncated"))
 
+    @property
+    def focused(self) -> Document:
+        """The document that has the focus: this one, or one of its frames'."""
+        child = self.children.get(self.facts.get("focused", 0))
+        return child.focused if child else self
+
     def family(self) -> Iterator[Document]:
         yield self
         for child in self.children.values():

@@ -1,14 +1,14 @@
 """Saving what the browser downloads."""
 
 import itertools
-import os
 import re
-import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 from playwright.async_api import Download, Error
 
 from tandem_browser.errors import Failed, gist
+from tandem_core.files import drafting
 
 
 def plain_name(suggested: str) -> str:
@@ -30,18 +30,6 @@ def _claim(directory: Path, name: str) -> Path:
     raise AssertionError
 
 
-async def _copy(download: Download, path: Path) -> None:
-    """By way of a draft, so that a full disk leaves an earlier file as it was."""
-    draft = path.with_name(f".download.{os.getpid()}.{id(download)}")
-    try:
-        await download.save_as(draft)
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 async def save(download: Download, directory: Path, named: str | None) -> Path:
     """Only a path that the user named replaces a file, and only once the download is whole."""
     try:
@@ -53,7 +41,8 @@ async def save(download: Download, directory: Path, named: str | None) -> Path:
             folder = directory / Path(named or "").expanduser()
             folder.mkdir(parents=True, exist_ok=True)
             path = _claim(folder, plain_name(download.suggested_filename))
-        await (download.save_as(path) if path.is_char_device() else _copy(download, path.resolve()))
+        with nullcontext(path) if path.is_char_device() else drafting(path) as draft:
+            await download.save_as(draft)
     except (Error, OSError) as error:
         raise Failed(f"Cannot save {named or download.suggested_filename}: {gist(error)}.") from error
     return path

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Playwright, async_playwright
 
-from tandem_browser import address, downloads, files, keyboard, navigation, pointer
+from tandem_browser import address, downloads
 from tandem_browser.act import Act, call_it
+from tandem_browser.dispatch import carry_out
 from tandem_browser.errors import Failed, Interrupted, Refused, Rejected, Replaced, gist
 from tandem_browser.launch import Launcher
 from tandem_browser.loop import LoopThread
@@ -26,25 +27,6 @@ from tandem_core.task import Start
 
 T = TypeVar("T")
 
-_HANDLERS: dict[str, Callable[[Act], Awaitable[None]]] = {
-    "click": pointer.click,
-    "double_click": pointer.click,
-    "right_click": pointer.click,
-    "hover": pointer.hover,
-    "drag": pointer.drag,
-    "scroll": pointer.scroll,
-    "type": keyboard.type_text,
-    "select": keyboard.select,
-    "press": keyboard.press,
-    "upload": files.upload,
-    "download": files.download,
-    "open": navigation.open_address,
-    "back": navigation.traverse,
-    "forward": navigation.traverse,
-    "reload": navigation.reload,
-    "switch_tab": navigation.switch_tab,
-    "close_tab": navigation.close_tab,
-}
 _FRESH_SECONDS = 0.05  # The snapshot that ends an action serves an observation that follows this soon.
 _POLL_MS = 100  # Styles, values and other frames change without a mutation in the top document.
 _CLOSE_SECONDS = 5.0
@@ -197,11 +179,7 @@ class BrowserExecutor:
         if not window.dialog:  # A download may have to be confirmed first.
             self._download_to = action.paths[0] if action.action_type == "download" and action.paths else None
         try:
-            try:
-                await _carry_out(act)
-            except Interrupted:
-                if not act.sent:
-                    raise Rejected("A dialog opened before the action could be carried out.") from None
+            await carry_out(act)
             saved = await self._save_downloads(window)
             view = await (self._camera.look(window) if filming else window.look(act.fresh and not saved))
         except Refused as refusal:
@@ -257,24 +235,3 @@ class BrowserExecutor:
             return Receipt("delivered", files=await self._save_downloads(window))
         except Failed as failure:
             return Receipt("failed", str(failure))
-
-
-async def _carry_out(act: Act) -> None:
-    window = act.window
-    if window.dialog:
-        accepts = window.dialog.decide(act.action)
-        if accepts is None:
-            return
-        act.sent = True
-        await window.answer(accepts)
-    else:
-        try:
-            await _HANDLERS[act.action.action_type](act)
-        except (Replaced, Error) as error:
-            # A click may close its own tab, and typing may load another page.
-            if window.closed or not (isinstance(error, Replaced) or act.tab.page.is_closed()):
-                raise
-            if not act.sent:
-                raise Refused("is no longer on the page") from None
-    if not act.settled:
-        await act.settle()

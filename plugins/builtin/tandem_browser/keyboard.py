@@ -24,10 +24,7 @@ async def _reach(act: Act) -> Target:
 
 
 def _focused_document(act: Act) -> Document:
-    document = act.tab.top
-    while document.facts.get("focused") in document.children:
-        document = document.children[document.facts["focused"]]
-    act.involve(document)
+    act.involve(document := act.tab.top.focused)
     return document
 
 

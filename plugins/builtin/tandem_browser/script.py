@@ -13,6 +13,7 @@ STATES: tuple[State, ...] = get_args(State)
 _PARTS = (
     "dom",
     "work",
+    "causes",
     "roles",
     "scope",
     "text",

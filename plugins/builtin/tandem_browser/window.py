@@ -256,10 +256,7 @@ class Window:
             width, height = self.options.size  # A dialog came up before the page could be read.
             return View((), url=tab.page.url, width=width, height=height, tabs=self._list_tabs())
         tab.title, tab.reported = facts["title"], tab.commits
-        inner = top
-        while inner.facts.get("focused") in inner.children:
-            inner = inner.children[inner.facts["focused"]]
-        family = list(top.family())
+        inner, family = top.focused, list(top.family())
         return View(
             top.nodes,
             title=facts["title"],

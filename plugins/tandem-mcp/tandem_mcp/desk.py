@@ -17,6 +17,7 @@ from tandem_core.config import Settings
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.hookspecs import hookimpl
 from tandem_core.runner import Runner
+from tandem_core.screen import Screen
 from tandem_core.stages import Event
 from tandem_core.task import Start, Task
 from tandem_mcp.tools import Answer, Tool, cancelled
@@ -133,8 +134,10 @@ class Desk:
         self._started |= episode.status != "error" or episode.steps > 0
         lines = self._lines + [_output_line(name, value, episode.directory) for name, value in episode.outputs.items()]
         lines.append("Done." if episode.done else f"Not done ({episode.stop_reason}). {episode.message}")
+        # A run ends on an observation, which is still the screen unless a model has been waited for since.
+        seen = self._runner.screen if episode.status in ("done", "failed") and not episode.slow_calls else None
         try:
-            lines += ["", self._look(self._options.screen_chars)] if self._started else []
+            lines += ["", outline(seen or self._look(), self._options.screen_chars)] if self._started else []
         except BackendError as error:  # What the steps did must still be told.
             lines.append(str(error))
         return Answer("\n".join(lines), failed=not episode.done)
@@ -143,7 +146,7 @@ class Desk:
         if not self._started:
             self._runner.start(self._template.start)
             self._started = True
-        text = self._look(request.max_chars or self._options.screen_chars, request.about)
+        text = outline(self._look(), request.max_chars or self._options.screen_chars, request.about)
         if not request.screenshot:
             return Answer(text)
         with tempfile.TemporaryDirectory() as scratch, self._runner.pipeline.blaming("executor"):
@@ -152,9 +155,9 @@ class Desk:
                 return Answer(f"{text}\n\nThere is no picture of this screen.")
             return Answer(text, image=path.read_bytes(), image_type=mimetypes.guess_type(path)[0] or "image/png")
 
-    def _look(self, max_chars: int, about: str = "") -> str:
+    def _look(self) -> Screen:
         try:
-            return outline(self._runner.observe(), max_chars, about)
+            return self._runner.observe()
         except BackendError as error:
             # Otherwise one crash would leave the client with a dead server for the rest of its session.
             with suppress(TandemError):
