@@ -2,6 +2,8 @@
 
 import pytest
 
+from tandem_core.task import Start, Task
+
 FIELDS = """<table><tr><td>City:</td><td><input id=city></td></tr></table>
 <div>Street</div><input id=street placeholder="e.g. 5 High St"><br>
 <input type=checkbox id=news> Newsletter <input type=checkbox id=ads> Adverts"""
@@ -32,6 +34,10 @@ ADDRESSES = (
 )
 CHIP = """<label for=a>Country</label><div><span>Niger</span> <input id=a role=combobox></div>
 <p>City (pick one) <input role=combobox aria-label=City>"""
+PHONE = "<table><tr><th>Phone<td><select id=a><option>+1<option>+47</select><td><input id=b></table>"
+MENU = """<a href=#page>New page</a><div role=menu><button onclick="m.hidden=false">Create</button>
+<a id=m role=menuitem href=#menu hidden>New page</a></div>"""
+CLINGS = "<input aria-label=Name autocomplete=off><script>onbeforeunload = () => true</script>"
 TWO_FIELDS = [
     "<div><input id=a><span>City</span></div><div><input id=b><span>Zip</span></div>",
     "<div><b>City</b> <small>Where you live</small><br><input id=a></div><div><b>Zip</b><br><input id=b></div>",
@@ -87,6 +93,16 @@ PASSES = [
     ("<p style='width:9em;font:16px monospace'>Sent it over to <a href=#>Ada</a>", 'expect "to Ada"', "1", 1),
     ("<p>Thank you,<br>Ada</p><p>One</p><p>Two</p>", 'expect "Thank you, Ada"; expect "One\\nTwo"', "1", 1),
     (TOTALS, 'expect "Items 3"; expect "Total $142.50"', "1", 1),
+    (PHONE, 'type "555" into Phone; type "+47" into Phone', "[a.value, b.value]", ["+47", "555"]),
+    ("<input id=a placeholder='Search text'>", 'type "x" into the first Search text field', "a.value", "x"),
+    (
+        "<input type=checkbox id=a> <a href=#x>Goods</a> (8)",
+        "check Goods; click Goods",
+        "a.checked + location.hash",
+        "true#x",
+    ),
+    (MENU, "click Create; click New page", "location.hash", "#menu"),
+    (CLINGS, 'type "a" into Name; reload; accept the dialog; expect Name is empty', "1", 1),
     ("<p role=status>Booked</p>", 'expect "Booked"', "1", 1),
     (
         "<p>Items: 3 | Total: 1,042 | Tax: 1</p><p>Your code is A-7.</p>",
@@ -227,6 +243,11 @@ def test_a_run_that_ends_on_a_form_that_was_turned_back_is_not_done(on_page):
     html = "<form onsubmit='return false'><label>Email <input required></label><button>Send</button></form>"
     assert "the form was not sent" in on_page(html, "click Send")[0].message
     assert on_page(html, 'click Send; type "a" into Email; click Send')[0].done
+
+
+def test_a_run_that_a_page_will_not_let_leave_is_not_done(runner, serve):
+    episode = runner.run(Task('click Name; open "about:blank"', start=Start(serve(CLINGS))))
+    assert (episode.status, "has not been left" in episode.message) == ("failed", True)
 
 
 def test_text_at_the_caret_reaches_a_widget_that_listens_for_keys(on_page, runner):

@@ -190,6 +190,12 @@ def test_a_row_is_saved_by_the_variable_and_not_by_what_else_it_says(save, targe
     assert save(None, members(*TEAM[::-1]) + SHOWS, variables={"name": "Ann"}).done
 
 
+def test_a_row_that_the_model_chose_is_saved_by_a_column_that_names_rows(save):
+    assert save("Open the odd one", members(*TEAM) + SHOWS, [by_id("click <Bob>"), PROVEN]).done
+    assert steps()[0] == 'click "Open" in the row of "Bob Stone"'
+    assert "the model chose the row" in FLOW.read_text()
+
+
 def test_a_deletion_ends_on_what_is_gone(save):
     page = members(TEAM[1]) + "<script>act = (button) => button.closest('tr').remove()</script>"
     assert save("Remove {{name}}", page, [plan("click Open"), PROVEN], variables={"name": "Bob Stone"}).done

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from tandem_actions.layout import landmarks
+from tandem_actions import roles
+from tandem_actions.layout import content, enclosing, landmarks, rows_of, texts_of
 from tandem_actions.matching import BADGE, exact
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Node
@@ -12,6 +13,7 @@ from tandem_steps.render import quote
 from tandem_steps.targets import ROLES, parse_target
 
 MAX_ORDINAL = 200
+SAMPLED_ROWS = 200
 QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _FLEETING = re.compile(r"#?\d{1,3}\.?|.* ago|\d\d?:\d\d.*")
 """A row's number or age, which another row may have next time."""
@@ -45,11 +47,26 @@ def _descriptions(node: Node, screen: Screen, contexts: Sequence[tuple[str, bool
     names = [*labels, *(f"{label} {role}" for label in labels if role)] or [f"the {role}"]
     yield from _within(names, contexts)
     yield from names
+    yield from _within(names, ((text, True) for text in row_keys(node, screen)))
     yield from _within(names, sorted(landmarks(node, screen), key=lambda mark: bool(_FLEETING.fullmatch(mark[0]))))
     name = f"{labels[0]} {role}".strip() if labels else role
     namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
     if node in namesakes[:MAX_ORDINAL]:
         yield f"the {ordinal(namesakes.index(node) + 1)} {name}"
+
+
+def row_keys(node: Node, screen: Screen) -> list[str]:
+    """The row's texts in columns that repeat no value, words before numbers. A status may be unique only today."""
+    row, table = enclosing(node, screen, ("row",)), enclosing(node, screen, roles.TABLES)
+    rows = rows_of(table, screen)[:SAMPLED_ROWS] if row and table else []
+    cells = [cell for cell in screen.descendants(row) if cell.parent == row.id] if row and rows else []
+    keys = []
+    for place, cell in enumerate(cells):
+        column = [content(other[place], screen) for other in rows if len(other) == len(cells)]
+        if len(set(column)) == len(column):
+            keys += [cell.name] if cell.name else texts_of(cell, screen)[:1]
+    lasting = (text for text in keys if text != node.name and not _FLEETING.fullmatch(text))
+    return sorted(lasting, key=lambda text: not any(map(str.isalpha, text)))
 
 
 def _within(names: list[str], contexts: Iterable[tuple[str, bool]]) -> Iterator[str]:

@@ -6,7 +6,8 @@ from itertools import islice
 from attrs import evolve
 
 from tandem_actions import roles
-from tandem_actions.layout import context_of, following
+from tandem_actions.compiler import option_for
+from tandem_actions.layout import context_of, following, same_line
 from tandem_actions.matching import Matcher
 from tandem_actions.nearby import SHORTLIST, near_matches
 from tandem_actions.text import key, plain
@@ -43,6 +44,7 @@ class Focus:
             return _without_match(request, *near_matches(request.phrase, step.verb, nodes, matcher.scopes))
 
         node = _drop_down(found[0], screen) if step.verb == "select" and step.template is not None else found[0]
+        node = _field_after(node, step.text, screen) if step.verb == "type" and node.options else node
         (match,) = _placed([node], request)
         if problem := _pruned(match, request.attempt, situation.history) or _too_early(match, query, request):
             return Shortlist(problem=problem)
@@ -105,13 +107,22 @@ def _drop_down(node: Node, screen: Screen) -> Node:
     return after if roles.operable(after) and not roles.checkable(after) and after.role != "link" else node
 
 
+def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
+    """One caption may serve a drop-down and a field, as for a phone's country and number. Free text is the field's."""
+    after = next((n for n in islice(following(drop_down, screen), OPENER_REACH) if roles.operable(n) or n.name), None)
+    if after is None or after.name or "editable" not in after.states or option_for(text, drop_down.options):
+        return drop_down
+    return after if same_line(after.bounds, drop_down.bounds) and "editable" not in drop_down.states else drop_down
+
+
 def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node]:
     """Each preference narrows the namesakes, unless none of them meets it."""
     screen, previous = situation.screen, situation.previous
 
     def just_opened(node: Node) -> bool:
         popups = (outer for outer in screen.ancestors(node) if outer.role in roles.POPUPS)
-        return previous is not None and any(not previous.get(popup.id) for popup in popups)
+        new = (node, *popups) if node.role in roles.MENU_ITEMS else popups  # Its menu may be the button that opens it.
+        return previous is not None and any(not previous.get(popup.id) for popup in new)
 
     def in_menu_bar(node: Node) -> bool:
         parent = screen.get(node.parent)

@@ -13,6 +13,7 @@ from tandem_core.stages import Situation, VerifyRequest
 from tandem_core.task import Check, Requirement
 
 OUTPUT_TAIL = 400
+HELD_BY_PAGE = "the page asks whether to leave it, and has not been left. Add the step: accept the dialog"
 
 _RULES = expectations.RULES | {
     "type": readback.typed,
@@ -48,6 +49,8 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
         return Verdict("pending" if step.verb == "wait" and situation.patient else "achieved")
     if step.verb == "run":
         return _ran(step, receipt)
+    if _asks_to_stay(situation.screen):
+        return Verdict("unconfirmed", HELD_BY_PAGE)
     if step.verb in _SHOWN_BY_RECEIPT:
         return Verdict("achieved", receipt.stdout or receipt.message)
     if changed:
@@ -62,6 +65,11 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
     if step.verb == "hover" or (step.verb == "scroll" and before and before.view.nodes != view.nodes):
         return Verdict("achieved")
     return Verdict("unconfirmed", "delivered, but nothing visibly changed")
+
+
+def _asks_to_stay(screen: Screen) -> bool:
+    """The browser's own dialog stands last in the tree."""
+    return any("beforeunload" in node.aliases for node in screen.nodes[-5:])
 
 
 def _ran(step: Step, receipt: Receipt) -> Verdict:
@@ -118,6 +126,8 @@ def _final(situation: Situation) -> Verdict:
     proven = last and last.verdict and last.verdict.outcome == "achieved" and (last.step.observes or last.step.closing)
     if complaint := _form_complaint(situation):
         return Verdict("failed", f'the form was not sent: "{complaint}"', requirement_checks=checks)
+    if _asks_to_stay(situation.screen):
+        return Verdict("failed", HELD_BY_PAGE, requirement_checks=checks)
     if not all(check.met for check in checks):
         return Verdict("unconfirmed", "a requirement needs a model's verdict", requirement_checks=checks)
     if situation.plan and not proven:

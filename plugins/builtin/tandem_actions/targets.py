@@ -48,6 +48,9 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
         if node.role == "heading" and not node.name:
             inner = (n for n in nodes[index + 1 : index + NEIGHBOURS] if n.parent == node.id)
             named[index] = evolve(node, name=" ".join(n.name for n in inner if n.role in ("text", "link")))
+        elif node.role in TOGGLES and not node.name and (link := _link_after(nodes, index)):
+            # Only an alias, so that a click on those words still follows the link.
+            named[index] = evolve(node, aliases=(link.name, *node.aliases))
         elif (node.role in _LABELLED or "file" in node.states) and not _is_named_toggle(node):
             label = _adjacent_label(nodes, index)
             if label is None and not node.name and node.role in FIELDS and searches:
@@ -56,6 +59,15 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
                 label = _label_by_position(node, nodes[max(index - SEARCHED_NODES, 0) : index + SEARCHED_NODES])
             named[index] = _labelled(node, label, _box_title(nodes, index))
     return tuple(named)
+
+
+def _link_after(nodes: Sequence[Node], index: int) -> Node | None:
+    """As in a shop's filters: a checkbox that starts its line, a link and a count."""
+    toggle, (link,) = nodes[index], nodes[index + 1 : index + 2] or (None,)
+    if not (link and link.role == "link" and link.name and same_line(link.bounds, toggle.bounds)):
+        return None
+    before = nodes[index - 1]
+    return None if index and _is_label(before) and same_line(before.bounds, toggle.bounds) else link
 
 
 def _is_named_toggle(node: Node) -> bool:

@@ -162,6 +162,9 @@ def _plain(words: str) -> Iterator[Query]:
 def _with_role(words: str, ordinal: int | None) -> Iterator[Query]:
     if after := _ROLE_AFTER.fullmatch(words):
         yield Query(after[1].strip(), ROLES.get(after[2].lower()), ordinal)
+        label, _, last = words.rpartition(" ")
+        if after[1] and " " in after[2] and last.lower() in ROLES:  # In `Search text field` the label may end in text.
+            yield Query(label, ROLES[last.lower()], ordinal)
     if before := _ROLE_BEFORE.fullmatch(words):
         role, label = ROLES.get(before[1].lower()), before[2].strip()
         # "row 3" counts rows, while "the row of 3" looks for one that says 3.
