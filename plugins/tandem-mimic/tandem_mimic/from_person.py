@@ -7,16 +7,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from attrs import evolve
 
 from tandem_browser.executor import BrowserExecutor
 from tandem_core.config import Settings
-from tandem_core.convert import structure
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import file_ref
 from tandem_core.options import RecordOptions
@@ -24,11 +21,14 @@ from tandem_core.plan import PLACEHOLDER
 from tandem_core.runner import Runner
 from tandem_core.task import Start
 from tandem_mimic.from_results import SENSITIVE
-from tandem_mimic.gestures import Gesture, Report, Sight
+from tandem_mimic.gestures import TRACED, Gesture, Report, Sight
+from tandem_mimic.listener import Listener
 from tandem_mimic.trace import Trace, TraceFile
+from tandem_mimic.transcript import Transcript
+from tandem_steps.lexer import HEADER
+from tandem_steps.start import start_line
 
 LOOK_SECONDS = 0.1
-_TEXTS = {"scroll": ("up", "down", "left", "right"), "press_key": ("Enter", "Escape"), "answer": ("OK", "Cancel")}
 
 
 def visible(settings: Settings) -> Settings:
@@ -47,6 +47,11 @@ class Demonstration:
         self._pictures = runner.context.settings.options("record", RecordOptions).screenshots == "always"
         self._reports: SimpleQueue[Gesture] = SimpleQueue()
         self._sight: Sight | None = None
+        self._sights: dict[str, Sight] = {}
+        """The last of each tab."""
+        self._titles: dict[str, str] = {}
+        self._heard = 0
+        self._transcript = Transcript()
         self._open: Gesture | None = None
         self._private: set[str | None] = set()
         self.secrets: dict[str, str] = {}
@@ -57,21 +62,30 @@ class Demonstration:
         """Until the window is closed or the command is interrupted. `given` names secrets in the environment."""
         self.secrets = {self._runner.context.secrets.add(name): name for name in given}
         self._trace.goal = self._runner.context.secrets.mask(self._trace.goal)
-        source = files("tandem_mimic").joinpath("watch.js").read_text(encoding="utf-8")
-        self._browser.add_script(source, "__tandemMimic", self._reported)
+        listener = Listener(self._reported)
+        self._browser.with_window(listener.prepare)
         self._runner.start(Start(url))
         with tempfile.TemporaryDirectory() as scratch:
             self._look(Path(scratch))
+            self._browser.with_window(listener.listen)
             self._say("Recording. Do the task in the browser, then close its window or press Ctrl-C here.")
-            with suppress(KeyboardInterrupt, BackendError):  # The browser is gone once its window is closed.
+            failure = None
+            try:
                 while self._look(Path(scratch)):
                     self._take(LOOK_SECONDS)
+            except KeyboardInterrupt:
+                pass
+            except BackendError as error:
+                failure = None if listener.closed else " ".join(str(error).split())
             self._take(0)
             self._finish()
+        if failure:
+            self._add(f"# Not recorded: anything after this. {failure}")
 
     def save(self, path: Path, url: str) -> str:
         """Write the steps file, and return the command that replays it."""
-        lines = [f"# {' '.join(self._trace.hide(self._trace.goal).split())}", *self.steps]
+        start = start_line(Start(self._runner.context.secrets.mask(url)))
+        lines = [HEADER, start, f"# {' '.join(self._trace.hide(self._trace.goal).split())}", "", *self.steps]
         text = "".join(f"{line}\n" for line in lines)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -79,28 +93,34 @@ class Demonstration:
         except OSError as error:
             raise UsageError(f"Cannot write {path}: {error.strerror}. The steps are printed above.") from error
         flags = [word for name in dict.fromkeys(PLACEHOLDER.findall(text)) for word in ("--secret", name)]
-        return shlex.join(["tandem", "run", "--file", str(path), "--url", url, *flags])
+        return shlex.join(["tandem", "run", "--file", str(path), *flags])
 
-    def _reported(self, data: Any) -> None:
+    def _reported(self, report: Report, tab: str) -> None:
         """On the browser's thread. The screen last read is the one that the person acted on."""
-        with suppress(UsageError):  # Any page can call the binding, with anything.
-            report = structure(data, Report, "report")
-            if self._sight and report.text in _TEXTS.get(report.kind, (report.text,)):
-                self._reports.put(Gesture(report, self._browser.node_id(report.ref or ""), self._sight, time.time()))
+        if sight := self._sights.get(tab, self._sight):
+            self._heard += report.kind != "hover"
+            node_id = self._browser.node_id(report.ref or "")
+            self._reports.put(Gesture(report, node_id, sight, time.time(), tab, self._titles))
 
     def _look(self, scratch: Path) -> bool:
         screen, last = self._runner.observe(), self._sight
         if last and screen.view.url in ("", "about:blank") and len(screen.view.tabs) < 2:
             return False
         unchanged = last and screen.nodes == last.screen.nodes
-        self._sight = Sight(screen, last.picture if last and unchanged else None)
+        self._see(Sight(screen, last.picture if last and unchanged else None))
+        heard = self._heard
         self._take(0)  # Which fields are private must be known before their picture is taken.
         if self._pictures and not unchanged:
             hide = [*self._runner.hidden, *(node.bounds for node in screen.nodes if node.id in self._private)]
             path = self._browser.screenshot(scratch / secrets.token_hex(4), hide)
             # A picture that was taken while the person acted may show what the screen that was read does not.
-            self._sight = Sight(screen, file_ref(path) if path and self._reports.empty() else None)
+            self._see(Sight(screen, file_ref(path) if path and self._heard == heard else None))
         return True
+
+    def _see(self, sight: Sight) -> None:
+        self._sight = sight
+        self._sights |= {tab.id: sight for tab in sight.screen.view.tabs if tab.active}
+        self._titles = self._titles | {tab.id: tab.title for tab in sight.screen.view.tabs if tab.title}
 
     def _take(self, seconds: float) -> None:
         with suppress(Empty):
@@ -110,31 +130,43 @@ class Demonstration:
 
     def _note(self, gesture: Gesture) -> None:
         report = gesture.report
-        if report.ref and not gesture.before.screen.get(gesture.node_id):  # It appeared after the screen was read.
+        if report.kind in ("hover", "scripted"):
+            return self._transcript.notice(gesture)
+        if report.ref and not gesture.node and report.kind not in ("drag", "upload"):  # It is newer than that screen.
             with suppress(BackendError):
                 now, node_id = Sight(self._runner.observe()), self._browser.node_id(report.ref)
                 gesture = evolve(gesture, node_id=node_id, before=now) if now.screen.get(node_id) else gesture
-        if report.private or (report.kind == "type_text" and gesture.target and SENSITIVE.search(gesture.target.name)):
+        if report.kind == "type_text" and (
+            report.private or (gesture.target and SENSITIVE.search(gesture.target.name))
+        ):
             self._private.add(gesture.node_id)
         if self._open and (joined := self._open.continued(gesture)):
             self._open = joined
         else:
             self._finish()
             self._open = gesture
+        return None
 
     def _finish(self) -> None:
         gesture, self._open = self._open, None
         if gesture is None:
             return
         text = gesture.report.text
-        if gesture.report.kind == "type_text" and gesture.node_id in self._private and text:
+        if text and (
+            gesture.report.private or (gesture.report.kind == "type_text" and gesture.node_id in self._private)
+        ):
             self._trace.private.append(text)
             text = "{{" + self.secrets.setdefault(text, f"SECRET_{len(self.secrets) + 1}") + "}}"
         text = self._runner.context.secrets.mask(text)
-        gesture = evolve(gesture, report=evolve(gesture.report, text=text), before=self._kept(gesture.before))
-        if gesture.report.kind != "answer":
-            self._out.append([self._trace.record(gesture.scene, gesture.action, gesture.mapping, gesture.time)])
-        self.steps.append(self._trace.hide(gesture.step(set(self.secrets.values()))))
+        gesture = evolve(gesture, report=evolve(gesture.report, text=text))
+        if gesture.report.kind in TRACED:
+            kept = evolve(gesture, before=self._kept(gesture.before))
+            self._out.append([self._trace.record(kept.scene, kept.action, kept.mapping, kept.time)])
+        for line in self._transcript.lines(gesture, set(self.secrets.values())):
+            self._add(line)
+
+    def _add(self, line: str) -> None:
+        self.steps.append(self._trace.hide(line))
         self._say(self.steps[-1])
 
     def _kept(self, sight: Sight) -> Sight:

@@ -1,30 +1,43 @@
-"""What a person did in a page, as a trace's action and as a step."""
+"""What a person did at the browser, and how it stands in a trace."""
 
 from typing import Any, Literal
 
 from attrs import evolve, frozen
 
 from tandem_actions import roles
-from tandem_actions.describe import describe
-from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import FileRef, Node
 from tandem_core.screen import Screen
 from tandem_mimic.mapping import Mapping, locate
 from tandem_mimic.trace import Scene
-from tandem_steps.render import render
 
 MAX_CANDIDATES = 200
+MAX_TIMES = 100
+InPage = Literal[
+    "click", "double_click", "right_click", "hover", "drag", "scroll", "type_text", "select", "upload", "press_key",
+    "other",  # What no step can do.
+    "scripted",  # The page itself is about to go back or to close.
+]  # fmt: skip
+AroundPage = Literal["open", "back", "forward", "reload", "popup", "close_tab", "prompt", "answer", "leave"]
+TRACED = {kind: kind for kind in ("type_text", "select", "press_key", "scroll")} | dict.fromkeys(
+    ("click", "double_click", "right_click", "upload"), "click"
+)
+"""The kinds that a trace has an action for."""
 
 
 @frozen
 class Report:
-    """One message from `watch.js`."""
+    """One message from `watch.js` or from the browser."""
 
-    kind: Literal["click", "type_text", "select", "press_key", "scroll", "answer"]
+    kind: Literal[InPage, AroundPage]
     ref: str | None = None
     x: int | None = None
     y: int | None = None
     text: str = ""
+    items: tuple[str, ...] = ()
+    """The options that are chosen, the files, or the keys held during a click."""
+    dx: int = 0
+    dy: int = 0
+    times: int = 1
     private: bool = False
 
 
@@ -42,13 +55,18 @@ class Gesture:
     node_id: str | None
     before: Sight
     time: float
+    tab: str
+    titles: dict[str, str]
+    """Of all tabs at the time, by id."""
+
+    @property
+    def node(self) -> Node | None:
+        return self.before.screen.get(self.node_id)
 
     @property
     def target(self) -> Node | None:
         """The element that took it or, as for an icon in a button, the nearest one around that it can be for."""
-        screen = self.before.screen
-        node = screen.get(self.node_id)
-        around = (node, *screen.ancestors(node)) if node else ()
+        around = (self.node, *self.before.screen.ancestors(self.node)) if self.node else ()
         if self.report.kind == "scroll":
             return next((node for node in around if "scrollable" in node.states), None)
         return next(filter(roles.operable, around), None)
@@ -56,12 +74,30 @@ class Gesture:
     def continued(self, later: "Gesture") -> "Gesture | None":
         """The two as one, where they are: a click into a field and each key typed there, or turns of the wheel."""
         first, second = self.report, later.report
-        if first.kind == second.kind == "scroll":
-            return self if (first.text, self.target) == (second.text, later.target) else None
         same = self.node_id is not None and self.node_id == later.node_id
-        if same and second.kind in ("type_text", "select") and first.kind in ("click", second.kind):
-            return evolve(self, report=evolve(second, x=first.x, y=first.y))
-        return None
+        match first.kind, second.kind:
+            case _ if self.tab != later.tab:
+                return None
+            case "scroll", "scroll" if (first.text, self.target) == (second.text, later.target):
+                return evolve(self, report=evolve(first, dy=first.dy + second.dy))
+            case "press_key", "press_key" if first.text == second.text and first.times < MAX_TIMES:
+                return evolve(self, report=evolve(first, times=first.times + 1))
+            case "select", "click" if same:
+                return self
+            # What was dragged may be gone by the drop, and a button stands in for a hidden file field.
+            case "click", "drag" | "upload":
+                pass
+            case "click", "double_click" if same:
+                pass
+            case "click" | "double_click" | "right_click", "type_text" | "select" if same:
+                pass
+            case "type_text" | "select", _ if same and first.kind == second.kind:
+                pass
+            case "other", "other" if first.text == second.text:
+                pass
+            case _:
+                return None
+        return evolve(self, report=evolve(second, x=first.x, y=first.y))
 
     @property
     def scene(self) -> Scene:
@@ -90,21 +126,6 @@ class Gesture:
     def action(self) -> dict[str, Any]:
         key = {"scroll": "direction", "press_key": "key"}.get(self.report.kind, "text")
         point = self.point and {"x": self.point[0], "y": self.point[1]}
-        return {"type": self.report.kind, "point": point, key: self.report.text}
-
-    def step(self, placeholders: set[str]) -> str:
-        """A line for the steps file: a comment, if it cannot be replayed. Only `placeholders` may stand in it."""
-        kind, text, target = self.report.kind, self.report.text, self.target
-        if kind == "answer":
-            return f"click {text}"
-        if kind == "press_key":
-            return render(Step("press", "", arguments=(text,)))
-        verb = kind.removesuffix("_text")
-        if verb == "click" and target and target.role in ("checkbox", "radio", "switch"):
-            verb = "uncheck" if "checked" in target.states and target.role != "radio" else "check"
-        words = describe(target, self.before.screen, verb) if target else None
-        if not words and verb != "scroll":
-            return f"# Not replayed: a {verb} on something that steps cannot name."
-        if not placeholders.issuperset(PLACEHOLDER.findall(text)):
-            return "# Not replayed: text with double braces, which steps would read as a variable."
-        return render(Step(verb, "", template=text), words)
+        text = ", ".join(self.report.items) if self.report.kind == "select" else self.report.text
+        kind = TRACED[self.report.kind]
+        return {"type": kind, "point": point, key: None if kind == "click" else text}
