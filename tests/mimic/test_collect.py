@@ -26,9 +26,8 @@ def test_results_become_traces_without_secrets(mimic, jsonl, serve, tmp_path, mo
         ("type_text", "Key", "matched_candidate"),
         ("click", "Sign in", "matched_candidate"),
         ("press_key", None, "no_target"),
-        ("click", None, "outside_observed_bounds"),
+        ("click", "Far away", "matched_candidate"),
     ]
-    assert records[5]["mapping"]["distancePx"] > 2000
     assert [action.get("text") for action in records[3]["previousActions"]] == ["ada", "•••", "{{KEY}}"]
     assert (records[3]["currentSubgoal"], records[3]["verification"]["status"]) == ("click log in", "passed")
     seen = records[0]["observation"]

@@ -57,6 +57,15 @@ def test_weights_learn_a_habit_and_load_once_they_pass_the_gates(mimic, habit):
     assert top1() < 0.2 < 0.9 < top1("--set", "ranker.weights=weights.json")
 
 
+def test_a_gate_with_nothing_to_measure_does_not_count_as_passed(mimic, habit):
+    mimic("train", habit("train.jsonl", ["Share", "Print", "Rename"]))
+    test = habit("test.jsonl", ["Export", "Copy"])
+    done = mimic("gates", "weights.json", test)
+    assert (done.exit_code, "not measured  stable_candidates" in done.stdout) == (0, True)
+    strict = mimic("gates", "weights.json", test, "--strict", "--json")
+    assert (strict.exit_code, json.loads(strict.stdout)["failed"]) == (1, ["stable_candidates", "abstains"])
+
+
 def test_training_is_repeatable(mimic, habit, tmp_path):
     for name in ("one.json", "two.json"):
         mimic("train", habit("train.jsonl", ["Share"]), "--out", name)
@@ -67,7 +76,7 @@ def failed_gates(mimic, rows):
     done = mimic("gates", "weights.json", rows, "--json")
     assert done.exit_code == 1
     assert "failed these promotion gates" in mimic("eval", rows, "--set", "ranker.weights=weights.json").stderr
-    return {gate["name"] for gate in json.loads(done.stdout)["gates"] if not gate["passed"]}
+    return {gate["name"] for gate in json.loads(done.stdout)["gates"] if gate["passed"] is False}
 
 
 def test_too_few_rows_and_a_test_set_that_was_trained_on_fail(mimic, habit):

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from attrs import evolve
+from attrs import asdict, evolve
 
 from tandem_core.cli.common import printable, settings_options
 from tandem_core.config import Settings
-from tandem_core.convert import unstructure
 from tandem_core.errors import UsageError
 from tandem_core.files import encode, write_json
 
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from tandem_mimic.trace import TraceFile
 
 FILE = click.Path(path_type=Path, dir_okay=False)
+_GATE_WORDS = {True: "pass", False: "FAIL", None: "not measured"}
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 
 
@@ -198,25 +198,30 @@ def train(rows: tuple[Path, ...], out: Path, from_scratch: bool, settings: Setti
 @command.command()
 @click.argument("weights", type=FILE)
 @click.argument("rows", nargs=-1, required=True, type=FILE)
+@click.option("--strict", is_flag=True, help="Fail a gate that the rows hold nothing to measure by.")
 @settings_options
 @json_option
-def gates(weights: Path, rows: tuple[Path, ...], settings: Settings, as_json: bool) -> None:
+def gates(weights: Path, rows: tuple[Path, ...], strict: bool, settings: Settings, as_json: bool) -> None:
     """Check WEIGHTS against the promotion gates on held-out ROWS, and write the verdict into the file.
 
     Exit codes: 0 passed, 1 failed.
     """
     from tandem_local.weights import read_weights
-    from tandem_mimic.gates import check, stamped
+    from tandem_mimic.gates import check, stamped, verdict
     from tandem_mimic.rows import read_rows
 
     stored = read_weights(weights)
     results = check(stored, weights, read_rows(rows), _learned(settings))
-    _save(weights, stamped(stored, results))
-    passed = all(gate.passed for gate in results)
+    _save(weights, stamped(stored, results, strict))
+    outcome = verdict(results, strict)
+    passed = not outcome["failed"]
     if as_json:
-        click.echo(encode({"format_version": 1, "passed": passed, "gates": unstructure(results)}, indent=2), nl=False)
+        report = {"format_version": 1, "passed": passed, **outcome, "gates": [asdict(gate) for gate in results]}
+        click.echo(encode(report, indent=2), nl=False)
     else:
         for gate in results:
-            click.echo(printable(f"{'pass' if gate.passed else 'FAIL'}  {gate.name:<18} {gate.detail}"))
+            click.echo(printable(f"{_GATE_WORDS[gate.passed]:<13} {gate.name:<18} {gate.detail}"))
+        if passed and outcome["unmeasured"]:
+            click.echo(f"No gate failed, but nothing is known of {' and '.join(outcome['unmeasured'])}.")
         click.echo(f"Use them with --set ranker.weights={weights}" if passed else "These weights will not be loaded.")
     click.get_current_context().exit(int(not passed))

@@ -2,8 +2,7 @@
 
 import hashlib
 import os
-import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -55,10 +54,23 @@ def _answer(record: Record, where: str) -> str | None:
     return str(named.pop())
 
 
+def _digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode(errors="replace")).digest()
+
+
 def _bounded(choices: list[Choice], answer: str | None, limit: int, seed: str) -> tuple[Choice, ...]:
-    """The answer and a random sample of the others, in their order, so that its place gives nothing away."""
-    others = [choice.id for choice in choices if choice.id != answer]
-    kept = {answer, *random.Random(seed).sample(others, min(len(others), limit - (answer is not None)))}
+    """The answer and a sample of the others, in their order, so that its place gives nothing away.
+
+    The sample goes by labels, not by ids or places, so a step that is recorded twice keeps the same candidates.
+    """
+    namesakes: Counter[str] = Counter()
+
+    def draw(choice: Choice) -> bytes:
+        namesakes[choice.label] += 1
+        return _digest(f"{seed}\0{choice.label}\0{namesakes[choice.label]}")
+
+    others = sorted((choice for choice in choices if choice.id != answer), key=draw)
+    kept = {answer, *(choice.id for choice in others[: limit - (answer is not None)])}
     return tuple(choice for choice in choices if choice.id in kept)
 
 
@@ -87,7 +99,7 @@ def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | N
             picture = record["observation"].get("screenshotPath")
             row = Row(
                 record["taskGoal"][:MAX_GOAL],
-                _bounded(choices, answer, limit, " ".join(key)),
+                _bounded(choices, answer, limit, f"{record['taskGoal']} {len(history)}"),
                 record["chosenAction"]["type"],
                 answer,
                 _group(record),
@@ -101,10 +113,7 @@ def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | N
 
 def split(rows: Sequence[Row], share: float, key: Callable[[Row], str]) -> tuple[list[Row], list[Row]]:
     """Rows to train on and rows to hold out. A name's side follows from its hash, so more data does not move it."""
-    draws = {
-        name: int.from_bytes(hashlib.sha256(name.encode(errors="replace")).digest()[:4]) / 2**32
-        for name in map(key, rows)
-    }
+    draws = {name: int.from_bytes(_digest(name)[:4]) / 2**32 for name in map(key, rows)}
     names = sorted(draws, key=draws.__getitem__)
     count = max(sum(draw < share for draw in draws.values()), share > 0)
     held = set(names[: min(count, len(names) - 1)])

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tandem_actions.candidates import OPTION
 from tandem_core.errors import UsageError
 from tandem_core.files import read_lines
 from tandem_core.plan import PLACEHOLDER, substitute
@@ -55,7 +56,7 @@ def _records(folder: Path, trace_folder: Path, collector: str) -> Iterator[Recor
     size = next(((event["width"], event["height"]) for event in events if event["kind"] == "start"), (0, 0))
     sent = zip((e for e in events if e["kind"] == "action"), read_lines(folder / "traj.jsonl"), strict=False)
     done = [
-        (event, row["action"], _scene(screens[row["observation"]["digest"]], event["screenshot"], folder))
+        (event, row["action"], _scene(screens[row["observation"]["digest"]], event, folder))
         for event, row in sent
         if row["receipt"]["status"] == "delivered" and row["action"].get("action_type") in ACTIONS
     ]
@@ -85,12 +86,19 @@ def _records(folder: Path, trace_folder: Path, collector: str) -> Iterator[Recor
         )
 
 
-def _scene(screen: dict[str, Any], picture: dict[str, str] | None, folder: Path) -> Scene:
+def _scene(screen: dict[str, Any], event: dict[str, Any], folder: Path) -> Scene:
     nodes = [
         Node(id, role, name, Bounds(x, y, width, height), states=tuple(states))
-        for id, role, name, x, y, width, height, states in screen["targets"]
+        for id, role, name, x, y, width, height, states in (*screen["targets"], *screen.get("offscreen", ()))
         if "blocked" not in states
     ]
+    # A record lists only so many controls, and a step may also be aimed at plain text.
+    ids = {node.id for node in nodes}
+    nodes.sort(key=lambda node: node.bounds.y if "offscreen" in node.states else 0)
+    for chosen in (chosen for chosen in event["chosen"] if chosen["node"] not in ids and OPTION not in chosen["node"]):
+        node = Node(chosen["node"], chosen["role"], chosen["name"], Bounds(**chosen["bounds"]))
+        nodes.insert(sum(other.bounds.y <= node.bounds.y for other in nodes), node)
+    picture = event["screenshot"]
     path = (folder / picture["path"]).resolve() if picture else None
     inside = picture and path and path.is_relative_to(folder.resolve())
     return Scene(

@@ -70,7 +70,8 @@ def quality(rows: Sequence[Row]) -> Quality:
 @frozen
 class Gate:
     name: str
-    passed: bool
+    passed: bool | None
+    """None if the rows hold nothing to measure it by."""
     detail: str
 
 
@@ -78,7 +79,7 @@ def _measure(rank: Rank, rows: Sequence[Row]) -> dict[str, Any]:
     """The report without its timings; how often a step is acted on without its target; top-1 from the goal alone."""
     steps = [row for row in rows if row.subgoal and row.answer is not None]
     absent = [evolve(r, answer=None, candidates=tuple(c for c in r.candidates if c.id != r.answer)) for r in steps]
-    blind = evaluate(rank, absent)["acted_without_target_rate"] if absent else 0.0
+    blind = evaluate(rank, absent)["acted_without_target_rate"] if absent else None
     by_goal = evaluate(rank, [evolve(row, subgoal="") for row in rows])["top1"]
     return evaluate(rank, rows) | {"latency_ms": None, "blind": blind, "by_goal": by_goal or 0.0}
 
@@ -103,10 +104,10 @@ def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: L
         ),
         Gate(
             "stable_candidates",
-            stable >= MIN_STABLE * repeats,
+            stable >= MIN_STABLE * repeats if repeats else None,
             f"{stable} of {repeats} repeated steps had the same candidates; needs {MIN_STABLE:.0%}"
             if repeats
-            else "not measured: no step was recorded twice",
+            else "no step was recorded twice; record some tasks again to measure it",
         ),
         Gate(
             "low_unmapped_rate",
@@ -127,9 +128,16 @@ def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: L
         ),
         Gate(
             "unsafe_measured",
-            unsafe <= max(MAX_UNSAFE, old["unsafe_or_invalid_rate"]) and new["blind"] <= old["blind"] + NOISE,
-            f"{unsafe:.1%} unsafe or invalid, at most {MAX_UNSAFE:.0%}; acts on {new['blind']:.1%} of steps without "
-            f"their target, the shipped weights on {old['blind']:.1%}",
+            unsafe <= max(MAX_UNSAFE, old["unsafe_or_invalid_rate"]),
+            f"{unsafe:.1%} unsafe or invalid; at most {MAX_UNSAFE:.0%}, "
+            f"or the shipped weights' {old['unsafe_or_invalid_rate']:.1%}",
+        ),
+        Gate("abstains", None, "no held-out row has a subgoal to ask for without its target")
+        if new["blind"] is None
+        else Gate(
+            "abstains",
+            new["blind"] <= old["blind"] + NOISE,
+            f"acts on {new['blind']:.1%} of steps without their target, the shipped weights on {old['blind']:.1%}",
         ),
         Gate(
             "ranks_only",
@@ -139,7 +147,15 @@ def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: L
     ]
 
 
-def stamped(stored: Mapping[str, Any], gates: Sequence[Gate]) -> dict[str, Any]:
-    failed = [gate.name for gate in gates if not gate.passed]
-    report = {"digest": weights.digest(stored), "failed": failed, "details": {gate.name: gate.detail for gate in gates}}
-    return {**stored, "gates": report}
+def verdict(gates: Sequence[Gate], strict: bool) -> dict[str, list[str]]:
+    """The names of the gates that keep the weights from loading, and of those that were not measured."""
+    unmeasured = [gate.name for gate in gates if gate.passed is None]
+    return {
+        "failed": [gate.name for gate in gates if gate.passed is False] + unmeasured * strict,
+        "unmeasured": unmeasured,
+    }
+
+
+def stamped(stored: Mapping[str, Any], gates: Sequence[Gate], strict: bool) -> dict[str, Any]:
+    details = {gate.name: gate.detail for gate in gates}
+    return {**stored, "gates": {"digest": weights.digest(stored), **verdict(gates, strict), "details": details}}
