@@ -81,6 +81,7 @@ def load(
         _read(Path(config)) if config else {},
     ):
         _merge(tables, layer)
+    keys = _key_variables(tables)
     if executor and not any(plugin.startswith("executor=") for plugin in plugins):
         _merge(tables, {"executor": {"use": executor}})
     for (group, slot), name in zip(PROFILES.items(), (slow_model, fast_model), strict=True):
@@ -99,7 +100,15 @@ def load(
     _check_untrusted(nearby, untrusted, settings)
     for name, kind in OWN.items():
         settings.options(name, kind)
+    # The key of a profile that is not selected must be kept from child processes too.
+    if keys := keys | _key_variables(tables):
+        own = settings.options("session", SessionOptions).key_variables
+        settings.tables.setdefault("session", {})["key_variables"] = sorted({*own, *keys})
     return settings
+
+
+def _key_variables(tables: Tables) -> set[str]:
+    return {str(name) for table in tables.values() if (name := table.get("api_key_env"))}
 
 
 def _read(path: Path) -> Tables:

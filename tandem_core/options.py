@@ -30,6 +30,8 @@ class SessionOptions:
     allow_cli: bool = field(default=True, metadata=HARMLESS)
     route_policy: Literal["auto", "gui", "cli"] = "auto"
     cli_timeout_seconds: float = field(default=90.0, validator=[gt(0), le(MAX_CLI_SECONDS)])
+    key_variables: tuple[str, ...] = ()
+    """Environment variables that hold keys. Whatever any table or profile names as `api_key_env` is added."""
 
 
 @frozen

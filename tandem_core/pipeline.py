@@ -54,6 +54,8 @@ class Pipeline:
         self.context = context or Context()
         self.context.settings = settings
         self.context.session = settings.options("session", SessionOptions)
+        for name in self.context.session.key_variables:
+            self.context.secrets.api_key(name)
         self.parts: dict[str, Any] = {}
         self.selection: dict[str, dict[str, Any]] = {}
         self.seconds: Counter[str] = Counter()

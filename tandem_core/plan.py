@@ -28,6 +28,8 @@ class Query:
     """Where to look: a row, a section, a dialog, or just some text that stands with the target."""
     ref: str | None = None
     """A node's id, written `@id`."""
+    whole: bool = False
+    """Of a context: its label may not be part of a longer name."""
 
     def map(self, change: Callable[[str], str]) -> "Query":
         return evolve(self, label=change(self.label), scope=self.scope and self.scope.map(change))

@@ -129,3 +129,10 @@ def test_on_a_full_disk_json_still_says_what_was_done(tmp_path, room):
     assert (result.returncode, episode["exit_code"], episode["status"]) == (3, 3, "error")
     assert "Cannot write" in episode["message"]
     assert len((tmp_path / "count").read_text().split()) - episode["steps"] in (0, 1)
+
+
+def test_the_key_of_a_profile_that_is_not_selected_reaches_no_command(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "hunter2-zebra")
+    (tmp_path / "c.toml").write_text('[slow_models.other]\nuse = "openai"\napi_key_env = "MY_TOKEN"\n')
+    result = cli("run", 'run "echo ${MY_TOKEN:-unset}" as seen', "--config", "c.toml", *NO_SCREEN)
+    assert result.stdout == "seen: unset\n"

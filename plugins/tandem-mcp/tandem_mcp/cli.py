@@ -64,7 +64,7 @@ def command(
 
             from tandem_mcp.server import build_server, serve
 
-            server = build_server(tools + plugin_tools(settings))
+            server = build_server(tools + plugin_tools(settings, secrets))
 
         def listen() -> None:
             try:

@@ -48,11 +48,14 @@ class Tool:
 
 
 @hookspec
-def tandem_mcp_tools(settings: Settings) -> Iterable[Tool]:  # type: ignore[empty-body]
-    """Name the tools that this plugin adds to `tandem mcp`."""
+def tandem_mcp_tools(settings: Settings, secrets: tuple[str, ...]) -> Iterable[Tool]:  # type: ignore[empty-body]
+    """Name the tools that this plugin adds to `tandem mcp`.
+
+    `secrets` are the variables named by `--secret`, which a tool must keep from its child processes and its answers.
+    """
 
 
-def plugin_tools(settings: Settings) -> list[Tool]:
+def plugin_tools(settings: Settings, secrets: tuple[str, ...]) -> list[Tool]:
     tools: list[Tool] = []
     for entry in sorted(entry_points(group="tandem.mcp")):
         manager = pluggy.PluginManager("tandem_mcp")
@@ -60,7 +63,8 @@ def plugin_tools(settings: Settings) -> list[Tool]:
         try:
             manager.register(entry.load())
             manager.check_pending()
-            tools += [tool for offer in manager.hook.tandem_mcp_tools(settings=settings) for tool in offer]
+            offers = manager.hook.tandem_mcp_tools(settings=settings, secrets=secrets)
+            tools += [tool for offer in offers for tool in offer]
         except TandemError:
             raise
         except Exception as error:
