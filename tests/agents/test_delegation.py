@@ -116,6 +116,17 @@ def test_a_worker_gets_only_its_own_key_and_no_record_holds_it(office, monkeypat
     assert not any(b"-12345" in path.read_bytes() for path in records)
 
 
+def test_a_check_gets_no_key_whatever_its_name(office, monkeypatch):
+    for name in ("WORKER_TOKEN", "MODEL_TOKEN", "PROVIDER_TOKEN"):
+        monkeypatch.setenv(name, f"sk-{name}")
+    (office.path / "config.toml").write_text('model_provider = "p"\n[model_providers.p]\nenv_key = "PROVIDER_TOKEN"')
+    office.set("worker.codex", home=str(office.path))
+    office.set("worker.command", api_key_env="WORKER_TOKEN")
+    office.set("model", use="openai", api_key_env="MODEL_TOKEN")
+    checks = [{"command": "echo [$WORKER_TOKEN$MODEL_TOKEN$PROVIDER_TOKEN]"}]
+    assert office("check", directory=str(office.folder("a")), checks=checks)["checks"][0]["output"] == "[]"
+
+
 def test_a_worker_cannot_hand_work_on(office):
     result = office.delegate("DO: " + " ".join(office.argv("consult", "Why")))
     assert "cannot hand work on" in result["tail"]

@@ -46,6 +46,10 @@ class App:
     def do(self, action_type, target=None, **fields):
         return self.executor.execute(GuiAction(action_type, target, **fields))
 
+    def front(self):
+        """The front window's title, found without an observation."""
+        return self.executor._parts[0].screen.active().title
+
     def state(self):
         path = self.folder / "state.json"
         return json.loads(path.read_text()) if path.exists() else {}

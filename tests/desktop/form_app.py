@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import signal
 import sys
 import threading
 import time
@@ -10,7 +11,7 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gdk, Gtk  # noqa: E402
+from gi.repository import Gdk, GLib, Gtk  # noqa: E402
 
 state = {}
 window = Gtk.Window(title="Form")
@@ -70,6 +71,19 @@ def choose(action):
     return path
 
 
+def export():
+    path = Path(choose(Gtk.FileChooserAction.SAVE))
+    GLib.timeout_add(600, lambda: path.write_text("exported") and None)
+
+
+def pad():
+    """Another window, with an editor that has the focus."""
+    other, editor = Gtk.Window(title="Pad"), Gtk.TextView()
+    editor.get_buffer().connect("changed", lambda buffer: note("Pad", buffer.props.text))
+    other.add(editor)
+    other.show_all()
+
+
 def ask():
     dialog = Gtk.MessageDialog(transient_for=window, modal=True, buttons=Gtk.ButtonsType.YES_NO, text="Really?")
     note("answer", dialog.run() == Gtk.ResponseType.YES)
@@ -110,13 +124,17 @@ bar = Gtk.Box(spacing=4)
 page.add(bar)
 button("Count", lambda: note("count", state.get("count", 0) + 1), bar)
 button("Attach", lambda: note("attached", choose(Gtk.FileChooserAction.OPEN)), bar)
-button("Export", lambda: Path(choose(Gtk.FileChooserAction.SAVE)).write_text("exported"), bar)
+button("Export", export, bar)
+button("New pad", pad, bar)
 button("Ask", ask, bar)
 button("Cover", cover, bar)
 button("Save slowly", save_slowly, bar)
 button("Crash", lambda: ctypes.string_at(0), bar)
 button("Hang", lambda: time.sleep(600), bar)
 switch = button("Start", lambda: switch.set_label("Stop"), bar)
+
+popover = Gtk.Popover(relative_to=button("More", lambda: popover.show_all(), bar), position=Gtk.PositionType.BOTTOM)
+button("Erase", lambda: (note("erased", True), popover.hide()), popover).set_size_request(900, 90)
 
 source = button("Parcel", lambda: None, bar)
 source.drag_source_set(Gdk.ModifierType.BUTTON1_MASK, [], Gdk.DragAction.COPY)
@@ -142,5 +160,6 @@ for index, title in enumerate(("Who", "Where")):
 table.connect("row-activated", lambda _, path, __: note("opened", people[path][0]))
 scrolled(table)
 
+GLib.unix_signal_add(GLib.PRIORITY_DEFAULT, signal.SIGUSR1, pad)
 window.show_all()
 Gtk.main()

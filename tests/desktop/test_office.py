@@ -98,12 +98,15 @@ def test_cells_hold_what_was_typed_wherever_they_are(launch, tmp_path):
     assert [(node.value, node.aliases) for node in app.nodes("E1")] == [("42", ("=D1*6",))]
     app.run('type "8" into D1; expect E1 has "48"; type "{{two}}" into D2; type "" into B2', variables={"two": "a\nb"})
     app.run('click D2; press Delete; expect D2 is empty; press ctrl+z; expect D2 has "a"')
+    app.run('type "gone" into C2; type "C2:E2" into Name Box; press Enter; type "" into C2; expect D2 has "a"')
+    app.run('expect no "nowhere"')
     app.assert_reuse_is_faithful()
     app.run('click B2; click View; click Freeze Rows and Columns; type "top" into F1; type "far" into AZ900')
     assert len(app.nodes("A1")) == 1
     app.assert_reuse_is_faithful()
 
     assert app.run("click Long; read A199980 as deep") == {"deep": "deep"}
+    assert app.attempt('expect no "nowhere"').status == "failed", "most of this sheet is out of view"
     app.run('type "deeper" into C199990; press ctrl+s')
     assert len(app.nodes(role="cell")) < 2000
     app.executor.execute(WaitAction(0.01, "A99999999"))

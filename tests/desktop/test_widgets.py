@@ -1,9 +1,15 @@
 """Each action on real GTK widgets, judged by what the app itself recorded."""
 
+import hashlib
+import signal
+
 from attrs import evolve
 from PIL import Image
 
-from tandem_core.protocol import Anchor
+from tandem_core.protocol import Anchor, WaitAction
+from tandem_desktop.keys import keysym
+from tandem_desktop.processes import wait_for
+from tandem_desktop.xtest import Input
 
 
 def test_fields_take_their_labels_from_relations_and_are_filled(launch):
@@ -81,11 +87,51 @@ def test_drag_hover_and_a_plain_point(launch):
 def test_file_choosers(launch, tmp_path):
     (tmp_path / "my file 文.txt").write_text("x")
     (tmp_path / "out.txt.old").write_text("keep")
+    (tmp_path / "again.txt").write_text("stale")
     app = launch()
     app.run('upload "my file 文.txt" to Attach; download Export to "out.txt"')
     assert app.state() == {"attached": str(tmp_path / "my file 文.txt")}
     assert [(tmp_path / name).read_text() for name in ("out.txt", "out.txt.old")] == ["exported", "keep"]
     assert [path.name for path in tmp_path.glob("runs/*/episodes/*/deliverables/*")] == ["out.txt"]
+    (written,) = app.do("download", app.anchor("Export"), paths=("again.txt",)).files
+    assert written.sha256 == hashlib.sha256(b"exported").hexdigest()
+
+
+def test_a_path_is_typed_only_into_a_file_chooser(launch):
+    app = launch()
+    assert app.do("download", app.anchor("New pad"), paths=("ls\n",)).status == "rejected"
+    assert app.do("download", app.anchor("New pad"), paths=("out.txt",)).status == "failed"
+    assert app.state() == {}
+
+
+def test_keys_go_only_to_the_window_that_they_were_meant_for(survivors, launch):
+    app = launch()
+    app.executor.observe()
+    (form,) = (process for process in survivors() if "form_app.py" in process.cmdline()[-1])
+    form.send_signal(signal.SIGUSR1)
+    assert wait_for(lambda: app.executor.execute(WaitAction(0.1)) and app.front() == "Pad", 30)
+    for late in (app.do("type", text="x"), app.do("press", keys=("x",)), app.do("click", Anchor(5, 5))):
+        assert (late.status, '"Pad" has come to the front' in late.message) == ("rejected", True)
+    app.run("close tab")
+    app.do("press", app.anchor("New pad"), keys=("Shift",))
+    assert app.do("type", text="\n" + "\t" * 200 + "x").status == "failed"
+    assert "x" not in app.state().get("Pad", "")
+
+
+def test_an_open_popover_blocks_the_window_under_it(launch):
+    app = launch()
+    app.run("click More")
+    assert app.do("click", app.anchor("Option 0")).status == "rejected"
+    assert app.state() == {}
+    app.run("click Erase; click Option 0")
+    assert app.state() == {"erased": True, "option": 0}
+
+
+def test_an_action_that_has_begun_is_not_offered_for_another_try(launch, monkeypatch):
+    monkeypatch.setattr(Input, "_lend", lambda _, symbols: ord("b") in symbols and keysym("no such key"))
+    app = launch()
+    app.run("click Name")
+    assert (app.do("type", text="a\nb").status, app.state()) == ("failed", {"Name": "a"})
 
 
 def test_a_modal_dialog_blocks_what_is_behind_it(launch):
@@ -121,12 +167,13 @@ def test_nothing_is_done_for_a_changed_or_covered_target_or_for_bad_input(launch
     assert app.state() == {}
 
 
-def test_a_screenshot_hides_what_it_is_told_to_even_after_another_window_opens(launch, tmp_path):
+def test_a_screenshot_hides_what_it_is_told_to_and_secrets_in_the_background(launch, tmp_path, monkeypatch):
+    monkeypatch.setenv("PW", "correct-horse")
     app = launch()
-    box = app.nodes("Name", "textbox")[0].bounds
-    first = app.executor.screenshot(tmp_path / "first", [box])
-    app.run("open galculator")
-    for path in (first, app.executor.screenshot(tmp_path / "second", [])):
+    city, name = (app.nodes(label, "textbox")[0].bounds for label in ("City", "Name"))
+    first = app.executor.screenshot(tmp_path / "first", [city])
+    app.run('type "{{PW}}" into Name; open galculator', secrets=("PW",))
+    for path, box in ((first, city), (app.executor.screenshot(tmp_path / "second", []), name)):
         with Image.open(path) as picture:
             assert picture.size == (1920, 1080)
             assert picture.convert("RGB").getpixel(box.centre) == (0, 0, 0)

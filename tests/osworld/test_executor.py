@@ -1,14 +1,16 @@
 import json
 import socket
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from PIL import Image
 
 from tandem_core import api
 from tandem_core.context import Context
-from tandem_core.protocol import Anchor, CliAction, GuiAction, View
+from tandem_core.protocol import Anchor, Bounds, CliAction, GuiAction, Node, View
 from tandem_osworld.executor import GuestExecutor
 from tandem_osworld.gestures import Unsupported, to_code
 from tandem_osworld.plugin import GuestOptions
@@ -109,3 +111,29 @@ def test_text_stays_text(text):
 def test_what_no_key_produces_is_refused(action):
     with pytest.raises(Unsupported):
         to_code(action, View())
+
+
+def test_typing_stays_in_its_field_and_selects_all_only_in_a_known_one():
+    field = Node("n", "textbox", "Name {secret}", Bounds(0, 0, 10, 10), states=("editable",))
+    view, anchor = View((field,)), Anchor(5, 5, "n", "textbox", "Name {{PW}}")
+    assert "'ctrl', 'a'" in to_code(GuiAction("type", anchor, text="x"), view)
+    assert to_code(GuiAction("type", Anchor(50, 50), text=""), view) == "pyautogui.click(50, 50)"
+    with pytest.raises(Unsupported, match="tab"):
+        to_code(GuiAction("type", anchor, text="a\tb"), view)
+
+
+def test_a_secret_in_a_background_window_is_painted_over(guest, tmp_path, monkeypatch):
+    def window(x, more, inside=""):
+        return f'<application><frame c:screencoord="({x}, 0)" c:size="(400, 400)" {more}>{inside}</frame></application>'
+
+    spaces = " ".join(f'xmlns:{n[0]}="https://accessibility.ubuntu.example.org/ns/{n}"' for n in ("state", "component"))
+    field = '<text c:screencoord="(500, 10)" c:size="(90, 20)">correct-horse</text>'
+    windows = window(0, 's:active="true"') + window(500, "", field)
+    guest.trees[:] = [f"<desktop-frame {spaces}>{windows}</desktop-frame>"]
+    monkeypatch.setenv("PW", "correct-horse")
+    context = Context()
+    context.secrets.add("PW")
+    with closing(GuestExecutor(GuestOptions(guest.url), context)) as executor:
+        executor.observe()
+        with Image.open(executor.screenshot(tmp_path / "shot", [])) as picture:
+            assert [picture.getpixel((x, 20)) for x in (20, 520)] == [(255, 255, 255), (0, 0, 0)]

@@ -48,6 +48,8 @@ def test_every_way_into_a_terminal_needs_approval(act):
     assert act("press", "l", focused="t", **desk) == "asks"
     assert act("press", "Enter", **desk) == "asks"
     assert act("click", on=act.node("menuitem", "Paste", id="p"), **desk) == "asks"
+    act.begin("Attach report.pdf")
+    assert act("upload", paths=["report.pdf"], on=act.node("menuitem", "Paste", id="p"), **desk) == "asks"
     assert act("type", "ls", url="", app="XTerm") == "asks"
     assert act("type", "ls", on=shell) == "asks"  # A terminal in a web page.
     assert act("click", on=shell, **desk) == "allowed"
@@ -68,6 +70,9 @@ def test_every_way_into_a_terminal_needs_approval(act):
         ("reboot", "asks"),
         ("galculator; reboot", "asks"),
         ("bash report.pdf", "asks"),
+        ("touch made /../report.pdf", "asks"),
+        ("file://{work}/report%2Epdf", "allowed"),
+        ("halt", "asks"),
         ("setup.sh", "asks"),
         ("~/Documents/cv.pdf", "asks"),
         ("file:///etc/passwd", "asks"),
@@ -76,7 +81,6 @@ def test_every_way_into_a_terminal_needs_approval(act):
 )
 def test_what_a_model_opens_on_a_desktop(act, text, outcome):
     (act.context.workspace.directory / "setup.sh").touch(0o755)
-    act.begin(
-        "Open the Galculator, read report.pdf and setup.sh, and say if I should reboot", Start(app="mousepad --new")
-    )
-    assert act("open", text, url="", app="mousepad") == outcome
+    asked = "Open the Galculator, open halt.txt, read report.pdf and setup.sh, and say if I should reboot"
+    act.begin(asked, Start(app="mousepad --new"))
+    assert act("open", text.format(work=act.context.workspace.directory), url="", app="mousepad") == outcome

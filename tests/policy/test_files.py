@@ -76,6 +76,9 @@ def test_a_link_or_a_file_dialog_opens_a_file_too(act, tmp_path):
     assert act("click", on=act.node("link", url=key.as_uri())) == "asks"
     assert act("click", on=act.node("link", url="javascript:void(0)")) == "allowed"
     assert act("type", f"{key}\n", url="", app="mousepad") == "asks"
+    assert act("type", "../home/.ssh/id", url="", app="mousepad") == "asks"
+    assert act("type", ".env", url="", app="mousepad") == "asks"
+    assert act("type", "notes", url="", app="mousepad") == "allowed"
     assert act("type", f"{tmp_path}/new.txt", url="", app="mousepad") == "allowed"
     assert act("type", "/" + "long " * 500, url="", app="mousepad") == "allowed"
 
@@ -104,6 +107,10 @@ def test_where_a_model_downloads_to(act, tmp_path, instruction, path, outcome):
 def test_a_private_desktops_home_does_not_stand_in_for_the_users(act, tmp_path):
     act.context.workspace.env["HOME"] = str(tmp_path / "private")
     assert [act("probe", "~/out.csv"), act("download", paths=["~/Documents/cv.pdf"])] == ["allowed", "asks"]
+    (tmp_path / "private").mkdir()
+    (tmp_path / "private/mine.txt").touch()
+    act.begin("Compare it with ~/mine.txt")
+    assert act("download", paths=["~/mine.txt"], url="", app="mousepad") == "asks"
 
 
 def test_a_probe_copies_only_plain_files_of_the_working_directory(act):

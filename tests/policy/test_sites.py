@@ -67,7 +67,11 @@ def test_a_secret_goes_into_no_address_and_into_a_shell_only_by_name(act):
 
 
 def test_a_secret_is_not_carried_off_on_the_clipboard(act):
-    assert act("press", "Control+c", nodes=[act.node(value="{{PW}}")]) == "refused"
+    shown = [act.node(value="{{PW}}")]
+    for keys in ("Control+c", "Shift+Control+c", "Shift+Meta+x", "Shift+Delete"):
+        assert act("press", keys, nodes=shown) == "refused"
+    assert act("press", "Delete", nodes=shown) == act("press", "c", nodes=shown) == "allowed"
+    assert act("click", on=act.node("menuitem", "Copy", id="c"), nodes=shown, url="", app="Vault") == "refused"
     assert act("press", "Control+c", nodes=[act.node(value="••••••", states=("password",))]) == "allowed"
 
 
@@ -131,6 +135,7 @@ def test_allowed_hosts_cover_the_start_links_frames_and_redirects(act):
     )
     assert act("click", on=act.node("text", parent="a"), nodes=[link]) == "refused"
     assert act("press", "Enter", nodes=[link], focused="a") == "refused"
+    assert act("type", "\n", nodes=[link], focused="a") == act("upload", on=link, by="user") == "refused"
     assert act("click", on=act.node(parent="f"), nodes=[frame]) == "refused"
     assert act("click", on=act.node("link", url="javascript:go()"), nodes=[frame]) == "allowed"
     assert act("hover", on=link) == act("scroll", "down", nodes=[frame]) == "allowed"

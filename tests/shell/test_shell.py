@@ -17,23 +17,38 @@ def test_a_receipt():
     assert receipt.stderr.endswith("错\n")
 
 
+def all_end(pids):
+    def alive():
+        return [p for p in psutil.process_iter(["status"]) if p.pid in pids and p.info["status"] != "zombie"]
+
+    deadline = time.monotonic() + 10
+    while alive() and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return not alive()
+
+
 def test_a_timeout_kills_the_whole_tree():
     script = "sleep 300 & echo $!; (setsid sleep 300 & echo $!); wait"
     receipt = run_process(["bash", "-c", script], timeout=1.5)
     assert receipt.status == "failed" and "timed out" in receipt.message
-    pids, deadline = [int(pid) for pid in receipt.stdout.split()], time.monotonic() + 10
+    pids = [int(pid) for pid in receipt.stdout.split()]
+    assert len(pids) == 2 and all_end(pids)
 
-    def alive():
-        return [p for p in psutil.process_iter(["status"]) if p.pid in pids and p.info["status"] != "zombie"]
 
-    while alive() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert len(pids) == 2 and not alive()
+@pytest.mark.parametrize("last", ["true", "kill -9 $PPID"])
+def test_what_a_step_leaves_in_the_background_ends_with_the_run(cli, tmp_path, last):
+    steps = f'run "sleep 30 & echo $! > pid"\nrun "kill -0 $(cat pid) && touch lived"\nrun "{last}"'
+    cli("run", steps, "--plugin", "executor=shell")
+    assert (tmp_path / "lived").exists() and all_end([int((tmp_path / "pid").read_text())])
+
+
+def test_a_cut_output_does_not_begin_with_half_a_secret():
+    assert run_shell("echo correct-horse battery", timeout=60, limit=14).stdout == " battery\n"
 
 
 def test_output_is_bounded_and_a_cut_output_proves_no_absence():
     receipt = run_process(["bash", "-c", "echo ERROR; yes | head -c 20000000; echo end"], timeout=60)
-    assert len(receipt.stdout) == 12_000 and receipt.stdout.endswith("end\n")
+    assert 11_990 < len(receipt.stdout) <= 12_000 and receipt.stdout.endswith("end\n")
     assert Check("", not_contains=("ERROR",)).problems(receipt)
 
 

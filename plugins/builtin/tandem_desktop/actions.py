@@ -1,27 +1,19 @@
-"""Each type of action but `open`, as pointer and keyboard input."""
+"""The actions that take no file or program, as pointer and keyboard input."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from tandem_core.protocol import Anchor, GuiAction, Node
-from tandem_desktop import atspi
+from tandem_core.protocol import GuiAction
 from tandem_desktop.atspi import get, put
-from tandem_desktop.element import holds
-from tandem_desktop.fields import focus, press, replace_text, undo_help
+from tandem_desktop.errors import Failed, Rejected
+from tandem_desktop.fields import focus, press, replace_text
+from tandem_desktop.geometry import holds
 from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import Failed, Rejected, aim, free_point, reach, scroll_bars
-from tandem_desktop.processes import wait_for
+from tandem_desktop.pointing import aim, anchor_of, free_point, reach, scroll_bars
 from tandem_desktop.seat import Seat
 from tandem_desktop.x11 import Window
 
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5
-LOOKUP_SECONDS = 1.0
-MAX_ENTERS = 6
-
-
-def _anchor(node: Node) -> Anchor:
-    return Anchor(*node.bounds.centre, node.id)
 
 
 def _click(seat: Seat, action: GuiAction) -> None:
@@ -76,7 +68,7 @@ def _select(seat: Seat, action: GuiAction) -> None:
         if seat.screen.popups():
             press(seat, "Escape")
         raise Failed(f'the list has {len(choices) or "no"} entries "{action.text}"')
-    seat.input.click(aim(seat, _anchor(choices[0])))
+    seat.input.click(aim(seat, anchor_of(choices[0])))
 
 
 def _scroll(seat: Seat, action: GuiAction) -> None:
@@ -86,7 +78,8 @@ def _scroll(seat: Seat, action: GuiAction) -> None:
         point = aim(seat, action.target)
     else:
         found = [(n, e) for n, e in seat.look().elements.values() if "blocked" not in n.states and e.shown]
-        panes = [e for n, e in found if "scrollable" in n.states] or [e for _, e in found]
+        if not (panes := [e for n, e in found if "scrollable" in n.states] or [e for _, e in found]):
+            raise Rejected("nothing here can be scrolled")
         point = free_point(seat, max(panes, key=lambda e: (e.in_popup, e.bounds.width * e.bounds.height)))
     if action.text not in ("top", "bottom"):
         return seat.input.wheel(point, _WHEEL[action.text], _NOTCHES)
@@ -103,7 +96,7 @@ def _history(seat: Seat, action: GuiAction) -> None:
     names = (action.action_type, f"go {action.action_type}")
     for node in seat.look().nodes:
         if node.role == "button" and node.name.lower() in names and not {"disabled", "blocked"} & set(node.states):
-            return seat.input.click(aim(seat, _anchor(node)))
+            return seat.input.click(aim(seat, anchor_of(node)))
     if action.action_type != "reload":
         raise Rejected(f"the window has no {action.action_type} button that can be pressed")
     return press(seat, "F5")
@@ -126,41 +119,12 @@ def _close(seat: Seat, action: GuiAction) -> None:
     seat.screen.ask_to_close(_window(seat, action))
 
 
-def choose_file(seat: Seat, anchor: Anchor | None, path: Path) -> None:
-    """Click what opens a file chooser, and enter the path in it."""
-    before = {window.id for window in seat.screen.windows()}
-    seat.input.click(aim(seat, anchor))
-
-    def opened() -> Window | None:
-        seat.settle()
-        active = seat.screen.active()
-        return active if active and active.id not in before else None
-
-    if not (chooser := wait_for(opened, seat.options.timeout_seconds / 4)):
-        raise Failed("no file chooser opened")
-    if any(top.role == "file-chooser" for top in seat.look().tops):
-        press(seat, "Control", "l")  # GTK shows the field for a path only on request.
-        seat.settle()
-    tree = seat.look()
-    if not tree.focused or "editable" not in tree.elements[tree.focused][0].states:
-        raise Failed(f'"{chooser.title}" has no field for a file\'s name')
-    node, field = tree.elements[tree.focused]
-    replace_text(seat, _anchor(node), str(path))
-
-    def closed() -> bool:
-        seat.settle()
-        return all(window.id != chooser.id for window in seat.screen.windows())
-
-    # GTK completes the name whenever it has read the folder, and drops an Enter that comes meanwhile. So the name
-    # is put right before each Enter, which is pressed again only while the same chooser stands idle in front.
-    for _ in range(MAX_ENTERS):
-        undo_help(seat, field, str(path))
-        if seat.access.call(field.ref, atspi.TEXT) == str(path):
-            press(seat, "Enter")
-        if wait_for(closed, LOOKUP_SECONDS) or not (front := seat.screen.active()) or front.id != chooser.id:
-            break
-    if not wait_for(closed, seat.options.timeout_seconds / 4):
-        raise Failed(f'"{chooser.title}" is still open: it did not accept {path}, or asks a question')
+def is_blind(action: GuiAction) -> bool:
+    """Whether it lands on whatever is in front, since it names no node or window that could be checked."""
+    anchors = [anchor for anchor in (action.target, action.destination) if anchor]
+    if anchors:
+        return any(anchor.id is None for anchor in anchors)
+    return not (action.action_type in ("switch_tab", "close_tab") and action.text)
 
 
 def presses_button(action: GuiAction) -> bool:

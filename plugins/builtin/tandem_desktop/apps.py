@@ -1,14 +1,9 @@
 """Launches apps, watches over them, and closes them without cutting a save short."""
 
-import os
-import re
-import shlex
-import shutil
 import time
-from pathlib import Path
 
 from tandem_core.context import Context
-from tandem_core.errors import BackendError, UsageError
+from tandem_core.errors import BackendError
 from tandem_desktop.display import Desktop
 from tandem_desktop.processes import Program, await_idle, wait_for, working
 from tandem_desktop.seat import PATIENCE, Seat
@@ -21,43 +16,6 @@ TREE_SECONDS = 1.0
 """How long an idle app's window may be without a tree before it is taken to have none."""
 HANDOVER_SECONDS = 2.0
 """How long after a command has ended its window may still come, from a process that it handed the work to."""
-
-
-def parse_command(command: str, context: Context) -> list[str]:
-    """Split a command line as a shell would, and check that its program exists."""
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise UsageError(f"Cannot read the command {command!r}: {error}.") from None
-    argv = [_expand(word, context) for word in words]
-    program = next((word for word in argv if not re.match(r"\w+=", word)), None)
-    if program is None:
-        raise UsageError("The app's command names no program.")
-    where = str(context.workspace.directory / program) if "/" in program else program
-    if not shutil.which(where, path=context.child_env().get("PATH")):
-        raise UsageError(f"There is no program {program!r}. Install it, or give its full path.")
-    return argv if program == argv[0] else ["env", *argv]
-
-
-def opening(text: str, context: Context) -> list[str]:
-    """The command for `open`: a file or folder in its usual app, or else a program and its arguments."""
-    path = resolve(text.removeprefix("file://"), context)
-    if not os.access(path, os.F_OK) or (not path.suffix and shutil.which(path)):
-        return parse_command(text, context)
-    if shutil.which("gio"):
-        return ["gio", "open", str(path)]
-    if shutil.which("xdg-open"):
-        return ["xdg-open", str(path)]
-    raise UsageError(f"Nothing here knows which app opens {text}. Name the app before it, or install xdg-utils.")
-
-
-def resolve(name: str, context: Context) -> Path:
-    return (context.workspace.directory / _expand(name, context)).absolute()
-
-
-def _expand(word: str, context: Context) -> str:
-    home = context.workspace.env.get("HOME") or str(Path.home())
-    return home + word[1:] if word == "~" or word.startswith("~/") else word
 
 
 class Apps:

@@ -1,38 +1,17 @@
-"""An accessible object as it was read, and the geometry that goes with it."""
+"""An accessible object as it was read."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 
 from attrs import define, field
 
 from tandem_core.protocol import Bounds, Node
 from tandem_desktop.atspi import method
 from tandem_desktop.bus import Method, Ref
+from tandem_desktop.geometry import overlap
 from tandem_desktop.x11 import Window
 
 NOWHERE = Bounds(0, 0, 0, 0)
 FAR = 10_000_000
-
-
-def overlap(a: Bounds, b: Bounds) -> Bounds | None:
-    if b.x <= a.x < a.x + a.width <= b.x + b.width and b.y <= a.y < a.y + a.height <= b.y + b.height:
-        return a  # The usual case, without a new object.
-    x, y = max(a.x, b.x), max(a.y, b.y)
-    width, height = min(a.x + a.width, b.x + b.width) - x, min(a.y + a.height, b.y + b.height) - y
-    return Bounds(x, y, width, height) if width > 0 and height > 0 else None
-
-
-def touches(box: Bounds, areas: Sequence[Bounds]) -> bool:
-    left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
-    return any(a.y < bottom and top < a.y + a.height and a.x < right and left < a.x + a.width for a in areas)
-
-
-def holds(box: Bounds, point: tuple[int, int]) -> bool:
-    return 0 <= point[0] - box.x < box.width and 0 <= point[1] - box.y < box.height
-
-
-def union(boxes: Sequence[Bounds]) -> Bounds:
-    x, y = min(box.x for box in boxes), min(box.y for box in boxes)
-    return Bounds(x, y, max(box.x + box.width for box in boxes) - x, max(box.y + box.height for box in boxes) - y)
 
 
 def beyond(box: Bounds) -> Bounds:

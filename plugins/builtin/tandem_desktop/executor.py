@@ -9,19 +9,18 @@ from Xlib.error import ConnectionClosedError
 
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, TandemError, UsageError
-from tandem_core.files import file_ref
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
 from tandem_core.task import Start
-from tandem_desktop import search
-from tandem_desktop.actions import PERFORM, choose_file, presses_button
-from tandem_desktop.apps import Apps, opening, parse_command, resolve
+from tandem_desktop import chooser, search
+from tandem_desktop.actions import PERFORM, is_blind, presses_button
+from tandem_desktop.apps import Apps
 from tandem_desktop.display import Desktop, PrivateDesktop
+from tandem_desktop.errors import Failed, Rejected
+from tandem_desktop.opening import opening, parse_command, resolve
 from tandem_desktop.options import DesktopOptions
-from tandem_desktop.pointing import Failed, Rejected
-from tandem_desktop.processes import wait_for
-from tandem_desktop.reader import family
 from tandem_desktop.seat import Seat
 from tandem_desktop.view import Ids
+from tandem_desktop.x11 import Window
 
 
 class DesktopExecutor:
@@ -32,6 +31,9 @@ class DesktopExecutor:
         self._cleanup = contextlib.ExitStack()
         self._launched: tuple[list[str], Path] | None = None
         self._hidden: dict[int, Sequence[Bounds]] = {}
+        """Where each window showed a secret when it was last in the tree."""
+        self._observed: Window | None = None
+        """The front window of the observation that the next action is chosen on."""
 
     def start(self, start: Start) -> None:
         if start.url or start.tree:
@@ -49,9 +51,9 @@ class DesktopExecutor:
     def observe(self) -> View:
         with self._running() as (seat, apps):
             tree = seat.look()
-            active = seat.screen.active()
+            self._observed = active = seat.reader.front
             apps.check()
-            return View(
+            view = View(
                 nodes=tree.nodes,
                 title=active.title if active else "",
                 app=active.app if active else "",
@@ -59,22 +61,23 @@ class DesktopExecutor:
                 height=seat.screen.bounds.height,
                 focused=tree.focused,
                 tabs=tuple(
-                    Tab(f"w{w.id:x}", w.title, active=w == active)
+                    Tab(f"w{w.id:x}", w.title, active=active is not None and w.id == active.id)
                     for w in sorted(seat.screen.windows(), key=lambda w: w.id)
                 ),
                 busy=seat.busy,
                 truncated=seat.reader.truncated or tree.opaque,
             )
+        shown = self._context.secrets.mask_view(view)[1]
+        self._hidden |= dict.fromkeys((top.window.id for top in tree.tops), shown)
+        return view
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
         if not self._parts:
             return None
         with self._running() as (seat, _):
             picture = seat.screen.picture()
-            windows, active = seat.screen.windows(), seat.screen.active()
+            windows = seat.screen.windows()
         # A window in the background is not in the tree, yet it still shows the secret that was typed into it.
-        if active:
-            self._hidden |= dict.fromkeys((window.id for window in family(windows, active)), hide)
         for box in {*hide, *(box for window in windows for box in self._hidden.get(window.id, ()))}:
             ImageDraw.Draw(picture).rectangle((box.x, box.y, box.x + box.width, box.y + box.height), fill="black")
         path = stem.with_name(stem.name + ".webp")
@@ -90,12 +93,15 @@ class DesktopExecutor:
                 if not found and (seat.busy or seat.stirred(request.seconds)):
                     seat.settle(min(request.seconds, self._options.settle_seconds))
                 return Receipt("delivered")
+            seat.input.acted = False
             try:
                 files = self._perform(seat, apps, request)
             except (Rejected, UsageError, ValueError) as reason:
-                return Receipt("rejected", str(reason))
+                # A rejected action is tried again, which would repeat the part that has been done.
+                return Receipt("failed" if seat.input.acted else "rejected", str(reason))
             except Failed as reason:
                 return Receipt("failed", str(reason))
+            self._observed = None
             return Receipt("delivered", files=files)
 
     def forget(self) -> None:
@@ -122,8 +128,10 @@ class DesktopExecutor:
         if action.action_type == "open":
             apps.launch(opening(action.text or "", self._context), self._context)
             return ()
-        if not seat.screen.active():
+        if not (front := seat.screen.active()):
             raise Rejected("no window is open")
+        if self._observed and front.id != self._observed.id and is_blind(action):
+            raise Rejected(f'the window "{front.title}" has come to the front')
         if action.action_type in PERFORM:
             before = seat.look() if presses_button(action) else None
             PERFORM[action.action_type](seat, action)
@@ -133,16 +141,11 @@ class DesktopExecutor:
             return ()
         if len(action.paths) != 1:
             raise Rejected(f"on a desktop, {action.action_type} takes exactly one path")
-        path = resolve(action.paths[0], self._context)
-        if action.action_type == "upload" and not path.exists():
-            raise Rejected(f"there is no file {path}")
-        choose_file(seat, action.target, path)
-        if action.action_type == "upload":
-            return ()
-        if not wait_for(path.is_file, self._options.timeout_seconds):
-            raise Failed(f"the app did not write {path}")
-        seat.settle(self._options.timeout_seconds)
-        return (file_ref(path),)
+        path = resolve(action.paths[0], self._context.workspace)
+        if action.action_type == "download":
+            return (chooser.download(seat, action.target, path),)
+        chooser.upload(seat, action.target, path)
+        return ()
 
     def _connect(self) -> None:
         options, workspace, env = self._options, self._context.workspace, self._context.child_env()
@@ -162,7 +165,7 @@ class DesktopExecutor:
             self._parts, self._cleanup = (seat, Apps(desktop, seat)), cleanup.pop_all()
 
     def _tear_down(self) -> None:
-        self._parts, self._launched, self._hidden = None, None, {}
+        self._parts, self._launched, self._observed, self._hidden = None, None, None, {}
         self._ids.clear()
         self._cleanup.close()
 

@@ -3,9 +3,11 @@
 from tandem_core.protocol import Anchor
 from tandem_desktop import atspi
 from tandem_desktop.atspi import method
-from tandem_desktop.element import Element, holds
+from tandem_desktop.element import Element
+from tandem_desktop.errors import Failed, Rejected
+from tandem_desktop.geometry import holds
 from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import Failed, Rejected, aim, free_point, live_ref, reach
+from tandem_desktop.pointing import aim, free_point, live_ref, reach
 from tandem_desktop.seat import Seat
 from tandem_desktop.sheet import FORMULA_BAR, same_entry
 from tandem_desktop.walk import states_of
@@ -108,7 +110,8 @@ def undo_help(seat: Seat, element: Element, text: str) -> None:
 
 
 def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
-    if not _has_focus(seat, cell) or seat.look().focused != (cell.node and cell.node.id):
+    # The cursor may stand in a selected range, all of which Delete would clear. A click selects the cell alone.
+    if not text or not _has_focus(seat, cell) or seat.look().focused != (cell.node and cell.node.id):
         seat.input.click(free_point(seat, cell))
     if not _has_focus(seat, cell):
         raise Failed(f"{cell.name} did not take the cursor, so nothing was typed. Is it part of a merged cell?")

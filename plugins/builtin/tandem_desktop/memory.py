@@ -6,7 +6,7 @@ from typing import Any
 from tandem_core.protocol import Bounds
 from tandem_desktop.atspi import Accessibility
 from tandem_desktop.bus import Call, Method, Ref
-from tandem_desktop.element import touches
+from tandem_desktop.geometry import touches
 
 Task = Generator[Sequence[Call], list[Any], None]
 """Yields the calls that it needs next, and is sent their replies."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from tandem_desktop.element import FAR, NOWHERE, Element
+from tandem_desktop.geometry import as_read
 from tandem_desktop.roles import aria_role
 
 MAX_TOOLTIP = 48
@@ -63,13 +64,7 @@ def content(element: Element) -> str:
 
 
 def reading_order(elements: Sequence[Element]) -> Sequence[Element]:
-    """Line by line, left to right. Toolkits list children in the order in which they were added, or its reverse."""
+    """Toolkits list children in the order in which they were added, or its reverse."""
     if len(elements) < 2 or any(element.bounds is NOWHERE or element.bounds.y == FAR for element in elements):
         return elements
-    lines: list[list[Element]] = []
-    for element in sorted(elements, key=lambda element: element.bounds.y):
-        if lines and element.bounds.y < min(other.bounds.centre[1] for other in lines[-1]):
-            lines[-1].append(element)
-        else:
-            lines.append([element])
-    return [element for line in lines for element in sorted(line, key=lambda element: element.bounds.x)]
+    return as_read(elements, lambda element: element.bounds)

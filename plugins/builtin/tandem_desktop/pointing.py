@@ -4,8 +4,11 @@ from tandem_core.protocol import Anchor, Bounds, Node
 from tandem_desktop import atspi
 from tandem_desktop.atspi import as_ref, method
 from tandem_desktop.bus import Ref
-from tandem_desktop.element import FAR, Element, holds
+from tandem_desktop.element import FAR, Element
+from tandem_desktop.errors import Rejected
+from tandem_desktop.geometry import holds
 from tandem_desktop.keys import KEYSYMS, chord_keysyms, text_keysyms
+from tandem_desktop.roles import is_still
 from tandem_desktop.seat import Seat
 from tandem_desktop.sheet import NAME_BOX, cell_at
 from tandem_desktop.xtest import Point
@@ -14,12 +17,8 @@ MAX_PAGES = 1000
 _SHARES = [(across, down) for down in (0.5, 0.15, 0.85) for across in (0.5, 0.15, 0.85)]
 
 
-class Rejected(Exception):
-    """Nothing was done."""
-
-
-class Failed(Exception):
-    """It went wrong, perhaps after having an effect."""
+def anchor_of(node: Node) -> Anchor:
+    return Anchor(*node.bounds.centre, node.id)
 
 
 def find(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
@@ -27,8 +26,7 @@ def find(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
     if not (found := seat.look().elements.get(anchor.id or "")):
         raise Rejected("the target is gone")
     node, element = found
-    renamed = anchor.name != node.name and "{{" not in anchor.name  # A secret in a name has been masked.
-    if anchor.role and (anchor.role != node.role or renamed):
+    if anchor.role and not is_still(anchor, node):
         raise Rejected(f'the target has changed: it is now {node.role} "{node.name}"')
     if "blocked" in node.states:
         raise Rejected("the target is behind a dialog or an open menu")
@@ -104,7 +102,7 @@ def free_point(seat: Seat, element: Element) -> Point:
     raise Rejected(f'the target is covered by the window "{cover.title}"')
 
 
-def dismiss_popups(seat: Seat, element: Element) -> bool:
+def _dismiss_popups(seat: Seat, element: Element) -> bool:
     """Close a list of suggestions, which would swallow a click outside it."""
     if element.in_popup or not seat.screen.popups() or element.inside("menu-bar") or not seat.screen.grabbed():
         return False
@@ -116,12 +114,16 @@ def dismiss_popups(seat: Seat, element: Element) -> bool:
 def reach(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
     """As `find`, with the element in view."""
     node, element = find(seat, anchor)
-    if dismiss_popups(seat, element):
-        node, element = find(seat, anchor)
-    if not element.shown:
-        _scroll_to(seat, element)
-        seat.settle()
-        node, element = find(seat, anchor)
+    acted = seat.input.acted
+    try:
+        if _dismiss_popups(seat, element):
+            node, element = find(seat, anchor)
+        if not element.shown:
+            _scroll_to(seat, element)
+            seat.settle()
+            node, element = find(seat, anchor)
+    finally:
+        seat.input.acted = acted  # These keys are harmless to press again.
     return node, element
 
 

@@ -7,7 +7,8 @@ from tandem_core.protocol import Bounds
 from tandem_desktop import atspi, roles
 from tandem_desktop.atspi import CHILDREN, NAME, ROLE, STATE, Accessibility, as_ref
 from tandem_desktop.bus import Ref
-from tandem_desktop.element import NOWHERE, Element, overlap, touches
+from tandem_desktop.element import NOWHERE, Element
+from tandem_desktop.geometry import overlap, touches
 from tandem_desktop.memory import Memory
 from tandem_desktop.options import DesktopOptions
 from tandem_desktop.sheet import Position, Sheet
@@ -17,7 +18,7 @@ from tandem_desktop.x11 import Window, XScreen
 _POPUP_MENU = roles.ROLE_NAMES.index("popup-menu")
 
 
-def family(windows: Sequence[Window], active: Window) -> list[Window]:
+def _family(windows: Sequence[Window], active: Window) -> list[Window]:
     """The active window with the one that it is a dialog of, and that one's other dialogs."""
     by_id = {window.id: window for window in windows}
 
@@ -38,6 +39,8 @@ class Reader:
         self.lists: dict[Ref, Ref] = {}
         self.long_lists: list[Element] = []
         self.truncated = False
+        self.front: Window | None = None
+        """The window that was active at the last look."""
         self._events: set[Ref] = set()
         self._menus: list[Ref] = []
         self._apps: dict[int, list[Ref]] = {}
@@ -59,10 +62,11 @@ class Reader:
         """One element for each window, from the bottom up, then the popups. The same list, if nothing has changed."""
         screen = self._screen
         screen.sync()
-        if not (active := screen.active()):
+        self.front = active = screen.active()
+        if not active:
             self.truncated = False
             return []
-        windows = family(screen.windows(), active)
+        windows = _family(screen.windows(), active)
         roots = self._roots(windows)
         self.listen()
         screen.sync()
@@ -109,7 +113,8 @@ class Reader:
         self._sheets = {owner: self._sheets.get(owner) or Sheet(self._access) for owner in owners}
         for owner, sheet in self._sheets.items():
             sheet.fill([pane for pane in walk.sheets if pane.window.id == owner], self.cells)
-        self.truncated, self.long_lists = walk.truncated, walk.long_lists
+        self.truncated = walk.truncated or not all(sheet.is_whole() for sheet in self._sheets.values())
+        self.long_lists = walk.long_lists
         return tops
 
     def _roots(self, windows: Sequence[Window]) -> list[tuple[Ref, Window]]:

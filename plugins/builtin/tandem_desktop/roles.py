@@ -1,8 +1,9 @@
 """AT-SPI's roles and states in the terms of Tandem's tree. Names are hyphenated, as in OSWorld's XML."""
 
+import re
 from collections.abc import Set
 
-from tandem_core.protocol import State
+from tandem_core.protocol import Anchor, Node, State
 
 # Both lists are in the order of AT-SPI's enums, so a number from the bus is an index.
 _ROLES = """
@@ -80,6 +81,12 @@ _BY_ARIA = {
 }
 ARIA_ROLES = {name: aria for aria, names in _BY_ARIA.items() for name in names.split()}
 
+# Most terminals tell the accessibility tree nothing, and are known only by their program's name.
+TERMINALS = re.compile(
+    r"term(\b|inal|inator|inology|ite)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端",
+    re.I,
+)
+
 _CHECKABLE = frozenset({"check-box", "check-menu-item", "radio-button", "radio-menu-item", "switch", "toggle-button"})
 _SAME: dict[str, State] = {
     "expanded": "expanded",
@@ -131,3 +138,8 @@ def node_states(role: str, states: Set[str]) -> tuple[State, ...]:
     if role == "scroll-pane":
         found.add("scrollable")
     return tuple(sorted(found))
+
+
+def is_still(anchor: Anchor, node: Node) -> bool:
+    """Whether a node has the role and the name that it was chosen by. A name with a secret in it has been masked."""
+    return anchor.role == node.role and (anchor.name == node.name or "{{" in anchor.name)

@@ -35,7 +35,7 @@ class Seat:
             self.screen.close()
             raise BackendError(f"Cannot reach the accessibility bus of display {env['DISPLAY']}: {error}") from None
         self.reader = Reader(self.access, self.screen, options)
-        self.input = Input(self.screen.display, self.drain)
+        self.input = Input(self.screen, self.drain)
         self._entered: dict[Hashable, tuple[str, str]] = {}
         self.busy = False
         self.services = self.access.services()

@@ -7,7 +7,8 @@ from typing import Any
 from tandem_core.protocol import Bounds
 from tandem_desktop.atspi import EXTENTS, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
 from tandem_desktop.bus import Method, Ref
-from tandem_desktop.element import Element, beyond, touches, union
+from tandem_desktop.element import Element, beyond
+from tandem_desktop.geometry import touches, union
 from tandem_desktop.walk import states_of
 
 Position = tuple[int, int]
@@ -90,6 +91,17 @@ class Sheet:
         for pane in panes:
             pane.role = pane.role if pane is table else ""
         self._consult_bars(table, cells)
+
+    def is_whole(self) -> bool:
+        """Whether all its data seems to be in view: from A1 on, with the last row and the last column empty."""
+        if not self._cells:
+            return False
+        rows, columns = ({*axis} for axis in zip(*self._cells, strict=True))
+        bottom, right = max(rows), max(columns)
+        # A gap is of hidden rows or columns, unless some are frozen and the rest are scrolled.
+        scrolled = len(self._panes) > 1 and (len(rows), len(columns)) != (bottom + 1, right + 1)
+        at_edge = any(cell.text for (row, column), cell in self._cells.items() if row == bottom or column == right)
+        return (0, 0) in self._cells and not (scrolled or at_edge)
 
     def _consult_bars(self, table: Element, cells: dict[Position, Element]) -> None:
         """Name Calc's Name Box and formula bar, and put the name of the cell with the cursor in `table.text`."""

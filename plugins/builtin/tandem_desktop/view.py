@@ -1,7 +1,6 @@
 """Turns the elements that were read into the protocol's tree."""
 
 import itertools
-import re
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
@@ -9,11 +8,15 @@ from attrs import evolve
 
 from tandem_core.protocol import Bounds, Node, State
 from tandem_desktop import naming, roles
-from tandem_desktop.element import FAR, NOWHERE, Element, union
+from tandem_desktop.element import FAR, NOWHERE, Element
+from tandem_desktop.geometry import union
 
-_TERMINALS = re.compile(r"term|rxvt|konsole|console|kitty|alacritty|tilix|ghostty|^st(-|$)", re.IGNORECASE)
 _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
+
+
+def _is_popover(part: Element) -> bool:
+    return part.role == "panel" and part.parent is not None and part.states >= {"modal", "showing"}
 
 
 class Ids:
@@ -46,6 +49,8 @@ class Tree:
         modal = [index for index, top in enumerate(windows) if top.window.modal or "modal" in top.states]
         self._behind = {top.window.id for top in windows[: max(modal, default=0)]}
         self._menu_open = any(part.in_popup and "menu" in part.role for part in self.parts)
+        # GTK 3 draws a popover inside its window.
+        self._popovers = {part.window.id: part for part in self.parts if _is_popover(part)}
         for top in tops:
             self._add(top, None)
         self.nodes = tuple(node for node, _ in self.elements.values())
@@ -54,9 +59,11 @@ class Tree:
         return next((part for part in self.parts if part.label == label), None)
 
     def _blocked(self, element: Element) -> bool:
-        """An open menu swallows any click outside it, except on the menu bar."""
+        """An open menu or popover swallows any click outside it. A menu leaves the menu bar free."""
         if element.in_popup:
             return False
+        if (popover := self._popovers.get(element.window.id)) and popover not in (element, *element.ancestors()):
+            return True
         by_menu = self._menu_open and element.role != "menu-bar" and not element.inside("menu-bar")
         return by_menu or element.window.id in self._behind
 
@@ -263,7 +270,7 @@ class Tree:
 
     def _add_treeless(self, top: Element) -> None:
         self.opaque = True
-        if _TERMINALS.search(top.window.app):
+        if roles.TERMINALS.search(top.window.app):
             self.focused = self._emit(top, None, "textbox", top.window.title, states=("editable", "terminal"))
         else:
             self._emit(top, None, "canvas", top.window.title, states=())

@@ -4,25 +4,29 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from Xlib import X
 
+from tandem_desktop.errors import Failed
 from tandem_desktop.keys import KEYSYMS
+from tandem_desktop.x11 import XScreen
 
 Point = tuple[int, int]
 DOUBLE_CLICK_SECONDS = 0.45
 KEYS_PER_BATCH = 200
-_COMMANDS = (KEYSYMS["Enter"], KEYSYMS["Tab"], KEYSYMS["CapsLock"])
+_COMMANDS = (KEYSYMS["Enter"], KEYSYMS["Tab"])
 
 
 class Input:
     """`barrier` returns once the app has dealt with the input sent so far, given how many keys that was."""
 
-    def __init__(self, display: Any, barrier: Callable[[int], None]) -> None:
-        self._display = display
+    def __init__(self, screen: XScreen, barrier: Callable[[int], None]) -> None:
+        self._screen = screen
+        self._display = display = screen.display
         self._await_app = barrier
         self.last_used = 0.0
+        self.acted = False
+        """Set whenever a key or a button goes down."""
         self._last_click = ((-99, -99), 0.0)
         self._keys: dict[int, tuple[int, bool]] = {}
         self._lent: dict[int, int] = {}
@@ -53,6 +57,7 @@ class Input:
 
     def drag(self, start: Point, end: Point) -> None:
         self.move(start)
+        self.acted = True
         self._display.xtest_fake_input(X.ButtonPress, 1)
         try:
             # Both sides of a drop must see the pointer travel, and agree, before it is let go.
@@ -74,14 +79,17 @@ class Input:
         self._barrier()
 
     def type(self, symbols: Sequence[int]) -> None:
-        locked = self._display.screen().root.query_pointer().mask & X.LockMask
-        caps_lock = [KEYSYMS["CapsLock"]] if locked else []
-        for batch in self._batches([*caps_lock, *symbols, *caps_lock]):
-            self._lend(batch)
-            for symbol in batch:
-                with self._holding([symbol]):
-                    pass
-            self._barrier(len(batch))
+        """Stops if another window comes to the front, as one may after an Enter."""
+        front = self._screen.active()
+        with self._caps_lock_off():
+            for batch in self._batches(symbols):
+                if front and (now := self._screen.active()) and now.id != front.id:
+                    raise Failed(f'the window "{now.title}" came to the front, so the rest was not typed')
+                self._lend(batch)
+                for symbol in batch:
+                    with self._holding([symbol]):
+                        pass
+                self._barrier(len(batch))
 
     def restore(self) -> None:
         """Empty the key codes that were lent to characters which the keyboard lacks."""
@@ -95,9 +103,20 @@ class Input:
         self.last_used = time.monotonic()
 
     def _tap(self, button: int, count: int) -> None:
+        self.acted = True
         for kind in (X.ButtonPress, X.ButtonRelease) * count:
             self._display.xtest_fake_input(kind, button)
         self._display.flush()
+
+    @contextmanager
+    def _caps_lock_off(self) -> Iterator[None]:
+        if locked := self._screen.root.query_pointer().mask & X.LockMask:
+            self.chord([KEYSYMS["CapsLock"]])
+        try:
+            yield
+        finally:
+            if locked:
+                self.chord([KEYSYMS["CapsLock"]])
 
     @contextmanager
     def _holding(self, symbols: Sequence[int]) -> Iterator[None]:
@@ -105,6 +124,7 @@ class Input:
         for code, shifted in map(self._key, symbols):
             codes += [self._keys[KEYSYMS["Shift"]][0], code] if shifted else [code]
         codes = list(dict.fromkeys(codes))
+        self.acted = True
         for code in codes:
             self._display.xtest_fake_input(X.KeyPress, code)
         try:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import url2pathname
 
+from tandem_desktop.opening import resolve
 from tandem_policy.move import Move
 from tandem_policy.sites import split
 
@@ -15,24 +16,27 @@ _PART = r"A-Za-z0-9_~/\\@%+\-"
 _QUOTES = "\"'`“”‘’「」"
 
 
+def _in_workspace_home(move: Move) -> bool:
+    """Probes and apps see the workspace's home folder. A browser takes `~` for the user's own."""
+    return move.kind == "probe" or move.on_desktop
+
+
 def _home(move: Move) -> Path:
-    """Probes and apps see the workspace's home folder. Executors take `~` in other paths for the user's own."""
-    return Path((move.kind in ("probe", "type") and move.workspace.env.get("HOME")) or Path.home())
+    return resolve("~", move.workspace) if _in_workspace_home(move) else Path.home()
 
 
 def real(move: Move, name: str) -> Path:
     """The file that `name` ends up at, through `..` and links."""
-    path = _home(move) / name[2:] if name.startswith("~/") else move.workspace.directory / os.path.expanduser(name)  # noqa: PTH111
-    return Path(os.path.realpath(path))
+    name = name if _in_workspace_home(move) else os.path.expanduser(name)  # noqa: PTH111 (Path's raises on `~nobody`)
+    return Path(os.path.realpath(resolve(name, move.workspace)))
 
 
 def from_address(address: str) -> str | None:
     parts = split(address)
     if parts.scheme != "file":
         return None
-    path = posixpath.normpath(
-        "/" + re.sub("(?i)%2e", ".", parts.path).lstrip("/")
-    )  # A browser drops `..` before it follows any link.
+    # A browser drops `..` before it follows any link.
+    path = posixpath.normpath("/" + re.sub("(?i)%2e", ".", parts.path).lstrip("/"))
     return url2pathname(path if parts.netloc in ("", "localhost") else f"//{parts.netloc}{path}")
 
 
@@ -95,9 +99,10 @@ def concerns(move: Move, start: str) -> Iterator[str]:
     if move.kind == "probe" and not in_workspace(move, move.text):
         read.append(move.text)  # What a probe finds is copied into the results.
     # On a desktop, files are opened by typing their path into a dialog.
-    if move.kind == "type" and move.on_desktop and re.match(r"/|~/|file:", typed := move.text.strip()):
+    if move.kind == "type" and move.on_desktop and re.search(r"/|^\.", typed := move.text.strip()):
         typed = from_address(typed) or typed
-        read += [typed] * os.path.isfile(real(move, typed))  # noqa: PTH113 (Path's raises on a name that is too long)
+        if os.path.isfile(real(move, typed)):  # noqa: PTH113 (Path's raises on a name that is too long)
+            read.append(typed)
     for name in read:
         if not named(move, name) and not downloaded(move, name):
             yield f"you did not name the file {real(move, name)}"

@@ -8,6 +8,7 @@ from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.stages import ActionRequest, Refusal
 from tandem_core.task import Start, Task
+from tandem_desktop import opening
 from tandem_policy import files
 from tandem_policy.move import Move, locate
 from tandem_policy.options import PolicyOptions
@@ -15,7 +16,6 @@ from tandem_policy.sites import BLANK, SHELL, HostPattern, addresses, grant, ori
 
 LEAVING = ("open", "back", "switch_tab", "close_tab", "run", "probe")
 """The actions that do nothing to the page that is showing."""
-COPY = re.compile(r"(Control|Meta)\+(Shift\+)?(c|x|Insert)|Shift\+Delete", re.I)
 
 
 class Policy:
@@ -97,7 +97,7 @@ class Policy:
             yield f"a model may open only a whole http, https or file address, not {opens[:100]!r}"
         for name in move.action.secrets:
             yield from self._misplaced(name, move)
-        if move.kind == "press" and COPY.fullmatch(move.text):
+        if move.copies:
             marks = ["•••", *("{{" + name + "}}" for name in move.request.situation.task.secrets)]
             shown = (f"{n.name}\n{n.value}" for n in move.screen.nodes if "password" not in n.states)
             if marks[1:] and any(mark in text for text in shown for mark in marks):
@@ -148,12 +148,12 @@ class Policy:
         if move.kind != "open" or not move.on_desktop or text == self._start.app:
             return False
         if re.fullmatch(r"[\w-]+", text, re.ASCII):
-            asked = rf"(\b(open|launch|start)\s+(the\s+)?|(打开|启动)\s*){re.escape(text)}(?![\w-])"
+            asked = rf"(\b(open|launch|start)\s+(the\s+)?|(打开|启动)\s*){re.escape(text)}(?![\w/-]|\.\w)"
             return not re.search(asked, move.user_words, re.IGNORECASE | re.ASCII)
-        text = files.from_address(text) or text
-        path = files.real(move, text)
-        document = path.is_dir() or (path.is_file() and not os.access(path, os.X_OK) and path.suffix != ".desktop")
-        return not (document and files.named(move, text))
+        if not (path := opening.document(move.text, move.workspace)):
+            return True
+        runs = not path.is_dir() and (os.access(path, os.X_OK) or ".desktop" in (path.suffix, path.resolve().suffix))
+        return runs or not files.named(move, str(path) if move.text.startswith("file://") else move.text)
 
     def _confirmations(self, move: Move) -> Iterator[str]:
         if not self._confirm or move.kind in ("probe", "scroll", "hover"):

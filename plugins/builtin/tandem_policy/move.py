@@ -12,14 +12,11 @@ from tandem_core.errors import UsageError
 from tandem_core.protocol import CliAction, GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest
+from tandem_desktop.roles import TERMINALS
 
-# Most terminals tell the accessibility tree nothing, and are known only by their program's name.
-TERMINALS = re.compile(
-    r"term(\b|inal|inator|inology|ite)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端",
-    re.I,
-)
 PASTE = re.compile(r"\bpaste\b|粘贴", re.I)
-CLICKS = ("click", "double_click", "right_click", "download")
+COPY = re.compile(r"(copy|cut)\b|复制|剪切", re.I)
+CLICKS = ("click", "double_click", "right_click", "download", "upload")
 
 
 def locate(text: str, directory: Path) -> str:
@@ -68,6 +65,11 @@ class Move:
         return self.action.command + f" (with {values})" * bool(values)
 
     @property
+    def keys(self) -> set[str]:
+        """The chord that is pressed."""
+        return set(self.action.keys) if isinstance(self.action, GuiAction) and self.kind == "press" else set()
+
+    @property
     def paths(self) -> tuple[str, ...]:
         return self.action.paths if isinstance(self.action, GuiAction) else ()
 
@@ -96,7 +98,8 @@ class Move:
             if not self.on_desktop:
                 return locate(self.text, self.workspace.directory)
             return self.text.strip() if re.fullmatch(r"[A-Za-z][\w+.-]*://\S*", self.text.strip()) else None
-        activates = self.kind in CLICKS or (self.kind == "press" and self.text.endswith("Enter"))
+        enters = "Enter" in self.keys or (self.kind == "type" and re.search(r"[\r\n]", self.text))
+        activates = self.kind in CLICKS or enters
         if not (activates and self.node):
             return None
         return next((n.url for n in (self.node, *self.screen.ancestors(self.node)) if n.role == "link" and n.url), None)
@@ -117,6 +120,14 @@ class Move:
         return any("terminal" in n.states for n in nodes) or (
             self.on_desktop and bool(TERMINALS.search(screen.view.app))
         )
+
+    @property
+    def copies(self) -> bool:
+        """Whether it may fill the clipboard: by a shortcut, or by an app's Copy or Cut."""
+        if self.kind in CLICKS:
+            return bool(self.on_desktop and self.node and COPY.match(self.node.name))
+        keys = {key.lower() for key in self.keys}
+        return bool(keys & {"control", "meta"} and keys & {"c", "x", "insert"}) or keys >= {"shift", "delete"}
 
     def __str__(self) -> str:
         """In one line, so that no part of a command can scroll out of a question."""

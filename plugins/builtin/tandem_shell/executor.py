@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from tandem_core.context import Context
@@ -9,6 +10,7 @@ from tandem_core.files import file_ref
 from tandem_core.options import MAX_CLI_SECONDS, NoOptions
 from tandem_core.protocol import Bounds, CliAction, GuiAction, Receipt, View, WaitAction
 from tandem_core.task import Start
+from tandem_shell.lifeline import enclosure, with_mark
 from tandem_shell.process import run_shell
 
 POLL_SECONDS = 0.25
@@ -17,6 +19,8 @@ POLL_SECONDS = 0.25
 class ShellExecutor:
     def __init__(self, options: NoOptions, context: Context) -> None:
         self._context = context
+        self._mark = ""
+        self._background = ExitStack()
 
     def start(self, start: Start) -> None:
         pass
@@ -35,7 +39,10 @@ class ShellExecutor:
             return Receipt("delivered")
         if request.probe is not None:
             return self._probe(request.probe)
-        env = self._context.child_env() | dict(request.env)
+        env = self._context.child_env()
+        # What a command leaves running, such as a server, serves the later steps.
+        self._mark = self._mark or self._background.enter_context(enclosure(env))[0]
+        env = with_mark(env, self._mark) | dict(request.env)
         timeout = min(request.timeout_s, MAX_CLI_SECONDS)
         return run_shell(request.command, timeout=timeout, cwd=self._context.workspace.directory, env=env)
 
@@ -53,4 +60,5 @@ class ShellExecutor:
             return Receipt("rejected", f"there is no readable file {path}", returncode=1)
 
     def close(self) -> None:
-        pass
+        self._mark = ""
+        self._background.close()

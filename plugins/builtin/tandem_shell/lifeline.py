@@ -11,12 +11,21 @@ import psutil
 
 MARK = "TANDEM_PROCESS_TREE"
 MAX_SWEEPS = 20
+GRACE_SECONDS = 0.5
+
+
+def with_mark(env: Mapping[str, str], mark: str) -> dict[str, str]:
+    """Earlier marks stay, since one tree may lie inside another."""
+    return {**env, MARK: f"{env.get(MARK, '')} {mark}"}
+
+
+def _marked(mark: str) -> list[psutil.Process]:
+    return [p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, "")]
 
 
 def kill_marked(mark: str) -> None:
     for _ in range(MAX_SWEEPS):  # A process may fork between the scan and the kill.
-        marked = [p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {}).get(MARK, "")]
-        if not marked:
+        if not (marked := _marked(mark)):
             return
         for process in marked:
             with suppress(psutil.Error):
@@ -27,7 +36,7 @@ def kill_marked(mark: str) -> None:
 def lifeline(env: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
     """Yield a mark and `env` with it. If Tandem dies before the block ends, all that carries the mark is killed."""
     mark = secrets.token_hex(8)
-    marked = {**env, MARK: f"{env.get(MARK, '')} {mark}"}
+    marked = with_mark(env, mark)
     if os.name != "posix":
         yield mark, marked
         return
@@ -41,6 +50,21 @@ def lifeline(env: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
             yield mark, marked
         finally:
             watcher.communicate(b"\n")
+
+
+@contextmanager
+def enclosure(env: Mapping[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """A `lifeline` whose processes also end with the block, after a moment to tidy up."""
+    with lifeline(env) as (mark, marked):
+        try:
+            yield mark, marked
+        finally:
+            if left := _marked(mark):
+                for process in left:
+                    with suppress(psutil.Error):
+                        process.terminate()
+                psutil.wait_procs(left, GRACE_SECONDS)
+                kill_marked(mark)
 
 
 if __name__ == "__main__":

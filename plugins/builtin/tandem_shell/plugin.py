@@ -1,3 +1,5 @@
+"""The `shell` executor."""
+
 import shutil
 
 from tandem_core.component import Component, Finding

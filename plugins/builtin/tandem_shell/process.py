@@ -1,6 +1,7 @@
-"""Running a program with a deadline, bounded output and no survivors."""
+"""Running a program with bounded output and a deadline, at which all that it started is killed."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,11 +16,10 @@ import psutil
 
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Receipt
-from tandem_shell.lifeline import kill_marked, lifeline
+from tandem_shell.lifeline import GRACE_SECONDS, kill_marked, lifeline
 
 OUTPUT_LIMIT = 12_000
 DRAIN_SECONDS = 0.2
-GRACE_SECONDS = 0.5
 
 
 class _Tail(threading.Thread):
@@ -41,7 +41,10 @@ class _Tail(threading.Thread):
     def result(self) -> tuple[str, bool]:
         self.join(DRAIN_SECONDS)  # A program left in the background may hold the pipe open for ever.
         text = bytes(self._data).decode(errors="replace")
-        return text[-self._limit :], self._dropped or len(text) > self._limit
+        if not self._dropped and len(text) <= self._limit:
+            return text, False
+        # The cut may fall inside a secret, whose second half no mask would know.
+        return re.sub(r"^\S{1,500}", "", text[-self._limit :]), True
 
 
 def kill_tree(process: "subprocess.Popen[Any]", mark: str) -> None:

@@ -2,12 +2,12 @@
 
 import json
 import os
-from pathlib import Path
 from typing import IO, Any
 
 import click
 from attrs import asdict
 
+from tandem_agents.git import staged_files
 from tandem_agents.host import handle
 from tandem_agents.ledger import Delivery, Ledger
 from tandem_agents.operations import OPERATIONS
@@ -18,7 +18,6 @@ from tandem_core.config import Settings
 from tandem_core.convert import structure
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.files import encode
-from tandem_shell.process import run_process
 
 BACKEND_REASONS = {"auth_failed", "model_not_found", "rate_limited", "spawn_failed"}
 JSON_FILE = click.File(encoding="utf-8-sig")
@@ -166,27 +165,11 @@ def list_changes(settings: Settings, session: str) -> None:
 @settings_options
 def deliver(settings: Settings, staged: bool, session: str) -> None:
     """Exit 1 with REVIEW_REQUIRED the first time; after that pass with a notice."""
-    gate = Ledger(Team(settings), real("."), session).deliver(_staged() if staged else None)
+    team = Team(settings)
+    gate = Ledger(team, real("."), session).deliver(staged_files(team.context.child_env()) if staged else None)
     if gate.message:
         click.echo(gate.message, err=True)
     raise SystemExit(0 if gate.allowed else 1)
-
-
-def _git(*arguments: str) -> str:
-    receipt = run_process(["git", *arguments], timeout=30, env=dict(os.environ), limit=50_000_000)
-    if receipt.returncode != 0:
-        raise UsageError(f"--staged needs a git repository: {receipt.stderr.strip()[:200] or receipt.message}")
-    return receipt.stdout
-
-
-def _staged() -> dict[str, str | None]:
-    """The staged files. One that differs on disk goes by its blob's id, since no review has seen that content."""
-    root = Path(_git("rev-parse", "--show-toplevel").rstrip("\r\n"))
-    diff = ("diff", "-z", "--no-renames", "--no-relative")
-    edited_since = set(_git(*diff, "--name-only").split("\0"))
-    fields = _git(*diff, "--cached", "--raw", "--no-abbrev", "--diff-filter=d").split("\0")
-    pairs = zip(fields[::2], fields[1::2], strict=False)
-    return {str(real(root / name)): about.split()[3] if name in edited_since else None for about, name in pairs}
 
 
 class _Hook(click.Command):

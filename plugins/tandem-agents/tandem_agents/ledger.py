@@ -124,7 +124,8 @@ def _unreviewed(records: Records, changes: Mapping[Change, str | None]) -> dict[
             digest = "unreadable"
         if digest is None:
             # A host may announce a file before it writes it, so only one that has existed leaves the ledger.
-            records.delete(*[change] * bool(change.counted or change.settled))
+            if change.counted or change.settled:
+                records.delete(change)
         elif digest != change.settled:
             pending[change] = digest
         elif change.counted or change.refused:

@@ -25,11 +25,11 @@ def status(team: Team, request: StatusRequest) -> Result:
             for t in records.newest(Ticket, 10)
         ]
     default = workers[options.worker]
-    problems = [default["problem"]] * bool(default["problem"])
-    problems += [f"The worker {options.worker} has no credentials. Log in, or export its key."] * (
-        default["credentials"] is False
-    )
-    problems += ["agents.work_roots is not set, so delegate and check refuse."] * (not options.work_roots)
+    problems = [default["problem"]] if default["problem"] else []
+    if default["credentials"] is False:
+        problems.append(f"The worker {options.worker} has no credentials. Log in, or export its key.")
+    if not options.work_roots:
+        problems.append("agents.work_roots is not set, so delegate and check refuse.")
     limits = ("max_parallel", "max_task_seconds", "check_seconds", "consult_seconds")
     return {
         "ok": True,

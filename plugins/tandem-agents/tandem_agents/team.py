@@ -23,7 +23,7 @@ from tandem_core import registry
 from tandem_core.config import Settings
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
-from tandem_shell.lifeline import kill_marked, lifeline
+from tandem_shell.lifeline import enclosure
 
 IN_WORKER = "TANDEM_WORKER"
 KEPT_LOGS = 200
@@ -61,8 +61,9 @@ class Team:
         self.store = Store(real(options.state_dir or platformdirs.user_state_path("tandem") / "agents"))
         self._workers: dict[str, Worker] = {}
         self._lock = threading.Lock()
+        named = [table.get("api_key_env") for table in settings.tables.values()]
         for name in os.environ:
-            if name.endswith("_API_KEY"):
+            if name.endswith("_API_KEY") or name in named:
                 self.context.secrets.api_key(name)
 
     @property
@@ -111,11 +112,10 @@ class Team:
     @contextmanager
     def child_env(self) -> Iterator[dict[str, str]]:
         """An environment without keys. What is started in it ends with the block, in the background or not."""
-        with lifeline(self.context.child_env()) as (mark, env):
-            try:
-                yield env
-            finally:
-                kill_marked(mark)
+        for name in self.worker_names:
+            self.worker(name)  # Only a worker that has been built has named its keys.
+        with enclosure(self.context.child_env()) as (_, env):
+            yield env
 
     def send(
         self,

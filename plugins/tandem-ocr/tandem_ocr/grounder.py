@@ -9,6 +9,7 @@ from tandem_core.context import Context
 from tandem_core.protocol import Bounds, Node, State
 from tandem_core.screen import Screen
 from tandem_core.stages import GroundRequest
+from tandem_desktop.geometry import as_read, holds
 from tandem_ocr.plugin import OcrOptions
 from tandem_ocr.reading import Label, Ocr, Page
 
@@ -20,11 +21,6 @@ _PICTURES = ("canvas", "img", "image", "iframe", "generic", "group", "region", "
 
 def _key(text: str) -> str:
     return re.sub(r"\s+", "", text).casefold()
-
-
-def _holds(outer: Bounds, inner: Bounds) -> bool:
-    x, y = inner.centre
-    return 0 <= x - outer.x < outer.width and 0 <= y - outer.y < outer.height
 
 
 class OcrGrounder:
@@ -41,7 +37,7 @@ class OcrGrounder:
                 self._last = shot.sha256, self._ocr.find(picture)
         screen = request.situation.screen
         written = _written(screen)
-        labels = self._ocr.read(self._last[1], lambda box: not any(_holds(place, box) for place in written))
+        labels = self._ocr.read(self._last[1], lambda box: not any(holds(place, box.centre) for place in written))
         labels = [label for label in labels if screen.view.url or _key(label.text) != _key(screen.view.title)]
         found = _join_wrapped(labels, request.words)
         alone = any(_key(text) == _key(request.words) for text, _, _ in found)
@@ -71,7 +67,7 @@ def _written(screen: Screen) -> list[Bounds]:
 
 def _blocked(box: Bounds, screen: Screen) -> bool:
     """Whether all that the tree has at this place is behind a dialog or a menu."""
-    behind = ["blocked" in node.states for node in screen.nodes if _holds(node.bounds, box)]
+    behind = ["blocked" in node.states for node in screen.nodes if holds(node.bounds, box.centre)]
     return bool(behind) and all(behind)
 
 
@@ -105,9 +101,7 @@ def _join_wrapped(labels: Sequence[Label], words: str) -> list[tuple[str, Bounds
             found.append((words if asked else text, boxes[0], None))
         else:
             found += [(label.text, label.patch.bounds, label) for label in stack]
-    lines = sorted(found, key=lambda item: item[1].y)
-    top = {item[1]: next(o[1].y for o in lines if item[1].y < o[1].centre[1]) for item in lines}
-    return sorted(lines, key=lambda item: (top[item[1]], item[1].x))
+    return as_read(found, lambda item: item[1])
 
 
 def _continues(above: Bounds, below: Bounds) -> bool:

@@ -2,7 +2,7 @@
 
 import io
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from attrs import evolve
@@ -14,13 +14,15 @@ from tandem_core.protocol import Bounds, CliAction, GuiAction, Receipt, View, Wa
 from tandem_core.task import Start
 from tandem_osworld.gestures import Unsupported, to_code
 from tandem_osworld.guest import Guest
-from tandem_osworld.markup import BadTree
+from tandem_osworld.markup import BadTree, parse
 from tandem_osworld.plugin import GuestOptions
 from tandem_osworld.tree import read_tree
 
 FRESH_SECONDS = 1.0
 """An action on an older view waits for a new one, which costs a second or more."""
 POLL_SECONDS = 0.5
+MENU_BAR = 40
+"""LibreOffice reports its widgets too high, by at most this many pixels."""
 
 
 def view_of(xml: str, size: tuple[int, int]) -> View:
@@ -47,6 +49,7 @@ class GuestExecutor:
         self._options, self._context = options, context
         self._guest: Guest | None = None
         self._view, self._seen_at, self._size = View(), 0.0, (0, 0)
+        self._xml = ""
 
     def connect(self, base_url: str, disposable: bool) -> Guest:
         """Work on this guest from now on."""
@@ -69,11 +72,18 @@ class GuestExecutor:
 
     def observe(self) -> View:
         xml = self._connected().tree()
-        self._view, self._seen_at = view_of(xml, self._size), time.monotonic()
+        self._view, self._xml, self._seen_at = view_of(xml, self._size), xml, time.monotonic()
         return self._view
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
-        return save_picture(self._connected().screenshot(), stem, hide)
+        return save_picture(self._connected().screenshot(), stem, [*hide, *self._secret_places()])
+
+    def _secret_places(self) -> Iterator[Bounds]:
+        """The view leaves out the windows in the background, which a screenshot shows."""
+        for element in parse(self._xml).walk() if self._xml else ():
+            text = f"{element.name}\n{element.text}"
+            if element.bounds and self._context.secrets.mask(text) != text:
+                yield evolve(element.bounds, height=element.bounds.height + MENU_BAR)
 
     def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
         if isinstance(request, CliAction):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tandem_core.protocol import Anchor, GuiAction, View
+from tandem_desktop.roles import is_still
 
 PREFIX = "import pyautogui, time; pyautogui.FAILSAFE = False; "
 _NAMES = {"Control": "ctrl", "Meta": "win", "Escape": "esc", "ContextMenu": "apps", " ": "space"}
@@ -65,13 +66,15 @@ def _type(action: GuiAction, view: View) -> Iterator[str]:
     node = next((node for node in view.nodes if action.target and node.id == action.target.id), None)
     cell, terminal = node and node.role == "cell", node and "terminal" in node.states
     text = action.text or ""
-    if node and re.search(r"[\r\n]", text) and not terminal and (cell or "multiline" not in node.states):
-        raise Unsupported("a line break would leave or submit this field")
+    if node and re.search(r"[\t\r\n]", text) and not terminal and (cell or "multiline" not in node.states):
+        raise Unsupported("a tab or a line break would leave or submit this field")
     if action.target:
         yield f"pyautogui.click({_at(action.target)})"
-        if not (cell or terminal):
+    # Outside a known field, selecting all and typing over it could do anything, such as delete a folder's files.
+    if node and not terminal:
+        if not cell:
             yield _press("Control", "a")
-        if not (text or terminal):
+        if not text:
             yield _press("Delete")
     yield from _typing(text + "\n" * bool(cell and text))
 
@@ -114,7 +117,7 @@ def to_code(action: GuiAction, view: View) -> str:
     """Raises Unsupported. The code expects `pyautogui` and `time` to be imported, as OSWorld's controller has them."""
     for anchor in filter(None, (action.target, action.destination)):
         node = next((node for node in view.nodes if node.id == anchor.id), None)
-        if anchor.id and not (node and (node.role, node.name) == (anchor.role, anchor.name)):
+        if anchor.id and not (node and is_still(anchor, node)):
             raise Unsupported(f'the {anchor.role} "{anchor.name}" is no longer on the screen')
         if node and "offscreen" in node.states:
             raise Unsupported(f'the {anchor.role} "{anchor.name}" is off screen; scroll to it first')

@@ -7,6 +7,7 @@ and leaves a command's children running when it times out.
 import contextlib
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -29,8 +30,9 @@ def run(command: str, env: "dict[str, str]", seconds: float, limit: int) -> "dic
         for name, file in (("stdout", out), ("stderr", err)):
             file.seek(max(file.seek(0, os.SEEK_END) - 4 * limit - 4, 0))
             text = file.read(4 * limit + 4).decode(errors="replace")
-            receipt[name] = text[-limit:]
+            receipt[name] = text
             if len(text) > limit:
+                receipt[name] = re.sub(r"^\S{1,500}", "", text[-limit:])  # The cut may fall inside a secret.
                 receipt.setdefault("message", f"only the last {limit:,} characters of the output were kept")
     return receipt
 

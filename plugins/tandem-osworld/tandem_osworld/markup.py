@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from xml.parsers import expat
 
 from attrs import define, field
@@ -41,7 +41,7 @@ class Element:
             stack += reversed(element.children)
 
 
-@cache
+@lru_cache(maxsize=4096)
 def _attribute(name: str) -> tuple[str, str]:
     """Its namespace's last word and its own name. Prefixes vary between dumps, so only the URI counts."""
     uri, _, local = name.rpartition(" ")

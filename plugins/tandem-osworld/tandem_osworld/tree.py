@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from tandem_core.protocol import Bounds, Node, State, Tab, View
 from tandem_desktop import roles
+from tandem_desktop.geometry import as_read, holds, overlap
 from tandem_osworld.markup import Element, parse
 
 SHELLS = ("gnome-shell",)
@@ -19,20 +20,12 @@ _POPUPS = ("window", "popup-menu")
 _CLIPPING = ("scroll-pane", "viewport", "document-web")
 _FIELDS = ("textbox", "spinbutton", "slider", "progressbar")
 _LEAVES = ("button", "checkbox", "radio", "switch")
+_NOTHING = Bounds(0, 0, 0, 0)
 _aria_role, _node_states = cache(roles.aria_role), cache(roles.node_states)
 
 
 def _tidy(text: str) -> str:
     return " ".join(text.split())
-
-
-def _holds(box: Bounds, point: tuple[int, int]) -> bool:
-    return 0 <= point[0] - box.x < box.width and 0 <= point[1] - box.y < box.height
-
-
-def _overlap(a: Bounds, b: Bounds) -> Bounds:
-    x, y = max(a.x, b.x), max(a.y, b.y)
-    return Bounds(x, y, min(a.x + a.width, b.x + b.width) - x, min(a.y + a.height, b.y + b.height) - y)
 
 
 def _words(element: Element) -> str:
@@ -72,12 +65,11 @@ class _Builder:
         if place.shift != (0, 0):
             box = Bounds(box.x + place.shift[0], box.y + place.shift[1], box.width, box.height)
         states: tuple[State, ...] = () if role in ("text", "row") else _node_states(element.role, element.states)
-        shown = _overlap(box, place.clip) if place.clip else box
-        if shown.width <= 0 or shown.height <= 0:
+        if not (shown := overlap(box, place.clip) if place.clip else box):
             states += ("offscreen",)
         else:
             box = shown  # An action aims at the centre, which must be a point that shows.
-        if place.blocked or any(_holds(cover, box.centre) for cover in place.covers):
+        if place.blocked or any(holds(cover, box.centre) for cover in place.covers):
             states += ("blocked",)
         if "password" in states:
             value = "•" * len(value or "")
@@ -161,7 +153,7 @@ class _Builder:
     def _clipped(element: Element, place: _Place) -> _Place:
         assert element.bounds
         box = evolve(element.bounds, x=element.bounds.x + place.shift[0], y=element.bounds.y + place.shift[1])
-        return evolve(place, clip=_overlap(box, place.clip) if place.clip else box)
+        return evolve(place, clip=(overlap(box, place.clip) or _NOTHING) if place.clip else box)
 
     def _add_all(self, element: Element, place: _Place) -> None:
         if element.children and place.around is not element.bounds:
@@ -181,13 +173,8 @@ class _Builder:
 
 def _as_read(elements: Sequence[Element]) -> list[Element]:
     """Toolkits list children in the order in which they were added, which may put a label after its field."""
-    placed = sorted(((e.bounds, e) for e in elements if e.bounds), key=lambda pair: pair[0].y)
-    keys, line, middle = {}, 0, float("-inf")
-    for box, element in placed:
-        if box.y >= middle:
-            line, middle = line + 1, box.centre[1]
-        keys[element], middle = (line, box.x), min(middle, box.centre[1])
-    return sorted(elements, key=lambda element: keys.get(element, (line + 1, 0)))
+    placed = as_read((element for element in elements if element.bounds), lambda element: element.bounds or _NOTHING)
+    return placed + [element for element in elements if not element.bounds]
 
 
 def _top(cell: Element) -> tuple[int] | None:

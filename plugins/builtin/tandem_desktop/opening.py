@@ -1,0 +1,53 @@
+"""What a command line, a path or the text of `open` means on a desktop. The policy reads them the same way."""
+
+import os
+import re
+import shlex
+import shutil
+from pathlib import Path
+from urllib.parse import unquote
+
+from tandem_core.context import Context, Workspace
+from tandem_core.errors import UsageError
+
+
+def parse_command(command: str, context: Context) -> list[str]:
+    """Split a command line as a shell would, and check that its program exists."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise UsageError(f"Cannot read the command {command!r}: {error}.") from None
+    argv = [_expand(word, context.workspace) for word in words]
+    program = next((word for word in argv if not re.match(r"\w+=", word)), None)
+    if program is None:
+        raise UsageError("The app's command names no program.")
+    where = str(context.workspace.directory / program) if "/" in program else program
+    if not shutil.which(where, path=context.child_env().get("PATH")):
+        raise UsageError(f"There is no program {program!r}. Install it, or give its full path.")
+    return argv if program == argv[0] else ["env", *argv]
+
+
+def document(text: str, workspace: Workspace) -> Path | None:
+    """The file or folder that `open` would show. None if it would run `text` as a command line."""
+    path = resolve(unquote(text.removeprefix("file://")) if text.startswith("file://") else text, workspace)
+    return path if os.access(path, os.F_OK) and (path.suffix or not shutil.which(path)) else None
+
+
+def opening(text: str, context: Context) -> list[str]:
+    """The command for `open`: a file or folder in its usual app, or else a program and its arguments."""
+    if not (path := document(text, context.workspace)):
+        return parse_command(text, context)
+    if shutil.which("gio"):
+        return ["gio", "open", str(path)]
+    if shutil.which("xdg-open"):
+        return ["xdg-open", str(path)]
+    raise UsageError(f"Nothing here knows which app opens {text}. Name the app before it, or install xdg-utils.")
+
+
+def resolve(name: str, workspace: Workspace) -> Path:
+    return (workspace.directory / _expand(name, workspace)).absolute()
+
+
+def _expand(word: str, workspace: Workspace) -> str:
+    home = workspace.env.get("HOME") or str(Path.home())
+    return home + word[1:] if word == "~" or word.startswith("~/") else word
