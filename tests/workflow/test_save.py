@@ -68,7 +68,7 @@ def test_a_models_run_replays_with_other_values_on_a_changed_page(save, target):
     assert save("Have Ada invite Carol", people("Bob", "Carol", "Dan"), replies, variables=values).done
     assert steps() == [
         'type "{{host}}" into "Your name"',
-        'click "Invite" in the row of "{{guest}}"',
+        'click "Invite" in the row of exactly "{{guest}}"',
         'expect "{{guest}} is invited by {{host}}"',
     ]
     saved, changed = FLOW.read_bytes(), people("Dan", "Eve", "Carol", "Bob", wrap="section")
@@ -199,7 +199,9 @@ def test_a_row_that_the_model_chose_is_saved_by_a_column_that_names_rows(save):
 def test_a_deletion_ends_on_what_is_gone(save):
     page = members(TEAM[1]) + "<script>act = (button) => button.closest('tr').remove()</script>"
     assert save("Remove {{name}}", page, [plan("click Open"), PROVEN], variables={"name": "Bob Stone"}).done
-    assert steps() == ['click "Open" in the row of "{{name}}"', 'expect no "{{name}}"']
+    assert steps() == ['click "Open" in the row of exactly "{{name}}"', 'expect no "{{name}}"']
+    assert "Step 1" in save(None, page.replace("Bob", "Billy Bob"), variables={"name": "Bob Stone"}).message
+    assert save(None, page.replace("<td>Bob Stone", "<td>Name: Bob Stone (away)"), variables={"name": "Bob Stone"}).done
     assert not save(None, page.replace(".remove()", ""), variables={"name": "Bob Stone"}).done
 
 

@@ -30,7 +30,7 @@ def near_matches(phrase: Phrase, verb: str, nodes: list[Node], scopes: Scopes) -
     if context := next((context for context in contexts if scopes.anchors(context)), None):
         near = scopes.within(context, near)
         readings = [evolve(q, scope=None) for q in phrase.readings if q.scope == context and q.ordinal is None]
-    elif any(context.role == "row" for context in contexts):
+    elif any(context.role == "row" or context.whole for context in contexts):
         strict = True
     # A label that fits exactly, outside the context or the count that was asked for, is the wrong one.
     ruled_out = {key(q.label) for q in phrase.readings if q.label and (q.scope or q.ordinal is not None)}

@@ -7,7 +7,7 @@ from functools import cached_property
 from tandem_actions import roles
 from tandem_actions.belonging import belonging_to, is_container
 from tandem_actions.layout import cell_under, enclosing, has_children, rows_of
-from tandem_actions.text import key, mentions, plain
+from tandem_actions.text import key, mentions, plain, stands_apart
 from tandem_core.plan import Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -114,6 +114,8 @@ class Scopes:
         longest_word = max(plain(scope.label).split(), key=len, default="")
         whole = self._by_key.get(key(scope.label), [])
         partly = [n for n, text in self._texts if longest_word in text and mentions(text, scope.label)]
+        if scope.whole:
+            partly = [node for node in partly if stands_apart(node.name, scope.label)]
         if scope.scope is None:
             return whole, partly
         if scope.scope.role == "columnheader":

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 MAX_LABEL = 400
 """A longer text is prose. It is not tidied as a label is, and not cached."""
@@ -103,6 +104,16 @@ def mentions(text: str, wanted: str, inflected: bool = False) -> bool:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
     pattern = _whole_words(plain(wanted), "e?s|e?d|ful|fully")
     return any(pattern.search(_plain_lines(version)) for version in {text, parted})
+
+
+def stands_apart(text: str, name: str) -> bool:
+    """Whether `name` is all of a name in `text`: Ann Lee is in `Owner: Ann Lee (away)`, and not in `Mary Ann Lee`."""
+    words = r"\s+".join(map(re.escape, name.split()))
+    parts = re.split(words, text, flags=re.IGNORECASE)
+    return any(
+        not re.search(r"\w[-.'_@/+]?$|[A-Z]\w*\.? $", before) and not re.match(r"[-.'_@/+]?\w| [A-Z\d]", after)
+        for before, after in pairwise(parts)
+    )
 
 
 def affirms(text: str, wanted: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from attrs import evolve
 
 from tandem_core.plan import Phrase, Query
-from tandem_steps.lexer import QUOTED, sentences
+from tandem_steps.lexer import ATOM, QUOTED, sentences
 
 MAX_READINGS = 64
 MAX_CONTEXT_READINGS = 12
@@ -75,6 +75,7 @@ _ROLE_AFTER = re.compile(rf"(.*?){_GAP}({_ROLE})", re.IGNORECASE)
 _NAMING = "named|called|labell?ed|of|for|with|containing|that contains|that has|that says"
 _ROLE_BEFORE = re.compile(rf"({_ROLE})(?: (?:{_NAMING}))?{_GAP}(.+)", re.IGNORECASE)
 _ROW_WHERE = re.compile(r"(?:the )?row (?:where|whose) (?:the )?(.+?) is (.+)", re.IGNORECASE)
+_EXACTLY = re.compile(rf"(|.+ )exactly ({QUOTED}|{ATOM})", re.IGNORECASE)
 _KIND_OF_CARD = re.compile(r"(?:the )?(.+) (?:plan|tier|tile|product|entry|post)", re.IGNORECASE)
 _PREPOSITION = re.compile(r" (in|inside|within|on|under|below|of|for|from|next to|beside|near)(?= )", re.IGNORECASE)
 _CHINESE_SCOPE = re.compile(r"(.+?) ?(?:[中里内下上]的|旁边的|的|[中里] ) ?(.+)")
@@ -134,12 +135,19 @@ def _splits(words: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _contexts(words: str, depth: int) -> Iterator[Query]:
+    if strict := _EXACTLY.fullmatch(words):
+        yield from map(_whole, _contexts(strict[1] + strict[2], depth))
+        return
     if where := _ROW_WHERE.fullmatch(words):
         yield Query(where[2], "row", scope=Query(where[1], "columnheader"))
         return
     yield from _readings(re.sub(r"['’]s row$", " row", words), depth)
     if card := _KIND_OF_CARD.fullmatch(words):
         yield Query(card[1], "listitem")
+
+
+def _whole(query: Query) -> Query:
+    return evolve(query, whole=True, scope=query.scope and _whole(query.scope))
 
 
 def _plain(words: str) -> Iterator[Query]:

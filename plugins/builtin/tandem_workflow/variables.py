@@ -112,18 +112,14 @@ class Variables:
         # `Delete Carol` names someone. `Team settings` has its capital because it begins there.
         peculiar = not (value.isalpha() and value.isascii())
         as_a_name = found[0] == value and (found.start() > 0 or peculiar)
+        alike, twice = peculiar or found[0] == value, mentions(self._own_words(name), value)
         match place:
             case "typed" | "address":
                 return not common
             case "message":
-                twice = mentions(self._own_words(name), value)
-                return (not common and (peculiar or found[0] == value)) or (
-                    as_a_name and not twice and not _is_short(value)
-                )
-            case "record" if whole:
-                return not mentions(self._own_words(name), value)
+                return (alike and not common) or (as_a_name and not twice and not _is_short(value))
             case "record":
-                return not common and (peculiar or found[0] == value)
+                return not twice if whole else alike and not common
             case _:
                 return place == "label" and not common and (whole or as_a_name)
 

@@ -49,6 +49,7 @@ def line_for(
         fixed_label = step.verb in FIELD_VERBS or (step.verb == "select" and step.template is not None)
         place = None if fixed_label else _place_of(node, search.situation.screen)
         words = _with_variables(words, variables, [*named, *(() if step.template else meant)], place)
+        words = _exactly(words, variables, search.situation.screen)
         if any("{{" + name + "}}" not in words for name in named):
             return step.source  # Other words would always find this run's element, whatever the variable says.
         targets.append(words)
@@ -98,6 +99,15 @@ def _with_variables(words: str, variables: Variables, named: list[str], label: P
         return quote(variables.restore(parts[quoted.start()], place or "label", surely=surely))
 
     return QUOTED.sub(restored, words)
+
+
+def _exactly(words: str, variables: Variables, screen: Screen) -> str:
+    """Where a value was a record's whole name, a value that has no record must not find one with a longer name."""
+    context = re.search(r'(?:(?<= in )|(?<=row of ))"\{\{([^{}]+)\}\}"$', words)
+    value = key(variables.values.get(context[1], "")) if context else ""
+    if context and value and any(key(node.name) == value for node in screen.nodes if "blocked" not in node.states):
+        return f"{words[: context.start()]}exactly {context[0]}"
+    return words
 
 
 def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
