@@ -62,7 +62,7 @@ press ArrowRight 2 times
 try hover "More"
 click "Archive"
 click "Rename"
-type "Q3" into the field in the dialog
+type "Q3 {{SECRET_1}}" into the field in the dialog
 accept the dialog
 click "Erase"
 dismiss the dialog
@@ -226,8 +226,8 @@ def work_the_board(person, file):
     person.sees("over")
     person.click(420, 208)
     person.sees("archived")
-    person.answers(100, 135, "type", "Q3\n")
-    person.sees("named Q3")
+    person.answers(100, 135, "type", "Q3 hunter22\n")
+    person.sees("named Q3 hunter22")
     person.answers(100, 185, "key", "Escape")
     person.sees("sure false")
     person.do("key", "Return")

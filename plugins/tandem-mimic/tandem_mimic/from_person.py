@@ -1,8 +1,10 @@
 """Trace records and a steps file from a person at work in a visible browser."""
 
+import os
 import secrets
 import shlex
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from queue import Empty, SimpleQueue
 
 from attrs import evolve
 
+from tandem_actions.describe import QUOTED
 from tandem_browser.executor import BrowserExecutor
 from tandem_core.config import Settings
 from tandem_core.errors import BackendError, UsageError
@@ -32,6 +35,9 @@ LOOK_SECONDS = 0.1
 
 
 def visible(settings: Settings) -> Settings:
+    has_display = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    if not (has_display or settings.tables["executor"].get("attach")):
+        raise BackendError("A demonstration needs a screen, and DISPLAY is not set. Run it on a desktop.")
     return Settings(settings.tables | {"executor": settings.tables["executor"] | {"headless": False}})
 
 
@@ -156,7 +162,7 @@ class Demonstration:
             gesture.report.private or (gesture.report.kind == "type_text" and gesture.node_id in self._private)
         ):
             self._trace.private.append(text)
-            text = "{{" + self.secrets.setdefault(text, f"SECRET_{len(self.secrets) + 1}") + "}}"
+            text = self._placeholder(text)
         text = self._runner.context.secrets.mask(text)
         gesture = evolve(gesture, report=evolve(gesture.report, text=text))
         if gesture.report.kind in TRACED:
@@ -165,8 +171,12 @@ class Demonstration:
         for line in self._transcript.lines(gesture, set(self.secrets.values())):
             self._add(line)
 
+    def _placeholder(self, value: str) -> str:
+        return "{{" + self.secrets.setdefault(value, f"SECRET_{len(self.secrets) + 1}") + "}}"
+
     def _add(self, line: str) -> None:
-        self.steps.append(self._trace.hide(line))
+        """A private value that turns up in another step stands there by its name too, so that the step replays."""
+        self.steps.append(QUOTED.sub(lambda quoted: self._trace.hide(quoted[0], self._placeholder), line))
         self._say(self.steps[-1])
 
     def _kept(self, sight: Sight) -> Sight:

@@ -4,7 +4,7 @@ import json
 import os
 import platform
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
@@ -92,10 +92,11 @@ class Trace:
     _previous: list[dict[str, Any]] = field(factory=list)
     _count: int = 0
 
-    def hide(self, text: str) -> str:
+    def hide(self, text: str, mark: Callable[[str], str] = lambda value: HIDDEN) -> str:
         for value in filter(None, self.private):
             # A short one is hidden only as a whole word, or it would eat into ordinary text.
-            text = re.sub(re.escape(value) if len(value) > 5 else rf"(?<!\w){re.escape(value)}(?!\w)", HIDDEN, text)
+            pattern = re.escape(value) if len(value) > 5 else rf"(?<!\w){re.escape(value)}(?!\w)"
+            text = re.sub(pattern, mark(value), text)
         return text
 
     def _candidate(self, node: Node) -> dict[str, Any]:
