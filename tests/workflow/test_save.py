@@ -196,6 +196,14 @@ def test_a_row_that_the_model_chose_is_saved_by_a_column_that_names_rows(save):
     assert "the model chose the row" in FLOW.read_text()
 
 
+def test_a_rows_checkbox_and_a_date_in_words_do_not_tie_the_file_to_its_run(save):
+    rows = "".join(f"<tr><td><input type=checkbox><td><a href=#>{n}</a><td>{n[::-1]}" for n in ("Acme", "Globex"))
+    page = f"""<table>{rows}</table><button onclick="this.after('Paid on Friday, 3 March')">Pay</button>"""
+    replies = [plan("check the second checkbox", "click Pay"), PROVEN]
+    assert save("Pay {{firm}}", page, replies, variables={"firm": "Globex"}).done
+    assert steps() == ['check the checkbox in the row of exactly "{{firm}}"', 'click "Pay"', 'expect "Paid on"']
+
+
 def test_a_deletion_ends_on_what_is_gone(save):
     page = members(TEAM[1]) + "<script>act = (button) => button.closest('tr').remove()</script>"
     assert save("Remove {{name}}", page, [plan("click Open"), PROVEN], variables={"name": "Bob Stone"}).done

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tandem_actions import roles
 from tandem_actions.layout import content, enclosing, landmarks, rows_of, texts_of
 from tandem_actions.matching import BADGE, exact
+from tandem_actions.text import mentions
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -45,6 +46,10 @@ def _descriptions(node: Node, screen: Screen, contexts: Sequence[tuple[str, bool
     if not labels and not role:
         return
     names = [*labels, *(f"{label} {role}" for label in labels if role)] or [f"the {role}"]
+    # A row's checkbox is called after one of its cells, which says something else in the next row.
+    row = enclosing(node, screen, ("row",)) if node.role in roles.TOGGLES else None
+    if row and role and any(mentions(node.name, text) for text in texts_of(row, screen)):
+        yield from _within([f"the {role}"], contexts)
     yield from _within(names, contexts)
     yield from names
     yield from _within(names, ((text, True) for text in row_keys(node, screen)))

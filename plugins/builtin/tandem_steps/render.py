@@ -93,7 +93,7 @@ def _looking(step: Step, target: str) -> str:
         case "read":
             return f"read {target} as {_name(step.name)}"
         case "read_table":
-            return f"read table {target} as {_name(step.name)}"
+            return f"read table {'' if target == 'the table' else f'{target} '}as {_name(step.name)}"
         case "expect_text":
             return f"expect no {text}" if step.negated else f"expect {text}"
         case "expect_file":

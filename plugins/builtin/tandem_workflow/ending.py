@@ -14,7 +14,13 @@ from tandem_workflow.variables import Variables
 
 MAX_TEXT = 120
 MAX_CANDIDATES = 300
-_VOLATILE = re.compile(r"[\w.+-]+@[\w.-]*\w|(?:[A-Za-z#$€£¥]|[-/.:,](?=\w))*\d(?:[A-Za-z\d]|[-/.:,](?=\w))*%?")
+_CALENDAR = (
+    r"\b(?:(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?|(?:Jan|Febr?)(?:uary)?|Mar(?:ch)?|Apr(?:il)?"
+    r"|May|June?|July?|Aug(?:ust)?|Oct(?:ober)?|(?:Sept?|Nov|Dec)(?:ember)?|[AP]M)\b|(?:星期|周)[一二三四五六日天]|[上下]午"
+)
+_VOLATILE = re.compile(
+    _CALENDAR + r"|[\w.+-]+@[\w.-]*\w|(?:[A-Za-z#$€£¥]|[-/.:,](?=\w))*\d(?:[A-Za-z\d]|[-/.:,](?=\w))*%?"
+)
 
 
 def proves(step: Step, before: Screen | None) -> bool:
