@@ -4,10 +4,13 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tandem_http.testing import context, stub  # noqa: F401
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -36,23 +39,31 @@ class Quiet(http.server.SimpleHTTPRequestHandler):
 
 
 @pytest.fixture
-def serve(tmp_path_factory):
+def listen():
+    """listen(handler_class) -> a running loopback server, with its address as `url`."""
+    with ExitStack() as stack:
+
+        def start(handler):
+            server = stack.enter_context(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            stack.callback(server.shutdown)
+            server.url = f"http://127.0.0.1:{server.server_port}/"
+            return server
+
+        yield start
+
+
+@pytest.fixture
+def serve(listen, tmp_path_factory):
     """serve(html_or_folder) -> the address of a loopback server for it."""
-    servers = []
 
     def start(content):
         folder = content if isinstance(content, Path) else tmp_path_factory.mktemp("site")
         if not isinstance(content, Path):
             (folder / "index.html").write_text("<!doctype html>" + content, encoding="utf-8")
-        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=folder))
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        servers.append(server)
-        return f"http://127.0.0.1:{server.server_port}/"
+        return listen(functools.partial(Quiet, directory=folder)).url
 
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    return start
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ from tandem_core.context import Context
 from tandem_core.files import read_toml
 from tandem_core.task import Start
 from tandem_core.testing import ScriptedModel, check_contract, contracts
-from tandem_http.testing import stub  # noqa: F401
 from tandem_systemone.testing import favouring, system_one
 
 TESTS = Path(__file__).parents[1]
@@ -58,7 +57,7 @@ def test_every_stage_that_a_run_needs_is_covered():
 
 
 @pytest.mark.parametrize(("stage", "name"), COMPONENTS)
-def test_a_component_keeps_its_contract(stage, name, stub, serve, tmp_path, monkeypatch):  # noqa: F811
+def test_a_component_keeps_its_contract(stage, name, stub, serve, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("STAND_IN_KEY", "not-a-real-key")
     (tmp_path / "tree.xml").write_bytes(TREE)

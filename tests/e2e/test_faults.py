@@ -8,7 +8,6 @@ import resource
 import signal
 import subprocess
 import sys
-import threading
 import time
 import uuid
 
@@ -31,7 +30,7 @@ STEPS = "\n".join(f"click Send {n}" for n in range(BUTTONS))
 
 
 @pytest.fixture
-def shop():
+def shop(listen):
     """A server that remembers every request that it gets."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -50,12 +49,9 @@ def shop():
         def log_message(self, *args):
             pass
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.page, server.posts, server.visits = PAGE, [], []
-        server.url = f"http://127.0.0.1:{server.server_port}/"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.shutdown()
+    server = listen(Handler)
+    server.page, server.posts, server.visits = PAGE, [], []
+    return server
 
 
 def until(condition, seconds=90):

@@ -3,14 +3,14 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import psutil
 import pytest
+
+from tandem_http.server import Reply
 
 
 class Lab:
@@ -26,10 +26,10 @@ class Lab:
         lines = [f"[[task]]\n{''.join(f'{k} = {toml(v)}{chr(10)}' for k, v in task.items())}" for task in tasks]
         (self.folder / "suite.toml").write_text("".join(lines), encoding="utf-8")
 
-    def start(self, *arguments, benchmark="suite.toml"):
+    def start(self, *arguments, benchmark="suite.toml", **options):
         command = [sys.executable, "-m", "tandem_core", "eval", "--benchmark", benchmark, "--run-id", "r", *arguments]
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        self._started.append(subprocess.Popen(command, cwd=self.folder, env=self.env, encoding="utf-8", **pipes))
+        options |= {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self._started.append(subprocess.Popen(command, cwd=self.folder, env=self.env, encoding="utf-8", **options))
         return self._started[-1]
 
     def evaluate(self, *arguments, code=0, **options):
@@ -88,53 +88,27 @@ def lab(tmp_path):
 
 
 @pytest.fixture
-def model():
-    """model(answer) -> the address of a chat server. `answer(prompt)` gives a reply, or an HTTP status."""
-    servers = []
+def confident(lab, stub):
+    """confident(steps_for) -> options for profiles `a` and `b`, which plan `steps_for(prompt)` and always claim done.
 
-    def start(answer):
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                parts = [message["content"] for message in request["messages"]]
-                texts = (p if isinstance(p, str) else "".join(x.get("text", "") for x in p) for p in parts)
-                reply = answer("\n".join([f"model={request['model']}", *texts]))
-                if isinstance(reply, int):
-                    return self.send_error(reply)
-                message = {"role": "assistant", "content": json.dumps(reply)}
-                usage = {"prompt_tokens": 100, "completion_tokens": 10}
-                body = json.dumps({"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}).encode()
-                self.send_response(200)
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                return self.wfile.write(body)
+    `steps_for` may give an HTTP status instead. `outputs` go with the verdict.
+    """
 
-            def log_message(self, *args):
-                pass
-
-        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-        threading.Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}/v1"
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
-
-
-@pytest.fixture
-def confident(lab, model):
-    """confident(steps_for) -> options for profiles `a` and `b`, which plan `steps_for(prompt)` and always claim done."""
-
-    def start(steps_for):
-        def answer(prompt):
+    def start(steps_for, **outputs):
+        def answer(request):
+            parts = [message["content"] for message in request.body["messages"]]
+            texts = (part if isinstance(part, str) else part[0]["text"] for part in parts)
+            prompt = "\n".join([f"model={request.body['model']}", *texts])
             if isinstance(steps := steps_for(prompt), int):
-                return steps
+                return Reply({}, steps)
+            reply = {"requirements": ["the task"], "steps": steps, "done": True}
             if '"outcome"' in prompt:
-                return {"checks": [{"id": "r1", "evidence": "it is so", "met": True}], "outcome": "achieved"}
-            return {"requirements": ["the task"], "steps": steps, "done": True}
+                checks = [{"id": "r1", "evidence": "it is so", "met": True}]
+                reply = {"checks": checks, "outcome": "achieved", "outputs": outputs}
+            usage = {"prompt_tokens": 100, "completion_tokens": 10}
+            return {"choices": [{"message": {"content": json.dumps(reply)}, "finish_reason": "stop"}], "usage": usage}
 
-        shared = f'use = "openai"\nbase_url = "{model(answer)}"\napi_key_env = ""\nretries = 0\n'
+        shared = f'use = "openai"\nbase_url = "{stub(answer).url}"\napi_key_env = ""\nretries = 0\n'
         (lab.folder / "models.toml").write_text("".join(f'[slow_models.{n}]\n{shared}model = "{n}"\n' for n in "ab"))
         return "--config", "models.toml"
 

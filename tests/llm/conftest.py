@@ -1,11 +1,9 @@
-import json
-
 import pytest
 
 from tandem_core import config
 from tandem_core.runner import Runner
-from tandem_core.stages import ModelReply
 from tandem_core.task import Start, Task
+from tandem_core.testing import ScriptedModel
 
 HOME = """<title>Hotel</title><h1>Rooms</h1>
 <table><tr><th>Room<th>Price<th>
@@ -17,19 +15,7 @@ BOOK = """<title>Booking</title>
 <label>Guest <input id="guest"></label> <button>Reserve</button></form><p id="result" role="status"></p>"""
 
 
-class Scripted:
-    """A slow model that gives the replies in turn, and keeps the requests."""
-
-    takes_images = False
-
-    def __init__(self, *replies):
-        self.replies, self.requests = list(replies), []
-
-    def complete(self, request):
-        self.requests.append(request)
-        reply = self.replies.pop(0)
-        return ModelReply(reply if isinstance(reply, str) else json.dumps(reply))
-
+class Scripted(ScriptedModel):
     @property
     def prompts(self):
         return ["\n".join(message.text for message in request.messages) for request in self.requests]

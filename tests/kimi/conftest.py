@@ -1,1 +1,0 @@
-from tandem_http.testing import context, stub  # noqa: F401
