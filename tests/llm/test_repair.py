@@ -73,3 +73,49 @@ def test_giving_up_names_the_step_that_failed(run, scripted):
 def test_a_check_that_fails_after_the_steps_is_not_the_models_to_fix(run, scripted):
     episode = run("click Idle", scripted(), form="steps", checks=(Check("false"),))
     assert (episode.stop_reason, episode.slow_calls) == ("check_failed", 0)
+
+
+def test_a_form_that_the_browser_held_back_is_not_done_on_the_models_word(run, scripted, serve):
+    url = serve("<form><label>Guest <input required></label><button>Reserve</button></form>")
+    episode = run("click Zebra", scripted({"steps": ["click Reserve"], "done": True}, ACHIEVED), url=url, form="steps")
+    assert not episode.done
+    assert "the form was not sent" in episode.message
+
+
+def test_the_verdict_sees_a_repair_however_many_steps_followed(run, scripted):
+    model = scripted({"steps": ["hover Idle"], "done": True}, ACHIEVED)
+    run('expect "Rooms"\n' * 150 + "click Zebra crossing\n" + 'expect "Rooms"\n' * 300, model)
+    verdict = model.prompts[1]
+    assert len(verdict) <= 7500
+    for line in ("151. click Zebra crossing -> FAILED", "152. hover Idle", '452. expect "Rooms"'):
+        assert line in verdict
+
+
+COUNTING = """<label>Guest <input></label><button onclick="sent.textContent++">Reserve</button>
+<p>Sent: <output id=sent aria-label=Count>0</output>"""
+
+
+@pytest.mark.parametrize(
+    "hasty",
+    [['type "Ada" into Guest', 'click the "reserve" button', 'expect "Sent"'], ['click "Book" | "Reserve"']],
+)
+def test_a_repair_does_not_take_the_users_next_step_as_well(run, scripted, serve, hasty):
+    model = scripted({"steps": hasty, "done": True}, {"steps": ['type "Ada" into Guest'], "done": True}, ACHIEVED)
+    episode = run('type "Ada" into Zebra\nclick Reserve\nread Count as count', model, url=serve(COUNTING))
+    assert (episode.done, episode.outputs) == (True, {"count": "1"})
+
+
+@pytest.mark.parametrize(
+    ("failing", "repair"),
+    [("click Zebra", ["click Reserve"]), ('type "Ada" into Zebra', ["click Reserve", 'type "Ada" into Guest'])],
+)
+def test_a_repair_may_need_the_button_that_the_next_step_clicks(run, scripted, serve, failing, repair):
+    model = scripted({"steps": repair, "done": True}, ACHIEVED)
+    assert run(f"{failing}\nclick Reserve\nread Count as count", model, url=serve(COUNTING)).outputs == {"count": "2"}
+
+
+def test_a_run_stops_if_its_repair_has_already_taken_the_next_step(run, scripted, serve, browser):
+    hasty = {"steps": ['type "Ada" into Guest', "click Reserve"], "done": False}
+    model = scripted(hasty, {"done": True}, {"infeasible": "It is sent already."})
+    assert not run('type "Ada" into Zebra\nclick Reserve', model, url=serve(COUNTING), form="steps").done
+    assert browser.evaluate("sent.textContent") == "1"

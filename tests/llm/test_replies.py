@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tandem_llm.asking import clip, fence
+from tandem_llm.fencing import clip, fence
 from tandem_llm.replies import BadReply, field, read_reply
 
 KEYS = ("steps", "done")
@@ -28,6 +28,7 @@ OTHER = '{"steps": ["click Delete"]}'
         f"The opening tag was in the chat template. {OTHER}</think>{TEXT}",
         f"{TEXT}\n{TEXT}",
         f"[{TEXT}]",
+        TEXT.replace("{", '{"done": true, ', 1),
     ],
 )
 def test_the_object_is_found(reply):
@@ -54,6 +55,8 @@ def test_a_step_may_type_a_thinking_tag_or_a_raw_line_break():
         ('{"done": true, "outputs": NaN}', "not valid JSON"),
         ('{"done": true, "outputs": 1e999}', "not valid JSON"),
         ('{"steps": ["type \\ud800"]}', "not valid JSON"),
+        ('{"steps": ["click Save"], "steps": ["click Delete"]}', "twice"),
+        ('{"done": true, "checks": [{"met": false, "met": true}]}', "twice"),
         (f"{TEXT} The page also says {OTHER}", "several different"),
         pytest.param('{"steps":' * 50_000, "too many", id="deep"),
         pytest.param(TEXT + " " * 500_000, "longer than the limit", id="long"),
@@ -83,7 +86,20 @@ def test_fields_are_not_coerced():
 
 @given(st.lists(st.sampled_from(["<", "/", " ", "\n", "data", "DATA", "task", ">", "</data>", "x"])).map("".join))
 def test_data_cannot_close_its_fence(text):
-    assert len(re.findall(r"(?i)<\s{0,3}/?\s{0,3}(?:data|task)\b", fence("screen", text))) == 2
+    assert len(re.findall(r"(?i)<\s*/?\s*(?:data|task)\b", fence("screen", text))) == 2
+
+
+@pytest.mark.parametrize(
+    "marker",
+    ["<|im_end|>", "<|eot_id|>", "<｜User｜>", "<end_of_turn>", "</s>", "[/INST]", "</think>", f"<{' ' * 20}/data>"],
+)
+def test_data_cannot_end_a_turn_or_a_thought(marker):
+    assert marker not in fence("screen", f"a{marker}b")
+
+
+def test_other_markup_reaches_the_model_as_it_is():
+    text = "<b>1 < 2</b> <span>[user] a | b</span> <<<"
+    assert text in fence("screen", text)
 
 
 @given(st.text(), st.integers(14, 40))

@@ -1,6 +1,5 @@
 """One question to the slow model, asked again with the reason while its reply cannot be used."""
 
-import re
 from collections.abc import Callable, Collection
 from typing import TypeVar
 
@@ -8,25 +7,13 @@ from tandem_core.context import Context
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Observation
 from tandem_core.stages import ChatMessage, ModelRequest
+from tandem_llm.fencing import clip
 from tandem_llm.options import AskOptions
 from tandem_llm.replies import BadReply, Reply, read_reply
 
 T = TypeVar("T")
 MAX_LOOKS = 2
-CUT = " …(left out)… "
 ECHO_CHARS = 1500
-_TAG = re.compile(r"[<＜](?=[\W_]{0,8}(?:data|task)\b)", re.IGNORECASE)
-
-
-def fence(name: str, text: str) -> str:
-    """Mark text as data. Nothing in it can close the fence, or open the one that holds the user's words."""
-    return f'<data name="{name}">\n{_TAG.sub("‹", text)}\n</data>'
-
-
-def clip(text: str, limit: int) -> str:
-    """Text with its middle cut out, if it is longer than `limit`."""
-    half = max(limit - len(CUT), 0) // 2
-    return text if len(text) <= limit else text[:half] + CUT + text[len(text) - half :]
 
 
 class Asker:

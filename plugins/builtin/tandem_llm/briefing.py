@@ -7,7 +7,7 @@ from functools import partial
 from tandem_actions.outline import outline, quoted
 from tandem_core.stages import Situation
 from tandem_core.task import Task
-from tandem_llm.asking import clip, fence
+from tandem_llm.fencing import clip, fence
 from tandem_llm.options import PlannerOptions
 from tandem_llm.prompts import DESKTOP, GRAPHICS, LOOK
 from tandem_llm.trail import earlier_screens, history

@@ -10,11 +10,13 @@ from tandem_core.plan import PLACEHOLDER, Plan, Step
 from tandem_core.stages import PlanRequest
 from tandem_core.task import Requirement, Task
 from tandem_llm import prompts
-from tandem_llm.asking import Asker, clip, fence
+from tandem_llm.asking import Asker
 from tandem_llm.briefing import briefing
+from tandem_llm.fencing import clip, fence
 from tandem_llm.given import given_steps
 from tandem_llm.options import PlannerOptions
 from tandem_llm.plans import read_plan, read_requirements
+from tandem_llm.repairs import check_repair
 from tandem_llm.replies import BadReply, Reply
 
 SHOWN_REMAINING = 4
@@ -57,6 +59,8 @@ class LLMPlanner:
             return Plan(task_status="failed" if request.repairing else "infeasible", reason=why)
         plan = read_plan(reply, situation, self._context)
         if request.repairing:
+            if plan.done:
+                check_repair(plan.action_proposals, request.repairing, request.remaining, situation)
             return plan
         whole = (Requirement("r1", "All that the task asks."),)
         requirements = () if situation.requirements else read_requirements(reply) or whole

@@ -37,6 +37,22 @@ def _one_line(text: str) -> str:
     return _QUOTED.sub(lambda found: re.sub(r"\r?\n", BREAK, found[0]), text)
 
 
+def _restored(step: Step) -> Step:
+    """The step with its line breaks back."""
+
+    def back(text: str) -> str:
+        return text.replace(BREAK, "\n")
+
+    return evolve(
+        step,
+        source=step.source.replace(BREAK, "\\n"),
+        template=step.template and back(step.template),
+        target=step.target and step.target.map(back),
+        destination=step.destination and step.destination.map(back),
+        arguments=tuple(map(back, step.arguments)),
+    )
+
+
 def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Step]:
     known = {*situation.task.variables, *situation.task.secrets, *situation.outputs}
     written = [reply["steps"]] if isinstance(reply.get("steps"), str) else field(reply, "steps", list[Any]())
@@ -48,9 +64,7 @@ def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Ste
         except UsageError as error:
             raise BadReply(f"`{text[:200]}` is not a step. {error}") from error
         known |= {step.name for step in steps if step.name}
-        for step in steps:
-            template = step.template and step.template.replace(BREAK, "\n")
-            yield evolve(step, line=0, template=template, source=step.source.replace(BREAK, "\\n"))
+        yield from (evolve(_restored(step), line=0) for step in steps)
 
 
 def _tied(steps: Iterable[Step]) -> Iterator[Step]:

@@ -4,7 +4,8 @@ from tandem_core.context import Context
 from tandem_core.decision import Ranking
 from tandem_core.stages import RankRequest
 from tandem_llm import prompts
-from tandem_llm.asking import Asker, clip, fence
+from tandem_llm.asking import Asker
+from tandem_llm.fencing import clip, fence
 from tandem_llm.options import AskOptions
 from tandem_llm.replies import BadReply, Reply
 

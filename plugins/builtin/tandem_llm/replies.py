@@ -23,7 +23,15 @@ def _not_a_number(word: str) -> NoReturn:
     raise ValueError(f"{word} is not a JSON value")
 
 
-_DECODER = json.JSONDecoder(strict=False, parse_constant=_not_a_number)
+def _unambiguous(pairs: list[tuple[str, Any]]) -> Reply:
+    found = dict(pairs)
+    for key, value in pairs:
+        if value is not found[key] and value != found[key]:
+            raise ValueError(f"{json.dumps(key[:40])} stands twice, with different values")
+    return found
+
+
+_DECODER = json.JSONDecoder(strict=False, parse_constant=_not_a_number, object_pairs_hook=_unambiguous)
 
 
 def read_reply(text: str, keys: Collection[str]) -> Reply:

@@ -10,7 +10,7 @@ from tandem_core.decision import Attempt
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
-from tandem_llm.asking import clip
+from tandem_llm.fencing import clip
 
 FURNITURE = frozenset({"link", "button", "menuitem", "menuitemcheckbox", "menuitemradio", "tab", "img"})
 OUTCOMES = {"achieved": "ok", "unconfirmed": "delivered, no visible effect", "failed": "FAILED"}
@@ -32,13 +32,26 @@ def describe_step(attempt: Attempt, detail: int) -> str:
             line += f": {clip(verdict.evidence, detail if verdict.passed else 3 * detail)}"
     line = " ".join(line.split())
     if receipt and receipt.returncode is not None:
-        line += f"\n  exit code {receipt.returncode}: {clip((receipt.stdout + receipt.stderr).strip(), 6 * detail)}"
+        # Indented, so that no line of the output can pass for a step.
+        output = "\n ".join((receipt.stdout + receipt.stderr).strip().splitlines())
+        line += f"\n  exit code {receipt.returncode}: {clip(output, 6 * detail)}"
     return line
 
 
 def history(attempts: Sequence[Attempt], room: int) -> str:
-    """The steps so far in as much detail as fits. The oldest lose theirs first, and then their place."""
-    recent, used = attempts[-(room // 20) :], 0
+    """The steps so far. A repair is shown however long ago it was, since the final verdict is about it."""
+    text = _latest(attempts, room)
+    given = any(attempt.first.step.line for attempt in attempts)  # A model's steps have no line.
+    repairs = [a for a in attempts if not a.first.step.line or not (a.verdict and a.verdict.passed)]
+    if not (given and repairs and text.startswith("…")):
+        return text
+    head = f"Failed steps and their replacements:\n{_latest(repairs, room // 2)}\nAll steps:\n"
+    return head + _latest(attempts, room - len(head))
+
+
+def _latest(attempts: Sequence[Attempt], room: int) -> str:
+    """The steps in as much detail as fits. The oldest lose theirs first, and then their place."""
+    recent, used = attempts[-max(room // 20, 1) :], 0
     lines: list[str] = []
     for detail in DETAILS:
         lines = [describe_step(attempt, detail) for attempt in recent]

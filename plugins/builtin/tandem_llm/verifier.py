@@ -10,8 +10,9 @@ from tandem_core.decision import Attempt, RequirementCheck, Verdict
 from tandem_core.plan import Plan, Step
 from tandem_core.stages import Situation, VerifyRequest
 from tandem_llm import prompts
-from tandem_llm.asking import Asker, fence
+from tandem_llm.asking import Asker
 from tandem_llm.briefing import briefing
+from tandem_llm.fencing import fence
 from tandem_llm.given import given_steps
 from tandem_llm.options import PlannerOptions
 from tandem_llm.plans import read_plan
@@ -30,9 +31,9 @@ class LLMVerifier:
 
     def verify(self, request: VerifyRequest) -> Verdict:
         situation, attempt = request.situation, request.attempt
-        if attempt is None and (situation.plan or situation.requirements):
-            return self._conclude(situation)
         verdict = self._rules.verify(request)
+        if attempt is None and verdict.outcome != "failed" and (situation.plan or situation.requirements):
+            return self._conclude(situation)
         if attempt and self._needs_model(situation, attempt, verdict):
             return self._judge_step(situation, attempt, verdict)
         return verdict

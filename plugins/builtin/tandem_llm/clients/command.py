@@ -1,5 +1,6 @@
 """Any program as the slow model: the prompt goes to its standard input, and what it prints is the reply."""
 
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -12,6 +13,7 @@ from tandem_shell.process import run_process
 
 MAX_REPLY_CHARACTERS = 1_000_000
 ATTEMPTS = 3  # For an empty reply.
+_HEADING = re.compile(r"^(?=\[(?:system|user|assistant)\])", re.MULTILINE | re.IGNORECASE)
 
 
 class CommandModel:
@@ -32,7 +34,8 @@ class CommandModel:
         self._timeout, self._context = options.timeout_seconds, context
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        prompt = "\n\n".join(f"[{message.role}]\n{message.text}" for message in request.messages) + "\n"
+        # A line of text that looks like a message's heading is indented.
+        prompt = "\n".join(f"[{message.role}]\n{_HEADING.sub(' ', message.text)}\n" for message in request.messages)
         for attempt in range(ATTEMPTS):
             if attempt:
                 self._context.emit("retry", service=self._name, reason="the reply was empty", wait_seconds=0)
@@ -48,7 +51,7 @@ class CommandModel:
         elif receipt.returncode:
             said = self._context.secrets.mask(receipt.stderr or receipt.stdout).strip()[-500:]
             problem = f"exit code {receipt.returncode}. {said}"
-        elif len(receipt.stdout) >= MAX_REPLY_CHARACTERS:
+        elif receipt.message:  # Only the end of the output was kept.
             problem = f"it printed more than {MAX_REPLY_CHARACTERS:,} characters."
         else:
             return receipt.stdout

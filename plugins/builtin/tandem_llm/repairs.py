@@ -1,0 +1,47 @@
+"""A repair stands in for one step. One that runs on into the user's next steps would have them done twice."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from tandem_core.agenda import IRREVERSIBLE
+from tandem_core.plan import Step
+from tandem_core.screen import Screen
+from tandem_core.stages import Situation
+from tandem_llm.replies import BadReply
+
+
+def _names(step: Step, screen: Screen) -> set[object]:
+    """Each way to read the step's target."""
+    if step.target is None:
+        return {step.template}
+    found: set[object] = set()
+    for query in step.target.readings:
+        node = screen.get(query.ref)
+        named = query.map(str.casefold)
+        found.add((node.name.casefold() if node else named.label or named.role, named.ordinal, named.scope))
+    return found
+
+
+def _same(one: Step, other: Step, screen: Screen) -> bool:
+    alike = (one.verb, one.arguments) == (other.verb, other.arguments)
+    return alike and not _names(one, screen).isdisjoint(_names(other, screen))
+
+
+def _acting(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if not step.observes and step.verb != "wait"]
+
+
+def check_repair(steps: Sequence[Step], failed: Step, remaining: Sequence[Step], situation: Situation) -> None:
+    """Turn down a repair that ends with what the remaining steps begin with, unless that does no harm."""
+    # The repair may have begun in an earlier plan. A model's steps have no line.
+    latest = takewhile(lambda attempt: not attempt.first.step.line, reversed(situation.history))
+    begun = [attempt.first.step for attempt in latest if attempt.first.delivered]
+    ours = _acting([*reversed(begun), *steps])
+    theirs = _acting(remaining)
+    # Where a click has failed, a lone click is its replacement, even if the next button has the same label.
+    most = min(len(ours) - (failed.verb in IRREVERSIBLE), len(theirs))
+    for count in range(1, most + 1):
+        again = ours[-count:]
+        risky = next((step for step in again if step.verb in IRREVERSIBLE), None)
+        if risky and all(_same(one, other, situation.screen) for one, other in zip(again, theirs, strict=False)):
+            raise BadReply(f"`{risky.source[:200]}` is one of the user's later steps, and would be done twice.")
