@@ -1,6 +1,7 @@
 """`tandem eval` as a user runs it, on suites of shell steps."""
 
 import json
+import resource
 import signal
 
 import pytest
@@ -86,6 +87,16 @@ def test_a_stopped_run_leaves_nothing_and_resumes(lab, number):
     assert lab.scores() == {"first@0": 1, "slow@0": 1, "last@0": 1}
 
 
+def test_a_full_disk_leaves_an_episode_unscored_and_loses_no_other(lab):
+    lab.suite(task("small"), task("large", "touch made; seq 100000"), task("last"))
+    size = (10_000, 10_000)
+    full = lab.start("--workers", "1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, size))
+    assert "File too large" in full.communicate(timeout=170)[1] and full.returncode == 3
+    assert lab.scores() == {"small@0": 1, "large@0": None, "last@0": 1}
+    assert "2 of them already scored" in lab.evaluate()
+    assert lab.scores()["large@0"] == 1
+
+
 def test_a_server_from_the_setup_ends_with_its_episode(lab):
     alive = 'grep -q "^State:.[RSD]" /proc/$(cat "$LAB/pid")/status'
     lab.suite(task("a", checks=alive, setup='sleep 600 & echo $! > "$LAB/pid"'), task("b", checks=f"! {alive}"))
@@ -120,6 +131,26 @@ def test_a_models_outage_is_unscored_but_its_nonsense_is_a_failure(lab, confiden
     assert lab.scores() == {"outage@0": None, "silly@0": 0}
 
 
+def test_an_answer_reaches_the_checks_whatever_its_type(lab, confident):
+    wanted = {"ANSWER": "85", "FOUND": "true", "NAMES": '["Ada", "张三"]', "LONG": "x" * 20_000}
+    checks = [f"""test "$TANDEM_OUTPUT_{name}" = '{value}'""" for name, value in wanted.items()]
+    lab.suite({"id": "t", "instruction": "What does it cost?", "checks": checks})
+    options = confident(lambda prompt: [], answer=85, found=True, names=["Ada", "张三"], long=wanted["LONG"])
+    lab.evaluate(*options, "--slow-model", "a")
+    assert lab.scores() == {"t@0": 1}
+
+
+def test_a_model_that_joins_a_run_gets_the_same_conditions_and_loses_no_record(lab, confident):
+    lab.suite(task("t"))
+    options = confident(lambda prompt: [])
+    lab.evaluate(*options, "--slow-model", "a", "--max-steps", "5")
+    assert "another value of session.max_steps" in lab.evaluate(*options, "--slow-model", "b", code=2)
+    lab.evaluate(*options, "--slow-model", "b", "--max-steps", "5")
+    lab.evaluate(*options, "--slow-model", "a", "--max-steps", "5", "--set", "model.retries=9")
+    pairs = lab.read("code_version.json")["pairs"]
+    assert sorted(pair["plugins"]["model"]["options"]["model"] for pair in pairs) == ["a", "b"]
+
+
 def test_a_models_command_needs_yes(lab, confident):
     lab.suite({"id": "t", "instruction": "Please produce the file.", "checks": "test -f made"})
     lab.evaluate(*confident(lambda prompt: ["run `touch made`"]), "--slow-model", "a")
@@ -128,9 +159,12 @@ def test_a_models_command_needs_yes(lab, confident):
 
 def test_secrets_reach_no_result(lab):
     lab.env["TOKEN"] = "hunter2-very-secret"
-    lab.suite(task("a", "echo {{TOKEN}} > made", 'cat made; grep -q "$TOKEN" made', secrets="TOKEN"))
-    said = lab.evaluate()
-    assert lab.scores() == {"a@0": 1}
+    lab.suite(
+        task("other", "env", 'test -z "$TOKEN"'),
+        task("a", "echo {{TOKEN}} > made", 'cat made; grep -q "$TOKEN" made', secrets="TOKEN"),
+    )
+    said = lab.evaluate("--workers", "1")
+    assert lab.scores() == {"other@0": 1, "a@0": 1}
     assert "hunter2" not in said + "".join(path.read_text() for path in lab.run.rglob("*") if path.is_file())
 
 

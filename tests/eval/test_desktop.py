@@ -7,7 +7,7 @@ import pytest
 
 from tandem_eval.desktop.odf import Document, Workbook
 from tandem_eval.desktop.suite import MAKERS, make
-from tandem_eval.suite import write_files
+from tandem_eval.files import write_files
 
 
 def faults(chore, folder, files):

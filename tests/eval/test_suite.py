@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +10,8 @@ from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_eval import matrix
 from tandem_eval.plugin import SuiteOptions
-from tandem_eval.suite import Suite, parse
+from tandem_eval.suite import Suite
+from tandem_eval.suite_file import parse
 
 GOOD = {"id": "a", "instruction": "click Save", "checks": "true"}
 
@@ -66,8 +70,13 @@ def test_a_file_from_windows_is_the_same_suite(tmp_path):
 def test_copied_files_are_part_of_the_task(lab):
     (lab.folder / "data" / "deep").mkdir(parents=True)
     (lab.folder / "data" / "deep" / "in.txt").write_text("one")
-    steps = "run `cat data/deep/in.txt b.txt > out; rm -r data`"
-    lab.suite({"id": "a", "instruction": steps, "copy": "data", "files": {"b.txt": "二"}, "checks": "grep one二 out"})
+    (lab.folder / "data" / "empty").mkdir()
+    (lab.folder / "check").write_text("#!/bin/sh\ngrep one二 out")
+    (lab.folder / "check").chmod(0o755)
+    steps = "run `rmdir data/empty && cat data/deep/in.txt b.txt > out; rm -r data`"
+    lab.suite(
+        {"id": "a", "instruction": steps, "copy": ["data", "check"], "files": {"b.txt": "二"}, "checks": "./check"}
+    )
     lab.evaluate()
     assert lab.scores() == {"a@0": 1}
     before = load(lab.folder / "suite.toml")[0].version
@@ -80,3 +89,25 @@ def test_ids_that_look_alike_get_folders_of_their_own(lab):
     jobs = matrix.jobs("s", load(lab.folder / "suite.toml"), range(1), matrix.pairs(config.load, [], []), False, False)
     names = {job.id.casefold() for job in jobs}
     assert len(names) == 6 and all("/" not in name and len(name) <= 120 for name in names)
+
+
+def example(kind):
+    manual = (Path(__file__).parents[2] / "docs/evaluation.md").read_text(encoding="utf-8")
+    return re.search(rf"```{kind}\n(.*?)```", manual, re.DOTALL)[1]
+
+
+def test_the_manuals_suite_loads(tmp_path):
+    (tmp_path / "a.toml").write_text(example("toml"), encoding="utf-8")
+    assert [(p.id, p.executor) for p in load(tmp_path / "a.toml")] == [("total", "browser"), ("note", "desktop")]
+
+
+def test_the_manuals_benchmark_runs(lab, confident):
+    info = lab.folder / "site" / "words-1.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Name: words\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[tandem]\nbenchmark.words = words\n")
+    (info.parent / "words.py").write_text(example("python words"), encoding="utf-8")
+    lab.env["PYTHONPATH"] = str(info.parent)
+    options = *confident(lambda prompt: ["run `touch one`"]), "--slow-model", "a", "--yes", "--workers", "1"
+    lab.evaluate(*options, benchmark="words")
+    assert lab.scores() == {"one@0": 1, "two@0": 0}

@@ -4,15 +4,13 @@ import secrets
 import shlex
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
-from rich.text import Text
 
 from tandem_core import config, registry
 from tandem_core.cli.common import printable
@@ -22,13 +20,12 @@ from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError
 from tandem_core.options import SessionOptions
-from tandem_core.results import Episode, RunFolder, folder_name
+from tandem_core.results import RunFolder, folder_name
 from tandem_eval import ledger, matrix, table
-from tandem_eval.contracts import Benchmark, Engine, Job
-from tandem_eval.evaluation import evaluate
+from tandem_eval.contracts import Benchmark, Engine
+from tandem_eval.progress import run_jobs
 
 F = TypeVar("F", bound=Callable[..., Any])
-TABLE_SECONDS = 2.0
 
 
 def _names(_context: object, _option: object, given: Sequence[str]) -> list[str]:
@@ -100,7 +97,7 @@ def command(**options: Any) -> None:
         {"slow_model": pair.slow_model, "fast_model": pair.fast_model, "plugins": matrix.preflight(pair, problems)}
         for pair in models
     ]
-    details = {"benchmark": benchmark.name, "engine": options["engine"], "pairs": selections}
+    details = {"benchmark": benchmark.name, "engine": options["engine"]}
     details["session"] = unstructure(jobs[0].settings.options("session", SessionOptions))
     run_id = folder_name(options["run_id"] or f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}")
     run = options["out"].absolute() / run_id
@@ -115,8 +112,8 @@ def command(**options: Any) -> None:
         if engine and hasattr(engine, "close"):
             stack.callback(engine.close)
         say(f"{run_id}: {len(jobs)} episodes, {len(jobs) - len(waiting)} of them already scored.")
-        folder = RunFolder(options["out"], run_id, **details)
-        _run(folder, records, engine, waiting, options["workers"])
+        folder = RunFolder(options["out"], run_id, pairs=ledger.with_earlier(run, selections), **details)
+        run_jobs(folder, records, engine, waiting, options["workers"])
     if options["as_json"]:
         click.echo((run / "summary.json").read_bytes(), nl=False)
     else:
@@ -127,51 +124,3 @@ def command(**options: Any) -> None:
             f"{missing} of {len(jobs)} episodes could not be scored; run.log says why. "
             f"To try them again, repeat the command with --run-id {shlex.quote(run_id)}."
         )
-
-
-def _line(episode: Episode, problem: str | None) -> Text:
-    labels = episode.labels
-    name = f"{labels['task']} (seed {labels['seed']}, {labels['slow_model']} + {labels['fast_model']})"
-    if episode.score is None:
-        return Text(printable(f"? {name}: unscored. {problem}"), "yellow")
-    ending = 'false "done"' if table.false_done(episode) else episode.stop_reason
-    mark, style = ("✓", "green") if episode.score == 1 else ("✗", "red")
-    return Text(printable(f"{mark} {name}: score {episode.score:g}, {ending}, {episode.seconds:.1f} s"), style)
-
-
-def _run(
-    folder: RunFolder, records: dict[str, Episode], engine: Engine | None, jobs: Sequence[Job], workers: int | None
-) -> None:
-    """Run the jobs into `records`, with a progress bar, and keep the run's summary up to date."""
-
-    def publish() -> float:
-        folder.extra = {"planned": planned, "pairs": table.summarise(records.values())}
-        return time.monotonic()
-
-    for episode in records.values():
-        folder.add(episode)
-    planned, finished = len(records) + len(jobs), False
-    published = publish()
-    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
-    console = Console(stderr=True, soft_wrap=True)
-    progress = Progress(*columns, TimeRemainingColumn(), console=console, transient=True, refresh_per_second=2)
-    try:
-        if engine:
-            with progress, closing(evaluate(engine, jobs, folder.path, workers or engine.capacity())) as outcomes:
-                solved = sum(episode.score == 1 for episode in records.values())
-                bar = progress.add_task("", total=planned, completed=len(records))
-                for episode, problem in outcomes:
-                    records[episode.task_id] = episode
-                    folder.add(episode)
-                    if problem:
-                        folder.log(f"{episode.task_id}: {problem}")
-                    solved += episode.score == 1
-                    progress.update(bar, advance=1, description=f"{solved} solved")
-                    console.print(Text(f"[{len(records)}/{planned}]"), _line(episode, problem))
-                    published = publish() if time.monotonic() - published > TABLE_SECONDS else published
-        finished = True
-    finally:
-        publish()
-        folder.close("finished" if finished else "interrupted")
-        if not finished:
-            say(f"To resume, repeat the command with --run-id {shlex.quote(folder.id)}.")

@@ -1,5 +1,6 @@
 """One episode inside a worker process: set up, run, judge, remove."""
 
+import errno
 import os
 import signal
 import threading
@@ -25,6 +26,11 @@ _TOTALS = ("steps", "slow_calls", "fast_calls", "decisions", "ranked_decisions",
 def interrupt() -> None:
     """Unwind the main thread, even out of a blocking call."""
     os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _out_of_room(message: str) -> bool:
+    """A full disk can surface in any stage, and only the episode's message tells of it."""
+    return any(os.strerror(code) in message for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
 
 
 class _Outages:
@@ -97,7 +103,7 @@ class Episodes:
             task = evolve(task, id=job.id, labels={**task.labels, **job.labels})
             place = directory / f"phase-{len(parts) + 1}" if parts else directory
             parts.append(last := self._attempt(runner, task, place, job.seconds - sum(p.seconds for p in parts)))
-            if last.status == "error" and self._outages.blameless:
+            if last.status == "error" and (self._outages.blameless or _out_of_room(last.message)):
                 raise BackendError(last.message)
             task = None if last.stop_reason == "wall_time_limit" else trial.sequel(last)
         totals: dict[str, Any] = {name: sum(getattr(part, name) for part in parts) for name in _TOTALS}

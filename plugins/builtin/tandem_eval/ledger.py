@@ -19,8 +19,10 @@ from tandem_eval.contracts import Job
 from tandem_eval.matrix import Pair
 
 CONDITIONS = "conditions.json"
-OPERATIONAL = frozenset({"base_url", "api_key_env", "timeout_seconds"})
+OPERATIONAL = frozenset({"base_url", "api_key_env", "timeout_seconds", "retries", "bypass_proxy"})
 """Options that say how a model is reached. They may have to change for a run to resume."""
+OF_THE_MODELS = ("model.", "ranker.", "planner.", "verifier.", "requirements.")
+"""The settings in which the pairs of one run may differ."""
 
 
 @contextmanager
@@ -67,8 +69,13 @@ def _conditions(pair: Pair, approve: bool) -> dict[str, str]:
     return {path.rstrip("."): _digest(value) for path, value in (values | {"--yes": approve}).items()}
 
 
+def _difference(old: Mapping[str, str], new: Mapping[str, str], ignored: tuple[str, ...]) -> str | None:
+    changed = (path for path in {*old, *new} if old.get(path) != new.get(path) and not path.startswith(ignored))
+    return min(changed, default=None)
+
+
 def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequence[Episode]) -> None:
-    """Refuse to add episodes that could not be averaged with the scored ones. Then note the conditions."""
+    """Refuse to add episodes that could not be averaged or compared with the scored ones. Then note the conditions."""
     path = run / CONDITIONS
     try:
         stored: Any = json.loads(path.read_bytes()) if path.exists() else {"benchmark": "", "pairs": {}, "tasks": {}}
@@ -82,11 +89,11 @@ def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequen
     new_tasks = {job.problem.id: job.problem.version for job in jobs}
     for labels in (episode.labels for episode in scored):
         key, task = f"{labels['slow_model']} + {labels['fast_model']}", labels.get("task")
-        old, new = known_pairs.get(key, {}), new_pairs.get(key)
+        new, ignored = (new_pairs[key], ()) if key in new_pairs else (next(iter(new_pairs.values())), OF_THE_MODELS)
         if benchmark != name:
             change = f"of another benchmark than {name}"
-        elif new is not None and old != new:
-            change = f"for {key} with another value of {min(k for k in old | new if old.get(k) != new.get(k))}"
+        elif setting := _difference(known_pairs.get(key, {}), new, ignored):
+            change = f"for {key} with another value of {setting}"
         elif task in new_tasks and known_tasks.get(task) != new_tasks[task]:
             change = f"for another definition of the task {task}"
         else:
@@ -94,6 +101,16 @@ def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequen
         raise UsageError(f"{run} holds results {change}. Undo the change, or choose another --run-id.")
     merged = {"benchmark": name, "pairs": known_pairs | new_pairs, "tasks": known_tasks | new_tasks}
     write_json(path, {"format_version": FORMAT_VERSION} | merged)
+
+
+def with_earlier(run: Path, selections: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The pairs for `code_version.json`: those of earlier commands into this run, and these."""
+    path = run / "code_version.json"
+    try:
+        earlier = json.loads(path.read_bytes()).get("pairs", []) if path.exists() else []
+        return list({(pair["slow_model"], pair["fast_model"]): pair for pair in [*earlier, *selections]}.values())
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise UsageError(f"{path} is damaged. Delete it to resume, or choose another --run-id.") from error
 
 
 def make_room(run: Path, job: Job) -> Path:

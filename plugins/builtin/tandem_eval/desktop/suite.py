@@ -14,7 +14,7 @@ from tandem_core.task import Start, Task
 from tandem_eval.contracts import Problem, Score, Setting, Trial
 from tandem_eval.desktop import office, plain
 from tandem_eval.desktop.chore import Chore
-from tandem_eval.suite import write_files
+from tandem_eval.files import write_files
 
 MAKERS = {maker.__name__.replace("_", "-"): maker for maker in (*office.CHORES, *plain.CHORES)}
 PACKAGES = {
