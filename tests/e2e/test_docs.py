@@ -69,3 +69,9 @@ def test_commands_and_their_options_exist(code):
 def test_links_lead_somewhere(name):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", re.sub(r"`[^`]*`", "", PAGES[name]))
     assert [link for link in links if not ((ROOT / name).parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["docs/quickstart.zh.md", "docs/plugins.md", "README.md"])
+def test_the_steps_in_a_first_command_parse(name):
+    written = re.findall(r"tandem run '([^']*)'", PAGES[name])
+    assert written and all(parse(steps) for steps in written)

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,10 @@ def test_the_built_wheels(clone, clean, tmp_path):
     sh(UV, "build", "-q", "--all-packages", "--out-dir", tmp_path / "dist", cwd=clone)
     wheels = sorted(tmp_path.glob("dist/*.whl"))
     assert len(wheels) == len(list(clone.glob("**/pyproject.toml")))
+    for wheel in wheels:
+        with zipfile.ZipFile(wheel) as archive:
+            names = archive.namelist()
+        assert {f"{name.partition('/')[0]}/py.typed" for name in names if name.endswith(".py")} <= set(names)
     sh(UV, "pip", "install", "-q", *(w for w in wheels if w.name.startswith("tandem_core")), env=clean, cwd=tmp_path)
     assert "Done: " in sh("tandem", "demo", env=clean, cwd=tmp_path)
     sh("tandem", "report", "runs", "--out", "site", env=clean, cwd=tmp_path)
