@@ -7,7 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tandem_agents.mcp_tools import tandem_mcp_tools
+from tandem_agents.requests import CheckRequest
 from tandem_core.errors import BackendError, UsageError
+from tandem_core.task import Check
 
 DETACH = "DO: setsid sleep 300 & echo $! > pid.tmp; mv pid.tmp pid; sleep 300"
 
@@ -125,6 +128,14 @@ def test_a_check_gets_no_key_whatever_its_name(office, monkeypatch):
     office.set("model", use="openai", api_key_env="MODEL_TOKEN")
     checks = [{"command": "echo [$WORKER_TOKEN$MODEL_TOKEN$PROVIDER_TOKEN]"}]
     assert office("check", directory=str(office.folder("a")), checks=checks)["checks"][0]["output"] == "[]"
+
+
+def test_the_secrets_of_an_mcp_server_reach_no_check(office, monkeypatch):
+    monkeypatch.setenv("PW", "correct-horse")
+    (office.folder("a") / "seen").write_text("correct-horse")
+    tools = {tool.name: tool for tool in tandem_mcp_tools(office.team.settings, ("PW",))}
+    request = CheckRequest(directory=str(office.root / "a"), checks=(Check("echo [$PW] $(cat seen)"),))
+    assert '"[] {{PW}}"' in tools["tandem_check"].call(request).text
 
 
 def test_a_worker_cannot_hand_work_on(office):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tandem_desktop import keys, roles
-from tandem_desktop.sheet import cell_name, cell_position, same_entry
+from tandem_desktop.cells import all_in_view, cell_name, cell_position, same_entry
 
 
 @given(st.tuples(st.integers(0, 1_048_575), st.integers(0, 16_383)))
@@ -49,3 +49,19 @@ def test_roles_and_states():
 )
 def test_calc_may_respell_an_entry_but_not_change_it(typed, kept, same):
     assert same_entry(typed, kept) is same
+
+
+@pytest.mark.parametrize(
+    ("rows", "filled", "frozen", "whole"),
+    [
+        ((0, 1, 2), (1, 1), False, True),
+        ((0, 1, 2), (2, 0), False, False),
+        ((0, 1, 2), (0, 2), False, False),
+        ((1, 2, 3), (1, 1), False, False),
+        ((0, 8, 9), (0, 0), False, True),
+        ((0, 8, 9), (0, 0), True, False),
+    ],
+)
+def test_a_sheet_is_whole_only_if_its_data_stops_short_of_the_views_edges(rows, filled, frozen, whole):
+    texts = {(row, column): "" for row in rows for column in range(3)}
+    assert all_in_view(texts | {filled: "x"}, frozen) is whole

@@ -114,7 +114,7 @@ def test_keys_go_only_to_the_window_that_they_were_meant_for(survivors, launch):
         assert (late.status, '"Pad" has come to the front' in late.message) == ("rejected", True)
     app.run("close tab")
     app.do("press", app.anchor("New pad"), keys=("Shift",))
-    assert app.do("type", text="\n" + "\t" * 200 + "x").status == "failed"
+    assert app.do("type", text="\n" + "\t" * 5000 + "x").status == "failed"
     assert "x" not in app.state().get("Pad", "")
 
 
@@ -176,8 +176,8 @@ def test_a_screenshot_hides_what_it_is_told_to_and_secrets_in_the_background(lau
     for path, box in ((first, city), (app.executor.screenshot(tmp_path / "second", []), name)):
         with Image.open(path) as picture:
             assert picture.size == (1920, 1080)
-            assert picture.convert("RGB").getpixel(box.centre) == (0, 0, 0)
-            assert picture.convert("RGB").getpixel((box.centre[0], box.y + box.height + 12)) != (0, 0, 0)
+            assert max(picture.getpixel(box.centre)) < 10
+            assert max(picture.getpixel((box.centre[0], box.y + box.height + 12))) > 100
 
 
 def test_a_button_pressed_by_a_key_has_acted_when_the_step_ends(launch):

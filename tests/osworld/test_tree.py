@@ -183,3 +183,7 @@ def test_damaged_bytes_are_a_view_or_a_bad_tree(place, damage):
         assert len(read_tree(xml[:place] + damage + xml[place + 2 :]).nodes) <= 2
     except BadTree as error:
         assert str(error).startswith(("is ", "has "))
+
+
+def test_a_sheet_whose_data_runs_past_the_view_proves_no_absence(tree):
+    assert [read_tree(tree(name)).truncated for name in ("editor", "calc")] == [False, True]

@@ -80,8 +80,8 @@ class DesktopExecutor:
         # A window in the background is not in the tree, yet it still shows the secret that was typed into it.
         for box in {*hide, *(box for window in windows for box in self._hidden.get(window.id, ()))}:
             ImageDraw.Draw(picture).rectangle((box.x, box.y, box.x + box.width, box.y + box.height), fill="black")
-        path = stem.with_name(stem.name + ".webp")
-        picture.save(path, lossless=True, method=0, quality=0)
+        path = stem.with_name(stem.name + ".jpg")
+        picture.save(path, quality=85, subsampling=0)  # Full colour resolution keeps small text fit for OCR.
         return path
 
     def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:

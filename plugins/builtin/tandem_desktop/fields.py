@@ -3,13 +3,14 @@
 from tandem_core.protocol import Anchor
 from tandem_desktop import atspi
 from tandem_desktop.atspi import method
+from tandem_desktop.cells import same_entry
 from tandem_desktop.element import Element
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.geometry import holds
 from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.pointing import aim, free_point, live_ref, reach
 from tandem_desktop.seat import Seat
-from tandem_desktop.sheet import FORMULA_BAR, same_entry
+from tandem_desktop.sheet import FORMULA_BAR
 from tandem_desktop.walk import states_of
 
 MAX_KEYS = 500

@@ -7,11 +7,12 @@ from tandem_core.protocol import Bounds
 from tandem_desktop import atspi, roles
 from tandem_desktop.atspi import CHILDREN, NAME, ROLE, STATE, Accessibility, as_ref
 from tandem_desktop.bus import Ref
+from tandem_desktop.cells import Position
 from tandem_desktop.element import NOWHERE, Element
 from tandem_desktop.geometry import overlap, touches
 from tandem_desktop.memory import Memory
 from tandem_desktop.options import DesktopOptions
-from tandem_desktop.sheet import Position, Sheet
+from tandem_desktop.sheet import Sheet
 from tandem_desktop.walk import Walk, states_of
 from tandem_desktop.x11 import Window, XScreen
 

@@ -3,8 +3,8 @@
 from tandem_desktop import atspi
 from tandem_desktop.atspi import as_ref, get
 from tandem_desktop.bus import Ref
+from tandem_desktop.cells import cell_position
 from tandem_desktop.seat import Seat
-from tandem_desktop.sheet import cell_position
 
 MAX_FAR_CELLS = 20
 MAX_SEARCHED = 50_000

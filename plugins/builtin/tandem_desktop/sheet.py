@@ -1,53 +1,19 @@
 """A spreadsheet's visible cells. Its table claims billions of children, so they are found by position."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from tandem_core.protocol import Bounds
 from tandem_desktop.atspi import EXTENTS, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
 from tandem_desktop.bus import Method, Ref
+from tandem_desktop.cells import Position, all_in_view, cell_name, cell_position
 from tandem_desktop.element import Element, beyond
 from tandem_desktop.geometry import touches, union
 from tandem_desktop.walk import states_of
 
-Position = tuple[int, int]
 NAME_BOX, FORMULA_BAR = "Name Box", "Formula Bar"
 SMALLEST_CELL = 6
-_CELL_NAME = re.compile(r"\b([A-Z]{1,3})\$?([1-9]\d{0,7})\b", re.ASCII | re.IGNORECASE)
 _STATES = frozenset({"enabled", "editable", "showing"})
-
-
-def cell_name(position: Position) -> str:
-    row, column = position
-    letters = ""
-    while column >= 0:
-        letters, column = chr(65 + column % 26) + letters, column // 26 - 1
-    return f"{letters}{row + 1}"
-
-
-def cell_position(words: str) -> Position | None:
-    """The row and column of the first cell that `words` name."""
-    if not (found := _CELL_NAME.search(words)):
-        return None
-    column = 0
-    for letter in found[1].upper():
-        column = column * 26 + ord(letter) - 64
-    return int(found[2]) - 1, column - 1
-
-
-def same_entry(typed: str, kept: str) -> bool:
-    """Whether the formula bar's text is only Calc's way to write a typed formula, date, time or quoted text."""
-    if typed == "'" + kept:
-        return True
-    if typed.startswith("="):
-        return len({re.sub(r"\s", "", text).replace(";", ",").casefold() for text in (typed, kept)}) == 1
-    if not all(re.fullmatch(r"\d+(?:[-/:]\d+){1,2}(?: AM)?", text) for text in (typed, kept)):
-        return False
-    ours, theirs = ([int(number) for number in re.findall(r"\d+", text)] for text in (typed, kept))
-    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):  # Only this form cannot be misread, so only its order may change.
-        return sorted(ours) == sorted(theirs)
-    return theirs in (ours, [*ours, 0])
 
 
 def cell_at(position: Position) -> Method:
@@ -93,15 +59,7 @@ class Sheet:
         self._consult_bars(table, cells)
 
     def is_whole(self) -> bool:
-        """Whether all its data seems to be in view: from A1 on, with the last row and the last column empty."""
-        if not self._cells:
-            return False
-        rows, columns = ({*axis} for axis in zip(*self._cells, strict=True))
-        bottom, right = max(rows), max(columns)
-        # A gap is of hidden rows or columns, unless some are frozen and the rest are scrolled.
-        scrolled = len(self._panes) > 1 and (len(rows), len(columns)) != (bottom + 1, right + 1)
-        at_edge = any(cell.text for (row, column), cell in self._cells.items() if row == bottom or column == right)
-        return (0, 0) in self._cells and not (scrolled or at_edge)
+        return all_in_view({at: cell.text for at, cell in self._cells.items()}, frozen=len(self._panes) > 1)
 
     def _consult_bars(self, table: Element, cells: dict[Position, Element]) -> None:
         """Name Calc's Name Box and formula bar, and put the name of the cell with the cursor in `table.text`."""

@@ -19,7 +19,7 @@ from tandem_core.convert import structure
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.files import encode
 
-BACKEND_REASONS = {"auth_failed", "model_not_found", "rate_limited", "spawn_failed"}
+BACKEND_REASONS = {"auth_failed", "model_not_found", "policy_blocked", "rate_limited", "spawn_failed"}
 JSON_FILE = click.File(encoding="utf-8-sig")
 review_id = click.option("--review-id", help="The id that a consultation issued.")
 worker = click.option("--worker", help="A configured worker other than the default one.")

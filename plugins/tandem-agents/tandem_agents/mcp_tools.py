@@ -18,8 +18,10 @@ def _answer(operation: Callable[[Team, Any], Result], team: Team, request: Any) 
 
 
 @hookimpl
-def tandem_mcp_tools(settings: Settings) -> list[Tool]:
+def tandem_mcp_tools(settings: Settings, secrets: tuple[str, ...]) -> list[Tool]:
     team = Team(settings)
+    for name in secrets:
+        team.context.secrets.add(name)
     return [
         Tool(f"tandem_{name}", inspect.getdoc(run) or "", kind, partial(_answer, run, team), name == "status")
         for name, (kind, run) in OPERATIONS.items()

@@ -18,7 +18,7 @@ from tandem_agents.fence import tail
 from tandem_agents.options import AgentsOptions
 from tandem_agents.paths import activity, existing_directory, inside, overlap, real
 from tandem_agents.store import Store
-from tandem_agents.workers import HINTS, Job, Reason, Reply, Worker
+from tandem_agents.workers import HINTS, Job, Reason, Reply, Worker, api_keys
 from tandem_core import registry
 from tandem_core.config import Settings
 from tandem_core.context import Context
@@ -61,10 +61,8 @@ class Team:
         self.store = Store(real(options.state_dir or platformdirs.user_state_path("tandem") / "agents"))
         self._workers: dict[str, Worker] = {}
         self._lock = threading.Lock()
-        named = [table.get("api_key_env") for table in settings.tables.values()]
-        for name in os.environ:
-            if name.endswith("_API_KEY") or name in named:
-                self.context.secrets.api_key(name)
+        for name in api_keys(settings):
+            self.context.secrets.api_key(name)
 
     @property
     def worker_names(self) -> list[str]:

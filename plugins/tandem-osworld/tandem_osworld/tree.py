@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from tandem_core.protocol import Bounds, Node, State, Tab, View
 from tandem_desktop import roles
+from tandem_desktop.cells import all_in_view, cell_position
 from tandem_desktop.geometry import as_read, holds, overlap
 from tandem_osworld.markup import Element, parse
 
@@ -199,6 +200,17 @@ def _front(apps: Sequence[Element]) -> tuple[Element | None, list[Element]]:
     return None, []
 
 
+def _runs_past_the_view(element: Element) -> bool:
+    """A dump holds only the cells and the paragraphs that show."""
+    if element.role == "document-text":
+        return element.attributes.get("total-pages", "1") != "1"
+    if element.role != "document-spreadsheet":
+        return False
+    cells = (part for part in element.walk() if part.role == "table-cell" and part.bounds)
+    texts = {at: cell.text for cell in cells if (at := cell_position(cell.name))}
+    return not all_in_view(texts, frozen=True)  # The dump does not say, so any gap counts.
+
+
 def read_tree(xml: str | bytes) -> View:
     """Raises BadTree. The dump has no stacking order, so without an active window it is all of them that are read."""
     root = parse(xml)
@@ -231,4 +243,5 @@ def read_tree(xml: str | bytes) -> View:
         height=max((max(box.y + box.height, 0) for box in boxes), default=0),
         focused=builder.focused,
         tabs=tabs,
+        truncated=any(_runs_past_the_view(part) for window in windows for part in window.walk() if part.bounds),
     )

@@ -1,5 +1,6 @@
 """The stage `worker`: what a worker plugin implements."""
 
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any, Literal, Protocol
 from attrs import field, frozen
 
 from tandem_core.config import Settings
+from tandem_core.options import SessionOptions
 from tandem_core.protocol import Receipt
 from tandem_shell.process import run_process
 
@@ -102,6 +104,12 @@ class Worker(Protocol):
 
     def run(self, job: Job) -> Reply:
         """Return by the job's deadline. Several threads call this at once."""
+
+
+def api_keys(settings: Settings) -> dict[str, str]:
+    """The environment variables that hold keys."""
+    named = settings.options("session", SessionOptions).key_variables
+    return {name: value for name, value in os.environ.items() if name.endswith("_API_KEY") or name in named}
 
 
 def locate(command: Sequence[str]) -> str | None:

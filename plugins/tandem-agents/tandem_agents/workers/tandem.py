@@ -1,12 +1,11 @@
 """A Tandem run as a worker: the caller's settings, a browser or desktop of its own, and a model's authority."""
 
 import json
-import os
 import pickle
 import sys
 from pathlib import Path
 
-from tandem_agents.workers import Job, Reply, WorkerStatus, failure, transcript
+from tandem_agents.workers import Job, Reply, WorkerStatus, api_keys, failure, transcript
 from tandem_core.context import Context
 from tandem_core.errors import TandemError
 from tandem_core.files import write_json
@@ -29,8 +28,7 @@ class TandemWorker:
         task = Task(job.instruction + job.feedback, form="text" if job.feedback else "auto", author="model")
         (job.scratch / "job").write_bytes(pickle.dumps((job.settings, task)))
         # The run's models need their keys, and it keeps them from its own children.
-        keys = {name: value for name, value in os.environ.items() if name not in job.env}
-        receipt = job.run([sys.executable, "-P", "-m", __name__, str(job.scratch)], keys)
+        receipt = job.run([sys.executable, "-P", "-m", __name__, str(job.scratch)], api_keys(job.settings))
         if problem := failure(receipt):
             return problem
         result = json.loads((job.scratch / "result").read_bytes())

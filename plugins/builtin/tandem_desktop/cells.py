@@ -1,0 +1,50 @@
+"""A spreadsheet's addresses and entries. Nothing here needs a display."""
+
+import re
+from collections.abc import Mapping
+
+Position = tuple[int, int]
+_CELL_NAME = re.compile(r"\b([A-Z]{1,3})\$?([1-9]\d{0,7})\b", re.ASCII | re.IGNORECASE)
+
+
+def cell_name(position: Position) -> str:
+    row, column = position
+    letters = ""
+    while column >= 0:
+        letters, column = chr(65 + column % 26) + letters, column // 26 - 1
+    return f"{letters}{row + 1}"
+
+
+def cell_position(words: str) -> Position | None:
+    """The row and column of the first cell that `words` name."""
+    if not (found := _CELL_NAME.search(words)):
+        return None
+    column = 0
+    for letter in found[1].upper():
+        column = column * 26 + ord(letter) - 64
+    return int(found[2]) - 1, column - 1
+
+
+def same_entry(typed: str, kept: str) -> bool:
+    """Whether the formula bar's text is only Calc's way to write a typed formula, date, time or quoted text."""
+    if typed == "'" + kept:
+        return True
+    if typed.startswith("="):
+        return len({re.sub(r"\s", "", text).replace(";", ",").casefold() for text in (typed, kept)}) == 1
+    if not all(re.fullmatch(r"\d+(?:[-/:]\d+){1,2}(?: AM)?", text) for text in (typed, kept)):
+        return False
+    ours, theirs = ([int(number) for number in re.findall(r"\d+", text)] for text in (typed, kept))
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):  # Only this form cannot be misread, so only its order may change.
+        return sorted(ours) == sorted(theirs)
+    return theirs in (ours, [*ours, 0])
+
+
+def all_in_view(texts: Mapping[Position, str | None], frozen: bool) -> bool:
+    """Whether these cells seem to hold all of a sheet's data: they start at A1, and end in an empty row and column."""
+    if (0, 0) not in texts:
+        return False
+    rows, columns = (set(axis) for axis in zip(*texts, strict=True))
+    bottom, right = max(rows), max(columns)
+    # A gap is of hidden rows or columns, unless some are frozen and the rest are scrolled.
+    scrolled = frozen and (len(rows), len(columns)) != (bottom + 1, right + 1)
+    return not scrolled and not any(text for (row, column), text in texts.items() if row == bottom or column == right)
