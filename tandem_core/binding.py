@@ -9,6 +9,7 @@ from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist
 from tandem_core.errors import BackendError
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, substitute
+from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
 
@@ -41,6 +42,10 @@ def record_of(candidate: Candidate) -> dict[str, object]:
     }
 
 
+def _may_run_on(node: Node) -> bool:
+    return node.role in ("table", "treegrid", "listbox") or not {"multiline", "offscreen"}.isdisjoint(node.states)
+
+
 class Binder:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
@@ -67,8 +72,9 @@ class Binder:
             return None
         nodes = tuple(self._pipeline.call("grounder", GroundRequest(situation, words)))
         screen = situation.screen
-        # What the tree lacked because it is only drawn has now been read.
-        view = evolve(screen.view, truncated=screen.view.truncated and all(n.role != "canvas" for n in screen.nodes))
+        # What the tree lacked because it is only drawn has now been read. What runs past the screen has not.
+        drawn = any(node.role == "canvas" for node in screen.nodes) and not any(map(_may_run_on, screen.nodes))
+        view = evolve(screen.view, truncated=screen.view.truncated and not drawn)
         return evolve(situation, screen=Screen(view, screen.nodes + nodes, screen.targets + nodes))
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unready:

@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from attrs import evolve
@@ -232,3 +233,11 @@ def test_a_failing_observer_does_not_stop_the_run(play):
     broken = type("Observer", (), {"notify": lambda self, event: 1 / 0})()
     episode, _ = play("click Pay", shop(), observer_broken=broken)
     assert episode.done and "observer_failed" in Path(episode.directory, "events.jsonl").read_text()
+
+
+@pytest.mark.parametrize(("role", "proven"), [("button", True), ("table", False)])
+def test_reading_the_picture_proves_no_absence_where_the_screen_may_run_on(play, role, proven):
+    blind = SimpleNamespace(ground=lambda request: ())
+    executor = ScriptedExecutor(evolve(view_of(("canvas", "Chart"), (role, "Rest")), truncated=True))
+    _, events = play('expect no "Error"', executor, grounder=blind)
+    assert (events.of("step")[0]["outcome"] == "achieved") == proven
