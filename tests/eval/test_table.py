@@ -1,7 +1,8 @@
 import pytest
+from rich.console import Console
 
 from tandem_core.results import Episode
-from tandem_eval.table import summarise, wilson
+from tandem_eval.table import summarise, tables, wilson
 
 
 @pytest.mark.parametrize(
@@ -22,3 +23,9 @@ def test_a_row_counts_only_scored_episodes():
     )
     assert (row["success"], row["solved"], row["unscored"], row["false_done"]) == (0.75, 1, 1, 1)
     assert (row["steps"]["mean"], row["ranker_share"], row["seconds_by_stage"]) == (3, 0.25, {"model": 2.0})
+
+
+@pytest.mark.parametrize("calls", [0, 2])
+def test_a_model_that_reports_no_tokens_is_not_shown_as_free(calls, capsys):
+    Console().print(*tables(summarise([Episode("a", "done", score=1, slow_calls=calls)])))
+    assert ("unreported" in capsys.readouterr().out) == bool(calls)

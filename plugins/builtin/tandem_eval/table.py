@@ -63,6 +63,11 @@ def _typical(name: str) -> Callable[[Row], str]:
     return lambda row: f"{round(row[name]['median'], 2):g} ({row[name]['mean']:.1f})"
 
 
+def _tokens(row: Row) -> str:
+    sent, received = row["tokens"]["input"], row["tokens"]["output"]
+    return "unreported" if row["slow_calls"]["mean"] and not sent + received else f"{sent:,.0f} / {received:,.0f}"
+
+
 _LINES: dict[str, Callable[[Row], str]] = {
     "Success": lambda row: f"{row['success']:.1%} ({row['solved']}/{row['scored']})",
     "95% interval": lambda row: "{:.1%} to {:.1%}".format(*row["interval"]),
@@ -72,7 +77,7 @@ _LINES: dict[str, Callable[[Row], str]] = {
     "Slow calls": _typical("slow_calls"),
     "Fast calls": _typical("fast_calls"),
     "Decided by the ranker": lambda row: "-" if row["ranker_share"] is None else f"{row['ranker_share']:.1%}",
-    "Tokens in / out, mean": lambda row: f"{row['tokens']['input']:,.0f} / {row['tokens']['output']:,.0f}",
+    "Tokens in / out, mean": _tokens,
     "Seconds": _typical("seconds"),
 }
 
