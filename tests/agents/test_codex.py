@@ -6,7 +6,6 @@ import os
 import shlex
 import subprocess
 import sys
-import threading
 import tomllib
 
 import pytest
@@ -125,11 +124,10 @@ def codex_cli(tmp_path_factory):
 
 
 @pytest.fixture
-def provider(office, home, codex_cli, monkeypatch):
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Provider)
+def provider(office, home, codex_cli, listen, monkeypatch):
+    server = listen(Provider)
     server.requests, server.script = [], []
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}"
+    address = server.url.rstrip("/")
     # As the proxy, the stand-in also turns down whatever else Codex would fetch.
     for name, value in {"HOME": home, "HTTPS_PROXY": address, "NO_PROXY": "127.0.0.1"}.items():
         monkeypatch.setenv(name, str(value))
@@ -148,9 +146,7 @@ def provider(office, home, codex_cli, monkeypatch):
         stream_max_retries = 0
     """)
     office.set("worker.codex", command=[str(codex_cli)])
-    yield server
-    server.shutdown()
-    server.server_close()
+    return server
 
 
 @pytest.mark.optin

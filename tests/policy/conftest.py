@@ -7,7 +7,6 @@ from tandem_core.protocol import Bounds, Budget, CliAction, GuiAction, Node, Obs
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Situation
 from tandem_core.task import Start, Task
-from tandem_http.testing import context, stub  # noqa: F401
 from tandem_policy.guard import Policy
 from tandem_policy.options import PolicyOptions
 
@@ -17,7 +16,7 @@ HOME = "https://shop.test/cart"
 class Bench:
     """Puts actions to a policy. Calling it gives `allowed`, `asks` (and nobody says yes) or `refused`."""
 
-    def __init__(self, context):  # noqa: F811
+    def __init__(self, context):
         self.context, self.questions, self.answer, self.history = context, [], False, []
         context.approver = lambda question: self.questions.append(question) or self.answer
         self.configure()
@@ -54,7 +53,7 @@ class Bench:
 
 
 @pytest.fixture
-def act(context, tmp_path, monkeypatch):  # noqa: F811
+def act(context, tmp_path, monkeypatch):
     for name in ("work/report.pdf", "work/.env", "work/notes", "home/.ssh/id", "home/Documents/cv.pdf"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("data")

@@ -1,6 +1,5 @@
 """`consult`: a second opinion that can read and cannot write."""
 
-import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from tandem_agents.requests import ConsultRequest
 from tandem_agents.reviews import Review, issue
 from tandem_agents.team import Outcome, Result, Team, new_id, timestamp
 from tandem_core.errors import UsageError
+from tandem_llm.replies import BadReply, read_reply
 
 PARTS = ("conclusion", "evidence", "counter_example", "how_to_verify")
 SCHEMA = {
@@ -107,10 +107,9 @@ def ask(
 
 def parse_answer(text: str) -> dict[str, str]:
     """The four parts, or nothing. Prose or a code fence may stand around the object."""
-    text = text.rpartition("</think>")[2]
     try:
-        data = json.loads(text[text.index("{") : text.rindex("}") + 1], strict=False)
-    except (ValueError, RecursionError):
+        data = read_reply(text, PARTS)
+    except BadReply:
         return {}
     complete = all(isinstance(data.get(part), str) and data[part].strip() for part in PARTS)
     return {part: data[part].strip() for part in PARTS} if complete else {}
