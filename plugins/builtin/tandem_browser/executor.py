@@ -210,6 +210,7 @@ class BrowserExecutor:
 
     async def _wait(self, request: WaitAction) -> Receipt:
         seconds = request.seconds
+        self._camera.discard()
         self._ahead, window, deadline = None, self._window, monotonic() + seconds
         if not window:
             await asyncio.sleep(seconds)

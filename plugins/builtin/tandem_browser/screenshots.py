@@ -24,29 +24,40 @@ class Camera:
     """
 
     def __init__(self) -> None:
-        self._begun: tuple[View, asyncio.Task[bytes | None]] | None = None
+        self._capture: asyncio.Task[bytes | None] | None = None
+        self._of: View | None = None
 
     async def look(self, window: Window) -> View:
         """The view now, with its picture begun."""
         if window.dialog or not window.tabs:
             return await window.look()
         tab, commits, fresh = window.tab, window.tab.commits, False
-        capture = window.spawn(_capture(window))
-        with contextlib.suppress(Interrupted, Replaced):
-            await window.ask(tab.top.call("frame", report=True))  # Reading first would hold the frame up.
-            fresh = tab is window.tab
-        view = await window.look(fresh)
-        if fresh and tab is window.tab and tab.commits == commits and not window.dialog:
-            self._begun = view, capture
-        return view
+        self._capture = window.spawn(_capture(window))
+        try:
+            await asyncio.sleep(0)  # The picture is asked for first, and the page is read after its frame.
+            with contextlib.suppress(Interrupted, Replaced):
+                await window.ask(tab.top.call("frame", report=True))
+                fresh = tab is window.tab
+            view = await window.look(fresh)
+            if fresh and tab is window.tab and tab.commits == commits and not window.dialog:
+                self._of = view
+            return view
+        finally:
+            if self._of is None:
+                self.discard()
 
     def discard(self) -> None:
-        self._begun = None
+        """A page that has gone may never answer, and would then be taken for stuck."""
+        if self._capture:
+            self._capture.cancel()
+        self._capture = self._of = None
 
     async def take(self, window: Window, view: View, hide: Sequence[Bounds]) -> bytes | None:
         """A JPEG in the pixels of `view`, which is the one that was observed last."""
-        begun, self._begun = self._begun, None
-        picture = await (begun[1] if begun and begun[0] is view else _capture(window))
+        if self._of is not view:
+            self.discard()
+        capture, self._capture, self._of = self._capture, None, None
+        picture = await (capture or _capture(window))
         if not picture or not view.width or (not hide and window.tab.top.facts.get("density", 1) == 1):
             return picture
         return _retouch(picture, (view.width, view.height), hide)
