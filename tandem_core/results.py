@@ -88,11 +88,15 @@ def folder_name(name: str) -> str:
     return re.sub(r"[^\w.@+=-]+", "_", name)[:120].strip(".") or "_"
 
 
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+
 class RunFolder:
     """`<out>/<run_id>/`. Its heartbeat tells a run that is going from one that was killed."""
 
     def __init__(self, out: Path, run_id: str | None = None, **details: Any) -> None:
-        self.id = folder_name(run_id or f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}")
+        self.id = folder_name(run_id or new_run_id())
         self.path = out.absolute() / self.id
         self._statuses: Counter[str] = Counter()
         self._scores: list[float] = []

@@ -106,7 +106,7 @@ class Runner:
             return self._record_episode(recorder, dry_run)
         except OSError as error:
             episode = recorder.episode if recorder else Episode(directory.name, directory=str(directory))
-            raise RecordError(f"Cannot write the record in {directory}: {error.strerror}.", episode) from error
+            raise RecordError(_unwritten(directory, error), episode) from error
 
     def describe(self) -> dict[str, Any]:
         """The selected plugins and all options, for `code_version.json`."""
@@ -121,6 +121,8 @@ class Runner:
         except Exception as error:
             code = error.exit_code if isinstance(error, TandemError) else BackendError.exit_code
             message = str(error) if isinstance(error, TandemError) else f"{type(error).__name__}: {error}"
+            if isinstance(error, OSError):  # A component's own would have come as a BackendError.
+                message = _unwritten(recorder.path, error)
             outcome = {"status": "error", "stop_reason": "exception", "message": message, "exit_code": code}
             if self.folder:
                 self.folder.log(self.context.secrets.mask(traceback.format_exc()))
@@ -168,3 +170,7 @@ class Runner:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         self.close(interrupted=kind is not None)
+
+
+def _unwritten(directory: Path, error: OSError) -> str:
+    return f"Cannot write the record in {directory}: {error.strerror}."

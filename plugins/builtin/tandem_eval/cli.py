@@ -1,8 +1,6 @@
 """`tandem eval`."""
 
-import secrets
 import shlex
-import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -20,7 +18,7 @@ from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError
 from tandem_core.options import SessionOptions
-from tandem_core.results import RunFolder, folder_name
+from tandem_core.results import RunFolder, folder_name, new_run_id
 from tandem_eval import ledger, matrix, table
 from tandem_eval.contracts import Benchmark, Engine
 from tandem_eval.progress import run_jobs
@@ -99,7 +97,7 @@ def command(**options: Any) -> None:
     ]
     details = {"benchmark": benchmark.name, "engine": options["engine"]}
     details["session"] = unstructure(jobs[0].settings.options("session", SessionOptions))
-    run_id = folder_name(options["run_id"] or f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}")
+    run_id = folder_name(options["run_id"] or new_run_id())
     run = options["out"].absolute() / run_id
     with ledger.holding(run), ExitStack() as stack:
         records = ledger.episodes(run)
