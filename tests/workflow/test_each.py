@@ -49,14 +49,11 @@ class App(http.server.BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def app():
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), App) as server:
-        server.added, server.reached, server.release = [], threading.Event(), threading.Event()
-        server.url = f"http://127.0.0.1:{server.server_port}/"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield server
-        server.release.set()
-        server.shutdown()
+def app(listen):
+    server = listen(App)
+    server.added, server.reached, server.release = [], threading.Event(), threading.Event()
+    yield server
+    server.release.set()
 
 
 @pytest.fixture
@@ -164,7 +161,7 @@ def test_a_dry_run_shows_the_first_row_and_keeps_no_ledger(cli, app, tmp_path):
 
 def test_rows_that_a_spreadsheet_has_respelled_are_held_back(each, app):
     assert each("name\n007\n2031-03-04\n1.50\n") == (0, ["done"] * 3)
-    assert each("name\n7\n3/4/2031\n1.5\n70\n") == (1, ["held"] * 3 + ["done"])
+    assert each("name\n7\n4-Mar-31\n1.5\n70\n") == (1, ["held"] * 3 + ["done"])
     assert app.added == ["007", "2031-03-04", "1.50", "70"]
 
 

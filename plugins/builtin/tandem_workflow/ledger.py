@@ -6,7 +6,7 @@ import os
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,8 @@ from filelock import FileLock, Timeout
 from tandem_core.convert import structure, unstructure
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import encode
-from tandem_workflow.rows import Table, unformatted
+from tandem_workflow.respelling import meanings, respellings
+from tandem_workflow.rows import Table
 
 LEDGER_VERSION = 1
 RESPELLED = "It was run before, with a number, a date or capitals written another way."
@@ -64,7 +65,7 @@ class Entry:
     outputs: Mapping[str, Any] = field(factory=dict)
     record: str = ""
     gists: Mapping[str, str] = field(factory=dict)
-    """Like `cells`, of what is left of each once a spreadsheet has saved it in its own way."""
+    """For each cell, the fingerprints of what a spreadsheet may make of it, with spaces between."""
     id: str = field(factory=lambda: uuid.uuid4().hex)
     time: float = field(factory=time.time)
     version: int = LEDGER_VERSION
@@ -72,11 +73,8 @@ class Entry:
     @classmethod
     def for_row(cls, job: Job, values: Mapping[str, str]) -> "Entry":
         cells = {name: fingerprint(value) for name, value in values.items()}
-        return cls(job, cells, gists={name: _gist(value) for name, value in values.items()})
-
-
-def _gist(cell: str) -> str:
-    return fingerprint(unformatted(cell))
+        gists = {name: " ".join(sorted(map(fingerprint, respellings(value)))) for name, value in values.items()}
+        return cls(job, cells, gists=gists)
 
 
 class Ledger:
@@ -118,7 +116,7 @@ class Ledger:
         """Returns once the entry is on the disk."""
         self._append(encode(unstructure(evolve(entry, time=time.time()))))
 
-    def match(self, job: Job, table: Table, used: Collection[str]) -> dict[int, Entry]:
+    def match(self, job: Job, table: Table, used: Mapping[str, int]) -> dict[int, Entry]:
         """The earlier entry of each row that has one, by row number. Equal rows each take an entry of their own."""
         relation = cache(job.relation)
         entries = [entry for entry in self._entries.values() if relation(entry.job) != "other"]
@@ -127,26 +125,43 @@ class Ledger:
         column = cache(table.column)
         found: dict[int, Entry] = {}
 
+        def placed(marks: Mapping[str, str]) -> dict[int, str]:
+            # Rows are compared on the columns that were used then, so a workflow may come to use more or fewer.
+            cells = {place: mark for name, mark in marks.items() if (place := column(name)) is not None}
+            return cells or dict(zip(used.values(), marks.values(), strict=False))  # All of them have been renamed.
+
         @cache
-        def rows_by(names: tuple[str, ...], mark: Callable[[str], str]) -> dict[tuple[str, ...], Iterator[int]]:
+        def rows_by(places: tuple[int, ...]) -> dict[tuple[str, ...], Iterator[int]]:
             numbers = defaultdict(list)
             for row in table.rows:
-                numbers[tuple(mark(row.cells[column(name) or 0]) for name in names)].append(row.number)
+                numbers[tuple(fingerprint(row.cells[place]) for place in places)].append(row.number)
             return {cells: iter(equal) for cells, equal in numbers.items()}
 
-        def claim(marks: Mapping[str, str], mark: Callable[[str], str], entry: Entry) -> bool:
-            # Rows are compared on the columns that were used then, so a workflow may come to use more or fewer.
-            cells = {name: cell for name, cell in marks.items() if column(name) is not None}
-            cells = cells or dict(zip(used, marks.values(), strict=False))  # All of them have been renamed.
-            equal = rows_by(tuple(cells), mark).get(tuple(cells.values()), iter(()))
-            if number := next((number for number in equal if number not in found), None):
+        @cache
+        def rows_meaning(place: int) -> dict[str, set[int]]:
+            numbers, marks = defaultdict(set), cache(lambda cell: list(map(fingerprint, meanings(cell))))
+            for row in (row for row in table.rows if row.number not in found):
+                for mark in marks(row.cells[place]):
+                    numbers[mark].add(row.number)
+            return numbers
+
+        def claim(numbers: Iterable[int], entry: Entry) -> bool:
+            if number := next((number for number in numbers if number not in found), None):
                 found[number] = entry
             return bool(number)
 
-        gone = [entry for entry in entries if entry.state != "failed" and not claim(entry.cells, fingerprint, entry)]
+        def equal(cells: dict[int, str]) -> Iterable[int]:
+            return rows_by(tuple(cells)).get(tuple(cells.values()), ())
+
+        def alike(gists: dict[int, str]) -> Iterable[int]:
+            columns = [[rows_meaning(at).get(mark, set()) for mark in marks.split()] for at, marks in gists.items()]
+            fewest = min(columns, key=lambda sets: sum(map(len, sets)))
+            return (n for rows in fewest for n in rows if all(any(n in rows for rows in sets) for sets in columns))
+
+        gone = [entry for entry in entries if entry.state != "failed" and not claim(equal(placed(entry.cells)), entry)]
         for entry in gone:
-            if entry.gists:
-                claim(entry.gists, _gist, evolve(entry, state="held", message=RESPELLED))
+            if entry.gists and len(found) < len(table.rows):
+                claim(alike(placed(entry.gists)), evolve(entry, state="held", message=RESPELLED))
         return found
 
 

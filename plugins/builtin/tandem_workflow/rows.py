@@ -20,8 +20,6 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 """The header may stand below a title or notes, within this many rows."""
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|合计|总计|小计) ?[:：]?", re.IGNORECASE)
-_DATE = re.compile(r"(\d{1,4})[-/.年](\d\d?)[-/.月](\d{1,4})(?!\d)")
-_AMOUNT = re.compile(r"[-+$€£¥]* ?\d[\d., ]*[%$€£¥]?")
 _LOST = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#{4,})|\d[.,]\d{1,5}E\+(1[1-9]|2\d)")
 """An error, a column that was too narrow, or a long number such as a phone's with its last digits gone."""
 _NUMBER = re.compile(r"[-+]?\d[\d., ]*")
@@ -147,17 +145,6 @@ def _refuse_lost_values(rows: Sequence[Row], places: Sequence[int]) -> None:
                 f"line {row.line} has {lost!r}, which a spreadsheet shows in place of a value. "
                 "Format that column as text, correct it and export it again"
             )
-
-
-def unformatted(cell: str) -> str:
-    """Alike for a cell and for what a spreadsheet makes of it: 007 and 7, 1.50 and 1.5, 2031-03-04 and 3/4/31."""
-    text = unicodedata.normalize("NFKC", cell).casefold().removeprefix("'")
-    if date := _DATE.match(text):
-        return str(sorted(int(part) % 100 for part in date.groups())) + re.sub(r"[\D0]", "", text[date.end() :])
-    if not _AMOUNT.fullmatch(text):
-        return " ".join(text.split())
-    number = re.sub(r"[.,]00?$|(?<=[.,]\d)0$", "", re.sub(r"[^\d.,]", "", text))
-    return re.sub(r"\D", "", number).lstrip("0")
 
 
 def as_text(cell: str) -> str:
