@@ -14,6 +14,8 @@ from tandem_actions.text import stands_apart
         ("Plan 2", "Plan", False),
         ("张三丰", "张三", False),
         ("bob.ann@x.org", "ann@x.org", False),
+        ("Invoice INV-10", "INV-10", True),
+        ("Sean O’Neil (away)", "Sean O'Neil", True),
         ("INV-10-B", "INV-10", False),
     ],
 )

@@ -264,3 +264,10 @@ def test_a_cards_buttons_may_stand_in_a_footer_of_their_own(on_page):
     assert on_page(cards, "click Edit in the row of Eve")[1] == ["Eve"]
     listed = "<div><div><h3>Eve</h3><p>Since 2020</p></div><div><button>Delete</button></div></div>"
     assert on_page(listed, "click Delete in the row of Eve", wait=0.1)[1] == []
+
+
+def test_a_form_that_comes_back_with_its_values_does_not_confirm_them(on_page):
+    html = """<form><label>Title <input name=t id=t></label><button>Save</button></form>
+    <script>t.value = new URLSearchParams(location.search).get("t")</script>"""
+    episode, _ = on_page(html, 'type "Spring sale" into Title; click Save; expect "Spring sale"')
+    assert "stands only in a field that this run filled" in episode.message

@@ -164,3 +164,39 @@ def test_the_menu_that_just_opened_wins(on_page):
 def test_a_step_written_twice_runs_twice(on_page):
     episode, clicked = on_page("<button id=a>Ping</button>", "click Ping; click Ping; click Ping; try click Pause")
     assert (episode.done, clicked, episode.unconfirmed_steps) == (True, ["a"] * 3, 3)
+
+
+@pytest.mark.parametrize(
+    ("label", "value", "clicks"),
+    [
+        ("John Smith", "Jon Smith", []),
+        ("Ann Lee Wong", "Ann Lee", []),
+        ("Ann Lee", "Ann", ["a"]),
+        ("Ann Lee - away", "Ann Lee", ["a"]),
+    ],
+)
+def test_a_value_is_never_taken_for_one_like_it(on_page, label, value, clicks):
+    assert on_page(f"<a href=# id=a>{label}</a>", "click {{who}}", variables={"who": value}, wait=0)[1] == clicks
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"), [("Mary Ann Lee", "Ann Lee"), ("bob.ann@x.org", "ann@x.org"), ("张三丰", "张三")]
+)
+def test_a_value_without_a_row_does_not_take_one_with_a_longer_name(on_page, cell, value):
+    html, step = f"<table><tr><td>{cell}<td><button id=a>Delete</button></table>", "click Delete in the row of {{who}}"
+    assert on_page(html, step, variables={"who": value}, wait=0)[1] == []
+    assert on_page(html, step, variables={"who": cell})[1] == ["a"]
+
+
+def test_a_value_is_not_picked_from_a_list_that_has_only_its_look_alike(on_page):
+    html = """<button id=o aria-expanded=false onclick="m.hidden=false">Owner</button>
+    <div role=listbox id=m hidden><div role=option id=i>John Smith</div></div>"""
+    assert on_page(html, "select {{who}} in Owner", variables={"who": "Jon Smith"}, wait=0)[1] == ["o"]
+
+
+@pytest.mark.parametrize(
+    ("step", "control"), [("click basket", "<a href=# id=a>Cart</a>"), ("click Quit", "<button id=a>Exit</button>")]
+)
+def test_a_synonym_is_found_at_the_end_of_a_long_page(on_page, step, control):
+    links = "".join(f"<p><a href=#>Quilts and blankets, part {number}</a>" for number in range(150))
+    assert on_page(links + control, step)[1] == ["a"]

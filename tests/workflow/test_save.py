@@ -254,3 +254,30 @@ def test_a_saved_file_starts_where_its_run_did_unless_told_otherwise(cli, serve,
     assert "URL_TOKEN" in cli(*replay, "which=Live").stderr
     assert cli(*replay, "which=Live", "--secret", "URL_TOKEN", env={"URL_TOKEN": "abc123xyz"}).returncode == 0
     assert cli(*replay, "which=Test", "--url", trial).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "idle", ['expect Your name has "Ada"', 'expect page url has "http"', "expect Invite is enabled"]
+)
+def test_a_value_or_a_state_that_held_before_the_last_click_is_no_proof(save, idle):
+    assert save("Invite Bob", people("Bob"), [plan("type Ada into Your name", "click Invite", idle), PROVEN]).done
+    assert steps()[-1] == 'expect "Bob is invited by Ada"'
+
+
+def test_steps_that_are_saved_over_another_file_keep_their_start(save):
+    FLOW.write_text("click Something else\n")
+    assert save("click Invite", people("Bob"), form="steps").done
+    assert FLOW.read_text().startswith("# tandem-steps 1\nstart url: ")
+
+
+def test_a_value_that_is_part_of_a_name_replays(save):
+    page, values = members(("Admin", "Ann Lee Jr"), TEAM[1]) + SHOWS, {"name": "Ann Lee"}
+    assert save("Open {{name}}", page, [plan('click Open in the row of "Ann Lee"'), PROVEN], variables=values).done
+    assert steps()[0] == 'click "Open" in the row of "{{name}} Jr"'
+    assert save(None, page, variables=values).done
+
+
+def test_a_first_name_is_saved_without_this_runs_last_name(save):
+    page = "<a href=#>Bob Stone</a> <a href=#>Ann Lee</a>"
+    assert save("Open {{name}}", page, [plan("click {{name}}"), PROVEN], variables={"name": "Bob"}).done
+    assert steps() == ['click "{{name}}"']

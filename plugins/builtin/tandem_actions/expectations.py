@@ -23,7 +23,8 @@ MIN_LIKENESS = 70
 """How like the expected text, out of 100, another must be for a failure to name it."""
 
 
-def _verdict(passed: bool, evidence: str) -> Verdict:
+def achieved_if(passed: bool, evidence: str) -> Verdict:
+    """Otherwise pending, as the screen may yet change."""
     return Verdict("achieved" if passed else "pending", evidence)
 
 
@@ -39,9 +40,11 @@ def _own_typing(situation: Situation) -> set[str]:
         node, step = attempt.first.target, attempt.first.step
         pressed |= step.verb in ("click", "press") and bool(situation.screen.view.url)
         if node and step.verb in ("type", "select") and (pressed or step.author != situation.task.author):
-            now = situation.screen.get(node.id)
-            if now and now.value and (step.secrets or holds(now.value, step.text)):
-                typed.add(node.id)
+            # A form that is sent back is a new page, whose fields have new ids.
+            same = (
+                n for n in situation.screen.targets if n.id == node.id or (n.role, n.name) == (node.role, node.name)
+            )
+            typed |= {now.id for now in same if now.value and (step.secrets or holds(now.value, step.text))}
     return typed
 
 
@@ -58,7 +61,7 @@ def _absent(situation: Situation) -> Verdict:
         return STILL_WORKING
     if situation.screen.view.truncated:
         return INCOMPLETE
-    return ABSENT_SO_FAR if situation.screen.view.busy else _verdict(True, "absent")
+    return ABSENT_SO_FAR if situation.screen.view.busy else achieved_if(True, "absent")
 
 
 def _says(screen: Screen, wanted: str, leave_out: Collection[str] = ()) -> bool:
@@ -72,22 +75,22 @@ def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
     screen, printed = situation.screen, _printed(attempt, situation)
     if attempt.step.negated:
         if mentions(shown_text(screen) + printed, wanted, inflected=True):
-            return _verdict(False, f'"{wanted}" is on the screen')
+            return achieved_if(False, f'"{wanted}" is on the screen')
         return _absent(situation)
     typed = _own_typing(situation)
     if _says(screen, wanted, typed) or affirms(printed, wanted):
         # What was there before the action may be about to go.
         stale = _busy(situation) and situation.previous and _says(situation.previous, wanted, typed)
-        return STILL_WORKING if stale else _verdict(True, f'"{wanted}" is on the screen')
+        return STILL_WORKING if stale else achieved_if(True, f'"{wanted}" is on the screen')
     if situation.patient:
-        return _verdict(False, "")
+        return achieved_if(False, "")
     text = shown_text(screen, typed) + printed
     if affirms(text, wanted):
-        return _verdict(False, f'"{wanted}" runs across separate paragraphs. Expect each part by itself')
+        return achieved_if(False, f'"{wanted}" runs across separate paragraphs. Expect each part by itself')
     if typed and mentions(shown_text(screen), wanted):
         advice = 'For that: expect FIELD has "..."'
-        return _verdict(False, f'"{wanted}" stands only in a field that this run filled. {advice}')
-    return _verdict(False, ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)]))
+        return achieved_if(False, f'"{wanted}" stands only in a field that this run filled. {advice}')
+    return achieved_if(False, ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)]))
 
 
 def _instead(wanted: str, text: str, screen: Screen) -> Iterator[str]:
@@ -108,11 +111,11 @@ def expect_absent(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     there = f'"{phrase.words}" is on the screen'
     if attempt.step.negated:
         found = found or _says(screen, phrase.words, _own_typing(situation))
-        return _verdict(found, there if found else f'"{phrase.words}" is not on the screen')
+        return achieved_if(found, there if found else f'"{phrase.words}" is not on the screen')
     text = shown_text(screen)
     labels = (query.label for query in phrase.readings if not query.scope and query.ordinal is None)
     written = (mentions(text, label, inflected=True) or mentions(text, label.removesuffix("s")) for label in labels)
-    return _verdict(False, there) if found or any(written) else _absent(situation)
+    return achieved_if(False, there) if found or any(written) else _absent(situation)
 
 
 def _value(attempt: Attempt, situation: Situation) -> str | None:
@@ -124,7 +127,7 @@ def _value(attempt: Attempt, situation: Situation) -> str | None:
 
 
 def _no_value(attempt: Attempt) -> Verdict:
-    return _verdict(False, f"{attempt.chosen[0].describe()} was found, but no value that plainly belongs to it")
+    return achieved_if(False, f"{attempt.chosen[0].describe()} was found, but no value that plainly belongs to it")
 
 
 def _parted(value: str, wanted: str, attempt: Attempt, situation: Situation) -> str:
@@ -147,7 +150,7 @@ def expect_value(attempt: Attempt, situation: Situation, wanted: str) -> Verdict
         return STILL_WORKING
     if passed and step.negated and situation.screen.view.busy:
         return ABSENT_SO_FAR
-    return _verdict(passed, f'it has "{value[:QUOTED_CHARACTERS]}"')
+    return achieved_if(passed, f'it has "{value[:QUOTED_CHARACTERS]}"')
 
 
 def _unmoved(attempt: Attempt, situation: Situation) -> bool:
@@ -174,7 +177,7 @@ def expect_state(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     node, state, described = attempt.target, attempt.step.template or "", attempt.chosen[0].describe()
     assert node
     if state in ("enabled", "disabled") and not roles.operable(node) and "disabled" not in node.states:
-        return _verdict(False, f"{described} is not a control")
+        return achieved_if(False, f"{described} is not a control")
     if state != "empty":
         has = has_state(node, state, situation)
     elif (value := _value(attempt, situation)) is not None:
@@ -183,7 +186,7 @@ def expect_state(attempt: Attempt, situation: Situation, _: str) -> Verdict:
         return _no_value(attempt)
     if _busy(situation) and _unmoved(attempt, situation):
         return STILL_WORKING
-    return _verdict(has != attempt.step.negated, f"{described} is {state}" if has else f"{described} is not {state}")
+    return achieved_if(has != attempt.step.negated, f"{described} is {state}" if has else f"{described} is not {state}")
 
 
 def read(attempt: Attempt, situation: Situation, _: str) -> Verdict:

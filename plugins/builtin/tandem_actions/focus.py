@@ -1,5 +1,6 @@
 """The focus stage: one exact match, a reason to refuse, or a shortlist for the ranker."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
@@ -8,11 +9,11 @@ from attrs import evolve
 from tandem_actions import roles
 from tandem_actions.compiler import option_for
 from tandem_actions.layout import context_of, following, same_line
-from tandem_actions.matching import Matcher
-from tandem_actions.nearby import SHORTLIST, near_matches
-from tandem_actions.text import key, plain
+from tandem_actions.matching import Matcher, with_whole_names
+from tandem_actions.nearby import NAMED_NEAREST, SHORTLIST, closest, near_matches
+from tandem_actions.text import is_named_by, key, mentions, plain
 from tandem_core.decision import Attempt, Candidate, Shortlist
-from tandem_core.plan import Phrase, Query, Step
+from tandem_core.plan import PLACEHOLDER, Phrase, Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import FocusRequest, Situation
@@ -32,6 +33,7 @@ class Focus:
     def focus(self, request: FocusRequest) -> Shortlist:
         situation, step, screen = request.situation, request.attempt.step, request.situation.screen
         nodes = [candidate.target for candidate in request.candidates]
+        request = evolve(request, phrase=with_whole_names(request.phrase, step.values.values()))
         matcher = Matcher(step.verb, nodes, screen)
         found, query = matcher.best(request.phrase)
         if len(found) > 1 and not step.observes:
@@ -63,13 +65,26 @@ def _without_match(request: FocusRequest, phrase: Phrase | None, near: list[Node
     if phrase and step.verb == "select" and step.template is not None:
         near = list(filter(_offers_choices, near))  # It is clicked before the choice can be looked for.
     if phrase:
-        return Shortlist(_unpruned(near, request), phrase=phrase)
+        # A value is data. Whatever a ranker thinks, Ann Lee is not Anne Lee, nor Ann Lee Wong.
+        values = [value for value in _sought_values(step) if mentions(phrase.words, value)]
+        named = [n for n in near if all(any(is_named_by(text, v) for text in (n.name, *n.aliases)) for v in values)]
+        if named or not values:
+            return Shortlist(_unpruned(named, request), phrase=phrase)
+        near = closest(phrase.words, near, NAMED_NEAREST)
     refs = (request.situation.screen.get(query.ref) for query in request.phrase.readings)
     if node := next(filter(None, refs), None):
         verb = step.verb.replace("_", " ")
         return Shortlist(problem=f'{request.phrase.words} is the {node.role} "{node.name}", which `{verb}` cannot use')
     nearest = f". Nearest: {_listed(near, request)}" if near else ""
     return Shortlist(problem=f'nothing fits "{request.phrase.words}"{nearest}')
+
+
+def _sought_values(step: Step) -> list[str]:
+    """The values that stand in the words for a target or an option, as opposed to those that are typed."""
+    names = Counter(PLACEHOLDER.findall(step.source))
+    if step.verb != "pick":
+        names -= Counter(PLACEHOLDER.findall(" ".join((step.template or "", *step.arguments))))
+    return [value for name, value in step.values.items() if name in names and name not in step.secrets]
 
 
 def _offers_choices(node: Node) -> bool:

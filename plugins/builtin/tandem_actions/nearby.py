@@ -1,5 +1,8 @@
 """What a ranker may choose from where no label fits exactly."""
 
+import re
+from collections import defaultdict
+
 from attrs import evolve
 from rapidfuzz import fuzz, process
 
@@ -9,11 +12,16 @@ from tandem_actions.scope import Scopes
 from tandem_actions.text import key, opposed, plain
 from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
+from tandem_core.screen import Screen
 
 SHORTLIST = 100
+SPELLED_ALIKE = 20
+SHORT_LABEL = 30
 NAMED_NEAREST = 3
 COMPARED_CHARACTERS = 200
 
+_WORDS = re.compile(r"\W*[^\W\d_]+(?:[ &'’/-]+[^\W\d_]+){0,3}(?:\W{0,2}\d+)?(?!\()\W*")
+"""A few words, perhaps with a count: no code, address or date."""
 _TAKE_PLAIN_TEXT = (*READING, "read_table", "switch_tab", "pick", "scroll", "drag", "hover")
 
 
@@ -37,12 +45,12 @@ def near_matches(phrase: Phrase, verb: str, nodes: list[Node], scopes: Scopes) -
     near = [node for node in near if key(node.name) not in ruled_out]
     label = next((query.label for query in reversed(readings) if query.label), phrase.words)
     if not strict and readings and near:
-        near = [node for node in _shortened(label, near) if not opposed(label, node.name)]
+        near = [node for node in _shortened(label, near, scopes.screen) if not opposed(label, node.name)]
         return Phrase(readings[0].label, tuple(readings)), near
     if not (strict or ruled_out):
         return phrase, []
     barest = min((query.label for query in phrase.readings if query.label), key=len, default=label)
-    return None, _closest(barest, [node for node in usable if node.name], NAMED_NEAREST)
+    return None, closest(barest, [node for node in usable if node.name], NAMED_NEAREST)
 
 
 def _counts_or_refers(phrase: Phrase) -> bool:
@@ -51,15 +59,34 @@ def _counts_or_refers(phrase: Phrase) -> bool:
     return any(query.ref or (query.ordinal is not None and (query.role or has_article)) for query in phrase.readings)
 
 
-def _shortened(label: str, nodes: list[Node]) -> list[Node]:
-    """The closest of all nodes and the closest of those in view, in reading order."""
+def _shortened(label: str, nodes: list[Node], screen: Screen) -> list[Node]:
+    """The closest in spelling, then the likeliest to be meant by a synonym that shares no letters. In reading order."""
     if len(nodes) <= SHORTLIST:
         return nodes
-    showing = [node for node in nodes if "offscreen" not in node.states]
-    kept = {node.id for pool in (nodes, showing) for node in _closest(label, pool, SHORTLIST // 2)}
+    namesakes: dict[tuple[str, str], list[Node]] = defaultdict(list)
+    for node in nodes:
+        namesakes[node.role, node.name or node.aliases[0]].append(node)
+    firsts = [first for first, *_ in namesakes.values()]
+    showing = [same[0] for same in namesakes.values() if any("offscreen" not in node.states for node in same)]
+    alike = [*closest(label, firsts, SPELLED_ALIKE), *closest(label, showing, SPELLED_ALIKE // 2)]
+    kept: dict[str, Node] = {}
+    for node in (*alike, *sorted(firsts, key=lambda node: _unlikeliness(node, screen))):
+        # Always with a namesake, or one of several would pass for the only one.
+        pair = {twin.id: twin for twin in namesakes[node.role, node.name or node.aliases[0]][:2]}
+        if len(kept | pair) > SHORTLIST:
+            break
+        kept |= pair
     return [node for node in nodes if node.id in kept]
 
 
-def _closest(label: str, nodes: list[Node], count: int) -> list[Node]:
+def _unlikeliness(node: Node, screen: Screen) -> tuple[bool, bool, int]:
+    """An app's own controls have short labels, are seldom plain links, and lie in view or near an end of the page."""
+    label, place = node.name or node.aliases[0], screen.position.get(node.id, 0)
+    short = len(label) <= SHORT_LABEL and _WORDS.fullmatch(label)
+    content = node.role == "link" or not roles.operable(node)
+    return not short, content, min(place, len(screen.nodes) - place) * ("offscreen" in node.states)
+
+
+def closest(label: str, nodes: list[Node], count: int) -> list[Node]:
     names = [plain((node.name or node.aliases[0])[:COMPARED_CHARACTERS]) for node in nodes]
     return [nodes[index] for _, _, index in process.extract(plain(label), names, scorer=fuzz.WRatio, limit=count)]

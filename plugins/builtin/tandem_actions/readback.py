@@ -6,7 +6,7 @@ from attrs import evolve
 
 from tandem_actions import roles
 from tandem_actions.candidates import choices
-from tandem_actions.expectations import QUOTED_CHARACTERS
+from tandem_actions.expectations import QUOTED_CHARACTERS, achieved_if
 from tandem_actions.layout import content, gap_right, same_line
 from tandem_actions.reading import toggle_state
 from tandem_actions.text import holds, key, mentions, plain
@@ -44,11 +44,7 @@ def typed(attempt: Attempt, situation: Situation, text: str) -> Verdict:
     value = node.value
     if value is None:
         value = "" if node.role == "cell" else content(node, screen)
-    return _read_back(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
-
-
-def _read_back(right: bool, evidence: str) -> Verdict:
-    return Verdict("achieved" if right else "pending", evidence)
+    return achieved_if(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
 
 
 def _has_text(field: Node, value: str, text: str, step: Step) -> bool:
@@ -92,7 +88,7 @@ def toggled(attempt: Attempt, situation: Situation, _: str) -> Verdict:
         return GONE
     checked = "checked" in node.states
     right = "mixed" not in node.states and checked == (attempt.step.verb != "uncheck")
-    return _read_back(right, f"it is {toggle_state(node)}")
+    return achieved_if(right, f"it is {toggle_state(node)}")
 
 
 def selected(attempt: Attempt, situation: Situation, text: str) -> Verdict:
@@ -104,7 +100,7 @@ def selected(attempt: Attempt, situation: Situation, text: str) -> Verdict:
             return GONE
         value, wanted = owner.value or "", action.text or ""
         right = key(value) == key(wanted) or ("multiple" in owner.states and mentions(value, wanted))
-        return _read_back(right, f'it shows "{value[:QUOTED_CHARACTERS]}"')
+        return achieved_if(right, f'it shows "{value[:QUOTED_CHARACTERS]}"')
     if attempt.step.template is None:
         return picked(attempt, situation, text)
     step = attempt.step

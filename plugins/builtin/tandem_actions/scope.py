@@ -32,12 +32,12 @@ class Scopes:
     """Resolves contexts on one screen. A phrase's readings share most of theirs, so answers are kept."""
 
     def __init__(self, screen: Screen) -> None:
-        self._screen = screen
+        self.screen = screen
         self._anchors: dict[Query, list[Node]] = {}
 
     def within(self, scope: Query, nodes: Sequence[Node]) -> list[Node]:
         """Those of `nodes` that stand in the context."""
-        anchors, screen = self.anchors(scope), self._screen
+        anchors, screen = self.anchors(scope), self.screen
         if not anchors:
             # A box without a role is a dialog too, if it blocks the rest of the screen.
             blocks = scope == Query(role="dialog") and len(self._reachable) < len(screen.nodes)
@@ -57,7 +57,7 @@ class Scopes:
 
     def in_column(self, label: str, scope: Query | None) -> set[str]:
         """The ids of the cells under a header and of all in them: in the context's rows, or else in every row."""
-        screen, wanted = self._screen, key(label)
+        screen, wanted = self.screen, key(label)
         rows = {row.id for a in self.anchors(scope) if (row := enclosing(a, screen, ("row",)))} if scope else None
         if rows == set():
             return set()
@@ -90,7 +90,7 @@ class Scopes:
                 return nth(distinct, scope.ordinal)
         if scope.role not in _DRAWN_WITHOUT_ROLE:
             return []
-        screen = self._screen
+        screen = self.screen
         containers = [node for node in whole if has_children(node, screen) and node.role not in roles.CELLS]
         # A link in the page's menu may say the same as a section's title. One in a row does name that row.
         titles = [node for node in whole if not roles.operable(node) or enclosing(node, screen, roles.ROWS)]
@@ -126,9 +126,9 @@ class Scopes:
 
     def _holder(self, node: Node, role: str) -> Node | None:
         """The nearest node of that role around a text."""
-        if role in ("region", "form") and not has_children(node, self._screen):
+        if role in ("region", "form") and not has_children(node, self.screen):
             return None  # A form or a region around a heading may hold other sections too.
-        chain = [node, *self._screen.ancestors(node)]
+        chain = [node, *self.screen.ancestors(node)]
         found = roles.with_role(chain, role, loosely=False)
         if not found and role == "row":
             found = [outer for outer in chain if outer.role in roles.ROWS]
@@ -138,11 +138,11 @@ class Scopes:
         return found[0]
 
     def _is_header(self, row: Node) -> bool:
-        return row.role == "row" and any(cell.role == "columnheader" for cell in self._screen.descendants(row))
+        return row.role == "row" and any(cell.role == "columnheader" for cell in self.screen.descendants(row))
 
     def _cards(self, boxes: list[Node]) -> list[Node]:
         """The outermost boxes that have one heading each."""
-        screen, ids = self._screen, {box.id for box in boxes}
+        screen, ids = self.screen, {box.id for box in boxes}
         headings: dict[str, int] = defaultdict(int)
         for heading in (node for node in screen.nodes if node.role == "heading"):
             for outer in screen.ancestors(heading):
@@ -152,7 +152,7 @@ class Scopes:
 
     @cached_property
     def _reachable(self) -> list[Node]:
-        return [node for node in self._screen.nodes if "blocked" not in node.states] or list(self._screen.nodes)
+        return [node for node in self.screen.nodes if "blocked" not in node.states] or list(self.screen.nodes)
 
     @cached_property
     def _texts(self) -> list[tuple[Node, str]]:
@@ -173,7 +173,7 @@ class Scopes:
 
     @cached_property
     def _tables(self) -> list[list[list[Node]]]:
-        tables = (rows_of(node, self._screen) for node in self._reachable if node.role in roles.TABLES)
+        tables = (rows_of(node, self.screen) for node in self._reachable if node.role in roles.TABLES)
         return [rows for rows in tables if rows]
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 MAX_LABEL = 400
 """A longer text is prose. It is not tidied as a label is, and not cached."""
@@ -12,6 +12,8 @@ MAX_LABELLED_TEXT = 2_000
 DENIAL_REACH = 30
 EXACT_DIGITS = 15
 """A float tells numbers of up to this length apart."""
+DATE_DIGITS = 8
+FRACTION_DIGITS = 5
 
 _TYPOGRAPHY = str.maketrans("‘’“”‐‑–—−", "''\"\"-----", "\u200b\u200c\u200d\u200e\u200f\u00ad\ufeff\ufe0f")
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
@@ -26,6 +28,7 @@ _OPPOSITE_SIGNS = (("+", "-"), ("↑▲⬆", "↓▼⬇"), ("←◀⬅<‹«", "
 _SPACED_LETTER = "a-zà-ɏа-я"
 """The letters of scripts that put spaces between words, as Chinese does not."""
 _CURRENCY = "[$€£¥]"
+_GROUPING = r"(?<=\S)-|[\s()/]"  # As in phone numbers, card numbers and dates.
 
 
 def plain(text: str) -> str:
@@ -108,12 +111,24 @@ def mentions(text: str, wanted: str, inflected: bool = False) -> bool:
 
 def stands_apart(text: str, name: str) -> bool:
     """Whether `name` is all of a name in `text`: Ann Lee is in `Owner: Ann Lee (away)`, and not in `Mary Ann Lee`."""
-    words = r"\s+".join(map(re.escape, name.split()))
-    parts = re.split(words, text, flags=re.IGNORECASE)
+    words = r"\s+".join(map(re.escape, plain(name).split()))
+    parts = re.split(words, unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY), flags=re.IGNORECASE)
+    is_code = re.fullmatch(r"\S*[\d@]\S*", name)  # The word before it says what it is: Invoice INV-10.
+    joined = r"\w[-.'_@/+]?$" + r"|[A-Z]\w*\.? $" * (not is_code)
     return any(
-        not re.search(r"\w[-.'_@/+]?$|[A-Z]\w*\.? $", before) and not re.match(r"[-.'_@/+]?\w| [A-Z\d]", after)
+        not re.search(joined, before) and not re.match(r"[-.'_@/+]?\w| [A-Z\d]", after)
         for before, after in pairwise(parts)
     )
+
+
+def is_word(value: str) -> bool:
+    """One plain word, which may be short for a name as Carol is for Carol Smith. Any other value is a whole name."""
+    return value.isascii() and value.isalpha()
+
+
+def is_named_by(text: str, value: str) -> bool:
+    """Whether a variable's value names what bears this text."""
+    return mentions(text, value) if is_word(value) else key(text) == key(value) or stands_apart(text, value)
 
 
 def affirms(text: str, wanted: str) -> bool:
@@ -171,5 +186,14 @@ def holds(value: str, typed: str) -> bool:
         return True
     if _number(value) is not None and _number(typed) is not None:
         return _number(value) == _number(typed)
-    grouping = r"(?<=\S)-|[\s()/]"  # As in phone numbers, card numbers and dates.
-    return bool(re.search(r"\d", typed)) and re.sub(grouping, "", value) == re.sub(grouping, "", typed)
+    bare = re.sub(_GROUPING, "", value)
+    if not re.search(r"\d", typed) or bare != re.sub(_GROUPING, "", typed):
+        return False
+    ours, theirs = _cuts(typed), _cuts(value)
+    # A phone's digits may be grouped anew. 1/2 is not 12, nor 1/11/2031 the same day as 11/1/2031.
+    return len(bare) > DATE_DIGITS or ours <= theirs or (theirs <= ours and len(bare) > FRACTION_DIGITS)
+
+
+def _cuts(text: str) -> set[int]:
+    """After how many characters each dash or slash stands."""
+    return {len(re.sub(_GROUPING, "", text[: found.start()])) for found in islice(re.finditer("[-/]", text), 9)}

@@ -17,6 +17,7 @@ MAX_LINE = 20_000
 MAX_WORDS = 1_000
 """Characters of one step outside its quotes."""
 
+LINE_BREAK = re.compile(r"(\r\n|[\n\r\u2028\u2029\x0b\x0c])")
 # A token is an atom's number between control characters, which no step may contain.
 ATOM = r"\x00\d+\x01"
 """A placeholder's token."""
@@ -98,7 +99,7 @@ def sentences(text: str) -> Iterator[Sentence]:
     if header and int(header[1]) > STEPS_VERSION:
         raise UsageError(f"Line 1: these steps are of version {header[1]} and need a later Tandem. Upgrade it.")
     begun = False
-    for number, line in enumerate(re.split(r"\r\n|[\n\r\u2028\u2029\x0b\x0c]", text), 1):
+    for number, line in enumerate(LINE_BREAK.split(text)[::2], 1):
         if len(line) > MAX_LINE:
             raise UsageError(f"Line {number} is longer than the limit of {MAX_LINE:,} characters.")
         if control := re.search(r"[\x00-\x08\x0e-\x19\x1b]", line):

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from tandem_actions import roles
 from tandem_actions.layout import enclosing, landmarks, texts_of
 from tandem_actions.reading import shown_text
-from tandem_actions.text import affirms, mentions
-from tandem_core.plan import PLACEHOLDER, Step, substitute
+from tandem_actions.text import affirms, holds, mentions
+from tandem_core.decision import Attempt
+from tandem_core.plan import PLACEHOLDER, substitute
+from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 from tandem_workflow.variables import Variables
@@ -23,11 +25,22 @@ _VOLATILE = re.compile(
 )
 
 
-def proves(step: Step, before: Screen | None) -> bool:
+def proves(attempt: Attempt, before: Screen | None) -> bool:
     """Whether an expectation after the last action could have failed without that action."""
-    if step.verb == "expect_text" and before:
+    step, node = attempt.step, attempt.target
+    if before is None or step.verb not in ("expect_text", "expect_value", "expect_state"):
+        return step.verb.startswith("expect")
+    if step.verb == "expect_text":
         return mentions(shown_text(before), step.text) == step.negated
-    return step.verb.startswith("expect")
+    if node is None:
+        was = before.view.title if "title" in step.arguments else before.view.url
+        return (holds(was, step.text) if "whole" in step.arguments else mentions(was, step.text)) == step.negated
+    # The value of a label or a box stands in other nodes, so only a control can be seen to be as it was.
+    return _state(node) not in map(_state, before.targets) or node.role not in roles.CONTROLS
+
+
+def _state(node: Node) -> object:
+    return node.role, node.name, node.value, set(node.states) - {"offscreen"}
 
 
 def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variables: Variables) -> list[str]:

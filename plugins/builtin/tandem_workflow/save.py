@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
@@ -54,6 +55,10 @@ class Saver:
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise UsageError(f"Cannot save to {self._path}: {folder} is not a folder that can be written.")
         self._session, self._start = runner.session, task.start
+        # Of the file that is being run, only repairs change.
+        self._in_place = self._path.is_file() and self._path.read_bytes().removeprefix(
+            BOM_UTF8
+        ) == task.instruction.encode(errors="replace")
         self._session.begin(task)
         self._given = tuple(self._session.agenda.given)
         runner.pipeline.attach("wrapper.save", self)
@@ -92,8 +97,7 @@ class Saver:
             return say(f"Only a run that is done is saved: {kept}.", "yellow")
         task = self._session.task
         text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
-        rewritten = task.form == "steps" and self._path.exists()  # Of the user's own file, only repairs change.
-        text = text if rewritten else self._headed(text, task)
+        text = text if self._in_place else self._headed(text, task)
         try:
             replace_file(self._path, text.encode(errors="replace"))
         except OSError as error:
@@ -207,9 +211,9 @@ class Saver:
         history = [a for a in self._session.history if a.verdict and a.verdict.passed and not a.step.check]
         acted = [a for a in history if a.first.delivered and not a.step.observes and a.step.verb not in LOOKING]
         last = acted[-1].number if acted else 0
-        after = [attempt.step for attempt in history if attempt.number > last and attempt.step.observes]
+        after = [attempt for attempt in history if attempt.number > last and attempt.step.observes]
         before = next((screen for number, screen in end.seen if number == last), None)
-        if any(proves(step, before) for step in after):
+        if any(proves(attempt, before) for attempt in after):
             return []
         cited = "\n".join([verdict.evidence, *(check.evidence for check in verdict.requirement_checks)])
         earlier = [screen for screen in (self._first, before) if screen]
@@ -218,7 +222,7 @@ class Saver:
             return [f"expect {quote(text)}" for text in texts]
         if gone := vanished(end, variables):
             return [f"expect no {quote(gone)}"]
-        if any(step.name for step in after) or (
+        if any(attempt.step.name for attempt in after) or (
             acted and acted[-1].first.step.verb in ("type", "select", "check", "uncheck", "run")
         ):
             return []  # These steps are read back, or fail by themselves.

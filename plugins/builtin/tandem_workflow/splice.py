@@ -1,19 +1,17 @@
 """Changing single steps of a user's text and nothing around them."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve
 
 from tandem_core.errors import UsageError
 from tandem_core.plan import Step
+from tandem_steps.lexer import LINE_BREAK
 from tandem_steps.parser import Verb, parse
 from tandem_steps.render import render
 
 Change = tuple[list[str], bool, list[str]]
 """The lines that go before a step, whether the step stays, and the lines that go after it."""
-
-_BREAK = re.compile(r"(\r\n|[\n\r\u2028\u2029\x0b\x0c])")
 
 
 def comment(text: str) -> str:
@@ -23,7 +21,7 @@ def comment(text: str) -> str:
 
 def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verbs: Iterable[Verb]) -> str:
     """`text`, whose steps are `steps`, with the changes made to the steps at those places."""
-    parts, newline = _BREAK.split(text), "\r\n" if "\r\n" in text else "\n"
+    parts, newline = LINE_BREAK.split(text), "\r\n" if "\r\n" in text else "\n"
     for number in {steps[place].line for place in changes}:
         line = parts[2 * number - 2]
         here = [(step, changes.get(place)) for place, step in enumerate(steps) if step.line == number]

@@ -8,9 +8,9 @@ from attrs import evolve
 from tandem_actions import roles
 from tandem_actions.describe import QUOTED, counts, describe, ordinal
 from tandem_actions.layout import cell_under, content, enclosing, landmarks, rows_of, texts_of
-from tandem_actions.matching import exact
+from tandem_actions.matching import exact, with_whole_names
 from tandem_actions.reading import value_of
-from tandem_actions.text import key, mentions
+from tandem_actions.text import is_named_by, key, mentions
 from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -116,9 +116,13 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     among = tuple(candidate.target for candidate in search.candidates)
 
     def find(words: str) -> list[Node]:
-        return [] if "{{" in words else exact(parse_target(words), verb, among, screen)[0]
+        if "{{" in words:
+            return []
+        return exact(with_whole_names(parse_target(words), variables.values.values()), verb, among, screen)[0]
 
     query = exact(search.phrase, verb, among, screen)[1]
+    if not query and search.phrase.words in search.attempt.step.values.values():
+        return quote(search.phrase.words)  # The rest of the label is this record's: Stone, for Bob.
     own = _written(query) if query and not query.ref else ""
     own = own if own and find(own) == [node] else ""
     # To count is right where the task says "the first result". Otherwise it hits another row once the order changes.
@@ -160,7 +164,8 @@ def _named_contexts(node: Node, screen: Screen, variables: Variables) -> list[tu
         marks = landmarks(node, screen) if _has_namesake(node, screen) else []
     named = [(text, in_row) for text, in_row in marks if key(text) != key(node.name) and variables.is_named(text)]
     named.sort(key=lambda mark: variables.weight(mark[0]), reverse=True)
-    return [(words, in_row) for text, in_row in named for words in (variables.standing_in(text), text) if words]
+    forms = ((words, text, in_row) for text, in_row in named for words in (variables.standing_in(text), text))
+    return [(words, in_row) for words, text, in_row in forms if words and is_named_by(text, words)]
 
 
 def _written(query: Query) -> str:
