@@ -81,6 +81,9 @@ CASES = [
     (NESTED, "click Edit in the row of Fruit", "f"),
     (TABLE, "click Edit in the row where Name is Bob", "e2"),
     ("<a href=# id=a>Inbox (3)</a> <a href=# id=b>Inbox settings</a>", "click Inbox", "a"),
+    ("<a href=# id=a>Inbox</a> <a href=# id=b>Inbox (3)</a>", "click the last Inbox", "b"),
+    ("<input aria-label=Tax><div>Optional</div><input id=a style='margin-top:25px'>", "click the Optional field", None),
+    ("<table><tr><th><a href=?sort>Type</a><tr><td>Goods</table>", 'select "Goods" in Type', None),
     ("<p>Save</p><button id=b>Save draft</button>", "click Save", None),
     (TABLE, "click Delete in the row of Carol", "d1"),
     (TABLE, "click Delete in Bob's row", "d2"),
@@ -161,6 +164,12 @@ def test_the_menu_that_just_opened_wins(on_page):
     assert on_page(html, "click More; click Delete")[1] == ["o", "i"]
 
 
+def test_what_a_button_has_just_unfolded_wins(on_page):
+    html = """<a href=# id=t>Account</a><p id=m hidden><a href=# id=i>Account</a></p>
+    <button id=o aria-expanded=false onclick="m.hidden=false; this.ariaExpanded=true">Ada</button>"""
+    assert on_page(html, "click Ada; click Account")[1] == ["o", "i"]
+
+
 def test_a_step_written_twice_runs_twice(on_page):
     episode, clicked = on_page("<button id=a>Ping</button>", "click Ping; click Ping; click Ping; try click Pause")
     assert (episode.done, clicked, episode.unconfirmed_steps) == (True, ["a"] * 3, 3)
@@ -200,3 +209,8 @@ def test_a_value_is_not_picked_from_a_list_that_has_only_its_look_alike(on_page)
 def test_a_synonym_is_found_at_the_end_of_a_long_page(on_page, step, control):
     links = "".join(f"<p><a href=#>Quilts and blankets, part {number}</a>" for number in range(150))
     assert on_page(links + control, step)[1] == ["a"]
+
+
+def test_a_drop_down_is_found_by_its_column(on_page):
+    html = "<table><tr><th>Partner<th>Price<tr><td><select><option><option>Acme</select><td><input></table>"
+    assert on_page(html, 'select "Acme" in Partner; type "9" into Price')[0].done

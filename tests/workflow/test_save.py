@@ -281,3 +281,31 @@ def test_a_first_name_is_saved_without_this_runs_last_name(save):
     page = "<a href=#>Bob Stone</a> <a href=#>Ann Lee</a>"
     assert save("Open {{name}}", page, [plan("click {{name}}"), PROVEN], variables={"name": "Bob"}).done
     assert steps() == ['click "{{name}}"']
+
+
+def test_a_count_in_a_label_is_not_saved(save):
+    page = """<nav aria-label=Site><a href=#>Issues</a></nav><nav aria-label=Project>
+    <a href=# onclick="this.after('Showing them')">Issues COUNT</a></nav>"""
+    replies = [plan('click "Issues (3)"'), PROVEN]
+    assert save("List them", page.replace("COUNT", "(3)"), replies).done
+    assert steps()[0] == 'click "Issues" in "Project"'
+    assert save(None, page.replace("COUNT", "(4)")).done
+
+
+@pytest.mark.parametrize(
+    ("notice", "closing"), [("", "{{title}}"), ("<p role=alert>Created: ${t.value}</p>", "Created: {{title}}")]
+)
+def test_a_value_that_shows_again_closes_the_file_only_if_nothing_else_does(save, notice, closing):
+    page = f"""<table><tr><th>Title<tr><td><input id=t name=rows-0-title></table>
+    <button onclick="document.body.innerHTML = `{notice}<p>Products<p>${{t.value}}`">Save</button>"""
+    verdict = {"outcome": "achieved", "checks": [{"id": "r1", "met": True, "evidence": "Kettle is listed"}]}
+    replies = [plan("type {{title}} into the first textbox", "click Save"), verdict]
+    assert save("Add {{title}}", page, replies, variables={"title": "Kettle"}).done
+    assert steps() == ['type "{{title}}" into "Title"', 'click "Save"', f'expect "{closing}"']
+
+
+@pytest.mark.parametrize(("task", "other"), [("Open the 2024 report", "Help"), ("Open the old report", "Report")])
+def test_a_number_that_tells_which_is_saved(save, task, other):
+    page = f"<a href=#>{other}</a> <a href=# onclick=\"this.after('Shown')\">Report (2024)</a>"
+    assert save(task, page, [plan('click "Report (2024)"'), PROVEN]).done
+    assert steps()[0] == 'click "Report (2024)"'

@@ -19,7 +19,7 @@ _ACCEPTS: dict[str, Callable[[Node], bool]] = {
     "type": lambda node: roles.takes_text(node) or "visual" in node.states,
     "check": roles.checkable,
     "uncheck": roles.checkable,
-    "select": lambda node: node.role not in ("checkbox", "radio", "switch"),
+    "select": lambda node: node.role not in ("checkbox", "radio", "switch") and not _opens_no_list(node),
     "upload": lambda node: (roles.operable(node) and not roles.takes_text(node)) or "file" in node.states,
 }
 
@@ -57,6 +57,14 @@ def _accepted(request: CandidateRequest) -> Iterable[Node]:
             return filter(_ACCEPTS[verb], screen.nodes)
         case _:
             return screen.nodes
+
+
+def _opens_no_list(node: Node) -> bool:
+    """A column's header, or the link that sorts it, may bear the name of the drop-down that is meant."""
+    if node.role == "columnheader":
+        return not roles.operable(node)
+    opens = "collapsed" in node.states or "expanded" in node.states or "#" in node.url
+    return node.role == "link" and not opens and node.url.startswith(("http:", "https:", "file:"))
 
 
 def _native_options(lists: Iterable[Node], phrase: Phrase) -> Iterable[Node]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tandem_actions import roles
-from tandem_actions.layout import content, enclosing, landmarks, rows_of, texts_of
-from tandem_actions.matching import BADGE, exact
+from tandem_actions.layout import column_title, content, enclosing, landmarks, rows_of, texts_of
+from tandem_actions.matching import exact, uncounted
 from tandem_actions.text import mentions
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Node
@@ -31,7 +31,8 @@ def describe(
 
     `contexts` are tried first, even where the label alone would do. Each says whether it stands in the node's row.
     """
-    for words in _descriptions(node, screen, contexts):
+    labels = dict.fromkeys((uncounted(node), node.name))
+    for words in (words for label in labels for words in _descriptions(node, label, screen, contexts)):
         try:
             if "{{" not in words and exact(parse_target(words), verb, nodes or screen.nodes, screen)[0] == [node]:
                 return words
@@ -40,9 +41,10 @@ def describe(
     return None
 
 
-def _descriptions(node: Node, screen: Screen, contexts: Sequence[tuple[str, bool]]) -> Iterator[str]:
+def _descriptions(node: Node, label: str, screen: Screen, contexts: Sequence[tuple[str, bool]]) -> Iterator[str]:
     role = node.role if node.role in ROLES else ""
-    labels = [quote(label) for label in dict.fromkeys((BADGE.sub("", node.name), node.name, *node.aliases)) if label]
+    column = column_title(node, screen) if roles.takes_text(node) and not label else ""
+    labels = [quote(text) for text in dict.fromkeys((label, column, *node.aliases)) if text]
     if not labels and not role:
         return
     names = [*labels, *(f"{label} {role}" for label in labels if role)] or [f"the {role}"]
@@ -56,7 +58,7 @@ def _descriptions(node: Node, screen: Screen, contexts: Sequence[tuple[str, bool
     yield from _within(names, sorted(landmarks(node, screen), key=lambda mark: bool(_FLEETING.fullmatch(mark[0]))))
     name = f"{labels[0]} {role}".strip() if labels else role
     namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
-    if node in namesakes[:MAX_ORDINAL]:
+    if label == node.name and node in namesakes[:MAX_ORDINAL]:  # `photo (2)` is better than the second photo.
         yield f"the {ordinal(namesakes.index(node) + 1)} {name}"
 
 

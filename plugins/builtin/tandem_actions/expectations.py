@@ -88,7 +88,7 @@ def expect_text(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
     if affirms(text, wanted):
         return achieved_if(False, f'"{wanted}" runs across separate paragraphs. Expect each part by itself')
     if typed and mentions(shown_text(screen), wanted):
-        advice = 'For that: expect FIELD has "..."'
+        advice = next(_alert(screen), 'For that: expect FIELD has "..."')
         return achieved_if(False, f'"{wanted}" stands only in a field that this run filled. {advice}')
     return achieved_if(False, ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)]))
 
@@ -98,6 +98,10 @@ def _instead(wanted: str, text: str, screen: Screen) -> Iterator[str]:
     lines = [line[:QUOTED_CHARACTERS] for line in text.split("\n")]
     if nearest := process.extractOne(wanted, lines, scorer=fuzz.WRatio, processor=plain, score_cutoff=MIN_LIKENESS):
         yield f'The nearest text is "{nearest[0]}"'
+    yield from _alert(screen)
+
+
+def _alert(screen: Screen) -> Iterator[str]:
     alerts = (content(node, screen) for node in screen.nodes if node.role == "alert")
     if said := next(filter(None, alerts), None):
         yield f'An alert says "{said[:QUOTED_CHARACTERS]}"'

@@ -133,11 +133,14 @@ def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
 def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node]:
     """Each preference narrows the namesakes, unless none of them meets it."""
     screen, previous = situation.screen, situation.previous
+    last = _last_target(situation)
+    opener = screen.get(last.id) if last and "collapsed" in last.states else None
+    unfolded = opener is not None and "expanded" in opener.states  # Such a menu needs no role.
 
     def just_opened(node: Node) -> bool:
         popups = (outer for outer in screen.ancestors(node) if outer.role in roles.POPUPS)
         new = (node, *popups) if node.role in roles.MENU_ITEMS else popups  # Its menu may be the button that opens it.
-        return previous is not None and any(not previous.get(popup.id) for popup in new)
+        return previous is not None and any(not previous.get(n.id) for n in ((node,) if unfolded else new))
 
     def in_menu_bar(node: Node) -> bool:
         parent = screen.get(node.parent)
@@ -156,12 +159,16 @@ def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node
     return nodes
 
 
+def _last_target(situation: Situation) -> Node | None:
+    return next((attempt.target for attempt in reversed(situation.history) if attempt.delivered), None)
+
+
 def _too_early(match: Candidate, query: Query, request: FocusRequest) -> str:
     """On a busy screen, wait before counting, settling for plain text, or pressing the same thing again."""
     situation, step = request.situation, request.attempt.step
     if not (situation.screen.view.busy and situation.patient) or step.observes:
         return ""
-    last = next((attempt.target for attempt in reversed(situation.history) if attempt.delivered), None)
+    last = _last_target(situation)
     again = last and last.id == match.target.id and step.verb == "click"
     return STILL_WORKING if again or query.ordinal is not None or not roles.operable(match.target) else ""
 

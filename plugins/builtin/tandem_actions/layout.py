@@ -125,6 +125,13 @@ def cell_under(header: Node, cells: Iterable[Node]) -> Node | None:
     return next((c for c in cells if c.role in CELLS and c.bounds.x <= middle < c.bounds.x + c.bounds.width), None)
 
 
+def column_title(node: Node, screen: Screen) -> str:
+    """What the first row of the node's table says above it."""
+    table, cell = enclosing(node, screen, TABLES), enclosing(node, screen, CELLS)
+    header = cell_under(cell, next(iter(rows_of(table, screen)), [])) if table and cell else None
+    return content(header, screen) if header else ""
+
+
 def landmarks(node: Node, screen: Screen) -> list[tuple[str, bool]]:
     """Texts that could tell a node from its namesakes, nearest first, each with whether it stands in its row."""
     found: list[tuple[str, bool]] = []

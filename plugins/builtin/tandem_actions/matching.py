@@ -16,8 +16,9 @@ from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 READING = ("read", "expect_value")
-BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")  # Inbox (3)
 
+_BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")
+_COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SETTING = ("type", "select", "pick")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
 _CLICKED_TEXTS = (roles.TEXTS - {"heading"}) | {"img", "image", "row", "canvas"}
@@ -106,6 +107,9 @@ class Matcher:
             groups = [self.scopes.of_role(query.role, self._nodes) if query.role else list(self._nodes)]
         else:
             groups = [self._by_name(query.label), self._by_alias(query.label), *self._indirectly(query)]
+            if query.ordinal is not None:  # People count `Inbox (3)` as an Inbox.
+                counted = (node for node in groups[1] if key(uncounted(node)) == key(query.label) != key(node.name))
+                groups[0] = sorted([*groups[0], *counted], key=lambda node: self._screen.position.get(node.id, 0))
         for group in groups:
             yield self.scopes.within(query.scope, group) if query.scope and group else group
         if key(query.label) and (query.scope or (self._verb in _SETTING and not any(groups))):
@@ -207,12 +211,18 @@ class Matcher:
         return nodes
 
 
+def uncounted(node: Node) -> str:
+    """The name without a count that changes: that of `Inbox (3)`, or of `Issues 12` if it is also called Issues."""
+    bare = _COUNT.sub("", node.name)
+    return bare if bare in node.aliases else _BADGE.sub("", node.name)
+
+
 def _other_names(node: Node) -> tuple[str, ...]:
     name = node.name
     if node.role == "searchbox":
         return (*node.aliases, "search", "搜索")
     if name.endswith((")", "）")):
-        return (*node.aliases, BADGE.sub("", name))
+        return (*node.aliases, uncounted(node))
     if name[:1].isdigit() and node.role in ("link", "heading"):
         return (*node.aliases, _SECTION_NUMBER.sub("", name))
     return node.aliases

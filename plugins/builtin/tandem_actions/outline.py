@@ -27,6 +27,8 @@ MAX_TABS = 8
 MAX_DEPTH = 4
 GAP = "  … {} lines left out"
 GAP_CHARS = len(GAP) + 4
+FILLERS = "a an and are as at be by for from in is it its me my of on or that the then this to was with"
+"""Common in a task and rare on a screen, so they would pass for telling words."""
 NOTE = "Left out: {} of {} lines."
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -300,7 +302,7 @@ def outline(screen: Screen, max_chars: int, about: str = "") -> str:
     An element has its `@id` where words cannot tell it from another. If not everything fits, what is on the
     screen and what shares words with `about` stay, and each gap is marked.
     """
-    words, header = _words(about), _header(screen.view)
+    words, header = _words(about) - _words(FILLERS), _header(screen.view)
     lines = _Writer(screen, words, max(FEW_OPTIONS, max_chars // 200)).write()
     if any("blocked" in line.nodes[0].states for line in lines):
         header.append("Lines that start with # are behind a dialog and cannot be used until it closes.")

@@ -1,13 +1,14 @@
 """The targets stage: find what can be operated, and name fields after the text beside them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
 from tandem_actions.layout import ALIGNED, gap_below, gap_right, same_column, same_line
 from tandem_actions.roles import FIELDS, TABLES, TEXTS, TOGGLES, operable
 from tandem_actions.text import key
-from tandem_core.protocol import Node, View
+from tandem_core.protocol import Bounds, Node, View
 from tandem_core.screen import Screen
 
 MAX_LABEL = 120
@@ -22,6 +23,7 @@ REACH_LEFT = 200
 REACH_ABOVE_FIELD = 30
 REACH_ABOVE_TABLE = 60
 RIGHT_OF_TOGGLE_BONUS = 8
+REMARK_LEAD = 10
 
 _INPUTS = FIELDS | TOGGLES
 _LABELLED = _INPUTS | TABLES | {"radiogroup"}
@@ -110,7 +112,16 @@ def _adjacent_label(nodes: Sequence[Node], index: int) -> Node | None:
         return left
     reach = REACH_ABOVE_TABLE if node.role in TABLES else REACH_ABOVE_FIELD
     above = same_column(before.bounds, box) and -box.height <= gap_below(before.bounds, box) <= reach
-    return before if above else None
+    pairs = pairwise(nodes[max(index - NEIGHBOURS - 1, 0) : index])
+    remark = any(text is before and _is_remark(text, control, box) for control, text in pairs)
+    return before if above and not remark else None
+
+
+def _is_remark(text: Node, control: Node, below: Bounds) -> bool:
+    """Whether a text between two controls stands much nearer to the upper one, whose hint or choice it then is."""
+    if not operable(control) or control.role in ("link", "button") or not same_column(control.bounds, text.bounds):
+        return False
+    return -ALIGNED <= gap_below(control.bounds, text.bounds) < gap_below(text.bounds, below) - REMARK_LEAD
 
 
 def _toolbar_before(nodes: Sequence[Node], index: int) -> int | None:
@@ -172,5 +183,6 @@ def _label_by_position(field: Node, around: Sequence[Node]) -> Node | None:
     in_line = (n for n in others if n.parent == field.parent and abs(n.bounds.x - box.x) <= ALIGNED)
     above = [n for n in in_line if -ALIGNED <= gap_below(n.bounds, box) <= REACH_ABOVE_FIELD]
     nearest = min(above, key=lambda n: gap_below(n.bounds, box), default=None)
-    toggles = {node.name for node in around if node.role in TOGGLES}
-    return nearest if nearest and _is_label(nearest) and nearest.name not in toggles else None
+    taken = {node.name for node in around if node.role in TOGGLES}
+    taken |= {text.name for control, text in pairwise(around) if text is nearest and _is_remark(text, control, box)}
+    return nearest if nearest and _is_label(nearest) and nearest.name not in taken else None

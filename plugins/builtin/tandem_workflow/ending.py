@@ -49,7 +49,8 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
     New text counts if the verdict cites it, the page announces it, it repeats a variable, or it is all that is new.
     """
     screen, values = end.screen, end.task.variables
-    before = "\n".join(map(shown_text, earlier))
+    typed = {a.target.id for a in end.history if a.target and a.step.verb == "type"}
+    before = "\n".join(shown_text(old, typed) for old in earlier)
     known = set(before.split("\n"))
     fields = {node.id for node in screen.nodes if roles.takes_text(node)}
     now = shown_text(screen, fields)
@@ -67,7 +68,8 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
         # Of "Invoice 1234 saved" neither half will do alone: an error may well say "Invoice" too.
         parts = [part for part, words in shown.items() if affirms(now, words) and not mentions(before, words)]
         if parts := sorted(parts, key=len, reverse=True)[:2]:
-            quoted = mentions(cited, shown[parts[0]])
+            # Any verdict cites the values, and an error may repeat them too.
+            quoted = mentions(cited, shown[parts[0]]) and not PLACEHOLDER.fullmatch(parts[0])
             score = 4 * quoted + 3 * (text in announced) + 2 * ("{{" in template) + (text in headings) + (len(new) == 1)
             best = max(best, (score, parts), key=lambda pair: pair[0])
     return best[1]

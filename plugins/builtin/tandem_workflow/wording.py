@@ -7,8 +7,8 @@ from attrs import evolve
 
 from tandem_actions import roles
 from tandem_actions.describe import QUOTED, counts, describe, ordinal
-from tandem_actions.layout import cell_under, content, enclosing, landmarks, rows_of, texts_of
-from tandem_actions.matching import exact, with_whole_names
+from tandem_actions.layout import column_title, content, enclosing, landmarks, texts_of
+from tandem_actions.matching import exact, uncounted, with_whole_names
 from tandem_actions.reading import value_of
 from tandem_actions.text import is_named_by, key, mentions
 from tandem_core.plan import Query, Step
@@ -124,7 +124,10 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     if not query and search.phrase.words in search.attempt.step.values.values():
         return quote(search.phrase.words)  # The rest of the label is this record's: Stone, for Bob.
     own = _written(query) if query and not query.ref else ""
-    own = own if own and find(own) == [node] else ""
+    count = node.name.removeprefix(uncounted(node)).strip(" ()（）")
+    said = (search.situation.task.instruction, *variables.values.values())  # Then it is no count: Report (2024).
+    fleeting = mentions(own, count) and not any(mentions(text, count) for text in said)
+    own = own if own and not fleeting and find(own) == [node] else ""
     # To count is right where the task says "the first result". Otherwise it hits another row once the order changes.
     if counts(own) and _ASKS_BY_PLACE.search(search.situation.task.instruction):
         return own
@@ -181,11 +184,10 @@ def _labels(node: Node, screen: Screen, contexts: list[tuple[str, bool]]) -> Ite
     """Words that may name a value without being it: its own prefix, its column and row, or the text before it."""
     if prefix := re.match(r"[^\d:：$€£¥]+(?=[:：]|\s[$€£¥]?\d)", content(node, screen)):
         yield quote(prefix[0].strip())
-    table, cell = enclosing(node, screen, roles.TABLES), enclosing(node, screen, roles.CELLS)
-    if table and cell and (header := cell_under(cell, next(iter(rows_of(table, screen)), []))):
+    if (title := column_title(node, screen)) and (cell := enclosing(node, screen, roles.CELLS)):
         for text, in_row in (*contexts, *landmarks(cell, screen)):
             if in_row and text != node.name:
-                yield f"{quote(content(header, screen))} in the row of {quote(text)}"
+                yield f"{quote(title)} in the row of {quote(text)}"
     index = screen.position.get(node.id, 0)
     for before in reversed(screen.nodes[max(index - 4, 0) : index]):
         if label := before.name.strip(" :："):
