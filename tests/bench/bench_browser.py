@@ -26,7 +26,7 @@ from tandem_core import config
 from tandem_core.runner import Runner
 from tandem_core.task import Start, Task
 
-ROUNDS, STEPS = 2, 4
+ROUNDS, STEPS, LARGE_STEPS = 2, 4, 3
 COLOURS, HOVERED = ("Green", "Red"), ("Add one", "Onward")
 # For the nth step of each kind: Tandem's words, and Playwright's calls.
 ACTIONS = {
@@ -134,15 +134,16 @@ def main(folder, arguments):
         page = playwright.chromium.launch(executable_path=find_browser()).new_page(
             viewport={"width": 1280, "height": 800}
         )
-        print(f"Median ms of {ROUNDS * STEPS} steps, or {ROUNDS * STEPS // 2} on pages of over 5,000 elements")
+        print(f"Median ms of {ROUNDS * STEPS} steps, or {LARGE_STEPS} on pages of over 5,000 elements")
         print("page           elements  step    Playwright  Tandem  ratio  with screenshots  ratio  they add")
         for name in arguments.page or names:
             url = f"{site}/pages/{name}.html"
             page.goto(url)
             page.wait_for_selector("#tally")
             elements = page.evaluate("document.querySelectorAll('*').length")
-            count, times = STEPS if elements < 5000 else STEPS // 2, defaultdict(list)
-            for _ in range(ROUNDS):
+            rounds, count = (ROUNDS, STEPS) if elements < 5000 else (1, LARGE_STEPS)
+            times = defaultdict(list)
+            for _ in range(rounds):
                 for verb in verbs:
                     times[verb, "peer"] += playwright_steps(page, url, verb, count)
                     times[verb, "plain"] += tandem_steps(plain, clock, url, verb, count)

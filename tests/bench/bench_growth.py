@@ -112,6 +112,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, serving(scratch) as site:
         if only != "desktop":
             title = "A page of 1,000 elements"
-            table(title, Path(scratch), partial(in_a_browser, site), {"always": INPUTS, "never": INPUTS})
+            table(
+                title, Path(scratch), partial(in_a_browser, site), {"always": INPUTS, "never": ["usual", "10x screen"]}
+            )
         if only != "browser":
             table("An editor with 200 lines", Path(scratch), on_a_desktop, {"always": INPUTS, "never": ["usual"]})

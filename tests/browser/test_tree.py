@@ -279,3 +279,8 @@ def test_a_control_stands_once_under_the_words_that_people_use(page):
         "menuitem Save Ctrl+Shift+S",
     ]
     assert (page.node("Cut this cell").name, page.node("Save").role) == ("x", "menuitem")
+
+
+def test_a_count_in_a_badge_need_not_be_said(page):
+    page.open('<a href=#>Issues <span style="background:#ccc">2</span></a> <a href=#>Invoice <b>2</b></a>')
+    assert [node.aliases for node in page.view.nodes] == [("Issues",), ()]

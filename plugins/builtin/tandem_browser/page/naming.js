@@ -64,7 +64,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
     if (title) setAliases(item, [title]);
   } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & ARRIVE))) {
     item.name = text;
-    const command = role.startsWith("menuitem") && text.replace(SHORTCUT, "");
+    const command = (control && withoutBadge(el, text)) || (role.startsWith("menuitem") && text.replace(SHORTCUT, ""));
     if (label || title || command || !onlyText) setAliases(item, [command, label, title, ...namesIn(kids, "img")]);
     else if (!active) item.aliases = kids[0].aliases;
   } else {
@@ -78,6 +78,13 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
 }
 
 const SHORTCUT = /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?)+|([⌘⌃⌥⇧] ?)+)\S+$|\sF\d\d?$/;
+
+/** The words before a count that is drawn as a badge, as in a tab "Issues 12". */
+function withoutBadge(el, text) {
+  const found = /^(.*\D) (\d[\d,.]*[k+]?)$/.exec(text);
+  const badge = found && [...el.querySelectorAll("*")].findLast((inner) => inner.textContent.trim() === found[2]);
+  return !!badge && styleOf(badge).backgroundColor !== "rgba(0, 0, 0, 0)" && found[1];
+}
 
 /** The drawn box of a hidden input that is already in the tree, at its label. */
 function drawsField(el) {
