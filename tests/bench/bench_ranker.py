@@ -2,9 +2,9 @@
 
 Usage: python tests/bench/bench_ranker.py [ROWS.jsonl ...]   (rows to cross-validate on, a group at a time)
 
-The peer is word overlap. Two sets come from real software on this machine: the labels of installed apps with their
-Chinese translations (Debian: thunar, mousepad, gnome-text-editor), and the links of Python's documentation
-(python3.11-doc).
+The peer is word overlap. The sites are the recipe's held-out part. Two more sets come from installed software: the
+labels of apps with their Chinese translations (Debian: thunar, mousepad, gnome-text-editor), and the links of Python's
+documentation (python3.11-doc).
 """
 
 import html
@@ -20,14 +20,13 @@ from tandem_core.decision import Ranking
 from tandem_local.learned import Learned
 from tandem_local.plugin import LocalOptions
 from tandem_local.ranker import LocalRanker
-from tandem_local.spelling import split
+from tandem_local.spelling import is_han, split
 from tandem_mimic.evaluate import evaluate, judge, summarise
 from tandem_mimic.rows import Choice, Row, parse_row, read_rows
 from tandem_mimic.train import fit_goal, goal_examples
 
-HERE = Path(__file__).parent
-RECIPE_FOLDER = HERE.parents[1] / "plugins/tandem-mimic/recipe"
-RECIPE = runpy.run_path(str(RECIPE_FOLDER / "rows.py"))
+RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "plugins/tandem-mimic/recipe/rows.py"))
+STEPS = {"ordinary": "real/ordinary", "far-fetched": "real/[ap]*", "invented screens": "held-out/*"}
 APPS = ("thunar", "mousepad", "gnome-text-editor")
 DOCS = Path("/usr/share/doc/python3.11/html/library")
 chance = random.Random(0)
@@ -42,6 +41,10 @@ def overlap(request):
 
 def without_target(row):
     return evolve(row, answer=None, candidates=tuple(c for c in row.candidates if c.id != row.answer))
+
+
+def parsed(rows):
+    return [parse_row(data, "recipe") for data in rows]
 
 
 def screen(labels, target, words):
@@ -82,13 +85,17 @@ def page_rows():
 
 
 def leaving_each_group_out(rows):
-    """Each group is scored by a goal network that was trained on the other groups and the invented sites."""
-    invented = goal_examples([parse_row(data, "recipe") for data in RECIPE["rows"](RECIPE_FOLDER / "tasks.txt")])
+    """Each group is scored by a goal network that was trained on the other groups and the recipe's tasks."""
+    recipe = goal_examples(parsed(RECIPE["goal_rows"]("networks")))
     examples = {name: goal_examples([r for r in rows if r.group == name]) for name in sorted({r.group for r in rows})}
     for name in examples:
-        network = fit_goal(invented + [e for other in examples if other != name for e in examples[other]], None)
+        network = fit_goal(recipe + [e for other in examples if other != name for e in examples[other]], None)
         ranker = LocalRanker(LocalOptions(), learned=Learned(networks=(Learned().networks[0], network)))
         yield from (judge(ranker.rank, row) for row in rows if row.group == name)
+
+
+def is_english(row):
+    return not any(map(is_han, row.goal))
 
 
 def percent(share):
@@ -97,15 +104,13 @@ def percent(share):
 
 def main():
     local = LocalRanker(LocalOptions()).rank
-    held = [parse_row(data, "held out") for data in RECIPE["rows"](HERE / "ranker_held_out.txt")]
-    steps, tasks = [row for row in held if row.subgoal], [row for row in held if not row.subgoal]
-    present = [row for row in steps if row.answer]
-    sets = {
-        "other words": present,
-        "the same, target removed": list(map(without_target, present)),
-        "look-alikes, target absent": [row for row in steps if not row.answer],
-        **{f"real apps: {name}": rows for name, rows in real_rows().items()},
-    }
+    sets = {}
+    for name, files in STEPS.items():
+        steps = parsed(row for each in RECIPE["screens"]("test", files) for row in RECIPE["step_rows"](each))
+        present = sets[name] = [row for row in steps if row.answer]
+        sets[f"{name}, target removed"] = list(map(without_target, present))
+        sets[f"{name}, no such target"] = [row for row in steps if not row.answer]
+    sets |= {f"desktop: {name}": rows for name, rows in real_rows().items()}
     print(f"{'One step':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}")
     for name, rows in sets.items():
         ours, peer = evaluate(local, rows), evaluate(overlap, rows)
@@ -115,7 +120,10 @@ def main():
         print(f"{name:<34}{len(rows):>5}{figures}   |{percent(peer[acts]):>16}{right[1]:>8}")
 
     print(f"\n{'Goal and history':<34}{'rows':>5}{'top-1':>8}{'top-3':>8}   | overlap:{'top-1':>7}")
-    scored = [("invented sites", tasks, evaluate(local, tasks))]
+    tasks = parsed(RECIPE["goal_rows"]("test"))
+    languages = {"real sites, English": True, "real sites, Chinese": False}
+    by_language = {name: [row for row in tasks if is_english(row) == wanted] for name, wanted in languages.items()}
+    scored = [(name, rows, evaluate(local, rows)) for name, rows in by_language.items()]
     for path in map(Path, sys.argv[1:]):
         rows = read_rows([path])
         scored.append((f"{path.name}, by group", rows, summarise(list(leaving_each_group_out(rows)))))
@@ -127,7 +135,8 @@ def main():
     pages = list(page_rows())
     asked = {
         "step": [
-            evolve(row, subgoal=chance.choice(present).subgoal.removeprefix('type "x" into ')) for row in pages[::2]
+            evolve(row, subgoal=f"open the part about {' '.join(chance.choice(row.candidates).label.split()[-3:])}")
+            for row in pages[::2]
         ],
         "goal": [evolve(row, goal=(task := chance.choice(tasks)).goal, history=task.history) for row in pages[1::2]],
     }

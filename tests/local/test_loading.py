@@ -73,7 +73,7 @@ def test_a_folder_stands_in_for_the_hub(tmp_path):
     with pytest.raises(UsageError, match=r"tokenizer\.json"):
         LocalRanker(LocalOptions(encoder=str(tmp_path)))
     folder = model_files.fetch(None)[1].parent
-    log_in, sign_in, banana = encoder.Encoder(folder).embed(["log in", "sign in", "banana"])
+    log_in, sign_in, banana = encoder.Encoder(folder).embed([(text, "button") for text in ("log in", "登录", "banana")])
     assert log_in @ sign_in > log_in @ banana + 0.2
 
 
@@ -82,15 +82,16 @@ def test_a_damaged_model_is_an_error(tmp_path):
     for name in model_files.FILES:
         (tmp_path / name).write_text("cut short")
     with pytest.raises(BackendError, match="is damaged"):
-        encoder.Encoder(tmp_path).embed(["Save"])
+        encoder.Encoder(tmp_path).embed([("Save", "step")])
 
 
 def test_the_cache_of_embeddings_is_bounded(monkeypatch):
     monkeypatch.setattr(encoder, "CACHED_TEXTS", 2)
     model = encoder.Encoder(None)
-    first = model.embed(["one", "two", "three"])
-    assert list(model._cache) == ["two", "three"]
-    assert (model.embed(["one"])[0] == first[0]).all()
+    texts = [(text, "step") for text in ("one", "two", "three")]
+    first = model.embed(texts)
+    assert list(model._cache) == texts[1:]
+    assert (model.embed(texts[:1])[0] == first[0]).all()
 
 
 def approved(stored):
@@ -111,6 +112,7 @@ def with_goal(stored, **changes):
         (lambda stored: stored | {"gates": {"digest": weights.digest(stored), "failed": ["held_out"]}}, "held_out"),
         (lambda stored: approved(with_goal(stored, features=["old"])), "another version"),
         (lambda stored: approved(with_goal(stored, out=[1.0])), "cannot be used"),
+        (lambda stored: approved(with_goal(stored, pairing=[[1.0]])), "cannot be used"),
         (lambda stored: approved(with_goal(stored, bias=float("nan"))), "cannot be used"),
     ],
 )

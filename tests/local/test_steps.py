@@ -47,6 +47,9 @@ Restore / Restore and show; Templates / About templates; Connect / Connect as
 Sign out / Sign out everywhere; Mark as shipped / Mark as delivered; More settings / Fewer settings
 White on black / Black on white; Red / Light red; Theme / Icon theme; Guest details / Guest reviews
 Line chart / Bar chart; Kitchen lights / Bedroom lights; Find a doctor / Find a pharmacy; Apples / Oranges
+Close window / Up close; Filled orders / Open orders; Background image / Background color
+Call customer / Message customer; Ann Lee / Mary Ann Lee
+Vibrate for calls / Vibrate for messages; Dining Room Furniture / Living Room Furniture; USB tethering / Bluetooth tethering
 Deploy to staging / Deploy to production; Very satisfied / Satisfied; Price: low to high / Price: high to low
 确认 / 取消; 登录 / 注册; 登录 / 退出登录; 删除 / 全部删除; 订阅 / 取消订阅; 保存 / 不保存; 保存 / 保存草稿; 上一页 / 下一页
 同意 / 不同意; 关注 / 已关注; 张三 / 张山; 导入 / 导出; 订单 1041 / 订单 1042; 绑定手机 / 解绑手机; 登录 / 微信登录
@@ -55,7 +58,7 @@ DIFFERENT_FIELDS = """
 First name / Last name; Name / Last name; Name / Company name; Name / Username; Email / Confirm email
 Billing address / Shipping address; Address / Email address; Address / Address 2; Password / Confirm password
 Password / New password; Password / Password hint; Start date / End date; Start date / Start time; Phone / Fax
-Email / Backup email; Email / Recovery email; Email / Manager's email; Title / Job title
+Mailing address / Email address; Email / Backup email; Email / Recovery email; Email / Manager's email; Title / Job title
 New password / Repeat new password
 City / Country; Min price / Max price; From / To; 密码 / 确认密码; 开始日期 / 结束日期; 收货地址 / 账单地址
 """
@@ -93,6 +96,7 @@ def test_abstains_when_only_a_look_alike_is_there(choose, role, one, other):
         ("delete my account", "Delete"),
         ("cancel the order", "Cancel"),
         ("save the draft", "Save"),
+        ("make an album", "link:Albums"),
         ("Report spam", "link:Spam"),
         ("remove the shortcut", "Delete"),
         ("open the privacy settings", "Settings"),
@@ -101,6 +105,15 @@ def test_abstains_when_only_a_look_alike_is_there(choose, role, one, other):
 )
 def test_a_description_is_held_to_the_same_rules(choose, words, label):
     assert choose(words, *BYSTANDERS, label) is None
+
+
+def test_no_synonym_is_taken_where_the_opposite_shows_that_the_step_is_done(choose):
+    assert choose("Watch", "link:Read", "link:Edit", "link:Unwatch") is None
+    assert choose("Follow", "Subscribe", "Unfollow") is None
+
+
+def test_a_wrapper_is_no_rival_to_its_button(choose):
+    assert choose("Remove", "text:Delete", "Delete") == "Delete"
 
 
 def test_a_synonym_is_found_beside_its_look_alikes(choose):

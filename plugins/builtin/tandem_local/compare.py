@@ -22,6 +22,14 @@ _ROLES: dict[Family, str] = {
     "option": "option li listitem",
 }
 _FAMILIES = {role: family for family, roles in _ROLES.items() for role in roles.split()}
+ROLE_WORDS: dict[Family, str] = {
+    "button": "button",
+    "link": "link",
+    "field": "field",
+    "list": "dropdown",
+    "toggle": "checkbox",
+}
+"""The senses of the lexicon by which a step names a kind of control."""
 WEIGHT: dict[Kind, float] = {"filler": 0.02, "particle": 0.1, "part": 0.2, "look": 0.25}
 """What a term counts for. The other kinds count 1."""
 
@@ -49,6 +57,11 @@ def content(found: Sequence[Term]) -> list[Term]:
     """The terms that carry the meaning. In a text of light terms alone, such as `View details`, those do."""
     heavy = [term for term in found if term.kind not in LIGHT]
     return heavy or [term for term in found if term.kind != "filler"] or list(found)
+
+
+def words_of(found: Sequence[Term]) -> list[Term]:
+    """With set phrases taken apart."""
+    return [word for term in found for word in term.parts or (term,)]
 
 
 def share(found: Sequence[Term], fits: Sequence[float]) -> float:
@@ -172,6 +185,11 @@ class Comparison:
     def shared(self) -> list[Term]:
         """The label's terms that the step has too."""
         return [term for term in content(self.shown) if term not in self.unasked]
+
+    @cached_property
+    def overlaps(self) -> bool:
+        """Whether the two share a word, if only inside set phrases: `Background image` and `Background color`."""
+        return bool(self.shared) or not set(content(words_of(self.missing))).isdisjoint(words_of(self.extra))
 
     @cached_property
     def weakest(self) -> float:

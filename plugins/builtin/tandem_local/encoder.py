@@ -1,20 +1,42 @@
-"""Sentence embeddings from MiniLM, through ONNX."""
+"""Embeddings of steps and labels: MiniLM from the Hub, with Tandem's own changes to it, through ONNX."""
 
+import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from tandem_core.errors import BackendError
-from tandem_local.model_files import MODEL, fetch
+from tandem_local.compare import Family
+from tandem_local.model_files import DIGESTS, MODEL, REVISION, fetch
+from tandem_local.spelling import DATA, plain
 from tandem_local.vectors import Floats, unit
 
-MAX_TOKENS = 48
+Kind = Literal["step"] | Family
+KINDS: tuple[Kind, ...] = ("step", *get_args(Family))
+TUNED = DATA / "encoder.onnx"
+"""Holds the changes and the Chinese words. It refers to MiniLM's weights by their places in the file `BASE`."""
+BASE = "minilm"
+MAX_TOKENS = 20
 CACHED_TEXTS = 10_000  # 15 MB
+
+
+def tokenizer(vocabulary: Path, chinese: list[str]) -> Any:
+    from tokenizers import Tokenizer, Truncation
+
+    made = Tokenizer.from_file(str(vocabulary))
+    made.truncation, made.padding = Truncation(max_length=MAX_TOKENS), None
+    made.add_tokens(chinese)
+    return made.compile()
+
+
+def token_ids(compiled: Any, text: str, kind: Kind) -> list[int]:
+    """The first token, which says nothing in MiniLM, here says what kind of text follows."""
+    return [1 + KINDS.index(kind), *compiled.encode(plain(text).encode(errors="replace").decode()).ids[1:]]
 
 
 class Encoder:
@@ -22,40 +44,37 @@ class Encoder:
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
-        self._cache: OrderedDict[str, Floats] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, Kind], Floats] = OrderedDict()
         self._lock = threading.Lock()
 
     @cached_property
     def _model(self) -> tuple[Any, Any]:
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
 
-        network, vocabulary = fetch(self._folder)
+        paths = fetch(self._folder)
+        contents = [path.read_bytes() for path in paths]
+        for path, content, digest in zip(paths, contents, DIGESTS, strict=True):
+            if hashlib.sha256(content).hexdigest() != digest:
+                raise BackendError(
+                    f"{path} is damaged, or not from revision {REVISION[:7]} of {MODEL}. Delete it and fetch it again."
+                )
         options = onnxruntime.SessionOptions()
         # A few short texts gain nothing from more threads, which would spin beside the browser.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
-        try:
-            session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
-            tokenizer = Tokenizer.from_file(str(vocabulary))
-            tokenizer.truncation, tokenizer.padding = Truncation(max_length=MAX_TOKENS), None
-            return tokenizer.compile(), session
-        except Exception as error:  # onnxruntime's errors share no other base class.
-            raise BackendError(
-                f"The copy of {MODEL} in {vocabulary.parent} is damaged: {error}. Delete it and fetch it again."
-            ) from error
+        options.add_external_initializers_from_files_in_memory([BASE], [contents[0]], [len(contents[0])])
+        session = onnxruntime.InferenceSession(TUNED.read_bytes(), options, providers=["CPUExecutionProvider"])
+        return tokenizer(paths[1], session.get_modelmeta().custom_metadata_map["words"].split()), session
 
-    def embed(self, texts: Sequence[str]) -> Floats:
+    def embed(self, texts: Sequence[tuple[str, Kind]]) -> Floats:
         with self._lock:
-            return np.stack([self._embed(text[: MAX_TOKENS * 8]) for text in texts])
+            return np.stack([self._embed((text[: MAX_TOKENS * 12], kind)) for text, kind in texts])
 
-    def _embed(self, text: str) -> Floats:
+    def _embed(self, text: tuple[str, Kind]) -> Floats:
         """One text at a time: the quantised model's scales span a batch, so a batch would change each result."""
         if text not in self._cache:
-            tokenizer, session = self._model
-            ids = np.array([tokenizer.encode(text.encode(errors="replace").decode()).ids], np.int64)
-            inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            self._cache[text] = unit(session.run(None, inputs)[0][0].mean(axis=0))
+            compiled, session = self._model
+            self._cache[text] = unit(session.run(None, {"ids": np.array(token_ids(compiled, *text), np.int64)})[0])
             if len(self._cache) > CACHED_TEXTS:
                 self._cache.popitem(last=False)
         self._cache.move_to_end(text)

@@ -49,6 +49,7 @@ MATCHES = (
     "phrase",
 )
 NAMES = (
+    *(f"sense_{axis}" for axis in range(vectors.DIMENSIONS)),
     *MATCHES,
     *(f"{name}_gap" for name in MATCHES),
     *("whole_in_rest", "earliest", "follows_last", "other_number", "same_number", "no_label", "length", "digits"),
@@ -61,6 +62,8 @@ NAMES = (
     *("at_start", "steps", "typed_last", "ever_typed", "last_in_goal", "last_here", "last_toggled", "last_menu"),
     *("last_settings", "last_confirm", "last_search", "rest", "value_left", "best_match", "size", "has_confirm"),
 )
+SITUATION = 4 * vectors.DIMENSIONS
+"""The vectors of the goal, of its first words, of its rest, and of the last label."""
 MAX_TERMS = 60
 
 
@@ -87,7 +90,8 @@ def _fits(goal: Wording, labels: vectors.Labels) -> Floats:
     return table
 
 
-def features(request: RankRequest) -> Floats:
+def features(request: RankRequest) -> tuple[Floats, Floats]:
+    """A row for each candidate, and the situation."""
     nodes = [candidate.target for candidate in request.candidates]
     names = [next(iter(labels_of(node)), "") for node in nodes]
     shown = [terms(name)[:20] for name in names]
@@ -190,7 +194,7 @@ def features(request: RankRequest) -> Floats:
 
     typed = [operation.startswith("type") for operation, _ in request.history]
     last = dict(zip(KINDS, _kind(past[-1] if past else ()), strict=True))
-    situation = [
+    progress = [
         *(_means(goal.terms, phrases) for phrases in WISHES.values()),
         not past,
         min(len(past), 8) / 8,
@@ -206,5 +210,7 @@ def features(request: RankRequest) -> Floats:
         np.log(count) / 5 if short else 0.8,
         kinds[:, list(KINDS).index("confirm")].any(),
     ]
-    columns = [match, match - match.max(axis=0), np.array(own, np.float32).T, kinds]
-    return np.hstack([*columns, np.tile(np.array(situation, np.float32), (count, 1))]).astype(np.float32)
+    columns = [2.5 * texts, match, match - match.max(axis=0), np.array(own, np.float32).T, kinds]
+    rows = np.hstack([*columns, np.tile(np.array(progress, np.float32), (count, 1))]).astype(np.float32)
+    wanted = [vectors.of_text(goal.terms), vectors.of_text(goal.terms[:4]), vectors.unit(rest @ goal_vectors)]
+    return rows, (0.7 * np.hstack([*wanted, history.texts()[-1]])).astype(np.float32)

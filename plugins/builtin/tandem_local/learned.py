@@ -31,7 +31,7 @@ class Learned:
 
     def for_goal(self, request: RankRequest) -> list[float]:
         """Each candidate's share of belief."""
-        return list(map(float, softmax(self.networks[1].logits(goal_features.features(request)))))
+        return list(map(float, softmax(self.networks[1].logits(*goal_features.features(request)))))
 
     def for_step(self, found: Sequence[Match]) -> tuple[list[float], list[float]]:
         """Each candidate's nearness, and its share of belief. The share that is left says that none fits."""

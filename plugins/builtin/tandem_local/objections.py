@@ -1,4 +1,4 @@
-"""Why a label that looks like a step's words may mean something else. No score overrules an objection."""
+"""Why a label that looks like a step's words may mean something else."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -155,7 +155,9 @@ def _is_vague(c: Comparison) -> bool:
 
 
 def _other_name(c: Comparison) -> bool:
-    """Carol and Carl; Sign in and Sign in with Google."""
+    """Carol and Carl; Ann Lee and Mary Ann Lee; Sign in and Sign in with Google."""
+    if len(c.shared) > 1 and c.extra and all(term.kind == "name" for term in c.shared + c.extra):
+        return True
     for light, heavy, theirs in ((c.unasked, c.extra, c.missing), (c.unshown, c.missing, c.extra)):
         if c.verb and heavy and not theirs and _any(light, "with, as") and _acts(c):
             return not c.verb.means("export, download, share")
@@ -274,3 +276,14 @@ RULES: tuple[tuple[Callable[[Comparison], bool], str], ...] = (
 
 def objection(comparison: Comparison) -> str:
     return next((reason for applies, reason in RULES if applies(comparison)), "")
+
+
+FINAL = (_numbers, _negation, _direction, _order, _other_name, _prose, _no_list, _already_done)
+"""The other rules also object to many true paraphrases."""
+
+
+def veto(c: Comparison) -> str:
+    """An objection that no score overrules. All count where a mistake is costly, or two labels share a word."""
+    costly = (_acts(c) and _kind(c.shown, "risky")) or _any(c.missing + c.extra, DECISIVE)
+    strict = costly or (c.overlaps and not c.wording.described)
+    return next((reason for applies, reason in RULES if (strict or applies in FINAL) and applies(c)), "")

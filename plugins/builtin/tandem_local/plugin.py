@@ -9,7 +9,7 @@ from tandem_core.hookspecs import hookimpl
 @frozen
 class LocalOptions:
     encoder: str | None = None
-    """A folder with the encoder's `tokenizer.json` and `onnx/model_quantized.onnx`, for a machine that is offline."""
+    """A folder with MiniLM's `tokenizer.json` and `onnx/model_quantized.onnx`, for a machine that is offline."""
     weights: str | None = None
     """A file from `tandem mimic train`. It is loaded only if it has passed the promotion gates."""
 

@@ -9,13 +9,16 @@ from tandem_core.errors import UsageError
 from tandem_core.stages import RankRequest
 from tandem_local import step
 from tandem_local.model_files import FILES
+from tandem_local.objections import objection, veto
 from tandem_local.plugin import LocalOptions
 
 if TYPE_CHECKING:
     from tandem_local.learned import Learned
 
 SURE_OF_STEP = 0.5
-SURE_OF_LOOK_ALIKE = 0.8
+SURE_OF_LOOK_ALIKE = 0.82
+CLEAR_OF_RIVALS = 0.9
+"""The best label's share of the belief that any label fits."""
 SURE_OF_GOAL = 0.5
 
 
@@ -55,24 +58,36 @@ class LocalRanker:
 
     def _by_model(self, candidates: Sequence[Candidate], found: Sequence[step.Match]) -> Ranking:
         near, beliefs = self.learned.for_step(found)
-        scores = [0.6 * belief + 0.3 * each for belief, each in zip(beliefs, near, strict=True)]
+        # Beliefs order the contenders even where none is likely, and nearness orders the rest.
+        total = sum(beliefs) or 1.0
+        scores = [0.2 + 0.3 * (b + b / total) if b else 0.1 * n for b, n in zip(beliefs, near, strict=True)]
         best = scores.index(max(scores))
-        if beliefs[best] >= (SURE_OF_LOOK_ALIKE if found[best].may_be_look_alike else SURE_OF_STEP):
-            return Ranking.from_scores(candidates, scores)
-        reason = found[best].objection or "is not close enough in meaning"
-        return Ranking.from_scores(candidates, scores, f"the nearest, {candidates[best].describe()}, {reason}")
+        if reason := _refusal(found, best, beliefs[best], total):
+            return Ranking.from_scores(candidates, scores, f"the nearest, {candidates[best].describe()}, {reason}")
+        return Ranking.from_scores(candidates, scores)
+
+
+def _refusal(found: Sequence[step.Match], best: int, belief: float, total: float) -> str:
+    from tandem_local.step_features import swaps_unlike_words
+
+    match = found[best]
+    if reason := veto(match.comparison) or "is a different thing" * swaps_unlike_words(match.comparison):
+        return reason
+    if belief < (SURE_OF_LOOK_ALIKE if match.may_be_look_alike else SURE_OF_STEP):
+        return objection(match.comparison) or "is not close enough in meaning"
+    if belief < CLEAR_OF_RIVALS * total or any(other is not match and match.equals(other) for other in found):
+        return "is one of several that fit"
+    return "is only a synonym, and the step's opposite is there" * step.undone(found, match)
 
 
 def by_rules(candidates: Sequence[Candidate], found: Sequence[step.Match]) -> Ranking | None:
-    """The ranking, if some label has all of the step's words or their synonyms."""
-    certainties = [match.certainty for match in found]
-    if not (surest := max(certainties)):
+    """The ranking, if the best label has the step's words or their synonyms, and no others."""
+    # A plain element that wraps a button, or its caption, is no rival to it.
+    ranks = [(m.certainty, m.closeness * (0.9 if m.comparison.family == "other" else 1)) for m in found]
+    surest, closest = max(ranks)
+    best = found[ranks.index((surest, closest))]
+    if not best.word_for_word or step.undone(found, best):
         return None
-    scores = [
-        0.6 + 0.1 * certainty + 0.09 * match.closeness if certainty else 0.3 * match.closeness
-        for match, certainty in zip(found, certainties, strict=True)
-    ]
-    rivals = sorted((match.closeness for match in found if match.certainty == surest), reverse=True)
-    # Among labels that say more than was asked, the shortest is no likelier than the others.
-    tied = len(rivals) > 1 and (surest == 1 or rivals[0] - rivals[1] < 0.05)
+    scores = [0.6 + 0.1 * level + 0.09 * close if level else 0.3 * close for level, close in ranks]
+    tied = sum(level == surest and closest - close < 0.05 for level, close in ranks) > 1
     return Ranking.from_scores(candidates, scores, "several fit equally" * tied)

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from tandem_core.decision import Candidate
 from tandem_core.plan import Query
 from tandem_core.stages import RankRequest
-from tandem_local.compare import Comparison, Wording, content, family_of, labels_of, phrasings
+from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content, family_of, labels_of, phrasings
 from tandem_local.objections import objection
 from tandem_local.spelling import letters
 from tandem_local.terms import INFLECTED, NEAR, SYNONYM, corrected_terms
@@ -48,9 +48,18 @@ class Match:
 
     @property
     def may_be_look_alike(self) -> bool:
-        """`Pie chart` for `Bar chart`, `Company size` for `Company`: a label was named, and this one lacks a word."""
+        """`Skin care` for `Hair care`, `Theme` for `Icon theme`, or a label to which a rule objects."""
         c = self.comparison
-        return bool(c.missing) and (bool(c.extra) or not c.wording.described)
+        lacks_a_word = (c.missing or c.weakest < NEAR) and (c.extra or not c.wording.described)
+        return not self.certainty and bool((c.overlaps and lacks_a_word) or objection(c))
+
+    def equals(self, other: "Match") -> bool:
+        """Whether nothing tells the two apart: a namesake, or `Send invoice` beside `Send message` for Send."""
+        ours, theirs = self.comparison, other.comparison
+        if letters(ours.label) == letters(theirs.label):
+            return ours.family == theirs.family
+        both_say_more = ours.extra and theirs.extra and not (ours.missing or theirs.missing)
+        return bool(both_say_more and self.certainty and other.certainty >= self.certainty)
 
     @property
     def certainty(self) -> int:
@@ -66,6 +75,15 @@ class Match:
         if all(term.kind == "number" and not term.text.isalpha() for term in c.extra):
             return 2 + spelled * (not c.extra or c.label.rstrip().endswith((")", "]", "）")))
         return int(spelled and _safe_part(c))
+
+    @property
+    def word_for_word(self) -> bool:
+        """The same words or synonyms in the same order, small ones too: `Up close` is not `Close window`."""
+        c = self.comparison
+        idle = all(term.means("click") or term.means(ROLE_WORDS.get(c.family, "click")) for term in c.unshown)
+        counted = all(term.kind == "number" for term in c.unasked)
+        places = [fits.index(max(fits)) for fits in map(c.wording.fits, c.shared) if any(fits)]
+        return self.certainty > 1 and idle and counted and places == sorted(places)
 
 
 def _describes(c: Comparison) -> bool:
@@ -153,6 +171,16 @@ def matches(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[M
         else:
             found.append(Match(Comparison.of(wordings[0][1], candidate, ""), "is another kind of control"))
     return found
+
+
+def undone(found: Sequence[Match], best: Match) -> bool:
+    """Where `Unwatch` is on the screen, `Watch` has been done, and no synonym of it is meant."""
+    asked = best.comparison.wording.content
+    if {term.stem for term in asked} & {term.stem for term in best.comparison.shown}:
+        return False
+    labels = (content(match.comparison.shown) for match in found)
+    firsts = (label[0].stem for label in labels if label and len(label) == len(asked))
+    return any(first == f"un{asked[0].stem}" or asked[0].stem == f"un{first}" for first in firsts)
 
 
 def _best(comparisons: Sequence[Comparison]) -> Match:

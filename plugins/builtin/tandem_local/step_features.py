@@ -6,27 +6,40 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from tandem_local import vectors
-from tandem_local.compare import Comparison, content
-from tandem_local.objections import objection
-from tandem_local.spelling import is_han
+from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content, words_of
+from tandem_local.encoder import Kind
+from tandem_local.objections import RULES
+from tandem_local.spelling import is_han, letters
 from tandem_local.step import UNRELATED, Match
-from tandem_local.terms import VERBS, Term
+from tandem_local.terms import VERBS, Term, terms
 from tandem_local.vectors import Floats
 
-Embed = Callable[[Sequence[str]], Floats]
-LOOKED_AT = 3
-FAR = 0.28
-SYNONYMOUS = 0.9
+Embed = Callable[[Sequence[tuple[str, Kind]]], Floats]
+LOOKED_AT = 5
+FAR = 0.15
+SYNONYMOUS, UNLIKE = 0.9, 0.4
 _SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
 NAMES = (
     *("one", "asked_share", "shown_share", "asked_soft", "shown_soft", "weakest_fit", "spelling", "characters"),
     *("word_cosine", "sentence_cosine", "nothing_shared", "shared_count", "shared_verb", "shared_action"),
-    *("swap", "swap_words", "swap_sentence", "swap_spelling", "swap_at_start", "swap_at_end"),
+    *("swap", "swap_words", "swap_spelling", "swap_at_start", "swap_at_end"),
     *("covered", "covered_early", "covered_verb", "covered_last", "described_swap", "numbers_extra"),
     *("chinese", "described", "asked_length", "shown_length", "button", "names_a_value"),
     *(f"missing_{name}" for name in _SIDE),
     *(f"extra_{name}" for name in _SIDE),
-    *("closest", "lead", "cosine_lead", "missing_elsewhere"),
+    *(
+        "minimal_pair",
+        "part_of",
+        "synonyms",
+        "same_words",
+        "named_kind",
+        "other_kind",
+        "inside",
+        "link",
+        "plain",
+        *(rule.__name__.lstrip("_") for rule, _ in RULES),
+    ),
+    *("near", "closest", "lead", "cosine_lead", "cosine_best", "missing_elsewhere", "alone"),
 )
 
 
@@ -36,47 +49,78 @@ def _likeness(some: Sequence[Term], others: Sequence[Term]) -> Floats:
     return nearest
 
 
+def _named_kinds(wording: Wording) -> set[str]:
+    return {family for family, word in ROLE_WORDS.items() if any(term.means(word) for term in wording.terms[-3:])}
+
+
 def nearness(found: Sequence[Match]) -> Floats:
-    """A quick order over all candidates, by shared terms and by word vectors."""
-    labels = vectors.Labels([match.comparison.shown for match in found])
-    cosines = labels.texts() @ vectors.of_text(found[0].comparison.wording.terms)
+    """A quick order over all candidates: by word vectors, shared terms, letters, and the kind of control."""
+    wording = found[0].comparison.wording
+    cosines = vectors.Labels([match.comparison.shown for match in found]).texts() @ vectors.of_text(wording.terms)
     closeness = np.array([match.closeness for match in found], np.float32)
-    mixed: Floats = (closeness + np.maximum(cosines, closeness)) / 2  # Names and numbers have no vectors.
+    labels = [letters(match.comparison.label[:60]) for match in found]
+    # `txtsearch` and `Newsroom` hold a word without being it.
+    words = [term.stem for term in wording.content[:6] if len(term.stem) > 3]
+    inside = np.array([any(word in label for word in words) for label in labels], np.float32)
+    named = _named_kinds(wording)
+    kind = np.array([match.comparison.family in named for match in found], np.float32)
+    mixed: Floats = 0.7 * np.maximum(cosines, np.maximum(closeness, 0.4 * inside)) + 0.22 * closeness + 0.08 * kind
     return mixed
 
 
 def _minimal_pair(c: Comparison) -> bool:
-    """`Line chart` and `Bar chart` embed alike. The words that differ must be synonyms by themselves."""
+    """`Line chart` and `Bar chart`: they differ in words that are no synonyms by themselves."""
     if not (c.shared and c.missing and c.extra) or (c.wording.described and len(c.missing + c.extra) > 2):
         return False
     verbs = c.family == "button" and c.extra == content(c.shown)[:1] and c.missing == c.wording.content[:1]
     return not verbs and bool(_likeness(c.missing, c.extra).max() < SYNONYMOUS)
 
 
+def swaps_unlike_words(c: Comparison) -> bool:
+    """`Vibrate for calls` is never taken for `Vibrate for messages`, however alike the two are as wholes."""
+    if c.wording.described or not (c.overlaps and c.missing and 0 < len(c.extra) < 3):
+        return False
+    asked, shown = words_of(c.missing), words_of(c.extra)
+    # The room of `Dining room` and `Living room` is no difference.
+    own = [word for word in asked if word not in shown], [word for word in shown if word not in asked]
+    one, other = own if all(own) and own[0] != asked else (c.missing, c.extra)
+    return bool(vectors.of_text(one) @ vectors.of_text(other) < UNLIKE)
+
+
 def contenders(found: Sequence[Match], near: Floats) -> list[int]:
-    """The nearest candidates that nothing objects to. If none is near, the encoder is not needed."""
-    chosen = []
-    for index in np.argsort(-near, kind="stable")[: LOOKED_AT * 2].tolist():
-        match = found[index]
-        if near[index] <= max(FAR, near.max() - 0.3):
+    """The nearest candidates, each label of a kind once. If none is near, the encoder is not needed."""
+    chosen: dict[tuple[str, str], int] = {}
+    least = max(FAR, near.max() - 0.4)
+    for index in np.argsort(-near, kind="stable").tolist():
+        c = found[index].comparison
+        if near[index] <= least or len(chosen) == LOOKED_AT:
             break
-        reason = objection(match.comparison) if match.objection == UNRELATED else match.objection
-        if not reason and match.comparison.shown and not _minimal_pair(match.comparison):
-            chosen.append(index)
-    return chosen[:LOOKED_AT]
+        if c.shown:
+            chosen.setdefault((letters(c.label), c.family), index)
+    return [i for (label, kind), i in chosen.items() if kind != "other" or sum(label == o for o, _ in chosen) == 1]
 
 
 def features(found: Sequence[Match], near: Floats, chosen: Sequence[int], embed: Embed) -> Floats:
-    rows = [_row(found[index].comparison, embed) for index in chosen]
+    rows = [_row(found[index], embed) for index in chosen]
     cosines = [row[NAMES.index("sentence_cosine")] for row in rows]
     # A word of the step that another label has is part of this screen's language, and so no paraphrase.
     spoken = {term.stem for match in found if match.objection != UNRELATED for term in match.comparison.shown}
     for place, (index, row) in enumerate(zip(chosen, rows, strict=True)):
-        lead = float(near[index] - np.delete(near, index).max(initial=0))
-        cosine_lead = cosines[place] - max([0.35, *cosines[:place], *cosines[place + 1 :]])
+        lead = float(near[index] - near[[other for other in chosen if other != index]].max(initial=FAR))
+        cosine_lead = cosines[place] - max([-1, *cosines[:place], *cosines[place + 1 :]])
         elsewhere = any(term.stem in spoken for term in found[index].comparison.missing)
-        row += [lead > 0, min(lead, 0.3) * 2, cosine_lead, elsewhere]
+        row += [_spread(near[index]), lead > 0, lead * 3, cosine_lead, cosine_lead > 0, elsewhere, len(chosen) == 1]
     return np.array(rows, np.float32)
+
+
+def _spread(cosine: float) -> float:
+    return (cosine - 0.6) * 5
+
+
+def _as_meant(wording: Wording) -> str:
+    """With its typing mistakes mended."""
+    mended = [term.text for term in wording.terms]
+    return wording.text if mended == [term.text for term in terms(wording.text)] else " ".join(mended)
 
 
 def _side(left: Sequence[Term], light: Sequence[Term], whole: Sequence[Term], other: Sequence[Term]) -> list[float]:
@@ -101,20 +145,21 @@ def _soft(some: Sequence[Term], fits: Sequence[float], others: Sequence[Term]) -
     return float(np.average(np.maximum(_likeness(some, others), fits), weights=vectors.weights(some)))
 
 
-def _row(c: Comparison, embed: Embed) -> list[float]:
+def _row(match: Match, embed: Embed) -> list[float]:
+    c = match.comparison
     asked, shown = c.wording.terms, c.shown
     chinese = any(is_han(term.text) for term in (*asked, *shown))
 
     def alike(one: Sequence[Term], other: Sequence[Term]) -> list[float]:
-        """By word vectors, by MiniLM, which reads English only, and by spelling."""
+        """By word vectors and by spelling."""
         texts = [" ".join(t.text for t in side if t.kind != "filler") or side[0].text for side in (one, other)]
-        by_words = float(vectors.of_text(one) @ vectors.of_text(other))
-        return [by_words, by_words if chinese else float(np.dot(*embed(texts))), fuzz.token_sort_ratio(*texts) / 100]
+        return [float(vectors.of_text(one) @ vectors.of_text(other)), fuzz.token_sort_ratio(*texts) / 100]
 
-    word_cosine, sentence_cosine, spelling = alike(asked, shown)
-    letters = [set("".join(term.text for term in content(side))) for side in (asked, shown)]
+    word_cosine, spelling = alike(asked, shown)
+    sentence_cosine = float(np.dot(*embed([(_as_meant(c.wording), "step"), (c.label, c.family)])))
+    characters = [set("".join(term.text for term in content(side))) for side in (asked, shown)]
     swap = bool(c.missing and c.extra and c.shared)
-    heavy = content(shown)
+    heavy, named = content(shown), _named_kinds(c.wording)
     # A description says more than the label that it describes.
     covered = c.wording.described and bool(c.shared) and all(term.kind == "number" for term in c.extra)
     return [
@@ -125,15 +170,15 @@ def _row(c: Comparison, embed: Embed) -> list[float]:
         _soft(shown, c.shown_fits, asked),
         c.weakest,
         spelling,
-        chinese * len(letters[0] & letters[1]) / len(letters[0]),
-        word_cosine,
-        sentence_cosine,
+        chinese * len(characters[0] & characters[1]) / len(characters[0]),
+        _spread(word_cosine),
+        _spread(sentence_cosine),
         not c.shared,
         min(len(c.shared), 3) / 3,
         c.verb is not None,
         any(term.kind in VERBS for term in c.shared),
         swap,
-        *(alike(c.missing, c.extra) if swap else (0.0, 0.0, 0.0)),
+        *(alike(c.missing, c.extra) if swap else (0.0, 0.0)),
         swap and heavy[0] in c.extra and c.wording.content[0] in c.missing,
         swap and heavy[-1] in c.extra and c.wording.content[-1] in c.missing,
         covered,
@@ -150,4 +195,12 @@ def _row(c: Comparison, embed: Embed) -> list[float]:
         c.family in ("field", "list", "toggle"),
         *_side(c.missing, c.unshown, asked, shown),
         *_side(c.extra, c.unasked, shown, asked),
+        _minimal_pair(c),
+        *(match.certainty == level for level in (1, 2, 3)),
+        c.family in named,
+        bool(named) and c.family not in named,
+        fuzz.partial_ratio("".join(term.stem for term in c.wording.content), letters(c.label)) / 100,
+        c.family == "link",
+        c.family == "other",
+        *(rule(c) for rule, _ in RULES),
     ]

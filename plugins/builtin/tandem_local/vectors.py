@@ -11,6 +11,7 @@ from tandem_local.spelling import DATA, is_han, singular
 from tandem_local.terms import Term
 
 Floats = NDArray[np.float32]
+DIMENSIONS = 128
 
 
 def unit(rows: Floats) -> Floats:
@@ -19,32 +20,42 @@ def unit(rows: Floats) -> Floats:
 
 
 @cache
-def _table() -> tuple[dict[str, int], NDArray[np.int8]]:
-    """Each word's row. The last row is zeros, for a word without a vector."""
+def _table() -> tuple[dict[str, int], NDArray[np.int8], Floats]:
+    """Each word's row, and each row's direction and length. The last row is zeros, for a word without a vector."""
     with np.load(DATA / "vectors.npz", allow_pickle=False) as stored:
-        words, vectors = stored["words"].tobytes().decode().split("\n"), stored["vectors"]
-    return {word: row for row, word in enumerate(words)}, np.vstack([vectors, np.zeros_like(vectors[:1])])
+        rows = {word: row for row, word in enumerate(stored["words"].tobytes().decode().split("\n"))}
+        return rows, stored["vectors"], stored["lengths"].astype(np.float32)
+
+
+def forms(term: Term) -> tuple[str, ...]:
+    """The words whose vector may stand for a term, best first. A number has none: those of all numbers are alike."""
+    last = term.text[-2:] if is_han(term.text) else term.stem.rpartition(" ")[2]
+    return () if term.kind == "number" else (term.text, singular(term.text), term.stem, last)
 
 
 @lru_cache(maxsize=50_000)
-def _row(text: str, stem: str) -> int:
+def _row(term: Term) -> int:
     rows = _table()[0]
-    nearest = (text, singular(text), stem, text[-2:] if is_han(text) else stem.rpartition(" ")[2])
-    return next((rows[form] for form in nearest if form in rows), -1)
+    return next((rows[form] for form in forms(term) if form in rows), -1)
 
 
 def of_terms(found: Sequence[Term]) -> Floats:
-    """One row a term. A number has none, because the vectors of all numbers are alike."""
-    rows = [-1 if term.kind == "number" else _row(term.text, term.stem) for term in found]
-    return unit(_table()[1][rows].astype(np.float32))
+    """One unit vector a term."""
+    return unit(_table()[1][list(map(_row, found))].astype(np.float32))
 
 
 def weights(found: Sequence[Term]) -> Floats:
     return np.array([WEIGHT.get(term.kind, 1.0) for term in found], np.float32)
 
 
+def _lengths(found: Sequence[Term]) -> Floats:
+    """How much each term says about which control is meant."""
+    lengths: Floats = _table()[2][list(map(_row, found))]
+    return lengths
+
+
 def of_text(found: Sequence[Term]) -> Floats:
-    return unit(weights(found) @ of_terms(found))
+    return unit(_lengths(found) @ of_terms(found))
 
 
 class Labels:
@@ -65,4 +76,4 @@ class Labels:
         return np.maximum.reduceat(values, self.starts)
 
     def texts(self) -> Floats:
-        return unit(np.add.reduceat(self.vectors * self.weights[:, None], self.starts))
+        return unit(np.add.reduceat(self.vectors * _lengths(self.terms)[:, None], self.starts))

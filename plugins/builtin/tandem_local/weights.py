@@ -18,35 +18,42 @@ FORMAT = "tandem.ranker-weights"
 VERSION = 1
 MAX_BYTES = 50_000_000
 SHIPPED = DATA / "weights.json"
+ARRAYS = ("direct", "hidden", "bias", "out", "pairing")
+NO_SITUATION = np.zeros(0, np.float32)
 
 
 @frozen(eq=False)
 class Network:
-    """A linear score plus one hidden layer, over named features."""
+    """A linear score plus one hidden layer, over named features, plus how well a label goes with the situation."""
 
     features: tuple[str, ...]
     direct: Floats
     hidden: Floats
     bias: Floats
     out: Floats
+    pairing: Floats
+    """From the situation to more direct weights for the first features: a flight calls for From and To."""
 
-    def logits(self, rows: Floats) -> Floats:
-        scores: Floats = rows @ self.direct + np.tanh(rows @ self.hidden + self.bias) @ self.out
+    def logits(self, rows: Floats, situation: Floats = NO_SITUATION) -> Floats:
+        paired = rows[:, : len(self.pairing)] @ (self.pairing @ situation)
+        scores: Floats = rows @ self.direct + np.tanh(rows @ self.hidden + self.bias) @ self.out + paired
         return scores
 
     def arrays(self) -> dict[str, Floats]:
-        return {"direct": self.direct, "hidden": self.hidden, "bias": self.bias, "out": self.out}
+        return {name: getattr(self, name) for name in ARRAYS}
 
     def stored(self) -> dict[str, Any]:
         rounded = {name: array.astype(float).round(4).tolist() for name, array in self.arrays().items()}
         return {"features": list(self.features), **rounded}
 
     @classmethod
-    def restored(cls, data: Mapping[str, Any], features: tuple[str, ...]) -> "Network":
+    def restored(cls, data: Mapping[str, Any], features: tuple[str, ...], situation: int = 0) -> "Network":
         if tuple(data["features"]) != features:
             raise ValueError("it was trained for another version of the ranker")
-        network = cls(features, *(np.array(data[name], np.float32) for name in ("direct", "hidden", "bias", "out")))
-        if not np.isfinite(network.logits(np.ones((1, len(features)), np.float32))).all():
+        direct, hidden, bias, out, pairing = (np.array(data[name], np.float32) for name in ARRAYS)
+        network = cls(features, direct, hidden, bias, out, pairing.reshape(len(pairing), situation))
+        ones = np.ones((1, len(features)), np.float32), np.ones(situation, np.float32)
+        if not np.isfinite(network.logits(*ones)).all():
             raise ValueError("it holds something that is not a number")
         return network
 
@@ -80,7 +87,7 @@ def networks(stored: Mapping[str, Any], path: Path) -> tuple[Network, Network]:
 
     try:
         step = Network.restored(stored["networks"]["step"], step_features.NAMES)
-        return step, Network.restored(stored["networks"]["goal"], goal_features.NAMES)
+        return step, Network.restored(stored["networks"]["goal"], goal_features.NAMES, goal_features.SITUATION)
     except (ValueError, LookupError, TypeError) as error:
         raise UsageError(f"{path} cannot be used: {error}. Run `tandem mimic train` again.") from error
 

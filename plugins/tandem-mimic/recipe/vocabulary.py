@@ -1,25 +1,28 @@
-"""Rebuild the local ranker's `words.txt.gz` and `vectors.npz`.
+"""Rebuild the local ranker's `words.txt.gz`, and note where a multilingual model puts each word.
 
-Needs Debian's wamerican and wordnet-base, and `pip install sentence-transformers jieba`. Takes a few minutes.
-Usage: python vocabulary.py [FOLDER THAT HOLDS dict/ AND wordnet/]
+Usage: python vocabulary.py [FOLDER THAT HOLDS dict/ AND wordnet/]   (see docs/learning.md)
 """
 
 import gzip
 import json
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+import rows
+from bert import Bert
 from huggingface_hub import hf_hub_download
-from sentence_transformers import SentenceTransformer
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
 
 from tandem_local import lexicon, spelling
+from tandem_local.vectors import DIMENSIONS, unit
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-DIMENSIONS = 128
+WORK = Path(__file__).with_name("build")
 SENSES = 4  # WordNet lists a word's senses by frequency; the rare ones make false synonyms.
 
 
@@ -30,14 +33,29 @@ def pieces(model: str) -> list[str]:
 
 
 def chinese_words() -> list[str]:
-    rows = [line.split() for line in (files("jieba") / "dict.txt").read_text().splitlines()]
+    entries = [line.split() for line in (files("jieba") / "dict.txt").read_text().splitlines()]
+    written = "".join(words for screen in rows.screens("encoder") for words, _ in screen.steps)
+    used = Counter(written[at : at + 2] for at in range(len(written)))
     on_the_web = set(pieces(MODEL))
     return [
         word
-        for word, count, tag in rows
+        for word, count, tag in entries
         if re.fullmatch(f"[{spelling.HAN}]{{1,4}}", word)
-        and (int(count) >= 100 if word in on_the_web else int(count) >= 1200 and not tag.startswith("nr"))
+        and (word in on_the_web or not tag.startswith("nr"))
+        and int(count) >= (20 if used[word] > 3 else 100 if word in on_the_web else 1200)
     ]
+
+
+def multilingual(words: list[str]) -> np.ndarray:
+    model = Bert(load_file(hf_hub_download(MODEL, "model.safetensors")))
+    tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    tokenizer.padding = None
+    return model.embed([each.ids for each in tokenizer.compile().encode_batch(words)]).numpy()
+
+
+def principal(vectors: np.ndarray) -> np.ndarray:
+    centred = vectors - vectors.mean(axis=0)
+    return unit(centred @ np.linalg.svd(centred, full_matrices=False)[2][:DIMENSIONS].T)
 
 
 def wordnet(folder: Path, vectors: dict[str, np.ndarray]) -> dict[str, set[str]]:
@@ -84,19 +102,15 @@ def main(share: Path) -> None:
     write_words(names, common, {})
     english = [word for word in frequent if word in common and len(word) > 2]
     phrases = [phrase for _, core, loose in lexicon.lines() for phrase in core + loose]
+    characters = {character for word in chinese + phrases for character in word if spelling.is_han(character)}
     words = sorted(
-        {form(word) for word in english for form in (spelling.stem, noun_form)} | set(chinese) | set(phrases)
+        {form(w) for w in english for form in (spelling.stem, noun_form)}.union(chinese, phrases, characters)
     )
 
-    full = SentenceTransformer(MODEL).encode(words, batch_size=256)
-    full -= full.mean(axis=0)
-    reduced = full @ np.linalg.svd(full, full_matrices=False)[2][:DIMENSIONS].T
-    reduced /= np.linalg.norm(reduced, axis=1, keepdims=True)
-    # A random rotation spreads each vector evenly over the axes, so that four bits an axis are enough.
-    reduced = reduced @ np.linalg.qr(np.random.default_rng(0).normal(size=(DIMENSIONS, DIMENSIONS)))[0]
-    coarse = np.round(reduced * DIMENSIONS**0.5 * 2.6).clip(-7, 7).astype(np.int8)
-    index = np.frombuffer("\n".join(words).encode(), np.uint8)
-    np.savez_compressed(spelling.DATA / "vectors.npz", version=1, words=index, vectors=coarse)
+    full = multilingual(words)
+    WORK.mkdir(exist_ok=True)
+    np.savez(WORK / "multilingual.npz", words=words, vectors=full)
+    reduced = principal(full)
     write_words(names, common, wordnet(share / "wordnet", dict(zip(words, reduced, strict=True))))
 
 

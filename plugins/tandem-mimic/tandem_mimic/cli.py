@@ -10,7 +10,7 @@ from attrs import asdict, evolve
 from tandem_core.cli.common import printable, settings_options
 from tandem_core.config import Settings
 from tandem_core.errors import UsageError
-from tandem_core.files import encode, write_json
+from tandem_core.files import encode, replace_file
 
 if TYPE_CHECKING:
     from tandem_local.learned import Learned
@@ -33,7 +33,7 @@ def _keep_apart(out: Path, inputs: tuple[Path, ...]) -> None:
 def _save(path: Path, data: Any) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_json(path, data)
+        replace_file(path, encode(data))
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
 

@@ -10,11 +10,13 @@ from tandem_core.errors import UsageError
 from tandem_local import goal_features, step, step_features, weights
 from tandem_local.learned import Learned
 from tandem_local.ranker import by_rules
+from tandem_local.vectors import DIMENSIONS
 from tandem_local.weights import Network
 from tandem_mimic.fit import Example, averaged, blank, fit
 from tandem_mimic.gates import quality
 from tandem_mimic.rows import Row
 
+WITHOUT_TARGET_EVERY = 4
 MEMBERS = 4
 """Networks from different random starts are averaged, which steadies them on few rows."""
 
@@ -25,18 +27,20 @@ def _place(row: Row) -> int | None:
 
 def goal_examples(rows: Sequence[Row]) -> list[Example]:
     usable = (row for row in rows if row.answer is not None and row.goal.strip() and len(row.candidates) > 1)
-    return [Example(goal_features.features(row.request()), _place(row)) for row in usable]
+    seen = ((goal_features.features(row.request()), _place(row)) for row in usable)
+    return [Example(features, right, situation) for (features, situation), right in seen]
 
 
 def step_examples(rows: Sequence[Row], learned: Learned) -> Iterator[Example]:
-    """The steps that rules leave to the network. Each is asked again without its target, to teach abstaining."""
+    """The steps that rules leave to the network. Some are asked again without their target, to teach abstaining."""
     asked = set()
-    for row in rows:
+    for number, row in enumerate(rows):
         if not row.subgoal.strip() or (row.answer is None and row.mapping not in (None, "no_target")):
             continue
         others = tuple(choice for choice in row.candidates if choice.id != row.answer)
         label = next((choice.label for choice in row.candidates if choice.id == row.answer), "")
-        absent = [evolve(row, candidates=others), evolve(row, candidates=others, subgoal=label)] * bool(label)
+        absent = [evolve(row, candidates=others), evolve(row, candidates=others, subgoal=label)]
+        absent *= bool(label) and number % WITHOUT_TARGET_EVERY == 0
         for variant in (each for each in (row, *absent) if (each.subgoal, each.candidates) not in asked):
             asked.add((variant.subgoal, variant.candidates))
             request = variant.request()
@@ -53,15 +57,15 @@ def step_examples(rows: Sequence[Row], learned: Learned) -> Iterator[Example]:
 def fit_step(examples: Sequence[Example], start: Network | None) -> Network:
     if start:
         return fit(start, examples, may_abstain=True, pull=10 / (len(examples) + 1), anchored=True)
-    starts = (blank(step_features.NAMES, 8, seed) for seed in range(MEMBERS))
-    return averaged([fit(each, examples, may_abstain=True, pull=0.001, anchored=False, steps=800) for each in starts])
+    starts = (blank(step_features.NAMES, 16, seed) for seed in range(MEMBERS))
+    return averaged([fit(each, examples, may_abstain=True, pull=0.0003, anchored=False, steps=2000) for each in starts])
 
 
 def fit_goal(examples: Sequence[Example], start: Network | None) -> Network:
     if start:
         return fit(start, examples, may_abstain=False, pull=10 / (len(examples) + 1), anchored=True)
-    starts = (blank(goal_features.NAMES, 12, seed) for seed in range(MEMBERS))
-    return averaged([fit(each, examples, may_abstain=False, pull=0.004, anchored=False) for each in starts])
+    starts = (blank(goal_features.NAMES, 16, seed, (DIMENSIONS, goal_features.SITUATION)) for seed in range(MEMBERS))
+    return averaged([fit(each, examples, may_abstain=False, pull=0.001, anchored=False, steps=1000) for each in starts])
 
 
 def train(rows: Sequence[Row], learned: Learned, from_scratch: bool = False) -> dict[str, Any]:
