@@ -89,7 +89,7 @@ def leaving_each_group_out(rows):
     recipe = goal_examples(parsed(RECIPE["goal_rows"]("networks")))
     examples = {name: goal_examples([r for r in rows if r.group == name]) for name in sorted({r.group for r in rows})}
     for name in examples:
-        network = fit_goal(recipe + [e for other in examples if other != name for e in examples[other]], None)
+        network = fit_goal(recipe + [e for other in examples if other != name for e in examples[other] * 2], None)
         ranker = LocalRanker(LocalOptions(), learned=Learned(networks=(Learned().networks[0], network)))
         yield from (judge(ranker.rank, row) for row in rows if row.group == name)
 
@@ -102,8 +102,36 @@ def percent(share):
     return "-" if share is None else f"{share:.1%}"
 
 
+def site_rows():
+    """One step a real screen, filled up to 100 candidates from the next screens."""
+    screens = iter(RECIPE["screens"]("test", "real/ordinary"))
+    for first in screens:
+        elements = list(first.elements)
+        while len(elements) < 100 and (other := next(screens, None)):
+            elements += other.elements
+        choices = tuple(Choice(str(i), *element) for i, element in enumerate(elements[:100]))
+        yield Row("", choices, "click", subgoal=chance.choice(first.steps)[0])
+
+
+def time_it(local):
+    print(f"{'Milliseconds, 100 candidates':<34}{'rows':>5}{'median':>8}{'p95':>8}")
+    pages, tasks = list(page_rows()), parsed(RECIPE["goal_rows"]("test"))
+    about = ((row, " ".join(chance.choice(row.candidates).label.split()[-3:])) for row in pages[::2])
+    asked = {
+        "step, sites": list(site_rows()),
+        "step, Python's docs": [evolve(row, subgoal=f"open the part about {words}") for row, words in about],
+        "goal": [evolve(row, goal=(task := chance.choice(tasks)).goal, history=task.history) for row in pages[1::2]],
+    }
+    judge(local, Row("", (Choice("1", "textbox", "Expected salary"),), "click", subgoal="salary expectation"))
+    for name, rows in asked.items():
+        for state in ("new", "seen before"):
+            latency = evaluate(local, rows)["latency_ms"]
+            print(f"{name + ', ' + state:<34}{len(rows):>5}{latency['median']:>8.1f}{latency['p95']:>8.1f}")
+
+
 def main():
     local = LocalRanker(LocalOptions()).rank
+    time_it(local)  # First, while the labels are new.
     sets = {}
     for name, files in STEPS.items():
         steps = parsed(row for each in RECIPE["screens"]("test", files) for row in RECIPE["step_rows"](each))
@@ -111,7 +139,7 @@ def main():
         sets[f"{name}, target removed"] = list(map(without_target, present))
         sets[f"{name}, no such target"] = [row for row in steps if not row.answer]
     sets |= {f"desktop: {name}": rows for name, rows in real_rows().items()}
-    print(f"{'One step':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}")
+    print(f"\n{'One step':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}")
     for name, rows in sets.items():
         ours, peer = evaluate(local, rows), evaluate(overlap, rows)
         acts = "coverage" if rows[0].answer else "acted_without_target_rate"
@@ -130,20 +158,6 @@ def main():
     for name, rows, ours in scored:
         figures = f"{percent(ours['top1']):>8}{percent(ours['top3']):>8}"
         print(f"{name:<34}{len(rows):>5}{figures}   |{percent(evaluate(overlap, rows)['top1']):>16}")
-
-    print(f"\n{'Milliseconds, 100 candidates':<34}{'rows':>5}{'median':>8}{'p95':>8}")
-    pages = list(page_rows())
-    asked = {
-        "step": [
-            evolve(row, subgoal=f"open the part about {' '.join(chance.choice(row.candidates).label.split()[-3:])}")
-            for row in pages[::2]
-        ],
-        "goal": [evolve(row, goal=(task := chance.choice(tasks)).goal, history=task.history) for row in pages[1::2]],
-    }
-    for name, rows in asked.items():
-        for state in ("new page", "page seen before"):
-            latency = evaluate(local, rows)["latency_ms"]
-            print(f"{name + ', ' + state:<34}{len(rows):>5}{latency['median']:>8.1f}{latency['p95']:>8.1f}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ log in = Sign in; log out = Sign out; Register = Create an account; Remove = Del
 email = textbox:E-mail address; surname = textbox:Last name; zip code = textbox:Postcode; name = textbox:Full name
 phone = textbox:Mobile number; repeat password = textbox:Confirm password; basket = link:Cart (2); Preferences = Settings
 add to basket = Add to cart; new user = Add user; Download CSV = Export CSV; the three dots = More options
-Yes = Yes, renew; Confirm = Yes, renew; VPN = link:VPN drops every hour; Cloose tab = Close tab
+Yes = Yes, renew; Confirm = Yes, renew; Checkout = Proceed to checkout; Cloose tab = Close tab
 Express = checkbox:Express delivery; comments = textbox:Additional comments; Reviews = link:Customer reviews
 send the message = Send; open the Invoices folder = Invoices 12; open the privacy settings = link:Privacy
 change the colours = Change colors; the favourites tab = link:Favorites; confirm the deletion = Yes

@@ -9,7 +9,7 @@ from tandem_core.errors import UsageError
 from tandem_core.stages import RankRequest
 from tandem_local import step
 from tandem_local.model_files import FILES
-from tandem_local.objections import objection, veto
+from tandem_local.objections import veto
 from tandem_local.plugin import LocalOptions
 
 if TYPE_CHECKING:
@@ -71,10 +71,12 @@ def _refusal(found: Sequence[step.Match], best: int, belief: float, total: float
     from tandem_local.step_features import swaps_unlike_words
 
     match = found[best]
+    if not match.comparison.label:
+        return "has no label, or is another kind of control"
     if reason := veto(match.comparison) or "is a different thing" * swaps_unlike_words(match.comparison):
         return reason
     if belief < (SURE_OF_LOOK_ALIKE if match.may_be_look_alike else SURE_OF_STEP):
-        return objection(match.comparison) or "is not close enough in meaning"
+        return match.objection or "is not close enough in meaning"
     if belief < CLEAR_OF_RIVALS * total or any(other is not match and match.equals(other) for other in found):
         return "is one of several that fit"
     return "is only a synonym, and the step's opposite is there" * step.undone(found, match)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from attrs import evolve, frozen
 
@@ -13,8 +14,6 @@ from tandem_local.objections import objection
 from tandem_local.spelling import letters
 from tandem_local.terms import INFLECTED, NEAR, SYNONYM, corrected_terms
 
-UNRELATED = "shares no word"
-"""Stands in for an objection until the candidate is looked at more closely, which most never are."""
 _VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
 _TYPING = (
     re.compile(rf"(?is)(?:type|enter|input|write|fill in|fill) (?:{_VALUE}|.+?) (?:into|in|as) (.+)"),
@@ -37,12 +36,17 @@ class Match:
     """One candidate, by the label and the reading that suit it best."""
 
     comparison: Comparison
-    objection: str
+    touches: bool
+    """Whether they have any term in common. Most labels of a screen have none, and are looked at no further."""
+
+    @cached_property
+    def objection(self) -> str:
+        return objection(self.comparison)
 
     @property
     def closeness(self) -> float:
         """From 0 to 1, by the terms that the two share."""
-        if self.objection == UNRELATED:
+        if not self.touches:
             return 0.0
         return 0.65 * self.comparison.asked_share + 0.35 * self.comparison.shown_share
 
@@ -51,7 +55,7 @@ class Match:
         """`Skin care` for `Hair care`, `Theme` for `Icon theme`, or a label to which a rule objects."""
         c = self.comparison
         lacks_a_word = (c.missing or c.weakest < NEAR) and (c.extra or not c.wording.described)
-        return not self.certainty and bool((c.overlaps and lacks_a_word) or objection(c))
+        return not self.certainty and bool((c.overlaps and lacks_a_word) or self.objection)
 
     def equals(self, other: "Match") -> bool:
         """Whether nothing tells the two apart: a namesake, or `Send invoice` beside `Send message` for Send."""
@@ -61,20 +65,11 @@ class Match:
         both_say_more = ours.extra and theirs.extra and not (ours.missing or theirs.missing)
         return bool(both_say_more and self.certainty and other.certainty >= self.certainty)
 
-    @property
+    @cached_property
     def certainty(self) -> int:
         """3: the same words. 2: synonyms. 1: one says more than the other. 0: rules cannot tell."""
-        c = self.comparison
-        if self.objection or c.weakest < NEAR or _other_light_word(c):
-            return 0
-        if c.missing:
-            return int(_describes(c))
-        if c.weakest < SYNONYM:  # Confirm for Yes
-            return int(not c.extra and c.family == "button" and c.verb is not None and c.verb.kind == "action")
-        spelled = c.weakest >= INFLECTED
-        if all(term.kind == "number" and not term.text.isalpha() for term in c.extra):
-            return 2 + spelled * (not c.extra or c.label.rstrip().endswith((")", "]", "）")))
-        return int(spelled and _safe_part(c))
+        level = _likeness(self.comparison) if self.touches else 0
+        return level if level and not self.objection else 0
 
     @property
     def word_for_word(self) -> bool:
@@ -84,6 +79,19 @@ class Match:
         counted = all(term.kind == "number" for term in c.unasked)
         places = [fits.index(max(fits)) for fits in map(c.wording.fits, c.shared) if any(fits)]
         return self.certainty > 1 and idle and counted and places == sorted(places)
+
+
+def _likeness(c: Comparison) -> int:
+    if c.weakest < NEAR or _other_light_word(c):
+        return 0
+    if c.missing:
+        return int(_describes(c))
+    if c.weakest < SYNONYM:  # Confirm for Yes
+        return int(not c.extra and c.family == "button" and c.verb is not None and c.verb.kind == "action")
+    spelled = c.weakest >= INFLECTED
+    if all(term.kind == "number" and not term.text.isalpha() for term in c.extra):
+        return 2 + spelled * (not c.extra or c.label.rstrip().endswith((")", "]", "）")))
+    return int(spelled and _safe_part(c))
 
 
 def _describes(c: Comparison) -> bool:
@@ -169,7 +177,7 @@ def matches(queries: Sequence[Query], candidates: Sequence[Candidate]) -> list[M
         if usable:
             found.append(_best([Comparison.of(wording, candidate, label) for wording in usable for label in each]))
         else:
-            found.append(Match(Comparison.of(wordings[0][1], candidate, ""), "is another kind of control"))
+            found.append(Match(Comparison.of(wordings[0][1], candidate, ""), False))
     return found
 
 
@@ -184,9 +192,9 @@ def undone(found: Sequence[Match], best: Match) -> bool:
 
 
 def _best(comparisons: Sequence[Comparison]) -> Match:
-    touching = [Match(c, objection(c)) for c in comparisons if any(c.shown_fits)]
-    if not touching:
-        return Match(comparisons[0], UNRELATED)
+    touching = [Match(c, True) for c in comparisons if any(c.shown_fits)]
+    if len(touching) < 2:
+        return touching[0] if touching else Match(comparisons[0], False)
     best = max(touching, key=lambda match: (match.certainty, not match.objection, match.closeness))
     # An alias must not get round an objection to the name: the icon of "Delete all" is still called delete.
     node = best.comparison.candidate.target

@@ -10,12 +10,14 @@ from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content, words
 from tandem_local.encoder import Kind
 from tandem_local.objections import RULES
 from tandem_local.spelling import is_han, letters
-from tandem_local.step import UNRELATED, Match
+from tandem_local.step import Match
 from tandem_local.terms import VERBS, Term, terms
 from tandem_local.vectors import Floats
 
 Embed = Callable[[Sequence[tuple[str, Kind]]], Floats]
 LOOKED_AT = 5
+READ_CHARACTERS = 64
+"""The encoder's time goes by length, so past two labels it is given only this much text."""
 FAR = 0.15
 SYNONYMOUS, UNLIKE = 0.9, 0.4
 _SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
@@ -93,7 +95,8 @@ def contenders(found: Sequence[Match], near: Floats) -> list[int]:
     least = max(FAR, near.max() - 0.4)
     for index in np.argsort(-near, kind="stable").tolist():
         c = found[index].comparison
-        if near[index] <= least or len(chosen) == LOOKED_AT:
+        too_long = len(chosen) > 1 and len(c.label) + sum(len(label) for label, _ in chosen) > READ_CHARACTERS
+        if near[index] <= least or len(chosen) == LOOKED_AT or too_long:
             break
         if c.shown:
             chosen.setdefault((letters(c.label), c.family), index)
@@ -104,7 +107,7 @@ def features(found: Sequence[Match], near: Floats, chosen: Sequence[int], embed:
     rows = [_row(found[index], embed) for index in chosen]
     cosines = [row[NAMES.index("sentence_cosine")] for row in rows]
     # A word of the step that another label has is part of this screen's language, and so no paraphrase.
-    spoken = {term.stem for match in found if match.objection != UNRELATED for term in match.comparison.shown}
+    spoken = {term.stem for match in found if match.touches for term in match.comparison.shown}
     for place, (index, row) in enumerate(zip(chosen, rows, strict=True)):
         lead = float(near[index] - near[[other for other in chosen if other != index]].max(initial=FAR))
         cosine_lead = cosines[place] - max([-1, *cosines[:place], *cosines[place + 1 :]])
