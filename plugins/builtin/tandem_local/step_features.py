@@ -16,8 +16,8 @@ from tandem_local.vectors import Floats
 
 Embed = Callable[[Sequence[tuple[str, Kind]]], Floats]
 LOOKED_AT = 5
-READ_CHARACTERS = 64
-"""The encoder's time goes by length, so past two labels it is given only this much text."""
+READ_CHARACTERS = 40
+"""The encoder's time goes by length, so past this much text it is given only close rivals."""
 FAR = 0.15
 SYNONYMOUS, UNLIKE = 0.9, 0.4
 _SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
@@ -92,11 +92,10 @@ def swaps_unlike_words(c: Comparison) -> bool:
 def contenders(found: Sequence[Match], near: Floats) -> list[int]:
     """The nearest candidates, each label of a kind once. If none is near, the encoder is not needed."""
     chosen: dict[tuple[str, str], int] = {}
-    least = max(FAR, near.max() - 0.4)
     for index in np.argsort(-near, kind="stable").tolist():
         c = found[index].comparison
-        too_long = len(chosen) > 1 and len(c.label) + sum(len(label) for label, _ in chosen) > READ_CHARACTERS
-        if near[index] <= least or len(chosen) == LOOKED_AT or too_long:
+        costly = len(chosen) > 1 and len(c.label) + sum(len(label) for label, _ in chosen) > READ_CHARACTERS
+        if near[index] <= max(FAR, near.max() - (0.2 if costly else 0.4)) or len(chosen) == LOOKED_AT:
             break
         if c.shown:
             chosen.setdefault((letters(c.label), c.family), index)
