@@ -22,6 +22,7 @@ from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import write_json
 from tandem_core.protocol import PROTOCOL_VERSION
 
+OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 FORMAT_VERSION = 1
 HEARTBEAT_SECONDS = 2.0
 
@@ -110,7 +111,7 @@ class RunFolder:
             write_json(self.path / "code_version.json", {"format_version": FORMAT_VERSION, **versions, **details})
             self._write("running")
         except OSError as error:
-            kind = BackendError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else UsageError
+            kind = BackendError if error.errno in OUT_OF_ROOM else UsageError
             raise kind(f"Cannot write results to {out}: {error.strerror}. Choose another --out.") from error
         self._thread = threading.Thread(target=self._beat, name="tandem-heartbeat", daemon=True)
         self._thread.start()

@@ -39,10 +39,6 @@ def overlap(request):
     return Ranking.from_scores(request.candidates, scores, "" if any(scores) else "no shared word")
 
 
-def without_target(row):
-    return evolve(row, answer=None, candidates=tuple(c for c in row.candidates if c.id != row.answer))
-
-
 def parsed(rows):
     return [parse_row(data, "recipe") for data in rows]
 
@@ -67,8 +63,8 @@ def real_rows():
     for pairs in map(RECIPE["app_labels"], APPS):
         english, chinese = ([pair[side] for pair in pairs] for side in (0, 1))
         for one, other in chance.sample(pairs, min(len(pairs), 100)):
-            sets["English, removed"].append(without_target(screen(english, one, one)))
-            sets["Chinese, removed"].append(without_target(screen(chinese, other, other)))
+            sets["English, removed"].append(screen(english, one, one).without_target())
+            sets["Chinese, removed"].append(screen(chinese, other, other).without_target())
             sets["Chinese for English"].append(screen(english, one, other))
             if max(map(len, one.split())) > 4:
                 sets["typos"].append(screen(english, one, slip(one)))
@@ -136,7 +132,7 @@ def main():
     for name, files in STEPS.items():
         steps = parsed(row for each in RECIPE["screens"]("test", files) for row in RECIPE["step_rows"](each))
         present = sets[name] = [row for row in steps if row.answer]
-        sets[f"{name}, target removed"] = list(map(without_target, present))
+        sets[f"{name}, target removed"] = list(map(Row.without_target, present))
         sets[f"{name}, no such target"] = [row for row in steps if not row.answer]
     sets |= {f"desktop: {name}": rows for name, rows in real_rows().items()}
     print(f"\n{'One step':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}")

@@ -63,7 +63,7 @@ def _opens_no_list(node: Node) -> bool:
     """A column's header, or the link that sorts it, may bear the name of the drop-down that is meant."""
     if node.role == "columnheader":
         return not roles.operable(node)
-    opens = "collapsed" in node.states or "expanded" in node.states or "#" in node.url
+    opens = roles.unfolds(node) or "#" in node.url
     return node.role == "link" and not opens and node.url.startswith(("http:", "https:", "file:"))
 
 

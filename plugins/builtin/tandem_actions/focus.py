@@ -88,8 +88,7 @@ def _sought_values(step: Step) -> list[str]:
 
 
 def _offers_choices(node: Node) -> bool:
-    opens = "collapsed" in node.states or "expanded" in node.states
-    return opens or roles.takes_text(node) or plain(node.name).startswith(_ASKING)
+    return roles.unfolds(node) or roles.takes_text(node) or plain(node.name).startswith(_ASKING)
 
 
 def _placed(nodes: list[Node], request: FocusRequest) -> list[Candidate]:
@@ -108,6 +107,11 @@ def _unpruned(nodes: list[Node], request: FocusRequest, match: Candidate | None 
     return tuple(c for c in _placed(nodes, request) if not _pruned(c, attempt, history, loosely=c != match))
 
 
+def _neighbour(node: Node, screen: Screen) -> Node | None:
+    """The next control or text, if one follows closely."""
+    return next((n for n in islice(following(node, screen), OPENER_REACH) if roles.operable(n) or n.name), None)
+
+
 def _drop_down(node: Node, screen: Screen) -> Node:
     """For a caption, the home-made drop-down that follows it. For a row or a cell, the only one in it."""
     if roles.operable(node):
@@ -118,13 +122,13 @@ def _drop_down(node: Node, screen: Screen) -> Node:
             return inside[0]
     if node.role not in roles.TEXTS:
         return node
-    after = next((n for n in islice(following(node, screen), OPENER_REACH) if roles.operable(n) or n.name), node)
+    after = _neighbour(node, screen) or node
     return after if roles.operable(after) and not roles.checkable(after) and after.role != "link" else node
 
 
 def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
     """One caption may serve a drop-down and a field, as for a phone's country and number. Free text is the field's."""
-    after = next((n for n in islice(following(drop_down, screen), OPENER_REACH) if roles.operable(n) or n.name), None)
+    after = _neighbour(drop_down, screen)
     if after is None or after.name or "editable" not in after.states or option_for(text, drop_down.options):
         return drop_down
     return after if same_line(after.bounds, drop_down.bounds) and "editable" not in drop_down.states else drop_down

@@ -51,6 +51,10 @@ def checkable(node: Node) -> bool:
     return node.role in TOGGLES or "checked" in node.states or "unchecked" in node.states
 
 
+def unfolds(node: Node) -> bool:
+    return "collapsed" in node.states or "expanded" in node.states
+
+
 def unchecked(node: Node) -> bool:
     return "checked" not in node.states and "mixed" not in node.states
 

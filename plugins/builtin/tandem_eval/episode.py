@@ -1,6 +1,5 @@
 """One episode inside a worker process: set up, run, judge, remove."""
 
-import errno
 import os
 import signal
 import threading
@@ -14,7 +13,7 @@ from attrs import evolve
 from tandem_core.config import Settings
 from tandem_core.errors import BackendError, TandemError
 from tandem_core.hookspecs import hookimpl
-from tandem_core.results import Episode, read_episode
+from tandem_core.results import OUT_OF_ROOM, Episode, read_episode
 from tandem_core.runner import Runner
 from tandem_core.stages import Event
 from tandem_core.task import Task
@@ -30,7 +29,7 @@ def interrupt() -> None:
 
 def _out_of_room(message: str) -> bool:
     """A full disk can surface in any stage, and only the episode's message tells of it."""
-    return any(os.strerror(code) in message for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG))
+    return any(os.strerror(code) in message for code in OUT_OF_ROOM)
 
 
 class _Outages:

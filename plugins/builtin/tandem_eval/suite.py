@@ -68,9 +68,9 @@ def _open(entry: Entry, files: Bundle, home: Path, hidden: Sequence[str], settin
     def judge(episode: Episode) -> Score:
         if entry.app:
             runner.executor.close()  # This gives the apps time to finish saving.
-        results = []
+        results, variables = [], _variables(episode)
         for check in entry.checks:
-            receipt = shell(check.command, check.timeout_seconds, **_variables(episode))
+            receipt = shell(check.command, check.timeout_seconds, **variables)
             if receipt.status != "delivered":
                 raise BackendError(f"The check `{check.command}` gave no verdict: {receipt.message}.")
             output = runner.context.secrets.mask(receipt.stdout + receipt.stderr)[-2000:]

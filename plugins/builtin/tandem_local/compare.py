@@ -91,6 +91,11 @@ class Wording:
             self._fits[shown] = tuple(term.fit(shown) for term in self.terms)
         return self._fits[shown]
 
+    def has_in_order(self, shown: Sequence[Term]) -> bool:
+        """Whether those of the shown terms that it has stand in the same order here."""
+        places = [fits.index(max(fits)) for fits in map(self.fits, shown) if any(fits)]
+        return places == sorted(places)
+
     def align(self, shown: Sequence[Term]) -> tuple[Sequence[float], Sequence[float]]:
         """The best fit of each of its own terms, and of each shown term."""
         if not self.touches(shown):

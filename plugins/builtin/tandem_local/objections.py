@@ -87,11 +87,8 @@ def _direction(c: Comparison) -> bool:
 def _order(c: Comparison) -> bool:
     """English to French and French to English; White on black and Black on white; 2 of 3 and 3 of 2."""
     directed = not c.missing and all(_any(side, "to, from, before, after") for side in (c.shown, c.wording.terms))
-    for ordered in (c.shared * directed, _kind(c.shared, "number"), _kind(c.shared, "qualifier")):
-        places = [fits.index(max(fits)) for fits in map(c.wording.fits, ordered) if any(fits)]
-        if places != sorted(places):
-            return True
-    return False
+    ordered = (c.shared * directed, _kind(c.shared, "number"), _kind(c.shared, "qualifier"))
+    return not all(map(c.wording.has_in_order, ordered))
 
 
 def _other_verb(c: Comparison) -> bool:

@@ -77,8 +77,7 @@ class Match:
         c = self.comparison
         idle = all(term.means("click") or term.means(ROLE_WORDS.get(c.family, "click")) for term in c.unshown)
         counted = all(term.kind == "number" for term in c.unasked)
-        places = [fits.index(max(fits)) for fits in map(c.wording.fits, c.shared) if any(fits)]
-        return self.certainty > 1 and idle and counted and places == sorted(places)
+        return self.certainty > 1 and idle and counted and c.wording.has_in_order(c.shared)
 
 
 def _likeness(c: Comparison) -> int:

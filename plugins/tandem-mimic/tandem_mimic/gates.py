@@ -78,7 +78,7 @@ class Gate:
 def _measure(rank: Rank, rows: Sequence[Row]) -> dict[str, Any]:
     """The report without its timings; how often a step is acted on without its target; top-1 from the goal alone."""
     steps = [row for row in rows if row.subgoal and row.answer is not None]
-    absent = [evolve(r, answer=None, candidates=tuple(c for c in r.candidates if c.id != r.answer)) for r in steps]
+    absent = [row.without_target() for row in steps]
     blind = evaluate(rank, absent)["acted_without_target_rate"] if absent else None
     by_goal = evaluate(rank, [evolve(row, subgoal="") for row in rows])["top1"]
     return evaluate(rank, rows) | {"latency_ms": None, "blind": blind, "by_goal": by_goal or 0.0}

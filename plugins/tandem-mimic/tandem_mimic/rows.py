@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from attrs import asdict, fields_dict, frozen
+from attrs import asdict, evolve, fields_dict, frozen
 
 from tandem_core.convert import structure
 from tandem_core.decision import Candidate
@@ -69,6 +69,10 @@ class Row:
     def request(self) -> RankRequest:
         history = [(operation_of(past.action), past.label) for past in self.history]
         return RankRequest(self.goal, [choice.candidate() for choice in self.candidates], self.subgoal, history=history)
+
+    def without_target(self) -> "Row":
+        """The same question on a screen where nothing is right."""
+        return evolve(self, answer=None, candidates=tuple(c for c in self.candidates if c.id != self.answer))
 
     def stored(self) -> dict[str, Any]:
         return asdict(self, filter=lambda key, value: key.name == "answer" or value is not None)

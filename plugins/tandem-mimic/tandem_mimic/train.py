@@ -37,9 +37,8 @@ def step_examples(rows: Sequence[Row], learned: Learned) -> Iterator[Example]:
     for number, row in enumerate(rows):
         if not row.subgoal.strip() or (row.answer is None and row.mapping not in (None, "no_target")):
             continue
-        others = tuple(choice for choice in row.candidates if choice.id != row.answer)
         label = next((choice.label for choice in row.candidates if choice.id == row.answer), "")
-        absent = [evolve(row, candidates=others), evolve(row, candidates=others, subgoal=label)]
+        absent = [row.without_target(), evolve(row.without_target(), subgoal=label)]
         absent *= bool(label) and number % WITHOUT_TARGET_EVERY == 0
         for variant in (each for each in (row, *absent) if (each.subgoal, each.candidates) not in asked):
             asked.add((variant.subgoal, variant.candidates))
