@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import cattrs
 from attrs import fields_dict, has
 from cattrs.errors import ForbiddenExtraKeysError
-from cattrs.gen import make_dict_structure_fn
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from tandem_core.errors import UsageError, hint
 
@@ -72,8 +72,19 @@ def _object(kind: type) -> Callable[[Any, Any], Any]:
     return checked
 
 
+def _sparse_fields(kind: Any) -> list[str]:
+    fields = fields_dict(kind) if has(kind) else {}
+    return [name for name, field in fields.items() if field.metadata.get("omit_if_default")]
+
+
+def _without_defaults(kind: type) -> Callable[[Any], Any]:
+    overrides: dict[str, Any] = dict.fromkeys(_sparse_fields(kind), cattrs.override(omit_if_default=True))
+    return make_dict_unstructure_fn(kind, _converter, **overrides)
+
+
 _converter = cattrs.Converter(forbid_extra_keys=True, unstruct_collection_overrides={tuple: list})
 _converter.register_structure_hook_factory(has, _object)
+_converter.register_unstructure_hook_factory(lambda kind: bool(_sparse_fields(kind)), _without_defaults)
 for _kind in KINDS:
     _converter.register_structure_hook(_kind, _exact)
 _converter.register_structure_hook_func(_is(Literal), _literal)

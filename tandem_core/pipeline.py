@@ -128,7 +128,9 @@ class Pipeline:
         # Secrets are revealed inside every wrapper, so that only the executor sees them.
         receipt = executor.execute(self.context.secrets.reveal(action) if hasattr(action, "secrets") else action)
         mask = self.context.secrets.mask
-        return evolve(receipt, message=mask(receipt.message), stdout=mask(receipt.stdout), stderr=mask(receipt.stderr))
+        effects = tuple(evolve(e, label=mask(e.label), message=mask(e.message)) for e in receipt.effects)
+        texts = {"message": mask(receipt.message), "stdout": mask(receipt.stdout), "stderr": mask(receipt.stderr)}
+        return evolve(receipt, effects=effects, **texts)  # type: ignore[arg-type]
 
     def name_of(self, table: str) -> str:
         return f"{table} {self.selection[table]['use']!r}" if table in self.selection else table

@@ -9,6 +9,7 @@ from tandem_core.agenda import Agenda
 from tandem_core.binding import Binder, Unready, record_of
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
+from tandem_core.effects import EffectLog
 from tandem_core.patience import Patience
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan
@@ -38,6 +39,7 @@ class TandemSession:
         self.agenda = Agenda(self.task, self._pipeline.given_steps(self.task), tuple(requirements or ()))
         self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
         self.history: list[Attempt] = []
+        self.effects = EffectLog()
         self._kept = Outputs(self.task.variables, self.agenda.given)
         self.outputs = self._kept.values
         self.attempt: Attempt | None = None
@@ -58,6 +60,8 @@ class TandemSession:
         """`screen` saves building the targets again, where the caller has them."""
         self._observation = observation
         self._patience.note(observation)
+        if observation.last_receipt:
+            self.effects.note(observation.last_receipt)
         self._screen: Screen = screen or self._pipeline.call("targets", observation.view)
         if self.attempt and self.attempt.action and not self.attempt.receipt and (action := self._receive()):
             return action
@@ -108,6 +112,7 @@ class TandemSession:
             action = unstructure(compiled.action)
             self._emit("action", source=attempt.step.source, chosen=chosen, ranked=attempt.ranked, action=action)
             self._sent_on = self._screen
+            self.effects.sending(attempt)
             return compiled.action
         self._emit("refusal", reason=reason, action=unstructure(compiled.action))
         return self._close(Verdict("failed", f"refused: {reason}"), "refused")
@@ -221,4 +226,5 @@ class TandemSession:
             previous=self._seen[-1][1] if self._seen else None,
             patient=self._patience.left(self.attempt.step if self.attempt else None, self.agenda.running_a_plan) > 0,
             seen=self._seen,
+            effects=self.effects,
         )

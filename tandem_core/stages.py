@@ -10,6 +10,7 @@ from typing import Any, Literal, Protocol
 from attrs import field, frozen
 
 from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist, Verdict
+from tandem_core.effects import EffectLog
 from tandem_core.plan import Phrase, Plan, Step
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Node, Observation, Receipt, View, WaitAction
 from tandem_core.screen import Screen
@@ -34,6 +35,8 @@ class Situation:
     """Whether the session would still wait for the current step."""
     seen: Sequence[tuple[int, Screen]] = ()
     """The screens that the latest actions were sent on, each with its step's number."""
+    effects: EffectLog = field(factory=EffectLog, eq=False)
+    """What the run's actions have set off."""
 
 
 @frozen

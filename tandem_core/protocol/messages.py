@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
-PROTOCOL_VERSION = "1.0"
+PROTOCOL_VERSION = "1.1"
+_SPARSE = {"omit_if_default": True}
+"""For fields that most messages have no use for, and that version 1.0 lacks."""
 
 State = Literal[
     "blocked",  # behind a modal dialog, or inert
@@ -17,6 +19,7 @@ State = Literal[
     "editable",  # takes typed text
     "expanded",
     "file",  # a file input
+    "incomplete",  # holds more than the tree shows: a virtual or endless list, a canvas, a PDF, a long document
     "invalid",
     "mixed",
     "modal",
@@ -28,6 +31,7 @@ State = Literal[
     "required",
     "scrollable",
     "selected",
+    "sensitive",  # a field that declares itself to be for a card's number or code, a one-time code or a password
     "terminal",  # what is typed here runs as a command
     "unchecked",
     "visual",  # found on the screenshot; the executor knows it only by its position
@@ -120,7 +124,7 @@ class View:
     busy: bool = False
     """Work that may still change the screen is under way: a load, a request, a timer."""
     truncated: bool = False
-    """Part of the screen is missing from `nodes`, so the absence of a text proves nothing."""
+    """Part of the screen is missing from `nodes`, and no node with the state `incomplete` says which."""
 
 
 @frozen
@@ -135,6 +139,45 @@ class FileRef:
 class Budget:
     steps_remaining: int
     wall_seconds_remaining: float
+
+
+EffectState = Literal["pending", "accepted", "rejected", "unknown", "finished", "open", "answered"]
+
+
+@frozen
+class Effect:
+    """Something that an action set off.
+
+    A `write` is `pending`, then `accepted`, `rejected` or `unknown`. A `load` is `pending`, then `finished`.
+    A `question` is `open`, then `answered`.
+    """
+
+    id: str
+    """It stays the same as the state changes."""
+    kind: Literal["write", "load", "question"]
+    state: EffectState
+    label: str
+    """What a person would call it: `POST /orders`, a file's name, a question's words."""
+    status: int | None = None
+    """The HTTP status of the answer."""
+    age: int = 0
+    """How many `gui` actions the executor has been sent since the one that set this off."""
+    delayed: bool = False
+    """A load that holds up no further action on this screen, but may yet write, such as an undo timer."""
+    sign_in: bool = False
+    """A write that only signs the user in."""
+    retries: str | None = None
+    """The id of an earlier write that this one sends again."""
+    message: str = ""
+    """The text that a rejection brought up, a line for each element."""
+    heeded: bool = False
+    """The app looked at the rejection, so `message` is its answer to it."""
+
+    def __str__(self) -> str:
+        outcome = str(self.status or self.state)
+        if self.state == "rejected" and self.status and self.status < 400:
+            outcome = f"{self.status} with errors"
+        return f"{self.label} {outcome}"
 
 
 @frozen(kw_only=True)
@@ -161,6 +204,10 @@ class Receipt(Message):
     files: tuple[FileRef, ...] = ()
     """Local files that the action produced or found. They are copied into the results."""
     kind: Literal["receipt"] = "receipt"
+    effects: tuple[Effect, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
+    """The effects that are new, or have changed, since the last receipt. A wait's receipt has them too."""
+    sees_writes: bool = field(default=False, kw_only=True, metadata=_SPARSE)
+    """The app keeps its data where the executor watches, so an action that lists no write made none."""
 
 
 @frozen
@@ -197,6 +244,10 @@ class GuiAction(Message):
     secrets: tuple[str, ...] = ()
     """The secrets whose `{{name}}` stands in `text`. They are filled in on the way to the executor."""
     kind: Literal["gui"] = "gui"
+    not_again: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
+    """The ids of writes that were delivered. The executor stops the app from sending the same again."""
+    not_like: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
+    """The same, whatever data the app would send with them."""
 
 
 @frozen
@@ -219,6 +270,8 @@ class WaitAction(Message):
     looking_for: str | None = None
     """The label that was not found. An executor that can add it to the tree, such as a far cell, does so."""
     kind: Literal["wait"] = "wait"
+    leave_field: bool = field(default=False, kw_only=True, metadata=_SPARSE)
+    """First take the focus from the field that was typed into, since some apps save or correct a value only then."""
 
 
 @frozen

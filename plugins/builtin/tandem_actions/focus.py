@@ -6,7 +6,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from tandem_actions import roles
+from tandem_actions import incomplete, roles
 from tandem_actions.compiler import option_for
 from tandem_actions.layout import context_of, following, same_line
 from tandem_actions.matching import Matcher, with_whole_names
@@ -49,6 +49,8 @@ class Focus:
         node = _field_after(node, step.text, screen) if step.verb == "type" and node.options else node
         (match,) = _placed([node], request)
         if problem := _pruned(match, request.attempt, situation.history) or _too_early(match, query, request):
+            return Shortlist(problem=problem)
+        if problem := incomplete.choice_problem(node, query, screen):
             return Shortlist(problem=problem)
         if not request.always_rank:
             return Shortlist(exact=match)

@@ -219,6 +219,8 @@ function editorText(el) {
   return el.querySelector("p") ? text.replace(/\n+/g, (breaks) => "\n".repeat(Math.ceil(breaks.length / 3))) : text;
 }
 
+const SENSITIVE = /\b(cc-number|cc-csc|cc-exp|one-time-code|current-password|new-password)\b/i;
+
 /** Fill in an item for an input, a select, a text area or a rich-text editor. */
 function describeField(item, el, tag) {
   const type = tag === "input" ? el.type : "";
@@ -230,6 +232,7 @@ function describeField(item, el, tag) {
     aliases.unshift(...labelsOf(el).map((label) => labelText(label, el)));
   }
   if (el.required) item.states |= STATE.required;
+  if (SENSITIVE.test(el.getAttribute("autocomplete") ?? "")) item.states |= STATE.sensitive;
   if (el.multiple) item.states |= STATE.multiple;
   if (el.matches(":user-invalid")) item.states |= STATE.invalid;
   if (tag === "select") {
