@@ -46,6 +46,13 @@ def _may_run_on(node: Node) -> bool:
     return node.role in ("table", "treegrid", "listbox") or not {"multiline", "offscreen"}.isdisjoint(node.states)
 
 
+def _after_grounding(node: Node) -> Node:
+    """A canvas is no longer incomplete once the grounder has read it. One that is off screen has not been read."""
+    if node.role != "canvas" or "offscreen" in node.states:
+        return node
+    return evolve(node, states=tuple(state for state in node.states if state != "incomplete"))
+
+
 class Binder:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
@@ -72,10 +79,12 @@ class Binder:
             return None
         nodes = tuple(self._pipeline.call("grounder", GroundRequest(situation, words)))
         screen = situation.screen
-        # What the tree lacked because it is only drawn has now been read. What runs past the screen has not.
+        # The grounder has read the canvas, so the view is complete unless content may lie off screen.
         drawn = any(node.role == "canvas" for node in screen.nodes) and not any(map(_may_run_on, screen.nodes))
         view = evolve(screen.view, truncated=screen.view.truncated and not drawn)
-        return evolve(situation, screen=Screen(view, screen.nodes + nodes, screen.targets + nodes))
+        known = tuple(map(_after_grounding, screen.nodes))
+        targets = tuple(map(_after_grounding, screen.targets))
+        return evolve(situation, screen=Screen(view, known + nodes, targets + nodes))
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unready:
         pipeline, always_rank = self._pipeline, self._pipeline.context.session.always_rank
