@@ -7,7 +7,7 @@ import re
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from tandem_core.protocol import FileRef
 
 MAX_TEXT_BYTES = 1_000_000
 MAX_KEY_DEPTH = 200
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -57,30 +59,50 @@ def encode(data: Any, indent: int | None = None) -> bytes:
     return (json.dumps(data, ensure_ascii=False, indent=indent, default=str) + "\n").encode(errors="replace")
 
 
+def private_folder(path: Path) -> Path:
+    """Make a folder that only its owner can enter, or close one that exists. Its parents are made as usual."""
+    path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    _restrict(path, PRIVATE_FOLDER)
+    return path
+
+
+def private_file(path: Path) -> Path:
+    """Make an empty file that only its owner can read, or close one that exists. Call it before writing."""
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT, PRIVATE_FILE))
+    _restrict(path, PRIVATE_FILE)
+    return path
+
+
+def _restrict(path: Path, mode: int) -> None:
+    with suppress(PermissionError):  # Some file systems have no modes, and only the owner may change one.
+        path.chmod(mode)
+
+
 @contextmanager
-def drafting(path: Path) -> Iterator[Path]:
+def drafting(path: Path, private: bool = False) -> Iterator[Path]:
     """A file to write, which then takes the place of `path`: whole or not at all.
 
-    A link stays a link, and an existing file keeps its permissions.
+    A link stays a link. An existing file keeps its permissions, unless it is to be `private` to its owner.
     """
     path = path.resolve()
     draft = path.with_name(f".{path.name[:40]}.{os.getpid()}.{threading.get_ident()}")
     try:
-        yield draft
-        if path.exists():
+        yield private_file(draft) if private else draft
+        if path.exists() and not private:
             shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def replace_file(path: Path, data: bytes) -> None:
-    with drafting(path) as draft:
+def replace_file(path: Path, data: bytes, private: bool = False) -> None:
+    with drafting(path, private) as draft:
         draft.write_bytes(data)
 
 
 def write_json(path: Path, data: Any) -> None:
-    replace_file(path, encode(data, indent=2))
+    """Write a record, which is private to its owner."""
+    replace_file(path, encode(data, indent=2), private=True)
 
 
 def read_lines(path: Path) -> Iterator[dict[str, Any]]:
