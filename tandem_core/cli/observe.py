@@ -45,5 +45,8 @@ def command(url: str | None, app: str | None, tree: str | None, settings: Settin
                 continue  # A sheet shows a thousand of them.
             place = "off screen" if "offscreen" in node.states else "{},{}".format(*node.bounds.centre)
             click.echo(printable(f"{place:>11}  {Candidate('', node).describe()}"))
+    for node in screen.nodes:
+        if "incomplete" in node.states:
+            click.echo(printable(f"Only a part of this can be read: {Candidate('', node).describe()}"), err=True)
     if screen.view.truncated:
         click.echo("The screen is too large, so this list is incomplete.", err=True)

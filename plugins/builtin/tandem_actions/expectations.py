@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator
 
 from rapidfuzz import fuzz, process
 
-from tandem_actions import roles
+from tandem_actions import incomplete, roles
 from tandem_actions.layout import content, has_children
 from tandem_actions.matching import exact
-from tandem_actions.reading import passages, shown_text, value_of
+from tandem_actions.reading import Reading, passages, reading_of, shown_text
 from tandem_actions.tables import table_rows
 from tandem_actions.text import affirms, holds, key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
+from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
@@ -56,11 +57,17 @@ def _printed(attempt: Attempt, situation: Situation) -> str:
     return ""
 
 
-def _absent(situation: Situation) -> Verdict:
+def _cannot_tell(problem: str) -> Verdict:
+    return Verdict("failed", f"{problem}, so this cannot be told")
+
+
+def _absent(situation: Situation, phrase: Phrase | None = None) -> Verdict:
     if _busy(situation):
         return STILL_WORKING
     if situation.screen.view.truncated:
         return INCOMPLETE
+    if problem := incomplete.absence_problem(situation.screen, phrase):
+        return _cannot_tell(problem)
     return ABSENT_SO_FAR if situation.screen.view.busy else achieved_if(True, "absent")
 
 
@@ -99,6 +106,8 @@ def _instead(wanted: str, text: str, screen: Screen) -> Iterator[str]:
     if nearest := process.extractOne(wanted, lines, scorer=fuzz.WRatio, processor=plain, score_cutoff=MIN_LIKENESS):
         yield f'The nearest text is "{nearest[0]}"'
     yield from _alert(screen)
+    if problem := incomplete.absence_problem(screen):
+        yield f"It may be there unseen: {problem}"
 
 
 def _alert(screen: Screen) -> Iterator[str]:
@@ -119,15 +128,23 @@ def expect_absent(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     text = shown_text(screen)
     labels = (query.label for query in phrase.readings if not query.scope and query.ordinal is None)
     written = (mentions(text, label, inflected=True) or mentions(text, label.removesuffix("s")) for label in labels)
-    return achieved_if(False, there) if found or any(written) else _absent(situation)
+    return achieved_if(False, there) if found or any(written) else _absent(situation, phrase)
 
 
-def _value(attempt: Attempt, situation: Situation) -> str | None:
+def _reading(attempt: Attempt, situation: Situation) -> Reading | None:
     step, view = attempt.step, situation.screen.view
     if attempt.target and step.target:
         node = attempt.target
-        return node.name if "visual" in node.states else value_of(node, step.target, situation.screen)
-    return view.title if "title" in step.arguments else view.url
+        return Reading(node.name) if "visual" in node.states else reading_of(node, step.target, situation.screen)
+    return Reading(view.title if "title" in step.arguments else view.url)
+
+
+def _partial(reading: Reading, situation: Situation) -> Verdict | None:
+    """The failure of a step that needs all of a value, if the tree holds only a part of it."""
+    for source in reading.sources:
+        if problem := incomplete.reading_problem(source, situation.screen):
+            return STILL_WORKING if _busy(situation) else _cannot_tell(problem)
+    return None
 
 
 def _no_value(attempt: Attempt) -> Verdict:
@@ -143,10 +160,14 @@ def _parted(value: str, wanted: str, attempt: Attempt, situation: Situation) -> 
 
 
 def expect_value(attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
-    step, value = attempt.step, _value(attempt, situation)
-    if value is None:
+    step, reading = attempt.step, _reading(attempt, situation)
+    if reading is None:
         return _no_value(attempt)
+    value = reading.text
     found = holds(value, wanted)
+    needs_all = "whole" in step.arguments or (step.negated and not mentions(value, wanted))
+    if needs_all and (partial := _partial(reading, situation)):
+        return partial
     if not found and "whole" not in step.arguments:
         found = mentions(value, wanted) if step.negated else affirms(_parted(value, wanted, attempt, situation), wanted)
     passed = found != step.negated
@@ -184,8 +205,10 @@ def expect_state(attempt: Attempt, situation: Situation, _: str) -> Verdict:
         return achieved_if(False, f"{described} is not a control")
     if state != "empty":
         has = has_state(node, state, situation)
-    elif (value := _value(attempt, situation)) is not None:
-        has = not key(value)
+    elif reading := _reading(attempt, situation):
+        has = not key(reading.text)
+        if has and (partial := _partial(reading, situation)):
+            return partial
     else:
         return _no_value(attempt)
     if _busy(situation) and _unmoved(attempt, situation):
@@ -196,8 +219,12 @@ def expect_state(attempt: Attempt, situation: Situation, _: str) -> Verdict:
 def read(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     if _busy(situation):
         return STILL_WORKING
-    if (value := _value(attempt, situation)) is None:
+    reading = _reading(attempt, situation)
+    if reading is None:
         return _no_value(attempt)
+    if partial := _partial(reading, situation):
+        return partial
+    value = reading.text
     return Verdict("achieved", f'it has "{value[:QUOTED_CHARACTERS]}"', outputs={attempt.step.name or "": value})
 
 
@@ -205,6 +232,8 @@ def read_table(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     assert attempt.target
     if _busy(situation):
         return STILL_WORKING
+    if problem := incomplete.reading_problem(attempt.target, situation.screen):
+        return Verdict("failed", f"{problem}, so it cannot be read whole")
     rows = None if situation.screen.view.truncated else table_rows(attempt.target, situation.screen)
     if rows is None:
         return INCOMPLETE

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from attrs import define
 
+from tandem_actions import incomplete
 from tandem_actions.roles import CELLS, TABLES
 from tandem_core.protocol import Node, View
 from tandem_core.screen import Screen
@@ -29,6 +30,7 @@ GAP = "  … {} lines left out"
 GAP_CHARS = len(GAP) + 4
 FILLERS = "a an and are as at be by for from in is it its me my of on or that the then this to was with"
 """Common in a task and rare on a screen, so they would pass for telling words."""
+INCOMPLETE = "What is marked incomplete holds more than is listed here, so do not count or rule out its content."
 NOTE = "Left out: {} of {} lines."
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
@@ -45,6 +47,10 @@ def quoted(text: str, limit: int = CHUNK + 1) -> str:
 
 def _words(text: str) -> set[str]:
     return {word[:6].removesuffix("s") or word for word in _WORD.findall(text.casefold())}
+
+
+def _is_group(node: Node) -> bool:
+    return node.role in GROUPS or "incomplete" in node.states
 
 
 def _is_graphic(node: Node) -> bool:
@@ -74,7 +80,7 @@ class _Writer:
         self.targets = {node.id for node in screen.targets}
         self.names = Counter(node.name.casefold() for node in screen.targets if "blocked" not in node.states)
         self.ends = list(range(1, len(self.nodes) + 1))
-        self.plain = [node.role not in GROUPS and node.role not in ("row", "list") for node in self.nodes]
+        self.plain = [not _is_group(node) and node.role not in ("row", "list") for node in self.nodes]
         for index in reversed(range(len(self.nodes))):
             if (parent := screen.position.get(self.nodes[index].parent or "")) is not None and parent < index:
                 self.ends[parent] = max(self.ends[parent], self.ends[index])
@@ -113,7 +119,7 @@ class _Writer:
             elif end == index + 1:
                 joinable = self._leaf(node, before, parent, depth)
                 index = end
-            elif node.role in GROUPS or node.name or node.value or self._is_control(node):
+            elif _is_group(node) or node.name or node.value or self._is_control(node):
                 self._add(self._item(node) + ":", (node,), parent, depth)
                 groups.append((end, len(self.lines) - 1, min(depth + 1, MAX_DEPTH)))
                 index += 1
@@ -196,11 +202,13 @@ class _Writer:
 
     def _item(self, node: Node, shortened: str | None = None) -> str:
         control = self._is_control(node)
-        if node.role in SILENT or not (control or node.name or node.value or node.role in GROUPS):
+        if node.role in SILENT or not (control or node.name or node.value or _is_group(node)):
             return ""
         name, value = (node.name, shortened or node.value) if node.value else (shortened or node.name, node.value)
         role = "clickable" if control and node.role in PROSE and "clickable" in node.states else node.role
         parts = [role] if (control and not (name and node.role in CELLS)) or node.role not in PROSE else []
+        if not parts and "incomplete" in node.states:
+            parts = ["list" if node.role == "generic" else node.role]
         if name:
             parts.append(quoted(name))
         if control and (not name or self.names[node.name.casefold()] > 1):
@@ -211,8 +219,10 @@ class _Writer:
             parts.append(f"({quoted(node.url, 80)})")
         if value and value != name:
             parts.append(f"= {quoted(value)}")
-        parts += [node.kind] if node.kind else []
+        parts += [node.kind] if node.kind and "incomplete" not in node.states else []
         parts += [state for state in node.states if state not in UNSAID]
+        if sides := incomplete.where_the_rest_is(node):
+            parts.append(f"(more {sides})")
         if control and _is_graphic(node):
             parts.append(f"box({node.bounds.x},{node.bounds.y} {node.bounds.width}x{node.bounds.height})")
         if node.id == self.screen.view.focused and control:
@@ -256,7 +266,7 @@ def _preference(lines: Sequence[_Line], screen: Screen, about: set[str]) -> Iter
     names = Counter(node.name for node in screen.targets)
 
     def needed(node: Node) -> bool:
-        return node.id == screen.view.focused or "invalid" in node.states
+        return node.id == screen.view.focused or "invalid" in node.states or "incomplete" in node.states
 
     def landmark(node: Node) -> bool:
         return node.role not in PROSE and node.role not in ("link", "img") and names[node.name] <= 2
@@ -304,6 +314,8 @@ def outline(screen: Screen, max_chars: int, about: str = "") -> str:
     """
     words, header = _words(about) - _words(FILLERS), _header(screen.view)
     lines = _Writer(screen, words, max(FEW_OPTIONS, max_chars // 200)).write()
+    if incomplete.regions(screen):
+        header.append(INCOMPLETE)
     if any("blocked" in line.nodes[0].states for line in lines):
         header.append("Lines that start with # are behind a dialog and cannot be used until it closes.")
         for line in lines:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice, takewhile
 
+from attrs import frozen
+
 from tandem_actions import roles
 from tandem_actions.layout import (
     cell_under,
@@ -87,30 +89,45 @@ def toggle_state(node: Node) -> str:
     return "checked" if "checked" in node.states else "unchecked"
 
 
+@frozen
+class Reading:
+    """A value, and the nodes of whose text it takes all."""
+
+    text: str
+    sources: tuple[Node, ...] = ()
+
+
 def value_of(node: Node, phrase: Phrase, screen: Screen) -> str | None:
+    reading = reading_of(node, phrase, screen)
+    return reading.text if reading else None
+
+
+def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     """What the target holds or, for a label, what it labels. None if that cannot be told."""
     if roles.checkable(node):
-        return toggle_state(node)
+        return Reading(toggle_state(node))
     if node.role == "combobox" and node.value == "":
-        return _chips_before(node, screen)
+        return Reading(_chips_before(node, screen))
     if node.value is not None:
-        return node.value
+        return Reading(node.value, (node,))
     inside = screen.descendants(node)
     if roles.takes_text(node):
-        return _widget_value(inside)
+        return Reading(_widget_value(inside), (node,))
     if node.role in ("radiogroup", "group") and (chosen := _group_value(inside)) is not None:
-        return chosen
+        return Reading(chosen, (node,))
     labels = [query.label for query in phrase.readings if query.label]
     keys, text = set(map(key, labels)), content(node, screen)
     if inline := next(filter(None, (after_label(text, label) for label in labels)), None):
-        return inline
+        return Reading(inline, (node,))
+    if "incomplete" in node.states:
+        return Reading(text, (node,))  # Its name labels what it holds, and nothing beside it.
     if key(text) in keys or (labels and text.rstrip().endswith((":", "："))):
         return _labelled_by(node, screen)
     if alias := next((alias for alias in node.aliases if key(alias) in keys), None):
-        return text.removeprefix(alias).strip(" :：")
+        return Reading(text.removeprefix(alias).strip(" :："), (node,))
     pointed_at = any(query.ref or query.scope or query.ordinal or not query.label for query in phrase.readings)
     if inside or pointed_at:
-        return text
+        return Reading(text, (node,))
     return _near_value(node, text, screen)
 
 
@@ -140,30 +157,49 @@ def _group_value(inside: Sequence[Node]) -> str | None:
     return ", ".join(toggle.name for toggle in toggles if "checked" in toggle.states)
 
 
-def _near_value(node: Node, text: str, screen: Screen) -> str | None:
+def _near_value(node: Node, text: str, screen: Screen) -> Reading | None:
     """For a text that the ranker chose: it has one value of its own, or is another word for the label."""
     parts = re.split(r": |：", text)
     if len(parts) == 2:
-        return parts[1].strip()
+        return Reading(parts[1].strip())
     if len(parts) == 1 and not any(map(str.isdigit, text)):
         return _labelled_by(node, screen)
-    return text if len(text.split()) <= MAX_BARE_VALUE_WORDS else None
+    return Reading(text) if len(text.split()) <= MAX_BARE_VALUE_WORDS else None
 
 
-def _labelled_by(label: Node, screen: Screen) -> str | None:
+def _labelled_by(label: Node, screen: Screen) -> Reading | None:
     if (chosen := _group_value(toggles_after(label, screen))) is not None:
-        return chosen
-    if cell := enclosing(label, screen, roles.CELLS):
-        table = enclosing(cell, screen, roles.TABLES)
-        rows = rows_of(table, screen) if table else []
-        row = next((row for row in rows if any(other is cell for other in row)), [cell])
-        if all(other.role == "columnheader" for other in row):
-            below = cell_under(cell, rows[1]) if len(rows) == 2 else None
-            return content(below, screen) if below else None
-        if key(content(cell, screen)) == key(label.name or content(label, screen)):
-            rest = [content(other, screen) for other in row[row.index(cell) + 1 :]]
-            return " | ".join(filter(None, rest)) if rest else None
-    return _figure_above(label, screen) or _text_after(label, screen)
+        return Reading(chosen)
+    cell = enclosing(label, screen, roles.CELLS)
+    if cell and (
+        cell.role == "columnheader" or key(content(cell, screen)) == key(label.name or content(label, screen))
+    ):
+        return _cells_of(cell, screen)
+    if figure := _figure_above(label, screen):
+        return Reading(figure)
+    return _text_after(label, screen)
+
+
+def _cells_of(label: Node, screen: Screen) -> Reading | None:
+    """What a cell labels: the only cell under a column's header, or the cells after it up to the next label."""
+    table = enclosing(label, screen, roles.TABLES)
+    rows = rows_of(table, screen) if table else []
+    row = next((row for row in rows if any(other is label for other in row)), [label])
+    if all(other.role == "columnheader" for other in row):
+        below = cell_under(label, rows[1]) if len(rows) == 2 else None
+        return Reading(content(below, screen), (below,)) if below else None
+    rest = row[row.index(label) + 1 :]
+    if not rest:
+        return None
+    # A row of totals may be all headers, so the first cell is a value whatever its role.
+    cells = [rest[0], *takewhile(lambda cell: not _is_label_cell(cell, screen), rest[1:])]
+    text = " | ".join(filter(None, (content(cell, screen) for cell in cells)))
+    whole_row = enclosing(label, screen, ("row",)) if cells == rest else None
+    return Reading(text, (whole_row,) if whole_row else tuple(cells))
+
+
+def _is_label_cell(cell: Node, screen: Screen) -> bool:
+    return cell.role in ("rowheader", "columnheader") or content(cell, screen).endswith((":", "："))
 
 
 def _figure_above(caption: Node, screen: Screen) -> str | None:
@@ -173,21 +209,22 @@ def _figure_above(caption: Node, screen: Screen) -> str | None:
     return pair[0].name if len(pair) == 2 and pair[1] is caption and _FIGURE.match(pair[0].name) else None
 
 
-def _text_after(label: Node, screen: Screen) -> str | None:
+def _text_after(label: Node, screen: Screen) -> Reading | None:
     own = len(screen.descendants(label))
     nearby = islice(following(label, screen), own, own + VALUE_REACH)
-    after = next((node for node in nearby if node.name or node.value or node.role == "definition"), None)
+    telling = (n for n in nearby if n.name or n.value or n.role == "definition" or "incomplete" in n.states)
+    after = next(telling, None)
     if after is None or after.role in roles.BUTTONS - {"link"} or after.role == "term":
         return None
-    text = content(after, screen)
+    value = Reading(content(after, screen), (after,))
     if label.role == "term" or (same_line(label.bounds, after.bounds) and after.bounds.x > label.bounds.x):
-        return text
+        return value
     gap = gap_below(label.bounds, after.bounds)
-    has_own_label = re.match(r"[^\W\d][^:：]{0,30}(?::(?: |$)|：)", text)
+    has_own_label = re.match(r"[^\W\d][^:：]{0,30}(?::(?: |$)|：)", value.text)
     if not same_column(label.bounds, after.bounds) or gap not in GAP_BELOW_LABEL or has_own_label:
         return None
     # A figure may stand above its caption. Then the text below belongs to the next one.
     above = next(preceding(label, screen), None)
     if above and _FIGURE.match(above.name) and same_column(above.bounds, label.bounds):
-        return None if gap_below(above.bounds, label.bounds) < gap else text
-    return text
+        return None if gap_below(above.bounds, label.bounds) < gap else value
+    return value
