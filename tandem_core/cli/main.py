@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from tandem_core.errors import BackendError, TandemError
+from tandem_core.errors import BackendError, TandemError, UsageError
 
 INTERRUPTED = 130
 GROUP = "tandem.commands"
@@ -22,6 +22,20 @@ def _summaries() -> dict[str, str]:
     groups = (file.read_text(encoding="utf-8").partition(f"[{GROUP}]")[2].partition("\n[")[0] for file in files)
     parts = (line.partition("=")[0].strip().partition(" - ") for group in groups for line in group.splitlines())
     return {name: summary for name, _, summary in parts if name}
+
+
+def _refuse_repeats(command: click.Command, arguments: list[str], parent: click.Context) -> None:
+    """Refuse a second value for an option that takes one. Left to click, the last would silently win."""
+    context = click.Context(command, parent, resilient_parsing=True, **command.context_settings)
+    _, rest, given = command.make_parser(context).parse_args(list(arguments))
+    for option in given:
+        takes_one = isinstance(option, click.Option) and not (option.multiple or option.is_flag or option.count)
+        if takes_one and given.count(option) > 1:
+            raise UsageError(f"{option.opts[0]} is given {given.count(option)} times, and takes one value. Keep one.")
+    if isinstance(command, click.Group) and rest:
+        subcommand = command.get_command(context, rest[0])
+        if subcommand:
+            _refuse_repeats(subcommand, rest[1:], context)
 
 
 class _Commands(click.Group):
@@ -37,6 +51,14 @@ class _Commands(click.Group):
         except Exception as error:
             raise BackendError(f"The command {name!r} failed to load. {type(error).__name__}: {error}") from error
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, arguments, ctx)
+        return name, command, arguments
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -26,7 +26,12 @@ FILE = click.Path(path_type=Path, dir_okay=False)
 def _variables(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write it as NAME=VALUE")
-    return {name.strip(): value for name, _, value in (pair.partition("=") for pair in pairs)}
+    values: dict[str, str] = {}
+    for pair in pairs:
+        name, _, value = pair.partition("=")
+        if values.setdefault(name.strip(), value) != value:
+            raise click.BadParameter(f"{name.strip()} is given two values. Keep one")
+    return values
 
 
 def _reading_the_file(command: Callable[..., Any]) -> Callable[..., Any]:

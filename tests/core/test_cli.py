@@ -136,3 +136,26 @@ def test_the_key_of_a_profile_that_is_not_selected_reaches_no_command(cli, tmp_p
     (tmp_path / "c.toml").write_text('[slow_models.other]\nuse = "openai"\napi_key_env = "MY_TOKEN"\n')
     result = cli("run", 'run "echo ${MY_TOKEN:-unset}" as seen', "--config", "c.toml", *NO_SCREEN)
     assert result.stdout == "seen: unset\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "--file", "a.txt", "--file", "b.txt"], "--file is given 2 times"),
+        (["run", 'run "touch ran"', "--out=a", *NO_SCREEN, "--out", "b"], "--out is given 2 times"),
+        (["run", 'run "touch ran"', *NO_SCREEN, "--var", "n=1", "--var", "n=2"], "n is given two values"),
+        (["observe", "--tree", "a.xml", "--tree", "b.xml"], "--tree is given 2 times"),
+        (["plugins", "new", "mine", "--stage", "guard", "--stage", "verb"], "--stage is given 2 times"),
+    ],
+)
+def test_a_second_value_does_not_replace_the_first(cli, tmp_path, arguments, message):
+    result = cli(*arguments)
+    assert result.returncode == 2
+    assert message in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_switches_and_lists_may_be_repeated(cli):
+    twice = ["--yes", "--yes", "--var", "a=--out", "--var", "b=--out", "--check", "true", "--check", "true"]
+    result = cli("run", 'run "true"', *NO_SCREEN, *twice)
+    assert result.returncode == 0, result.stderr
