@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -73,3 +74,35 @@ def eventually():
         return result
 
     return wait
+
+
+class Project:
+    """A git repository in the work root, with one commit."""
+
+    def __init__(self, path):
+        self.path = path
+        self.git("init", "--initial-branch=main")
+        self.git("config", "user.name", "Test")
+        self.git("config", "user.email", "test@example.org")
+        self.commit({"app.py": "first = 1\nsecond = 2\n", "check.sh": "grep -q fixed app.py\n", ".gitignore": ".env\n"})
+
+    def git(self, *words):
+        return subprocess.run(["git", *words], cwd=self.path, check=True, capture_output=True, text=True).stdout
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_text(text)
+
+    def commit(self, files):
+        self.write(files)
+        self.git("add", *files)
+        self.git("commit", "--no-verify", "-m", "A commit")
+
+    def read(self, name):
+        return (self.path / name).read_text()
+
+
+@pytest.fixture
+def project(office):
+    return Project(office.folder("a"))

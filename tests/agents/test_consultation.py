@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -62,7 +63,7 @@ def test_a_consultant_cannot_write_and_needs_no_work_root(office):
     office.set(work_roots=[])
     (file := office.folder("a") / "main.c").write_text("one")
     result = office("consult", question="DO: cat main.c; echo two > main.c; touch new", paths=[str(file)])
-    assert "Permission denied" in result["tail"]
+    assert re.search("Permission denied|Read-only file system", result["tail"])
     assert [path.read_text() for path in file.parent.iterdir()] == ["one"]
 
 
@@ -109,3 +110,32 @@ def test_an_answer_is_found_in_its_usual_wrappings(answer, wrapping):
 @given(st.text(alphabet='{}[]":,conclusi 1'))
 def test_noise_is_no_answer(text):
     assert parse_answer(text) == {}
+
+
+def test_reviewed_is_true_only_of_work_that_the_review_saw(office, project):
+    def review(*names):
+        return office("consult", question="Sound?", paths=[str(project.path / name) for name in names])["review_id"]
+
+    for earlier in (review(), review("check.sh"), review(".")):
+        task = office.task("DO: date +%N >> app.py")
+        result = office("delegate", tasks=[task], review_id=earlier)
+        assert not result["reviewed"]
+        assert not office("check", task_id=result["tasks"][0]["task_id"], checks=PASS)["reviewed"]
+
+    task_id = office.delegate("DO: echo x >> app.py; mkdir -p src/build; touch src/build/r.py; rm check.sh")["task_id"]
+    partly = office("check", task_id=task_id, checks=PASS, review_id=review("app.py"))
+    assert partly["review"]["not_covered"] == [str(project.path / name) for name in ("check.sh", "src/build/r.py")]
+    assert not partly["reviewed"]
+    whole = review("app.py", "src", "check.sh")
+    assert "were deleted" in office.prompts[-1]
+    assert office("check", task_id=task_id, review_id=whole)["reviewed"]
+    assert not office("check", directory=str(project.path), checks=PASS, review_id=whole)["reviewed"]
+    assert office("check", directory=str(project.path), checks=PASS, review_id=review("."))["reviewed"]
+
+
+def test_a_build_folder_that_git_ignores_makes_no_review_stale(office, project):
+    project.commit({".gitignore": "/build/\n"})
+    review_id = office("consult", question="Sound?", paths=[str(project.path)])["review_id"]
+    assert office(
+        "check", directory=str(project.path), checks=[{"command": "mkdir build; touch build/out"}], review_id=review_id
+    )["reviewed"]

@@ -1,11 +1,13 @@
 import json
+import os
 import shlex
 import subprocess
 
 import pytest
 
+from tandem_agents.git import staged_files
 from tandem_agents.host import handle
-from tandem_agents.ledger import Delivery, Ledger
+from tandem_agents.ledger import Delivery, Gate, Ledger
 
 
 @pytest.fixture
@@ -128,3 +130,26 @@ def test_a_broken_config_does_not_block_the_host(office, cli):
     result = cli("agents", "hook", "--config", office.config, "--set", "agents.rescue=maybe", input=event)
     assert (result.returncode, result.stdout) == (1, "")
     assert "agents.rescue" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("script", "name"),
+    [
+        ("git rm -q check.sh", "check.sh"),
+        ("git rm -q --cached check.sh", "check.sh"),
+        ("mkdir -p src/build; touch src/build/r.py; git add src", "src/build/r.py"),
+        ("ln -s nowhere link; git add link", "link"),
+    ],
+)
+def test_the_git_hook_sees_all_that_is_staged(office, project, monkeypatch, script, name):
+    monkeypatch.chdir(project.path)
+    subprocess.run(script, shell=True, check=True)
+    gate = Ledger(office.team, project.path).deliver(staged_files(os.environ))
+    assert (gate.allowed, str(project.path / name) in gate.message) == (False, True)
+
+
+def test_a_reviewed_deletion_is_committed_without_a_word(office, project, monkeypatch):
+    monkeypatch.chdir(project.path)
+    project.git("rm", "check.sh")
+    office("consult", question="Sound?", paths=["check.sh"])
+    assert Ledger(office.team, project.path).deliver(staged_files(os.environ)) == Gate()

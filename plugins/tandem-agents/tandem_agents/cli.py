@@ -2,18 +2,20 @@
 
 import json
 import os
+import sys
 from typing import IO, Any
 
 import click
 from attrs import asdict
 
+from tandem_agents import recovery
 from tandem_agents.git import staged_files
 from tandem_agents.host import handle
 from tandem_agents.ledger import Delivery, Ledger
 from tandem_agents.operations import OPERATIONS
 from tandem_agents.paths import real
 from tandem_agents.team import IN_WORKER, Team
-from tandem_core.cli.common import settings_options
+from tandem_core.cli.common import printable, settings_options
 from tandem_core.config import Settings
 from tandem_core.convert import structure
 from tandem_core.errors import BackendError, TandemError, UsageError
@@ -73,6 +75,9 @@ def status(settings: Settings) -> None:
 @click.option("--dir", "directory", help="The folder that the worker may write, inside a work root.")
 @click.option("--acceptance", help="How to tell that the task is finished.")
 @click.option("--timeout", "timeout_seconds", type=float, help="Seconds until the worker is killed.")
+@click.option(
+    "--may-change", multiple=True, metavar="PATH", help="What it may delete, revert, or edit though a check runs it."
+)
 @worker
 @click.option("--file", "source", type=JSON_FILE, help="A JSON list of tasks to run in parallel; - for standard input.")
 @review_id
@@ -119,6 +124,36 @@ def check(
 def reject(settings: Settings, **arguments: Any) -> None:
     """Send a task that failed its check back to the worker, at most twice."""
     _perform("reject", settings, **arguments)
+
+
+@command.command()
+@click.argument("task_id")
+@click.argument("paths", nargs=-1)
+@click.option("--discarded", is_flag=True, help="Only the uncommitted work that the worker threw away.")
+@settings_options
+def restore(settings: Settings, task_id: str, paths: tuple[str, ...], discarded: bool) -> None:
+    """Undo a task's changes, or those at PATHS in its directory. What this replaces is kept."""
+    result = recovery.restore(Team(settings), task_id, paths, discarded)
+    _show(result)
+    raise SystemExit(0 if result["ok"] else 1)
+
+
+@command.command()
+@click.argument("task_id")
+@settings_options
+def accept(settings: Settings, task_id: str) -> None:
+    """See a worker's edits to the checks and the work that it threw away, and accept them. Needs a terminal."""
+
+    def confirm(changes: str) -> bool:
+        for line in changes.split("\n"):
+            click.echo(printable(line), err=True)
+        if not sys.stdin.isatty():
+            raise UsageError("Only a person can accept this. Ask the user to run this command in a terminal.")
+        return click.confirm("Accept this?", err=True)
+
+    result = recovery.accept(Team(settings), task_id, confirm)
+    _show(result)
+    raise SystemExit(0 if result["ok"] else 1)
 
 
 @command.command()

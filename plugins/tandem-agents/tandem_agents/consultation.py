@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from tandem_agents import ledger
 from tandem_agents.fence import fence, tail
+from tandem_agents.git import DELETED, deleted_files
 from tandem_agents.paths import fingerprint, real
 from tandem_agents.requests import ConsultRequest
 from tandem_agents.reviews import Review, issue
@@ -66,13 +67,17 @@ def consult(team: Team, request: ConsultRequest) -> Result:
     # Taken first, so that a file edited while the worker reads does not count as reviewed.
     files = fingerprint(paths, team.store.directory)
     for path in paths:
+        with team.store.transaction() as records:
+            deleted = ledger.deleted_at(records, path)
+        files |= {str(file): DELETED for file in (*deleted, *deleted_files(path))}
         if not any(Path(file).is_relative_to(path) for file in files):
             raise UsageError(f"There is no file to review at {path}. Correct the path.")
     material = [fence("the other agent's context", request.context)] if request.context else []
     directory = None
     if paths:
         material += _describe(paths, files)
-        directory = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in paths]))
+        common = Path(os.path.commonpath(paths))
+        directory = next(folder for folder in (common, *common.parents) if folder.is_dir())
     entry, outcome, answer = ask(team, request, "\n\n".join(material), "review", directory)
     if not outcome.reason:
         review = Review(new_id("rv"), entry.at, entry.question, answer["conclusion"], tuple(map(str, paths)))
@@ -123,4 +128,10 @@ def _describe(paths: tuple[Path, ...], files: Mapping[str, str]) -> list[str]:
             room -= len(data)
             blocks.append(fence("a file to review, after its path", f"{path}\n{data.decode('utf-8-sig', 'replace')}"))
             listed.pop(str(path), None)
-    return blocks + [fence("the paths of files to read and review", "\n".join(sorted(listed)))] * bool(listed)
+    present = sorted(path for path, digest in listed.items() if digest != DELETED)
+    deleted = sorted(path for path, digest in listed.items() if digest == DELETED)
+    if present:
+        blocks.append(fence("the paths of files to read and review", "\n".join(present)))
+    if deleted:
+        blocks.append(fence("the paths of files that were deleted, which is a part of the change", "\n".join(deleted)))
+    return blocks

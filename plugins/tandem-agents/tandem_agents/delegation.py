@@ -2,15 +2,18 @@
 
 from itertools import combinations
 from multiprocessing.pool import ThreadPool
+from pathlib import Path
 
 from attrs import evolve
 
+from tandem_agents.changes import changed_files, merged, report, runs_of, watching, work
 from tandem_agents.fence import fence, tail
-from tandem_agents.paths import overlap
+from tandem_agents.paths import overlap, real
 from tandem_agents.requests import DelegateRequest, RejectRequest
-from tandem_agents.reviews import standing
+from tandem_agents.reviews import find_review, standing
 from tandem_agents.team import Outcome, Result, Team, new_id
 from tandem_agents.tickets import Ticket, claim, find_ticket, releasing, shown_state
+from tandem_agents.workers import Reason
 from tandem_core.errors import TandemError, UsageError
 
 MAX_ROUNDS = 2
@@ -18,6 +21,7 @@ MAX_ROUNDS = 2
 TASK = """\
 Do this task on your own. Nobody can answer questions while you work.
 Your directory is {directory}. Write nothing outside it, and do not start other agents.
+It may hold the user's uncommitted work: do not reset, clean, stash or delete that. Leave git's hooks and config alone.
 
 # Task
 {prompt}
@@ -37,25 +41,37 @@ Correct the work. The checks are fixed; do not edit or weaken what they run.
 def delegate(team: Team, request: DelegateRequest) -> Result:
     """Hand independent tasks to a second agent, in parallel. Each may write only its own directory.
 
-    Returns a task_id for each. `ok` means that the worker ended, not that its work is right: check it next.
+    Returns a task_id for each, and the files that it changed. `ok` means that the worker ended, not that its work
+    is right: check it next.
     """
     tickets = []
     for task in request.tasks:
         directory = str(team.approved_directory(task.directory))
         task = evolve(task, directory=directory, worker=team.choose(task.worker, task.timeout_seconds))
         task = evolve(task, prompt=team.mask(task.prompt), acceptance=team.mask(task.acceptance))
+        task = evolve(task, may_change=tuple(_name_inside(Path(directory), path) for path in task.may_change))
         tickets.append(Ticket(new_id("task"), task, request.review_id))
     for one, other in combinations(tickets, 2):
         if overlap(one.directory, other.directory):
             raise UsageError(f"{one.directory} and {other.directory} overlap. Give each task a directory of its own.")
-    reviewed = standing(team, request.review_id)
     with team.store.transaction() as records:
+        if request.review_id:
+            find_review(records, request.review_id)
         for ticket in tickets:
             claim(records, ticket)
     # Unlike an executor's, this pool's threads do not keep an interrupted process alive.
     with ThreadPool(min(team.options.max_parallel, len(tickets))) as pool:
         results = pool.map(lambda ticket: _work(team, ticket), tickets, chunksize=1)
+    changed = [path for ticket in tickets for path in changed_files(team, ticket) or ()]
+    reviewed = standing(team, request.review_id, [ticket.directory for ticket in tickets], changed)
     return {"ok": all(result["ok"] for result in results), "tasks": results, **reviewed}
+
+
+def _name_inside(directory: Path, given: str) -> str:
+    path = real(given, directory)
+    if directory not in path.parents:
+        raise UsageError(f"may_change takes files and folders inside {directory}, and {given!r} is not one.")
+    return path.relative_to(directory).as_posix()
 
 
 def reject(team: Team, request: RejectRequest) -> Result:
@@ -79,19 +95,42 @@ def reject(team: Team, request: RejectRequest) -> Result:
 
 
 def _work(team: Team, ticket: Ticket, feedback: str = "") -> Result:
-    task = ticket.assignment
-    prompt = TASK.format(directory=task.directory, prompt=task.prompt, acceptance=task.acceptance)
     with releasing(team.store, ticket):
-        try:
-            # A task that waited for its turn may find its directory replaced.
-            directory = team.approved_directory(task.directory)
-            worker = str(task.worker)
-            outcome = team.send(
-                worker, prompt, task.timeout_seconds, directory=directory, instruction=task.prompt, feedback=feedback
-            )
-        except (TandemError, OSError) as error:  # The other tasks' results must not be lost with this one.
-            outcome = Outcome(team.mask(str(error)), "spawn_failed", 0, 0.0, "")
+        outcome = _send(team, ticket, feedback)
         with team.store.transaction() as records:
             records.put(evolve(ticket, state="worker_failed" if outcome.reason else "unchecked", failure=""))
+        changes = report(team, ticket, runs_of(team, ticket))
     said = {} if outcome.reason else {"worker_said": tail(outcome.text)}
-    return {"task_id": ticket.id, "directory": task.directory, **outcome.report(), **said}
+    return {"task_id": ticket.id, "directory": ticket.assignment.directory, **outcome.report(), **said, **changes}
+
+
+def _send(team: Team, ticket: Ticket, feedback: str) -> Outcome:
+    """Run the worker under a backup. What it did to the directory outranks what it says."""
+    task = ticket.assignment
+    prompt = TASK.format(directory=task.directory, prompt=task.prompt, acceptance=task.acceptance)
+    stage: Reason = "spawn_failed"
+    try:
+        # A task that waited for its turn may find its directory replaced.
+        directory = team.approved_directory(task.directory)
+        stage = "backup_failed"
+        with watching(team, ticket) as run:
+            stage = "unknown"
+            outcome = team.send(
+                str(task.worker),
+                prompt,
+                task.timeout_seconds,
+                directory=directory,
+                instruction=task.prompt,
+                feedback=feedback,
+                protected=tuple(directory / name for name in run.protected),
+            )
+    except (TandemError, OSError) as error:  # The other tasks' results must not be lost with this one.
+        return Outcome(team.mask(str(error)), stage, 0, 0.0, "")
+    run = runs_of(team, ticket)[-1]
+    if run.discarded:
+        return evolve(outcome, reason="work_discarded")
+    if run.undone:
+        return evolve(outcome, reason="hooks_changed")
+    if outcome.reason == "auth_failed" and work(merged(team, [run]).values(), directory):
+        return evolve(outcome, reason="unknown")  # A worker that did work was let in, so the refusal is another's.
+    return outcome

@@ -5,13 +5,15 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from tandem_agents.paths import GENERATED, content_digest, real
+from tandem_agents.git import DELETED
+from tandem_agents.paths import Generated, content_digest, real
 from tandem_agents.reviews import Seal
 from tandem_agents.store import Records
 from tandem_agents.team import Team, new_id, timestamp
 from tandem_core.errors import UsageError
 
 REVIEW_REQUIRED = "REVIEW_REQUIRED"
+MAX_LISTED = 20
 ADVICE = "Ask for a review with tandem_consult or `tandem agents consult`, naming these paths."
 
 
@@ -24,6 +26,8 @@ class Change:
     """The digest of the content that was last reviewed, or delivered with a notice."""
     counted: bool = False
     refused: bool = False
+    deleted: bool = False
+    """A worker deleted the file, which needs a review like any other change."""
 
 
 @frozen
@@ -52,12 +56,18 @@ class Ledger:
     def record(self, paths: Iterable[str]) -> str:
         """Note changed files. Returns a reminder if their number has reached the next threshold."""
         with self.team.store.transaction() as records:
-            self._enter(records, paths)
+            self._enter(records, self._sources(paths))
             pending = self._pending(records)
             records.put(*(evolve(change, counted=True) for change in pending if not change.counted))
         if self._level(len(pending)) <= self._level(sum(change.counted for change in pending)):
             return ""
         return f"Tandem's review guard, not the user: {_list(pending)}\n{ADVICE}"
+
+    def note(self, changed: Iterable[str], deleted: Iterable[str]) -> None:
+        """Enter a worker's changes. They count toward the host's next reminder."""
+        with self.team.store.transaction() as records:
+            self._enter(records, changed)
+            records.put(*(evolve(change, deleted=True) for change in self._enter(records, deleted)))
 
     def pending(self) -> list[str]:
         with self.team.store.transaction() as records:
@@ -85,14 +95,15 @@ class Ledger:
             return Gate(False, f"{REVIEW_REQUIRED}: {_list(pending)}\n{ADVICE} {again}")
         return Gate(True, f"Delivered without a review, and recorded: {_list(pending)}")
 
+    def _sources(self, paths: Iterable[str]) -> list[str]:
+        generated = Generated(self.project)
+        found = {real(path, self.project) for path in paths}
+        state = self.team.store.directory
+        return [str(path) for path in found if not generated.holds(path) and not path.is_relative_to(state)]
+
     def _enter(self, records: Records, paths: Iterable[str]) -> list[Change]:
-        changes = []
-        for path in {real(path, self.project) for path in paths}:
-            # A project that itself lies in a folder named `build` is tracked like any other.
-            folders = set(path.parent.parts) - set(self.project.parts)
-            if not folders & GENERATED and not path.is_relative_to(self.team.store.directory):
-                known = records.get(Change, str(path)) or Change(str(path))
-                changes.append(evolve(known, session=self.session or known.session))
+        known = (records.get(Change, path) or Change(path) for path in paths)
+        changes = [evolve(change, session=self.session or change.session) for change in known]
         records.put(*changes)
         return changes
 
@@ -106,6 +117,12 @@ class Ledger:
     def _level(self, count: int) -> int:
         options = self.team.options
         return max(0, (count - options.review_first) // options.review_every + 1)
+
+
+def deleted_at(records: Records, path: Path) -> list[Path]:
+    """The files at or below `path` whose deletion waits for a review."""
+    files = (Path(change.id) for change in records.newest(Change) if change.deleted)
+    return [file for file in files if file.is_relative_to(path) and not file.exists()]
 
 
 def clear(records: Records, files: Mapping[str, str]) -> None:
@@ -122,9 +139,11 @@ def _unreviewed(records: Records, changes: Mapping[Change, str | None]) -> dict[
             digest = changes[change] or content_digest(Path(change.id))
         except UsageError:
             digest = "unreadable"
+        if digest is None and change.deleted:
+            digest = DELETED
         if digest is None:
             # A host may announce a file before it writes it, so only one that has existed leaves the ledger.
-            if change.counted or change.settled:
+            if (change.counted or change.settled) and change.settled != DELETED:
                 records.delete(change)
         elif digest != change.settled:
             pending[change] = digest
@@ -140,5 +159,7 @@ def _unreviewed(records: Records, changes: Mapping[Change, str | None]) -> dict[
 
 
 def _list(changes: Mapping[Change, str]) -> str:
-    lines = [f"  {change.id}" for change in changes][:20] + [f"  and {len(changes) - 20} more"] * (len(changes) > 20)
+    lines = [f"  {change.id} (deleted)" if now == DELETED else f"  {change.id}" for change, now in changes.items()]
+    if len(lines) > MAX_LISTED:
+        lines[MAX_LISTED:] = [f"  and {len(lines) - MAX_LISTED} more"]
     return f"{len(changes)} changed file{'s have' if len(changes) > 1 else ' has'} had no review:\n" + "\n".join(lines)

@@ -28,6 +28,10 @@ class AgentsOptions:
     check_seconds: float = field(default=300.0, validator=gt(0))
     """For all the commands of one check together."""
     consult_seconds: float = field(default=300.0, validator=gt(0))
+    max_backup_mb: float = field(default=2000.0, validator=gt(0), metadata=COSTS)
+    """A task's directory is copied before its worker starts. A larger one is refused."""
+    backup_exclude: tuple[str, ...] = ()
+    """Patterns of paths in a task's directory that are not copied, and so cannot be restored."""
     review_first: int = field(default=2, validator=gt(0))
     review_every: int = field(default=4, validator=gt(0))
     review_gate: bool = True

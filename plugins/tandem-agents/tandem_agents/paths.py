@@ -5,14 +5,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from attrs import Factory, define
+
+from tandem_agents.git import git, repository_root
 from tandem_core.errors import UsageError
 from tandem_core.files import file_ref
 
-GENERATED = frozenset(
-    {".git", ".hg", ".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".venv", "__pycache__"}
-    | {"build", "dist", "node_modules"}
+CACHES = frozenset(
+    {".hypothesis", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", ".venv", "__pycache__", "node_modules"}
 )
-"""Folders that tools write. Running the tests must not make a review stale."""
+REPOSITORIES = (".git", ".hg")
+OUTPUTS = ("build", "dist")
+"""These hold a tool's output in some places, and sources in others."""
+BUILD_FILES = ("pyproject.toml", "setup.py", "package.json", "Makefile", "CMakeLists.txt", "build.gradle")
 MAX_FILES = 2000
 MAX_BYTES = 256 * 2**20
 
@@ -44,6 +49,42 @@ def overlap(one: Path, other: Path) -> bool:
     return inside(one, other) or inside(other, one)
 
 
+def is_cache(folder: Path) -> bool:
+    """Whether a tool can make the folder again. Cargo and others mark theirs, as a virtual environment does."""
+    marks = (folder / name for name in ("CACHEDIR.TAG", "pyvenv.cfg"))
+    return folder.name in CACHES or any(map(os.path.exists, marks))
+
+
+def is_generated(folder: Path) -> bool:
+    """Whether tools write the folder. Running the tests must not make a review stale."""
+    if folder.name in REPOSITORIES or is_cache(folder):
+        return True
+    if folder.name == "runs":  # The records of Tandem's own runs.
+        return any(folder.glob("*/code_version.json"))
+    if folder.name not in OUTPUTS:
+        return False
+    if repository_root(folder.parent):
+        ignored = git(folder.parent, "check-ignore", f"{folder.name}/") is not None
+        return ignored and not git(folder.parent, "ls-files", folder.name)
+    return any((folder.parent / name).exists() for name in BUILD_FILES)
+
+
+@define
+class Generated:
+    """Asks `is_generated` once for each folder. The folders above `project` do not count."""
+
+    project: Path
+    _known: dict[Path, bool] = Factory(dict)
+
+    def holds(self, path: Path) -> bool:
+        for folder in reversed(path.parents):
+            if folder not in self._known:
+                self._known[folder] = not self.project.is_relative_to(folder) and is_generated(folder)
+            if self._known[folder]:
+                return True
+        return False
+
+
 def content_digest(path: Path) -> str | None:
     """None if no file is there."""
     if not path.is_file():
@@ -58,7 +99,7 @@ def fingerprint(paths: Iterable[Path], ignore: Path) -> dict[str, str]:
     """The digest of each file at or below `paths`, leaving out the folder `ignore`."""
     files: list[Path] = []
     size = 0
-    for file in (file for path in paths for file in _files(path, ignore) if file.is_file()):
+    for file in (file for path in paths for file in files_below(path, ignore)):
         files.append(file)
         size += file.stat().st_size
         if len(files) > MAX_FILES or size > MAX_BYTES:
@@ -66,11 +107,14 @@ def fingerprint(paths: Iterable[Path], ignore: Path) -> dict[str, str]:
     return {str(file): digest for file in files if (digest := content_digest(file))}
 
 
-def _files(path: Path, ignore: Path) -> Iterator[Path]:
-    yield path
+def files_below(path: Path, ignore: Path | None = None) -> Iterator[Path]:
+    """The files at or below `path`, without generated folders."""
+    if path.is_file():
+        yield path
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = [name for name in subfolders if name not in GENERATED and Path(folder, name) != ignore]
-        yield from (Path(folder, name) for name in names)
+        entered = (Path(folder, name) for name in subfolders)
+        subfolders[:] = [one.name for one in entered if one != ignore and not is_generated(one)]
+        yield from filter(os.path.isfile, (Path(folder, name) for name in names))
 
 
 def activity(directory: Path) -> int:

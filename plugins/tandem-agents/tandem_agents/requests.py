@@ -37,6 +37,9 @@ class Assignment:
     acceptance: str = argument("How to tell that the task is finished.", validator=_words)
     timeout_seconds: float = argument("After this long the worker is killed.", validator=gt(0))
     worker: str | None = argument("One of the workers that tandem_status lists.", None)
+    may_change: tuple[str, ...] = argument(
+        "Paths in the directory that it is meant to delete, revert, or edit although a check runs them.", ()
+    )
 
 
 @frozen

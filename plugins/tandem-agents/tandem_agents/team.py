@@ -36,8 +36,8 @@ def new_id(prefix: str) -> str:
     return f"{prefix}-{secrets.token_hex(8)}"
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+def timestamp(precision: str = "seconds") -> str:
+    return datetime.now(UTC).isoformat(timespec=precision)
 
 
 @frozen
@@ -125,6 +125,7 @@ class Team:
         instruction: str = "",
         feedback: str = "",
         answer_schema: Mapping[str, Any] | None = None,
+        protected: tuple[Path, ...] = (),
     ) -> Outcome:
         """Run one job, and once more if it came back empty. A job that asks for an answer is read-only."""
         started, read_only = time.monotonic(), answer_schema is not None
@@ -138,6 +139,7 @@ class Team:
             job = Job(
                 prompt, instruction, place, read_only, seconds, scratch, env, self.settings, answer_schema, feedback
             )
+            job = evolve(job, protected=protected)
             for _ in range(2):
                 left = max(seconds - (time.monotonic() - started), 0.001)
                 try:

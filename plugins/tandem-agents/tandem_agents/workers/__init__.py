@@ -16,7 +16,9 @@ from tandem_shell.process import run_process
 
 Reason = Literal[
     "auth_failed",
+    "backup_failed",
     "empty_response",
+    "hooks_changed",
     "interrupted",
     "invalid_answer",
     "model_not_found",
@@ -27,10 +29,13 @@ Reason = Literal[
     "timeout",
     "unknown",
     "unsupported",
+    "work_discarded",
 ]
 
 HINTS: dict[Reason, str] = {
     "auth_failed": "The worker's credentials were refused or are missing. See `status`.",
+    "backup_failed": "The directory could not be backed up, so no worker was started. `tail` says why.",
+    "hooks_changed": "The worker changed hooks or config that would run unconfined. `undone` lists what was put back.",
     "empty_response": "The worker twice ended without an answer or a change. Word the request differently.",
     "interrupted": "Tandem was stopped while the worker ran. The directory may hold partial work.",
     "invalid_answer": "The answer lacks a required part. Read `tail`, and ask again if it is worth it.",
@@ -42,6 +47,10 @@ HINTS: dict[Reason, str] = {
     "timeout": "The worker and its children were killed at the deadline. Ask for less, or allow more time.",
     "unknown": "The worker failed. Read `tail`.",
     "unsupported": "This worker cannot do that. Choose another.",
+    "work_discarded": (
+        "The worker threw away uncommitted work: see `discarded`. Tell the user. "
+        "`tandem agents restore TASK_ID --discarded` brings it back."
+    ),
 }
 
 _SIGNS: dict[Reason, str] = {
@@ -50,6 +59,13 @@ _SIGNS: dict[Reason, str] = {
     "model_not_found": r"model.not.found|unknown model|model\b.{0,80}\b(not exist|not found|not supported)",
     "auth_failed": r"(status|http|error|code)\W*40[13]|unauthorized|api.?key|not logged in|authenticat",
 }
+_NAMES_A_PROVIDER = re.compile(r"api.?(key|error)|not logged in|/login|usage.limit|\w+_error\b", re.IGNORECASE)
+_TEST_OUTPUT = re.compile(
+    r"\b(FAIL|FAILED|PASS|PASSED)\b|^(not )?ok\b|[✓✔✗✕✘]|测试|断言"
+    r"|(?i:assert|\bexpected\b|\btests?\b|\btest_|[._](test|spec)\b|\d+ (passed|failed|passing|failing))",
+    re.MULTILINE,
+)
+LAST_LINES = 5
 OUTPUT_LIMIT = 4_000_000
 
 
@@ -70,6 +86,8 @@ class Job:
     answer_schema: Mapping[str, Any] | None = field(default=None, hash=False)
     feedback: str = ""
     """After a rejection: what failed. The prompt already ends with it."""
+    protected: tuple[Path, ...] = ()
+    """Hooks and config in the directory, for a sandbox to keep read-only. A change to them is undone in any case."""
 
     def run(self, argv: Sequence[str], env: Mapping[str, str], stdin: str = "") -> Receipt:
         """Run a program in the job's directory. At the deadline its whole tree is killed."""
@@ -125,11 +143,24 @@ def failure(receipt: Receipt, error: str = "") -> Reply | None:
     said = error or receipt.stderr.strip() or receipt.stdout.strip()
     reason: Reason
     if receipt.status == "delivered":
-        reason = next((name for name, sign in _SIGNS.items() if re.search(sign, said[-2000:], re.I)), "unknown")
+        complaint = (error or _own_complaint(receipt))[-2000:]
+        reason = next((name for name, sign in _SIGNS.items() if re.search(sign, complaint, re.I)), "unknown")
     else:
         reason = "timeout" if receipt.message.startswith("timed out") else "spawn_failed"
     ending = f"exit code {receipt.returncode}" if receipt.status == "delivered" else receipt.message
     return Reply(f"{said}\n({ending})".strip(), reason, transcript(receipt))
+
+
+def _own_complaint(receipt: Receipt) -> str:
+    """What a program said of its provider as it gave up, as opposed to the output of the work that it did."""
+    lines = (receipt.stderr.strip() or receipt.stdout.strip()).splitlines()
+    ending = "\n".join(lines[-LAST_LINES:])
+    if _TEST_OUTPUT.search(ending):
+        return ""
+    if _NAMES_A_PROVIDER.search(ending):
+        return ending
+    # A bare "401" or "429" could be any server's. It is the provider's only if the worker got nowhere.
+    return "" if receipt.stdout.strip() or _TEST_OUTPUT.search(receipt.stderr) else ending
 
 
 def transcript(receipt: Receipt) -> str:

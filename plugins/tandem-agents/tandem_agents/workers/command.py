@@ -1,10 +1,9 @@
 """Any program as a worker: the prompt on standard input, the answer on standard output."""
 
-import sys
-
 from tandem_agents.options import CommandOptions
 from tandem_agents.paths import real
-from tandem_agents.workers import Job, Reply, WorkerStatus, failure, landlock, locate, transcript
+from tandem_agents.sandbox import confined, landlock
+from tandem_agents.workers import Job, Reply, WorkerStatus, failure, locate, transcript
 from tandem_core.context import Context
 
 
@@ -32,8 +31,12 @@ class CommandWorker:
             return Reply(problem, "spawn_failed")
         argv = [str(self._path), *self._options.command[1:]]
         if self._options.sandbox:
-            writable = [job.scratch, *map(real, self._options.writable), *([] if job.read_only else [job.directory])]
-            argv = [sys.executable, "-I", "-S", landlock.__file__, *map(str, writable), "--", *argv]
+            writable = [
+                real(job.scratch),
+                *map(real, self._options.writable),
+                *([] if job.read_only else [job.directory]),
+            ]
+            argv = confined(argv, writable, job.protected)
         env = self._keys | {"TMPDIR": str(job.scratch), "TANDEM_READ_ONLY": str(int(job.read_only))}
         receipt = job.run(argv, env, job.prompt)
         return failure(receipt) or Reply(receipt.stdout, log=transcript(receipt))
