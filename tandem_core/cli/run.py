@@ -65,7 +65,9 @@ def _reading_the_file(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--yes", is_flag=True, help="Approve whatever the policy would ask about.")
 @click.option("--save", type=FILE, help="Write a successful run as a steps file.")
 @click.option("--each", type=FILE, metavar="ROWS.csv", help="Run once for each row, with the columns as variables.")
-@click.option("--redo", metavar="ROWS", help="With --each: run these rows again, such as 3,7 or held or all.")
+@click.option("--key", multiple=True, metavar="COLUMN", help="With --each: the columns that identify a row.")
+@click.option("--redo", metavar="ROWS", help="With --each: run these rows again, such as 3,7 or held, repeats or all.")
+@click.option("--mark-done", metavar="ROWS", help="With --each: count these rows as done, without running them.")
 @click.option("--out", type=click.Path(path_type=Path), default="runs", help="Where the results go.  [default: runs]")
 @click.option("--json", "as_json", is_flag=True, help="Print episode.json, and nothing else, on standard output.")
 @click.option("--dry-run", is_flag=True, help="Parse the steps, show the first target and change nothing.")
@@ -107,11 +109,14 @@ def run_task(
     save: Path | None = None,
     each: Path | None = None,
     redo: str | None = None,
+    key: tuple[str, ...] = (),
+    mark_done: str | None = None,
     **_: Any,
 ) -> int:
     """Run with the terminal's display and prompts, and return the exit code."""
-    if redo and not each:
-        raise UsageError("--redo goes with --each.")
+    for flag, value in {"--key": key, "--redo": redo, "--mark-done": mark_done}.items():
+        if value and not each:
+            raise UsageError(f"{flag} goes with --each.")
     if each and save:
         raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
     display = {} if each and not dry_run else {"observer.terminal": Terminal(dry_run)}
@@ -120,10 +125,13 @@ def run_task(
         with Runner(settings, out, approver(yes or dry_run), display, eager=bool(task.start.url)) as runner:
             saver, batch = _flag("save", save, runner), _flag("each", each, runner)
             if dry_run:
-                result = _dry_run(runner, batch.preview(runner, task) if batch else task)
+                result = _dry_run(runner, batch.preview(runner, task, key) if batch else task)
                 return result.exit_code or 0
             if batch:
-                code, result = batch.run(runner, task, redo)
+                try:
+                    code, result = batch.run(runner, task, redo, key, mark_done)
+                finally:
+                    result = batch.report
             else:
                 if saver:
                     saver.watch(runner, task)
@@ -133,7 +141,7 @@ def run_task(
                 if saver:
                     saver.save(runner, result)
     except RecordError as error:
-        result = None if each else error.episode
+        result = result if each else error.episode
         raise
     finally:
         if as_json and result is not None:  # Whatever goes wrong afterwards, the caller must learn what was done.

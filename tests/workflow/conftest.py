@@ -19,6 +19,14 @@ class Scripted:
         return ModelReply(json.dumps(reply(request.messages[-1].text) if callable(reply) else reply))
 
 
+@pytest.fixture(autouse=True)
+def state(tmp_path_factory, monkeypatch):
+    """The folder of the sites' ledgers. Ports are used again, so each test has its own."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
     """One Chromium for a module's tests, lent without its `close`."""

@@ -12,7 +12,6 @@ import pytest
 
 from tandem_core.errors import UsageError
 from tandem_core.task import Start, Task
-from tandem_workflow.ledger import open_ledger
 
 ROWS = Path("rows.csv")
 STEPS = 'type {{name}} into Name\nclick Add\nexpect "Added {{name}}"\nread Visits as visits'
@@ -146,10 +145,10 @@ def test_bad_input_is_refused_before_any_row(each, app, rows, options, message):
     assert app.added == []
 
 
-def test_a_damaged_ledger_is_not_taken_for_an_empty_one(tmp_path):
+def test_a_damaged_ledger_is_not_taken_for_an_empty_one(each, tmp_path):
     (tmp_path / "rows.csv.ledger").write_text("garbage\n")
-    with pytest.raises(UsageError, match=r"Line 1 of .* is damaged"), open_ledger(tmp_path / "rows.csv"):
-        pass
+    with pytest.raises(UsageError, match=r"Line 1 of .* is damaged"):
+        each("name\nAda\n")
 
 
 def test_a_dry_run_shows_the_first_row_and_keeps_no_ledger(cli, app, tmp_path):

@@ -4,9 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tandem_workflow.ledger import Entry, Job, open_ledger
-from tandem_workflow.respelling import meanings, respellings
-from tandem_workflow.rows import parse_table
+from tandem_workflow.respelling import meanings, respellings, shortenings
 
 DAY = (
     "2031-03-04|3/4/31|04.03.2031|4-Mar-31|March 4, 2031|Tuesday, March 4, 2031|4th March 2031|2031年3月4日|47911"
@@ -54,12 +52,58 @@ def test_any_cell_is_known_in_itself(cell):
     assert respellings(cell) & meanings(cell)
 
 
-def test_a_respelled_row_is_known_by_all_of_its_cells(tmp_path):
-    job = Job("add", ("click",), "")
-    with open_ledger(tmp_path / "rows.csv") as ledger:
-        for name, day in (("Ann", "2031-03-04"), ("Bob", "2031-03-05")):
-            ledger.write(Entry.for_row(job, {"name": name, "day": day}))
-    table = parse_table("name,day\nBob,4-Mar-31\nBob,47912\nAnn,4-Mar-31\nAnn,4-Mar-31\n", ["name", "day"])
-    with open_ledger(tmp_path / "rows.csv") as ledger:
-        found = ledger.match(job, table, {"name": 0, "day": 1})
-    assert {number: entry.state for number, entry in found.items()} == {2: "held", 3: "held"}
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *[("1234.567", new) for new in ("1234.57", "1234.56", "1234.6", "1235", "1234", "1,235", "1.234,57 €")],
+        ("-0.125", "(0.13)"),
+        ("0.12345", "12%"),
+        ("19.999", "20.00"),
+        ("123456789", "1.23E+08"),
+        ("447912345678", "447912000000"),
+        ("110101203103041234", "110101203103041000"),
+        ("4111111111111119", "4111111111111120"),
+        ("12345678901234567", "1.2345678901234568e+16"),
+        ("12345678901234567", "12345678901234568"),
+        ("6222020200112233445", "622202020011223"),
+        ("0.1", "0.10000000000000001"),
+        ("2031-03-04 14:30:15.250", "2031-03-04 14:30"),
+        ("2031-03-04T14:30:15+02:00", "2031-03-04T14:30:15"),
+        ("Acme Corporation International", "Acme Corporat"),
+        ("Acme Corporation International", "Acme Corp…"),
+        ("Invoice 2031-0042 for March", "Invoice 2031-00"),
+        ("北京星河科技有限公司", "北京星河科"),
+        ("first line\nsecond line", "first line"),
+        pytest.param("word " * 400, ("word " * 400)[:255], id="255"),
+        pytest.param("word " * 400, ("word " * 400)[:1024], id="1024"),
+    ],
+)
+def test_a_cell_is_known_once_it_is_rounded_or_cut(old, new):
+    assert (respellings(old) | shortenings(old)) & meanings(new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        *[("1234.567", new) for new in ("1234.58", "1234.50", "1236", "123", "1200", "1234.568")],
+        ("19.99", "20.00"),
+        ("100", "100.25"),
+        ("100", "10"),
+        ("50", "-50"),
+        ("100000000009", "100000000010"),
+        ("4111111111111111", "4111111111111112"),
+        ("13800138001", "1380013800"),
+        ("Anna", "Ann"),
+        ("张三丰", "张三"),
+        ("Customer 10", "Customer 1"),
+        ("INV-2031-1001", "INV-2031-100"),
+        ("Acme Corp", "Acme Corporation"),
+    ],
+)
+def test_a_cell_that_only_resembles_another_is_new(old, new):
+    assert not (respellings(old) | shortenings(old)) & meanings(new)
+
+
+@given(st.text("0123456789²٣.,-+e%( ", max_size=50) | st.from_regex(r"-?\d{1,45}(\.\d{1,30})?%?", fullmatch=True))
+def test_any_number_can_be_shortened(cell):
+    assert all(isinstance(form, str) for form in shortenings(cell) | meanings(cell))

@@ -41,6 +41,8 @@ def test_exports_read_like_a_clean_file(tmp_path, text):
         (b"full_name,zip\n\x1b[1mAda,1\n", "control character"),
         (b"full_name,zip\n", "no rows"),
         (b"full_name,zip\nAda,4.47912E+11\n", "line 2 has '4.47912E\\+11'"),
+        (b"full_name,zip\nAda,1.23456789012346E+017\n", "in place of a value"),
+        (b"full_name,zip\nAda,4E+15\n", "in place of a value"),
         (b"full_name,zip\nAda,1\n#N/A,2\n", "line 3 has '#N/A'"),
         (b"name,zip\nAda,1\n", "no column is called 'full_name'.*Line 1 has 'name', 'zip'"),
         (b"full_name,zip,zip\nAda,1,2\n", "2 columns"),

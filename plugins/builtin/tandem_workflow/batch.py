@@ -1,192 +1,232 @@
 """`--each`: one run of the workflow for each row, and never a second submission unasked."""
 
-import re
-from collections.abc import Generator, Mapping
+import time
+import uuid
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from tandem_core.context import Context
-from tandem_core.errors import UsageError
+from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.hookspecs import hookimpl
-from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import CliAction, GuiAction, Receipt, WaitAction
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Start, Task
-from tandem_workflow.ledger import Entry, Job, Ledger, fingerprint, open_ledger
-from tandem_workflow.outcomes import RESULTS_SUFFIX, Outcome, as_json, progress, show, write_results
+from tandem_workflow import migration, writes
+from tandem_workflow.ledger import Entry
+from tandem_workflow.matching import Match, Matcher
+from tandem_workflow.memory import Memory, open_memory
+from tandem_workflow.outcomes import Outcome, as_json, progress, show, write_results
 from tandem_workflow.plugin import FileOption
-from tandem_workflow.rows import Row, Table, read_table
+from tandem_workflow.privacy import Privacy
+from tandem_workflow.rows import Row
+from tandem_workflow.standing import CUT_OFF, named_rows, standing
+from tandem_workflow.work import Work, prepare
 
-REPEATABLE = frozenset({"type", "select", "hover", "scroll", "open", "back", "forward", "switch_tab", "close_tab"})
-"""Actions that do no harm when a failed row is tried again. Any other may have submitted something."""
-MAX_HELD_IN_A_ROW = 5
-
-
-@frozen
-class Work:
-    """A task and the rows to run it for."""
-
-    task: Task
-    table: Table
-    columns: Mapping[str, int]
-    job: Job
-
-    def values(self, row: Row) -> dict[str, str]:
-        return {name: row.cells[place] for name, place in self.columns.items()}
-
-    def task_for(self, row: Row) -> Task:
-        variables = {**self.task.variables, **self.values(row)}
-        return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables)
+MAX_STUCK_IN_A_ROW = 5
+MARKED = "You marked it as done."
 
 
 class Batch:
     def __init__(self, options: FileOption, context: Context) -> None:
-        self._path, self._context = Path(options.path), context
+        self._path = Path(options.path)
+        self._context = context
+        self.report: dict[str, Any] | None = None
+        """What `--json` prints. It is there even if `run` ends in an error."""
 
-    def preview(self, runner: Runner, task: Task) -> Task:
+    def preview(self, runner: Runner, task: Task, key: Sequence[str] = ()) -> Task:
         """The task of the first row, once all of them have been checked."""
-        work = self._prepare(runner, task)
+        work = prepare(runner, task, self._path, key)
         return work.task_for(work.table.rows[0])
 
-    def run(self, runner: Runner, task: Task, redo: str | None = None) -> tuple[int, dict[str, Any]]:
-        work = self._prepare(runner, task)
-        with open_ledger(self._path) as ledger:
-            earlier = ledger.match(work.job, work.table, work.columns)
-            outcomes = {row.number: _standing(row, earlier.get(row.number), work.job) for row in work.table.rows}
-            for number in _redone(redo, outcomes):
-                outcomes[number] = Outcome(outcomes[number].row, "not run")
-            try:
-                code = self._run_rows(runner, work, _Watch(ledger), earlier, outcomes)
-            finally:
-                listed = [outcome.masked(self._context.secrets) for outcome in outcomes.values()]
-                results = write_results(self._path, work.table.header, listed)
-                show(listed, work.columns, results)
-        return code, as_json(listed, work.columns, results)
-
-    def _prepare(self, runner: Runner, task: Task) -> Work:
-        for name in task.secrets:
-            self._context.secrets.add(name)
-        names = PLACEHOLDER.findall(task.instruction)
-        # Parsed as if every name had a value: which of them the table must supply is found from the steps.
-        steps = runner.pipeline.given_steps(evolve(task, variables=dict.fromkeys(names, "")))
-        texts = [task.start.url or task.start.app or "", *([] if steps else [task.instruction])]
-        used, known = [name for text in texts for name in PLACEHOLDER.findall(text)], {*task.secrets}
-        for step in steps:
-            used += [name for name in step.placeholders if name not in known]
-            known |= {step.name or ""}
-        used += [name for check in task.checks for name in PLACEHOLDER.findall(check.command) if name not in known]
-        needed = [name for name in dict.fromkeys(used) if name not in task.variables and name not in task.secrets]
-        if not needed:
-            raise UsageError("The steps use no column, so every row would do the same. Write {{column}} in a step.")
-        if self._path.name.endswith(RESULTS_SUFFIX):
-            raise UsageError(f"{self._path} holds results, and its rows would all run again. Give the original file.")
-        table = read_table(self._path, needed)
-        if both := next((name for name in used if name not in needed and table.column(name) is not None), None):
-            raise UsageError(f"{both} is a column of {self._path} and is also given by a flag. Remove one of the two.")
-        columns = {name: table.column(name) or 0 for name in needed}
-        self._refuse_blank_targets(steps, table, columns)
-        actions = [_gist(step) for step in steps if not step.observes] if steps else [fingerprint(task.instruction)]
-        setting = fingerprint(task.start.url, task.start.app, sorted(task.variables.items()))
-        return Work(task, table, columns, Job(task.id if task.form == "steps" else None, tuple(actions), setting))
-
-    def _refuse_blank_targets(self, steps: tuple[Step, ...], table: Table, columns: Mapping[str, int]) -> None:
-        """Without its value, `Delete in the row of {{name}}` would mean some other element."""
-        named = {name: s for s in steps for p in s.phrases for name in PLACEHOLDER.findall(p.words) if name in columns}
-        for name, step in named.items():
-            if row := next((row for row in table.rows if not row.cells[columns[name]]), None):
-                raise UsageError(
-                    f"{self._path}: line {row.line} has no {name}, which names the target of `{step.source}`. "
-                    "Fill it in or remove the row."
-                )
-
-    def _run_rows(
-        self, runner: Runner, work: Work, watch: "_Watch", earlier: dict[int, Entry], outcomes: dict[int, Outcome]
-    ) -> int:
-        runner.pipeline.attach("wrapper.each", watch)
-        waiting, held = [outcome.row for outcome in outcomes.values() if outcome.status == "not run"], 0
-        with progress(len(waiting), self._context) as advance:
-            for row in waiting:
-                if row is not waiting[0]:
-                    _start_afresh(runner, work.task.start)
-                entry = Entry.for_row(work.job, work.values(row))
-                last = earlier.get(row.number)
-                watch.begin(evolve(entry, id=last.id) if last and work.job.relation(last.job) == "same" else entry)
+    def run(
+        self, runner: Runner, task: Task, redo: str | None = None, key: Sequence[str] = (), mark_done: str | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        work = prepare(runner, task, self._path, key)
+        privacy = Privacy(work, self._context.secrets)
+        try:
+            with open_memory(self._path, work.job, work.site) as memory:
+                rows = _Rows(runner, work, memory, privacy)
+                rows.overrule(redo, mark_done)
                 try:
-                    episode = runner.run(work.task_for(row))
-                except BaseException:
-                    outcomes[row.number] = _standing(row, watch.written, work.job)
-                    raise
-                outcomes[row.number] = outcome = watch.end(row, episode)
-                advance(outcome)
-                held = held + 1 if outcome.status == "held" else 0
+                    code = rows.run()
+                finally:
+                    listed = [privacy.masked(outcome) for outcome in rows.outcomes.values()]
+                    results = write_results(self._path, work.table.header, listed)
+                    self.report = as_json(listed, work.columns, results)
+                    show(listed, work.columns, results, redone=bool(redo) and redo != "repeats")
+        except BackendError as error:
+            if self.report is None:  # The ledgers could not be opened, as on a full disk.
+                listed = [privacy.masked(Outcome(row, "not run", str(error))) for row in work.table.rows]
+                self.report = as_json(listed, work.columns, None)
+            raise
+        return code, self.report
+
+
+class _Taken(TandemError):
+    """Another run has begun the same row from another table."""
+
+
+class _Rows:
+    """One pass over the table. It wraps the executor, so that no action is sent before the ledgers know of its row."""
+
+    def __init__(self, runner: Runner, work: Work, memory: Memory, privacy: Privacy) -> None:
+        self._runner = runner
+        self._work = work
+        self._memory = memory
+        self._privacy = privacy
+        self._matcher = Matcher(work.table, work.columns, work.key)
+        self._row = work.table.rows[0]
+        self._started = False
+        """Whether the ledgers know of the running row."""
+        self.outcomes = {row.number: Outcome(row, "not run") for row in work.table.rows}
+        privacy.recall(memory.secret_columns())
+        self._recall_own()
+        self._recall_others()
+
+    def _recall_own(self) -> None:
+        work = self._work
+        self._memory.write(*migration.from_records(self._memory.own(), work, self._privacy))
+        # Of equal rows, the one that a user deletes is the one that was held back, so finished entries go first.
+        entries = sorted(self._memory.own(), key=lambda e: (work.job.relation(e.job) != "same", e.state != "done"))
+        self._note(self._matcher.add(entries, is_own=True))
+        self._memory.write(*migration.from_rows(self._matcher.found, work, self._privacy))
+
+    def _recall_others(self) -> None:
+        # Where one table has done a row and another may have, the doubt counts: `repeats` must not take it in.
+        entries = sorted(self._memory.from_other_tables(), key=lambda e: (e.state == "done", -e.time))
+        self._note(self._matcher.add(entries, is_own=False))
+
+    def _note(self, numbers: list[int]) -> None:
+        for number in numbers:
+            outcome = self.outcomes[number]
+            if outcome.status == "not run":
+                self.outcomes[number] = standing(outcome.row, self._matcher.found[number], self._work.job)
+
+    def overrule(self, redo: str | None, mark_done: str | None) -> None:
+        redone = named_rows("--redo", redo, self.outcomes)
+        marked = named_rows("--mark-done", mark_done, self.outcomes)
+        if redone & marked:
+            raise UsageError(f"Row {min(redone & marked)} is named by both --redo and --mark-done. Leave it to one.")
+        entries = []
+        for number in sorted(redone):
+            row = self.outcomes[number].row
+            self.outcomes[number] = Outcome(row, "not run")
+            # If this run ends before the row, the next must not take it for done.
+            if earlier := self._own_entry(row):
+                entries.append(evolve(earlier, state="failed", time=time.time()))
+        for number in sorted(marked):
+            outcome = self.outcomes[number]
+            if outcome.status != "skipped":
+                entry = self._privacy.entry_for(outcome.row, ran=False)
+                result: dict[str, Any] = {"message": MARKED, "outputs": outcome.outputs, "record": outcome.record}
+                entries.append(evolve(entry, id=self._id_for(outcome.row), state="done", **result))
+                self.outcomes[number] = Outcome(outcome.row, "skipped", **result)
+        self._memory.write(*entries)
+
+    def _own_entry(self, row: Row) -> Entry | None:
+        """The entry of this very row. That of a row which only looks like it is another's."""
+        match = self._matcher.found.get(row.number)
+        if match is None or not match.is_own or self._work.job.relation(match.entry.job) != "same":
+            return None
+        is_this_row = match.by == "cells" or (match.by == "key" and self._work.key)
+        return match.entry if is_this_row else None
+
+    def _id_for(self, row: Row) -> str:
+        """A row's new entry replaces its old one."""
+        earlier = self._own_entry(row)
+        return earlier.id if earlier else uuid.uuid4().hex
+
+    def run(self) -> int:
+        """Run the rows that are waiting, and return the exit code."""
+        self._runner.pipeline.attach("wrapper.each", self)
+        waiting = [outcome.row for outcome in self.outcomes.values() if outcome.status == "not run"]
+        stuck = 0
+        is_first = True
+        with progress(len(waiting), self._runner.context) as advance:
+            for row in waiting:
+                self._recall_others()
+                if self.outcomes[row.number].status != "not run":
+                    advance(self._privacy.masked(self.outcomes[row.number]))
+                    continue
+                if not is_first:
+                    _start_afresh(self._runner, self._work.task.start)
+                is_first = False
+                episode = self._run_row(row)
+                outcome = self.outcomes[row.number]
+                advance(self._privacy.masked(outcome))
+                if episode is None:
+                    continue
                 if episode.status == "error":
                     return episode.exit_code or 1
-                if held == MAX_HELD_IN_A_ROW:  # Something is wrong with the workflow or the site, not with a row.
+                locked_out = outcome.status == "failed" and writes.sign_in_was_refused(self._runner.session)
+                stuck = stuck + 1 if outcome.status == "held" or locked_out else 0
+                if stuck == MAX_STUCK_IN_A_ROW:  # Something is wrong with the workflow or the site, not with a row.
                     break
-        return 0 if all(outcome.status in ("done", "skipped") for outcome in outcomes.values()) else 1
+        return 0 if all(outcome.status in ("done", "skipped") for outcome in self.outcomes.values()) else 1
 
+    def _run_row(self, row: Row) -> Episode | None:
+        """None if another run took the row first."""
+        self._row = row
+        self._started = False
+        try:
+            episode = self._runner.run(self._work.task_for(row))
+        except BaseException:
+            if self._started:
+                self.outcomes[row.number] = Outcome(row, "held", CUT_OFF)
+            raise
+        if self.outcomes[row.number].status != "not run":
+            return None
+        self._end_row(row, episode)
+        return episode
 
-class _Watch:
-    """Wraps the executor, so that no action of a row is sent before the ledger knows of it."""
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-
-    def begin(self, entry: Entry) -> None:
-        self._entry, self._submissions = entry, 0
-        self.written: Entry | None = None
+    def _end_row(self, row: Row, episode: Episode) -> None:
+        session = self._runner.session
+        # After an error, what the last actions set off may never have been reported.
+        was_cut_off = episode.status == "error" and self._started
+        wrote = was_cut_off or writes.may_have_written(session)
+        state: Literal["done", "held", "failed"] = "held" if wrote else "failed"
+        if episode.done:
+            state = "done"
+            self._privacy.finished()
+        message = _sentences(episode.message, writes.describe(session))
+        outcome = Outcome(row, state, message, episode.outputs, episode.directory, episode.seconds)
+        self.outcomes[row.number] = outcome
+        if self._started or episode.done:
+            self._memory.write(evolve(self._privacy.ended(outcome), id=self._id_for(row), state=state, wrote=wrote))
 
     @hookimpl(wrapper=True)
     def tandem_execute(self, request: GuiAction | CliAction | WaitAction) -> Generator[None, Receipt, Receipt]:
-        if isinstance(request, WaitAction) or (isinstance(request, CliAction) and request.probe):
-            return (yield)
-        if not self.written:
-            self._ledger.write(self._entry)
-            self.written = self._entry
-        submits = isinstance(request, CliAction) or request.action_type not in REPEATABLE
-        submits = submits or (isinstance(request, GuiAction) and "\n" in (request.text or ""))
-        self._submissions += submits
-        receipt = yield
-        self._submissions -= submits and receipt.status == "rejected"
-        return receipt
+        only_looks = isinstance(request, WaitAction) or (isinstance(request, CliAction) and request.probe)
+        if not only_looks:
+            self._write_ahead()
+        return (yield)
 
-    def end(self, row: Row, episode: Episode) -> Outcome:
-        state: Any = "done" if episode.done else "held" if self._submissions else "failed"
-        result: dict[str, Any] = {"message": episode.message, "outputs": episode.outputs, "record": episode.directory}
-        self._ledger.write(evolve(self._entry, state=state, **result))
-        return Outcome(row, state, seconds=episode.seconds, **result)
+    def _write_ahead(self) -> None:
+        attempt = self._runner.session.attempt
+        learned = attempt is not None and self._privacy.sending(attempt, self._row)
+        if not self._started:
+            with self._memory.turn():
+                self._recall_others()
+                if self.outcomes[self._row.number].status != "not run":
+                    raise _Taken("Another run has begun this row.")
+                self._write_started()
+        elif learned:
+            self._write_started()
 
-
-def _gist(step: Step) -> str:
-    return fingerprint(step.verb, step.template, step.arguments, [phrase.words.casefold() for phrase in step.phrases])
-
-
-def _standing(row: Row, entry: Entry | None, job: Job) -> Outcome:
-    """What earlier runs leave of a row."""
-    if entry is None or entry.state == "failed":
-        return Outcome(row, "not run")
-    if job.relation(entry.job) != "same":
-        return Outcome(row, "held", "It was run before with other steps, another address or another --var.")
-    if entry.state == "started":
-        return Outcome(row, "held", "It was cut off after its first action.")
-    return Outcome(row, "skipped" if entry.state == "done" else "held", entry.message, entry.outputs, entry.record)
+    def _write_started(self) -> None:
+        entry = evolve(self._privacy.entry_for(self._row), id=self._id_for(self._row))
+        self._memory.write(entry)
+        self._started = True
+        self._matcher.found[self._row.number] = Match(entry, "cells")
 
 
-def _redone(redo: str | None, outcomes: Mapping[int, Outcome]) -> list[int]:
-    numbers = []
-    for word in re.findall(r"[^\s,，]+", redo or ""):
-        span = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)
-        if word in ("all", "held"):
-            numbers += [number for number, outcome in outcomes.items() if word in ("all", outcome.status)]
-        elif span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(outcomes):
-            numbers += range(int(span[1]), int(span[2] or span[1]) + 1)
-        else:
-            raise UsageError(f"--redo takes row numbers from 1 to {len(outcomes)}, `held` or `all`, not {word!r}.")
-    return numbers
+def _sentences(first: str, second: str) -> str:
+    return f"{first.rstrip('.')}. {second}" if first and second else first or second
 
 
 def _start_afresh(runner: Runner, start: Start) -> None:

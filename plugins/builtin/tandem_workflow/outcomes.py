@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -18,7 +18,6 @@ from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.files import encode, replace_file
 from tandem_core.results import FORMAT_VERSION
-from tandem_core.secrets import Secrets
 from tandem_workflow.rows import Row, to_csv
 
 STYLES = {"done": "green", "skipped": "dim", "failed": "red", "held": "yellow", "not run": "dim"}
@@ -36,9 +35,8 @@ class Outcome:
     record: str = ""
     """The episode's folder."""
     seconds: float | None = None
-
-    def masked(self, secrets: Secrets) -> "Outcome":
-        return evolve(self, row=evolve(self.row, cells=tuple(map(secrets.mask, self.row.cells))))
+    is_repeat: bool = False
+    """It is held back only because it was done from another table."""
 
     def output(self, name: str) -> str:
         value = self.outputs.get(name, "")
@@ -85,14 +83,15 @@ def write_results(rows: Path, header: Sequence[str], outcomes: Sequence[Outcome]
         headings.append(heading)
     lines = ([*o.row.cells, str(o.row.number), o.status, *map(o.output, names), o.message, o.record] for o in outcomes)
     try:
-        replace_file(path, to_csv([headings, *lines]))
+        replace_file(path, to_csv([headings, *lines]), private=True)
     except OSError as error:
-        say(f"Cannot write {path}: {error.strerror}. The ledger has the results: run again to write them.", "red")
+        with suppress(OSError):  # Standard error may go to the same full disk.
+            say(f"Cannot write {path}: {error.strerror}. The ledger has the results: run again to write them.", "red")
         return None
     return path
 
 
-def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path | None) -> None:
+def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path | None, redone: bool) -> None:
     """The table, with the rows that need attention first in line for its room, then the totals and what to do next."""
     urgent = sorted(
         outcomes, key=lambda outcome: ("held", "failed", "done", "skipped", "not run").index(outcome.status)
@@ -114,16 +113,30 @@ def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path 
         f"{len(outcomes):,} row{'s' * (len(outcomes) != 1)}: {totals}."
         + (f" All of them: {results}" if results else "")
     )
-    held = [outcome for outcome in shown if outcome.status == "held"]
-    for outcome in held[:5]:
+    _advise(outcomes, redone)
+
+
+def _advise(outcomes: Sequence[Outcome], redone: bool) -> None:
+    held = [outcome for outcome in outcomes if outcome.status == "held" and not outcome.is_repeat]
+    repeats = [outcome for outcome in outcomes if outcome.is_repeat]
+    for outcome in [*held[:5], *repeats[:2]]:
         say(f"Row {outcome.row.number} (line {outcome.row.line}) is held back. {outcome.message}", "yellow")
     if held:
+        number = held[0].row.number
         say(
             "A row that is held back may have been submitted, so it does not run again by itself. Look in the app. "
-            f"If it is there, delete the row from the file; if not, add --redo {held[0].row.number} (or --redo held)."
+            f"If it is there, add --mark-done {number}; if not, add --redo {number}."
         )
-    if counts["failed"] or counts["not run"]:
-        say("Rows that failed or were not run have submitted nothing. The same command runs them.")
+    if repeats:
+        say(
+            f"Rows that were done from another table: {len(repeats):,}. If this is that table under a new name, add "
+            "--mark-done repeats. If they are due again, add --redo repeats."
+        )
+    if all(outcome.status == "skipped" for outcome in outcomes):
+        say(f"Nothing was run. Row 1: {outcomes[0].message} If the rows are due again, add --redo all.", "yellow")
+    if any(outcome.status in ("failed", "not run") for outcome in outcomes):
+        how = "Run again without --redo, which would repeat the rest." if redone else "The same command runs them."
+        say(f"Rows that failed or were not run have changed nothing. {how}")
 
 
 def as_json(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path | None) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
 _MONTHS = (
     "january januar janvier enero|february februar février febrero|march märz mrz mars marzo|april avril abril"
@@ -24,6 +24,15 @@ _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\b|(?:星期|
 _BETWEEN_PARTS = re.compile(r"(?:[-/.,年月日 t]|st|nd|rd|th|de|of)*")
 _TIME = re.compile(r"(上午|下午)? ?(?<!\d)(\d\d?)[:时](\d\d)(?:[:分]\d\d(?:\.\d+)?)?[分秒z]? ?([ap]m)?$")
 _AMOUNT = re.compile(r"[-+($€£¥]* ?(\d[\d., ]{0,40}?) ?([%$€£¥)]?)")
+_SCIENTIFIC = re.compile(r"[-+]?(\d(?:[.,]\d{1,20})?e[-+]?\d{1,3})")
+_KEPT_DIGITS = 15
+"""A spreadsheet keeps this many digits of a number."""
+_LONG_NUMBER = 12
+"""From this many digits on, a spreadsheet shows only the first six, with an exponent."""
+_SHORTEST_CUT = 8
+"""In columns of a terminal. Ann is another person than Anna, not a cut."""
+_USUAL_LIMITS = (500, 512, 1000, 1024, 2000, 2048, 4000, 4096, 8000, 8192, 32_767)
+_CUT_LENGTHS = (*range(1, 257), *(limit - less for limit in _USUAL_LIMITS for less in (0, 1)))
 _DAY_ZERO = date(1899, 12, 30)
 _MINUTES = 24 * 60
 
@@ -35,7 +44,8 @@ def meanings(cell: str) -> set[str]:
     days = [f"{day}" if not minute else f"{day} {minute}" for day in _days(parts)]
     alone = [f"0 {minute}"] if minute is not None and not parts else []
     pair = [_pair(*(value for value, _ in parts))] if len(parts) == 2 else []
-    return {text, *_numbers(text), *days, *alone, *pair}
+    shown = [f"~{_sign(text)}{number}" for value in _values(text) for number in _precisions(value)]
+    return {text, text.removesuffix("...").rstrip(), *_numbers(text), *shown, *days, *alone, *pair}
 
 
 def respellings(cell: str) -> set[str]:
@@ -53,6 +63,51 @@ def respellings(cell: str) -> set[str]:
     return found
 
 
+def shortenings(cell: str) -> set[str]:
+    """The meanings of what is left of the cell once it has been rounded or cut.
+
+    Even as fingerprints these give the cell away, one character after another. Never keep them of a secret.
+    """
+    text = _tidy(cell)
+    rounded = {f"~{_sign(text)}{number}" for value in _values(text) for number in _roundings(value)}
+    return rounded | set(_cuts(cell))
+
+
+def _roundings(value: Decimal) -> Iterator[Decimal]:
+    """The value with each smaller number of digits. A Decimal keeps its precision: 20 may be 19.99, and 20.00 not."""
+    digits = len(value.as_tuple().digits)
+    for rounding in (ROUND_HALF_UP, ROUND_DOWN):
+        exact = Context(prec=digits + 1, rounding=rounding)
+        last_place = value.adjusted() - digits + 1
+        for place in range(last_place + 1, max(value.adjusted(), 0) + 1):
+            yield value.quantize(Decimal(f"1e{place}"), context=exact)
+    if digits > _KEPT_DIGITS:  # Passed through a floating-point number.
+        yield Decimal(repr(float(value)))
+        yield Decimal(float(value)).to_integral_value()
+
+
+def _precisions(value: Decimal) -> Iterator[Decimal]:
+    """The value as it is written, and without the zeros that a spreadsheet puts in place of lost digits."""
+    yield value
+    digits = len(value.as_tuple().digits)
+    for least, kept in ((_KEPT_DIGITS + 1, _KEPT_DIGITS), (_LONG_NUMBER, 6)):
+        shorter = Context(prec=kept).plus(value)
+        if digits >= least and shorter == value:
+            yield shorter
+
+
+def _cuts(cell: str) -> Iterator[str]:
+    for length in _CUT_LENGTHS:
+        if length >= len(cell):
+            return
+        kept = cell[:length]
+        width = length + sum(unicodedata.east_asian_width(character) == "W" for character in kept)
+        # Customer 1 is the neighbour of Customer 10. Only a long number loses its end.
+        is_neighbour = cell[length - 1 :].isdigit() and not (length >= _LONG_NUMBER and kept[-_LONG_NUMBER:].isdigit())
+        if width >= _SHORTEST_CUT and not is_neighbour:
+            yield _tidy(kept)
+
+
 def _tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", cell).casefold().removeprefix("'").split())
 
@@ -61,17 +116,32 @@ def _pair(*values: int) -> str:
     return str(sorted(value % 100 for value in values))
 
 
-def _numbers(text: str) -> Iterator[str]:
-    """With either mark as the decimal one. A fraction may also be a time of day."""
+def _sign(text: str) -> str:
+    return "-" if re.match(r"[$€£¥ ]*[-(]", text) else ""
+
+
+def _values(text: str) -> Iterator[Decimal]:
+    """The number without its sign, with either mark as the decimal one. A percentage is also its hundredth."""
+    if scientific := _SCIENTIFIC.fullmatch(text):
+        yield Decimal(scientific[1].replace(",", "."))
     if not (amount := _AMOUNT.fullmatch(text)):
         return
     for point, grouping in (".,", ",."):
         digits = re.sub(rf" |[{grouping}](?=\d{{3}}|\d\d[{grouping}])", "", amount[1]).replace(point, ".")
         if re.fullmatch(r"\d+(\.\d*)?", digits) and grouping not in amount[1].partition(point)[2]:
-            number = Decimal(digits)
-            yield from (f"{value.normalize():f}" for value in (number, number / (100 if amount[2] == "%" else 1)))
-            if number < 100_000 and number % 1:
-                yield "{} {}".format(*divmod(round(number * _MINUTES * 60) // 60, _MINUTES))
+            yield Decimal(digits)
+            if amount[2] == "%":
+                yield Decimal(digits).scaleb(-2)
+
+
+def _numbers(text: str) -> Iterator[str]:
+    """The value, however many zeros it is written with. A fraction may also be a time of day."""
+    for number in _values(text):
+        yield f"{_sign(text)}{number.normalize():f}"
+        if number < 100_000 and number % 1:
+            yield f"{_sign(text)}{Context(prec=_KEPT_DIGITS).normalize(number):f}"  # 0.1 as 0.10000000000000001
+            day, minute = divmod(round(number * _MINUTES * 60) // 60, _MINUTES)
+            yield f"{_sign(text)}{day} {minute}"
 
 
 def _moment(text: str) -> tuple[list[tuple[int, bool]], int | None]:

@@ -20,8 +20,9 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN = 30
 """The header may stand below a title or notes, within this many rows."""
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|合计|总计|小计) ?[:：]?", re.IGNORECASE)
-_LOST = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#{4,})|\d[.,]\d{1,5}E\+(1[1-9]|2\d)")
-"""An error, a column that was too narrow, or a long number such as a phone's with its last digits gone."""
+_LOST = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#{4,})")
+"""An error, or a column that was too narrow."""
+_LONG_NUMBER = re.compile(r"-?\d(?:[.,](?P<decimals>\d+))?E\+0?(?P<exponent>1[1-9]|2\d)")
 _NUMBER = re.compile(r"[-+]?\d[\d., ]*")
 
 
@@ -138,12 +139,59 @@ def _refuse_other_rows(rows: Sequence[Row]) -> None:
         raise ValueError(f"line {first.line} looks like a row of units. Remove it or, if it is data, move it down")
 
 
+def _is_lost(cell: str) -> bool:
+    """Whether the cell is an error, or a long number such as a phone's with its last digits gone."""
+    number = _LONG_NUMBER.fullmatch(cell)
+    if number:
+        return len(number["decimals"] or "") < int(number["exponent"])
+    return bool(_LOST.fullmatch(cell))
+
+
 def _refuse_lost_values(rows: Sequence[Row], places: Sequence[int]) -> None:
     for row in rows:
-        if lost := next((row.cells[place] for place in places if _LOST.fullmatch(row.cells[place])), None):
+        if lost := next((row.cells[place] for place in places if _is_lost(row.cells[place])), None):
             raise ValueError(
                 f"line {row.line} has {lost!r}, which a spreadsheet shows in place of a value. "
                 "Format that column as text, correct it and export it again"
+            )
+
+
+def key_columns(path: Path, table: Table, names: Iterable[str]) -> list[int]:
+    """Where the columns of `--key` are. Together they must tell each row from every other."""
+    try:
+        places = list(dict.fromkeys(place for name in names for place in _named_columns(table, name)))
+        if places:
+            _refuse_lost_values(table.rows, places)
+            _refuse_bad_keys(table, places)
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}.") from error
+    return places
+
+
+def _named_columns(table: Table, names: str) -> Iterator[int]:
+    """One heading, which may contain a comma, or several with commas between."""
+    for name in [names] if table.column(names) is not None else re.split(r"[,，]", names):
+        places = _places(table.header, name.strip()) if name.strip() else []
+        if not places:
+            headings = ", ".join(map(repr, table.header[:20]))
+            raise ValueError(f"--key names {name.strip()!r}, and no column is called that. The header has {headings}")
+        if len(places) > 1:
+            raise ValueError(f"{len(places)} columns are called {name.strip()!r}. Rename all but one")
+        yield places[0]
+
+
+def _refuse_bad_keys(table: Table, places: Sequence[int]) -> None:
+    first_lines: dict[tuple[str, ...], int] = {}
+    for row in table.rows:
+        for place in places:
+            if not row.cells[place]:
+                raise ValueError(f"line {row.line} has no {table.header[place]}, which is its --key. Fill it in")
+        first_line = first_lines.setdefault(tuple(row.cells[place] for place in places), row.line)
+        if first_line != row.line:
+            names = " and ".join(table.header[place] for place in places)
+            raise ValueError(
+                f"line {row.line} has the same {names} as line {first_line}. "
+                "Remove one of the two, or add a column to --key that tells them apart"
             )
 
 

@@ -1,0 +1,110 @@
+"""A task and the table that it runs for, checked before any row runs."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from attrs import evolve, frozen
+
+from tandem_core.errors import UsageError
+from tandem_core.plan import PLACEHOLDER, Step
+from tandem_core.runner import Runner
+from tandem_core.task import Task
+from tandem_workflow.job import Job, Site, fingerprint
+from tandem_workflow.ledger import Entry
+from tandem_workflow.matching import gists
+from tandem_workflow.outcomes import RESULTS_SUFFIX
+from tandem_workflow.rows import Row, Table, key_columns, read_table
+
+_PASSWORD = re.compile(r"pass[ _-]?(word|phrase|code)|passwd|pwd|密码|密碼|口令", re.IGNORECASE)
+
+
+@frozen
+class Work:
+    task: Task
+    steps: tuple[Step, ...]
+    """Empty for an instruction in plain words."""
+    table: Table
+    columns: Mapping[str, int]
+    """Where each variable's column is."""
+    key: tuple[int, ...]
+    job: Job
+    site: Site
+
+    @property
+    def remembered(self) -> dict[str, int]:
+        """The columns that the ledger knows a row by: the variables', then the rest of the key."""
+        rest = {self.table.header[place]: place for place in self.key if place not in self.columns.values()}
+        return {**self.columns, **rest}
+
+    def values(self, row: Row) -> dict[str, str]:
+        return {name: row.cells[place] for name, place in self.columns.items()}
+
+    def task_for(self, row: Row) -> Task:
+        variables = {**self.task.variables, **self.values(row)}
+        return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables)
+
+    def entry_for(self, row: Row, plain: Collection[str]) -> Entry:
+        """A new entry. `plain` names the cells that are known to be no secrets."""
+        cells = {name: row.cells[place] for name, place in self.remembered.items()}
+        return Entry(
+            self.job,
+            {name: fingerprint(cell) for name, cell in cells.items()},
+            gists={name: gists(cell, may_be_secret=name not in plain) for name, cell in cells.items()},
+            key=tuple(name for name, place in self.remembered.items() if place in self.key),
+        )
+
+    def likely_passwords(self) -> set[int]:
+        """The columns that are called a password, or are typed into a field that is. No row need have run."""
+        places = {place for place, heading in enumerate(self.table.header) if _PASSWORD.search(heading)}
+        for step in self.steps:
+            if step.verb == "type" and step.target and all(_PASSWORD.search(q.label) for q in step.target.readings):
+                names = PLACEHOLDER.findall(step.template or "")
+                places |= {self.columns[name] for name in names if name in self.columns}
+        return places
+
+
+def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str]) -> Work:
+    for name in task.secrets:
+        runner.context.secrets.add(name)
+    names = PLACEHOLDER.findall(task.instruction)
+    # Parsed as if every name had a value: which of them the table must supply is found from the steps.
+    steps = runner.pipeline.given_steps(evolve(task, variables=dict.fromkeys(names, "")))
+    used = _used_names(task, steps)
+    needed = [name for name in used if name not in task.variables and name not in task.secrets]
+    if not needed:
+        raise UsageError("The steps use no column, so every row would do the same. Write {{column}} in a step.")
+    if path.name.endswith(RESULTS_SUFFIX):
+        raise UsageError(f"{path} holds results, and its rows would all run again. Give the original file.")
+    table = read_table(path, needed)
+    for name in used:
+        if name not in needed and table.column(name) is not None:
+            raise UsageError(f"{name} is a column of {path} and is also given by a flag. Remove one of the two.")
+    columns = {name: table.column(name) or 0 for name in needed}
+    _refuse_blank_targets(path, steps, table, columns)
+    places = tuple(key_columns(path, table, key))
+    return Work(task, steps, table, columns, places, Job.of(task, steps), Site.of(task, steps))
+
+
+def _used_names(task: Task, steps: tuple[Step, ...]) -> list[str]:
+    """The names that need a value from outside, as no earlier `read` gives them one."""
+    used = PLACEHOLDER.findall(task.start.url or task.start.app or "")
+    if not steps:
+        used += PLACEHOLDER.findall(task.instruction)
+    known = set(task.secrets)
+    for step in steps:
+        used += [name for name in step.placeholders if name not in known]
+        known.add(step.name or "")
+    used += [name for check in task.checks for name in PLACEHOLDER.findall(check.command) if name not in known]
+    return list(dict.fromkeys(used))
+
+
+def _refuse_blank_targets(path: Path, steps: tuple[Step, ...], table: Table, columns: Mapping[str, int]) -> None:
+    """Without its value, `Delete in the row of {{name}}` would mean some other element."""
+    named = {name: s for s in steps for p in s.phrases for name in PLACEHOLDER.findall(p.words) if name in columns}
+    for name, step in named.items():
+        if row := next((row for row in table.rows if not row.cells[columns[name]]), None):
+            raise UsageError(
+                f"{path}: line {row.line} has no {name}, which names the target of `{step.source}`. "
+                "Fill it in or remove the row."
+            )
