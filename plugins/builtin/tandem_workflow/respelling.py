@@ -23,7 +23,7 @@ _PART = re.compile(rf"\d{{1,4}}(?!\d)|{'|'.join(sorted(_MONTH_OF, key=len, rever
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\b|(?:星期|周).")
 _BETWEEN_PARTS = re.compile(r"(?:[-/.,年月日 t]|st|nd|rd|th|de|of)*")
 _TIME = re.compile(r"(上午|下午)? ?(?<!\d)(\d\d?)[:时](\d\d)(?:[:分]\d\d(?:\.\d+)?)?[分秒z]? ?([ap]m)?$")
-_AMOUNT = re.compile(r"[-+($€£¥]* ?(\d[\d., ]{0,40}?) ?([%$€£¥)]?)")
+_AMOUNT = re.compile(r"[-+($€£¥]* ?(\d[\d., ]{0,40}?) ?([-%$€£¥元)]?)")
 _SCIENTIFIC = re.compile(r"[-+]?(\d(?:[.,]\d{1,20})?e[-+]?\d{1,3})")
 _KEPT_DIGITS = 15
 """A spreadsheet keeps this many digits of a number."""
@@ -109,7 +109,7 @@ def _cuts(cell: str) -> Iterator[str]:
 
 
 def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", cell).casefold().removeprefix("'").split())
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().removeprefix("'").replace("\u2212", "-").split())
 
 
 def _pair(*values: int) -> str:
@@ -117,7 +117,7 @@ def _pair(*values: int) -> str:
 
 
 def _sign(text: str) -> str:
-    return "-" if re.match(r"[$€£¥ ]*[-(]", text) else ""
+    return "-" if re.match(r"[$€£¥ ]*[-(]", text) or text.endswith("-") else ""
 
 
 def _values(text: str) -> Iterator[Decimal]:
