@@ -23,6 +23,10 @@ class Agenda:
         self.plan: Plan | None = None
         self.needs_plan = not self.given
         self.repairing: Step | None = None
+        self.failed_at = 0
+        """The number of the attempt at which that step failed."""
+        self.repairs: dict[int, Step] = {}
+        """For each step that was sent in a repair, by its number, the user's step that it stood for."""
         self._planned: deque[Step] = deque()
         self._closing: deque[Step] | None = None
         self._from_user: Step | None = None
@@ -36,6 +40,16 @@ class Agenda:
     @property
     def from_user(self) -> bool:
         return self._from_user is not None
+
+    @property
+    def at_end(self) -> bool:
+        """Whether only the closing checks and the final verdict are left."""
+        return not (self._planned or self.needs_plan or self.given or self._closing is not None)
+
+    @property
+    def serving(self) -> Step | None:
+        """The user's step that is running or being repaired."""
+        return self._from_user or self.repairing
 
     def next(self, outputs: Iterable[str]) -> Step | None:
         """None means that it is the planner's turn if `needs_plan`, and otherwise time for the final verdict."""
@@ -81,6 +95,7 @@ class Agenda:
         if step is None:
             return True
         self.repairing = step
+        self.failed_at = attempt.number
         self._failures[step] += 1
         if step.verb.startswith("expect"):
             self.given.appendleft(step)
@@ -88,6 +103,8 @@ class Agenda:
         return self._failures[step] < MAX_FAILURES and not (step.verb == "run" and attempt.delivered)
 
     def delivered(self, attempt: Attempt) -> None:
+        if self.repairing and not self._from_user:
+            self.repairs[attempt.number] = self.repairing
         if (self._from_user or self.repairing) and attempt.step.verb in IRREVERSIBLE:
             self._settled[_signature(attempt)] = evolve(attempt.step, author="user" if self._from_user else "model")
 

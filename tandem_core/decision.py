@@ -97,6 +97,8 @@ class Verdict:
     """The rest of this step, such as picking from the list that has just opened."""
     plan: Plan | None = None
     """What a final verdict of `failed` would do about it, which saves a call to the planner."""
+    expected: tuple[str, ...] = ()
+    """The ids of the questions that the step looked at, and of the rejections whose message it quoted."""
 
     @property
     def passed(self) -> bool:

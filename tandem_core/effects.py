@@ -1,54 +1,123 @@
 """The run's one record of what its actions set off."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve
 
 from tandem_core.agenda import IRREVERSIBLE
 from tandem_core.decision import Attempt
 from tandem_core.protocol import Effect, GuiAction, Receipt
+from tandem_core.screen import Screen
 
 SERVER_ERROR = 500
 
 
+def is_refusal(effect: Effect) -> bool:
+    """Whether the app turned the request down, as opposed to breaking down on it or not answering."""
+    return effect.state == "rejected" and (effect.status or SERVER_ERROR) < SERVER_ERROR
+
+
 def may_be_stored(write: Effect) -> bool:
     """A server that refuses a write has not stored it. One that breaks down half way may have."""
-    return write.state != "rejected" or (write.status or 0) >= SERVER_ERROR
+    return not is_refusal(write)
 
 
 class EffectLog:
     """Each effect in its latest state, with the number of the step that set it off. Step 0 is whatever came before."""
 
-    def __init__(self) -> None:
+    def __init__(self, pending: Iterable[Effect] = ()) -> None:
         self._effects: dict[str, Effect] = {}
         self._steps: dict[str, int] = {}
+        self._by_step: dict[int, list[str]] = {}
+        self._unsettled: dict[str, Effect] = {}
+        """Those that are pending or open, or went wrong. In a long run they are few, and every step asks for them."""
         self._sent: list[int] = []
         """For each `gui` action, the number of its step."""
+        self._acted_at = ""
         self.sees_writes = False
+        for effect in pending:
+            self._keep(effect, 0)
 
     def __iter__(self) -> Iterator[Effect]:
         return iter(self._effects.values())
 
-    def sending(self, attempt: Attempt) -> None:
+    def sending(self, attempt: Attempt, screen: Screen) -> None:
         if isinstance(attempt.action, GuiAction):
             self._sent.append(attempt.number)
+            self._acted_at = screen.view.url
 
-    def note(self, receipt: Receipt) -> None:
-        self.sees_writes |= receipt.sees_writes
-        for effect in receipt.effects:
-            step = self._sent[-1 - effect.age] if effect.age < len(self._sent) else 0
-            self._steps.setdefault(effect.id, step)
-            self._effects[effect.id] = effect
+    def note(self, receipt: Receipt | None, screen: Screen) -> list[Effect]:
+        """Take in an observation. Returns the effects whose state is new."""
+        changed = []
+        if receipt and receipt.returncode is None:  # A command's receipt says nothing of the screen's app.
+            self.sees_writes = receipt.sees_writes
+        for effect in (*(receipt.effects if receipt else ()), *self._questions(screen)):
+            known = self._effects.get(effect.id)
+            if known is None or known.state != effect.state:
+                changed.append(effect)
+            self._keep(effect, self._sent[-1 - effect.age] if effect.age < len(self._sent) else 0)
+            if effect.retries and effect.state not in ("pending", "unknown"):
+                self.settle([effect.retries])
+        return changed
+
+    def _questions(self, screen: Screen) -> Iterator[Effect]:
+        showing = {question.id for question in screen.questions}
+        for question in self.questions:
+            if question.id not in showing:
+                yield evolve(question, state="answered")
+        for question in screen.questions:
+            known = self._effects.get(question.id)
+            # A page that greets its visitors with a question, as about cookies, is not asking about the action.
+            greets = screen.view.url.partition("#")[0] != self._acted_at.partition("#")[0]
+            if known is None or known.state == "answered":
+                yield evolve(question, age=len(self._sent) if greets else 0)
+
+    def _keep(self, effect: Effect, step: int) -> None:
+        known = self._effects.get(effect.id)
+        reopened = known is not None and known.state == "answered"
+        if known is None or reopened:
+            self._steps[effect.id] = step
+            self._by_step.setdefault(step, []).append(effect.id)
+        self._effects[effect.id] = effect
+        if effect.state in ("accepted", "finished", "answered"):
+            self._unsettled.pop(effect.id, None)
+        elif known is None or known.state != effect.state or effect.id in self._unsettled:
+            self._unsettled[effect.id] = effect
+
+    def settle(self, ids: Iterable[str]) -> None:
+        """These no longer count against the run: a step has expected them, or they have been made good."""
+        for effect_id in ids:
+            self._unsettled.pop(effect_id, None)
+
+    @property
+    def pending(self) -> list[Effect]:
+        return [effect for effect in self._unsettled.values() if effect.state == "pending"]
+
+    @property
+    def failures(self) -> list[Effect]:
+        """The writes and loads that went wrong, and still count."""
+        return [effect for effect in self._unsettled.values() if effect.state in ("rejected", "unknown")]
+
+    @property
+    def questions(self) -> list[Effect]:
+        """Those that are open."""
+        return [effect for effect in self._unsettled.values() if effect.state == "open"]
 
     def step_of(self, effect: Effect) -> int:
         return self._steps[effect.id]
 
     def of_step(self, number: int) -> list[Effect]:
-        return [effect for effect in self if self.step_of(effect) == number]
+        return [self._effects[effect_id] for effect_id in self._by_step.get(number, ())]
 
     def may_have_written(self, attempt: Attempt) -> bool:
         """Whether the step may have changed the app's data. Signing in does not count."""
-        writes = [effect for effect in self.of_step(attempt.number) if effect.kind == "write"]
+        effects = self.of_step(attempt.number)
+        if any(effect.kind == "load" and effect.state == "pending" for effect in effects):
+            return True  # What it led to was never seen.
+        writes = [effect for effect in effects if effect.kind == "write"]
         if writes:
             return any(may_be_stored(write) and not write.sign_in for write in writes)
+        answered = attempt.receipt is not None and attempt.receipt.status != "lost"
         if self.sees_writes and isinstance(attempt.action, GuiAction):
-            return False
+            return not answered
         return attempt.delivered and attempt.step.verb in IRREVERSIBLE

@@ -26,6 +26,8 @@ class SessionOptions:
     """None allows the steps that the user wrote and 100 more."""
     max_seconds: float = field(default=3600.0, validator=gt(0))
     wait_seconds: float = field(default=5.0, validator=ge(0))
+    effect_seconds: float = field(default=30.0, validator=gt(0))
+    """How long the loads and writes that an action set off may take. It is never less than `wait_seconds`."""
     always_rank: bool = field(default=False, metadata=HARMLESS)
     allow_cli: bool = field(default=True, metadata=HARMLESS)
     route_policy: Literal["auto", "gui", "cli"] = "auto"

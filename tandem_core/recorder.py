@@ -149,7 +149,9 @@ class Recorder:
             "closing": step.closing,
         }
         chosen = {"chosen": [record_of(candidate) for candidate in first.chosen], "ranked": first.ranked}
-        return head | chosen | _verdict(verdict) | {"ms": ms, "timings_ms": timings, "screenshot": screenshot}
+        effects = {"effects": unstructure(self._session.effects.of_step(attempt.number))}
+        measured = {"ms": ms, "timings_ms": timings, "screenshot": screenshot}
+        return head | chosen | _verdict(verdict) | effects | measured
 
     def _write_digest(self) -> None:
         screen = self._screen
@@ -213,4 +215,4 @@ def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None))
-    return {key: value for key, value in data.items() if key not in ("follow_up", "plan")}
+    return {key: value for key, value in data.items() if key not in ("follow_up", "plan", "expected")}

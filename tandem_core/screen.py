@@ -6,7 +6,7 @@ from functools import cached_property
 
 from attrs import frozen
 
-from tandem_core.protocol import Node, View
+from tandem_core.protocol import Effect, Node, View
 
 
 @frozen
@@ -16,6 +16,8 @@ class Screen:
     """The view's nodes, in its order, after the targets stage has named the unnamed ones."""
     targets: tuple[Node, ...]
     """The nodes that can be operated. Plain text can be pointed at too, and is among `nodes`."""
+    questions: tuple[Effect, ...] = ()
+    """What the screen is asking, as effects that are `open`."""
 
     @cached_property
     def position(self) -> dict[str, int]:

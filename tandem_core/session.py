@@ -6,23 +6,35 @@ from collections.abc import Iterable
 from attrs import evolve
 
 from tandem_core.agenda import Agenda
-from tandem_core.binding import Binder, Unready, record_of
+from tandem_core.binding import GLANCE_SECONDS, Binder, Unready, record_of
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.effects import EffectLog
 from tandem_core.patience import Patience
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan
-from tandem_core.protocol import Action, FailAction, FinishAction, Observation, StopReason, WaitAction
+from tandem_core.protocol import (
+    Action,
+    Effect,
+    FailAction,
+    FinishAction,
+    GuiAction,
+    Observation,
+    StopReason,
+    WaitAction,
+)
+from tandem_core.repeats import without_repeats
 from tandem_core.screen import Screen
+from tandem_core.setbacks import Setbacks
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
-from tandem_core.task import Requirement, Task
+from tandem_core.task import Requirement, Start, Task
 from tandem_core.values import Outputs, Standing, fill
 
 MAX_IDLE_DECISIONS = 3
 MODEL_STEPS = 100
 REMEMBERED_SCREENS = 30
 RETRY_SECONDS = 0.25
+LEAVING = frozenset({"open", "back", "forward", "reload", "close_tab"})
 
 
 class TandemSession:
@@ -30,6 +42,9 @@ class TandemSession:
         self._pipeline = pipeline
         self._options = pipeline.context.session
         self._emit = pipeline.context.emit
+        self.effects = EffectLog()
+        self.in_field = False
+        """The last action typed into a field, and the focus has not been taken from it."""
 
     def begin(self, instruction: str | Task, requirements: Iterable[Requirement] | None = None) -> None:
         """Start a task. Steps that do not parse raise UsageError here, before anything has happened."""
@@ -39,14 +54,17 @@ class TandemSession:
         self.agenda = Agenda(self.task, self._pipeline.given_steps(self.task), tuple(requirements or ()))
         self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
         self.history: list[Attempt] = []
-        self.effects = EffectLog()
+        same_screen = self.task.start == Start()
+        self.effects = EffectLog(self.effects.pending if same_screen else ())
+        self.in_field &= same_screen
+        self._setbacks = Setbacks(self.effects, self.history)
         self._kept = Outputs(self.task.variables, self.agenda.given)
         self.outputs = self._kept.values
         self.attempt: Attempt | None = None
         self._binder = Binder(self._pipeline)
         self._extract = requirements is None and "requirements" in self._pipeline.parts
         self._seen: deque[tuple[int, Screen]] = deque(maxlen=REMEMBERED_SCREENS)
-        self._patience = Patience(self._options.wait_seconds)
+        self._patience = Patience(self._options)
         self._failure: tuple[StopReason, str] = ("step_failed", "")
         self._idle = 0
         self._end: Action | None = None
@@ -60,9 +78,9 @@ class TandemSession:
         """`screen` saves building the targets again, where the caller has them."""
         self._observation = observation
         self._patience.note(observation)
-        if observation.last_receipt:
-            self.effects.note(observation.last_receipt)
         self._screen: Screen = screen or self._pipeline.call("targets", observation.view)
+        for effect in self.effects.note(observation.last_receipt, self._screen):
+            self._emit("effect", effect=unstructure(effect), of_step=self.effects.step_of(effect))
         if self.attempt and self.attempt.action and not self.attempt.receipt and (action := self._receive()):
             return action
         while not self._end:
@@ -73,20 +91,65 @@ class TandemSession:
         return self._end
 
     def _advance(self) -> Action | None:
+        self._setbacks.review()
         if self.attempt:
+            awaited = self._awaited(self.attempt)
+            if not self._patience.await_effects(awaited):
+                return self._give_up_on(awaited)
             return self._verify(self.attempt) if self.attempt.delivered else self._decide(self.attempt)
+        if self.agenda.at_end and (wait := self._finish_work()):
+            return wait
         if step := self.agenda.next(self.outputs):
             if len(self.history) >= self.max_steps and not step.closing:
                 return self._stop("max_steps", f"The step limit ({self.max_steps}) was reached.")
             step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
             self._turn_to(Attempt(self.step_number, step))
             return self._close(Verdict("failed", problem)) if problem else None
+        # A repair must know of every write so far, and a plan must not be made on a screen that is about to go.
+        if wait := self._wait_for(self._under_way(delayed=self.agenda.repairing is not None)):
+            return wait
         # A plan or a final verdict is worth a settled screen, unless the last step has waited for one already.
         last = self.history[-1] if self.history else None
         waited = last and (last.step.observes or not (last.verdict and last.verdict.passed))
         if not waited and self._screen.view.busy and (wait := self._patience.wait(None)):
             return wait
         return self._replan() if self.agenda.needs_plan else self._conclude()
+
+    def _under_way(self, delayed: bool) -> list[Effect]:
+        """The pending effects that are worth waiting for. Behind a native dialog a page stands still."""
+        if self._screen.view.busy or (delayed and not self._screen.questions):
+            return [effect for effect in self.effects.pending if delayed or not effect.delayed]
+        return []
+
+    def _awaited(self, attempt: Attempt) -> list[Effect]:
+        """The effects during which the step's own time does not run."""
+        step = attempt.step
+        if step.verb == "wait" or (attempt.delivered and not step.observes):
+            return []
+        # What is expected may come only with a delayed write, and leaving the page would lose that write.
+        expects = step.observes and not (step.negated or step.optional)
+        return self._under_way(delayed=expects or _leaves(attempt))
+
+    def _wait_for(self, pending: list[Effect]) -> Action | None:
+        if not self._patience.await_effects(pending):
+            return self._give_up_on(pending)
+        return self._patience.wait(None) if pending else None
+
+    def _finish_work(self) -> Action | None:
+        """Before the closing checks: leave the focused field, let delayed writes go out, and wait for their answers."""
+        if self.in_field and not self.task.live:
+            self.in_field = False
+            return WaitAction(GLANCE_SECONDS, leave_field=True)
+        return self._wait_for(self._under_way(delayed=not self.task.live))
+
+    def _give_up_on(self, pending: list[Effect]) -> Action:
+        """No repair is tried, since it would act on the same unfinished screen."""
+        late = f"{pending[0].label} was still pending after {self._patience.effect_seconds:g} s"
+        message = f"{late}. If the app needs longer, raise session.effect_seconds"
+        if not self.attempt:
+            return self._stop("check_failed", f"The task is not done: {message}")
+        self._close(Verdict("failed", message))
+        return self._stop(*self._failure)
 
     def _turn_to(self, attempt: Attempt | None) -> None:
         self.attempt = attempt
@@ -100,21 +163,31 @@ class TandemSession:
         compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, bound))
         if compiled.problem:
             return self._wait(Unready(compiled.problem))
-        self.attempt = attempt = evolve(bound, action=compiled.action, receipt=None, before=self._screen.digest)
-        if compiled.action is None:
+        self.attempt = bound
+        if compiled.action or not bound.step.observes:
+            awaited = self._awaited(bound)  # Only now is it known whether the target is a link.
+            if awaited and self._patience.await_effects(awaited):
+                return self._wait(Unready(f"{awaited[0].label} is still pending"))
+        action = compiled.action
+        if isinstance(action, GuiAction):
+            action = without_repeats(action, self.agenda, self.effects, self.history)
+        self.attempt = attempt = evolve(bound, action=action, receipt=None, before=self._screen.digest)
+        if action is None:
             return self._verify(attempt)
+        if not attempt.step.closing and (setback := self._setbacks.against_action(attempt, self._screen)):
+            return self._close(Verdict("failed", f"not carried out, because {setback}"))
         if earlier := self.agenda.repeats(attempt, self.history):
             reason = f"`{earlier.source}` was already delivered, and a repair may not repeat it"
         elif refusal := self._pipeline.refusal(ActionRequest(situation, attempt)):
             reason = refusal.reason
         else:
             chosen = [record_of(candidate) for candidate in attempt.chosen]
-            action = unstructure(compiled.action)
-            self._emit("action", source=attempt.step.source, chosen=chosen, ranked=attempt.ranked, action=action)
+            sent = unstructure(action)
+            self._emit("action", source=attempt.step.source, chosen=chosen, ranked=attempt.ranked, action=sent)
             self._sent_on = self._screen
-            self.effects.sending(attempt)
-            return compiled.action
-        self._emit("refusal", reason=reason, action=unstructure(compiled.action))
+            self.effects.sending(attempt, self._screen)
+            return action
+        self._emit("refusal", reason=reason, action=unstructure(action))
         return self._close(Verdict("failed", f"refused: {reason}"), "refused")
 
     def _receive(self) -> Action | None:
@@ -130,6 +203,9 @@ class TandemSession:
         self._patience.renew()
         if not (self.attempt.step.closing or self.attempt.step.observes):
             self._idle = 0
+        action = self.attempt.action
+        if isinstance(action, GuiAction) and action.action_type not in ("scroll", "hover"):
+            self.in_field = action.action_type == "type"
         self.agenda.delivered(self.attempt)
         return self._close(Verdict("failed", receipt.message)) if receipt.status == "failed" else None
 
@@ -162,6 +238,7 @@ class TandemSession:
         attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
         if verdict.passed:
             self._kept.keep(verdict.outputs, Standing.USERS if self.agenda.from_user else Standing.READ)
+            self._setbacks.passed(attempt, given=self.agenda.from_user)
         self._emit("step", attempt=attempt)
         self.history.append(attempt)
         self._turn_to(None)
@@ -189,13 +266,18 @@ class TandemSession:
         if plan.task_status == "infeasible":
             return self._stop("infeasible", plan.reason)
         self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
+        self._setbacks.planned()
         self._kept.keep(plan.outputs)
         self._idle, self._failure = self._idle + 1, ("step_failed", "")
         self._patience.renew()
         return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
 
     def _conclude(self) -> Action | None:
-        verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
+        # No verifier can overrule the effects.
+        objection = self._setbacks.against_done() or ("" if self.task.live else self._setbacks.unseen_question())
+        verdict = Verdict("failed", objection)
+        if not objection:
+            verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
         checks = {check.id: check.met for check in verdict.requirement_checks}
         unmet = [r.text for r in self.agenda.requirements if not checks.get(r.id)]
         done = verdict.outcome == "achieved" and not unmet and all(checks.values())
@@ -228,3 +310,10 @@ class TandemSession:
             seen=self._seen,
             effects=self.effects,
         )
+
+
+def _leaves(attempt: Attempt) -> bool:
+    """Whether the step would put an end to the page's timers, or looks at the app's data from outside."""
+    node = attempt.target
+    follows_link = node is not None and node.role == "link" and node.url.startswith("http") and "#" not in node.url
+    return attempt.step.verb in LEAVING or attempt.step.verb == "run" or (attempt.step.verb == "click" and follows_link)

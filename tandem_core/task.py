@@ -73,3 +73,5 @@ class Task:
     checks: tuple[Check, ...] = ()
     labels: Mapping[str, str] = field(factory=dict, hash=False)
     """Copied into the results, to group episodes by: `benchmark`, `task`, `seed`."""
+    live: bool = field(default=False, metadata={"omit_if_default": True})
+    """More tasks will follow on this screen, so this one may end in a field, on a question or in an undo window."""

@@ -3,11 +3,19 @@
 import click
 
 from tandem_core.cli.common import printable
+from tandem_core.convert import structure
 from tandem_core.files import encode
+from tandem_core.protocol import Effect
 from tandem_core.results import Episode
 from tandem_core.stages import Event
 
 MARKS = {"achieved": ("✓", "green"), "unconfirmed": ("~", "yellow"), "skipped": ("-", "yellow"), "failed": ("✗", "red")}
+GUESSED = ("?", "yellow")
+"""In place of the tick, for a step whose target the ranker chose."""
+
+
+def _effect(data: object) -> Effect:
+    return structure(data, Effect, "effect")
 
 
 def say(text: str, colour: str | None = None) -> None:
@@ -29,9 +37,20 @@ class Terminal:
             say(f"  {data['service']}: {data['reason']}; again in {data['wait_seconds']:.1f} s", "yellow")
         elif event.kind == "action" and self._dry_run:
             say(f"The first action would be: {data['source']}" + (f"  → {targets}" if targets else ""))
+        elif event.kind == "effect" and data["of_step"] < event.step:
+            # Its step's line has been printed already.
+            effect = _effect(data["effect"])
+            if effect.is_notable and effect.state != "pending":
+                say(f"{data['of_step']:>4} {'':>9}  → {effect}", "green" if effect.state == "accepted" else "yellow")
         elif event.kind == "step":
             mark, colour = MARKS[data["outcome"]]
-            notes = [f"→ {targets}"] * data["ranked"] + [data["evidence"]] * (mark in "~-")
+            notes = [f"→ {effect}" for effect in map(_effect, data["effects"]) if effect.is_notable]
+            if data["ranked"]:
+                notes.insert(0, f"(a guess: {targets})")
+            if mark in "~-":
+                notes.append(data["evidence"])
+            if data["ranked"] and mark == "✓":
+                mark, colour = GUESSED
             notes += [f"{name} = {str(value)[:200]}" for name, value in data["outputs"].items()]
             say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {'  '.join([data['source'], *notes])}", colour)
 

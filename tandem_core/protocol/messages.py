@@ -173,7 +173,14 @@ class Effect:
     heeded: bool = False
     """The app looked at the rejection, so `message` is its answer to it."""
 
+    @property
+    def is_notable(self) -> bool:
+        """Whether a person, or a model, would want to be told of it."""
+        return self.kind == "write" or self.state in ("rejected", "open")
+
     def __str__(self) -> str:
+        if self.kind == "question":
+            return f'asks "{self.label}"'
         outcome = str(self.status or self.state)
         if self.state == "rejected" and self.status and self.status < 400:
             outcome = f"{self.status} with errors"

@@ -82,7 +82,7 @@ def test_what_slips_under_the_pointer_as_it_arrives_is_not_clicked(page):
 
 def test_a_button_that_a_validation_message_pushes_away_is_rejected_then_clicked(page):
     page.open(f"{LOG}<input aria-label=Code onblur='m.hidden=false'><h1 id=m hidden>Fine</h1><p><button>Go</button>")
-    page.type("Code", "1")
+    page.evaluate("document.querySelector('input').focus()")
     assert page.attempt("click", "Go").status == "rejected"
     page.click("Go")
     assert page.evaluate("log") == ["Go"]

@@ -247,7 +247,7 @@ def test_a_run_that_ends_on_a_form_that_was_turned_back_is_not_done(on_page):
 
 def test_a_run_that_a_page_will_not_let_leave_is_not_done(runner, serve):
     episode = runner.run(Task('click Name; open "about:blank"', start=Start(serve(CLINGS))))
-    assert (episode.status, "has not been left" in episode.message) == ("failed", True)
+    assert (episode.status, "Leave this page?" in episode.message) == ("failed", True)
 
 
 def test_text_at_the_caret_reaches_a_widget_that_listens_for_keys(on_page, runner):

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from attrs import evolve
 from rapidfuzz import fuzz, process
 
-from tandem_actions import roles
+from tandem_actions import filled, roles
 from tandem_actions.candidates import OPTION, WINDOW
 from tandem_actions.commands import command_action
 from tandem_actions.text import key, plain
@@ -64,6 +64,8 @@ class Compiler:
         for candidate in attempt.chosen:
             if problem := _unusable(candidate.target, step, screen):
                 return Compiled(problem=problem)
+        if filled.may_send(attempt) and (lost := filled.lost_value(request.situation, self._context.secrets.mask)):
+            return Compiled(problem=lost)
         if step.verb == "scroll" and screen.view.busy and request.situation.patient:
             return Compiled(problem="the screen is still changing")
         if node is None:

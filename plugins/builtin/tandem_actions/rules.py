@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from tandem_actions import expectations, readback
+from tandem_actions import evidence, expectations, filled, readback
 from tandem_actions.compiler import selects
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
@@ -33,13 +33,16 @@ class RuleVerifier:
     def verify(self, request: VerifyRequest) -> Verdict:
         attempt, situation = request.attempt, request.situation
         if attempt is None:
-            return _final(situation)
+            lost = filled.lost_value(situation, self._secrets.mask)
+            return Verdict("failed", lost) if lost else _final(situation)
         changed = attempt.delivered and situation.screen.digest != attempt.before
         rule = _RULES.get("select" if selects(attempt) else attempt.step.verb)
         if rule:
             verdict = rule(attempt, situation, self._secrets.mask(attempt.step.text))
         else:
             verdict = _acted(attempt, situation, changed)
+        if verdict.passed and attempt.step.observes and attempt.step.verb != "expect_file":
+            verdict = evidence.judge(verdict, attempt, situation, self._secrets.mask(attempt.step.text))
         return evolve(verdict, state_changed=changed)
 
 
@@ -53,6 +56,8 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
         return Verdict("unconfirmed", HELD_BY_PAGE)
     if step.verb in _SHOWN_BY_RECEIPT:
         return Verdict("achieved", receipt.stdout or receipt.message)
+    if any(effect.kind == "write" for effect in situation.effects.of_step(attempt.number)):
+        return Verdict("achieved", "it set off a write")
     if changed:
         return Verdict("achieved", "the screen changed")
     if _target_changed(attempt, situation.screen):

@@ -6,6 +6,7 @@ from itertools import pairwise
 from attrs import evolve
 
 from tandem_actions.layout import ALIGNED, gap_below, gap_right, same_column, same_line
+from tandem_actions.questions import open_questions
 from tandem_actions.roles import FIELDS, TABLES, TEXTS, TOGGLES, operable
 from tandem_actions.text import key
 from tandem_core.protocol import Bounds, Node, View
@@ -40,7 +41,9 @@ class Targets:
             self._last = last if last.view == request else evolve(last, view=request)
         else:
             nodes = _named(request.nodes)
-            self._last = Screen(request, nodes, tuple(filter(operable, nodes)))
+            screen = Screen(request, nodes, tuple(filter(operable, nodes)))
+            questions = open_questions(screen)
+            self._last = evolve(screen, questions=questions) if questions else screen
         return self._last
 
 

@@ -12,6 +12,7 @@ from attrs import evolve
 from playwright.async_api import CDPSession, ElementHandle, Error, Frame
 
 from tandem_browser import script
+from tandem_browser.effects import EffectTracker
 from tandem_browser.errors import Refused, Replaced
 from tandem_core.protocol import Bounds, Node, State
 
@@ -41,10 +42,12 @@ class Document:
         frame: Frame,
         new_prefix: Callable[[], str],
         limit: int,
+        effects: EffectTracker,
         session: CDPSession | None = None,
         host: tuple[Document, int] | None = None,
     ) -> None:
         self.frame, self._new_prefix, self._limit, self._session = frame, new_prefix, limit, session
+        self._effects = effects
         self.host = host
         """The document that holds this one, and the number of its frame element there."""
         self.prefix = ""
@@ -99,14 +102,15 @@ class Document:
         """Call one of page/api.js. With `report`, a snapshot comes back with the answer."""
         since = f"{self.facts.get('token')} {self.facts.get('version')}"
         request = {"since": since, "limit": self._limit, "place": place} if report else None
-        expression = f"window.__tandem?.call(...{json.dumps([name, argument, request])})"
+        expression = f"window.__tandem?.call(...{json.dumps([name, argument, request, self._effects.serial])})"
         text = await self._evaluate(expression)
         if text is None:  # The document is older than our hold on the browser, or is the browser's own.
             text = await self._evaluate(script.source() + expression)
-        answer, snapshot = json.loads(text)
+        answer, snapshot, effects = json.loads(text)
         self.workers.update(answer.get("workers", "").split())
         if snapshot:
             self._apply(*snapshot)
+            self._effects.note_report(self.facts["token"], self.frame, *effects)
         if "refusal" in answer:
             raise Refused(answer["refusal"])
         return answer["value"]
@@ -183,7 +187,8 @@ class Document:
                 frame = element and await element.content_frame()
                 if not frame:
                     return
-                self.children[number] = Document(frame, self._new_prefix, self._limit, host=(self, number))
+                host = self, number
+                self.children[number] = Document(frame, self._new_prefix, self._limit, self._effects, host=host)
         except (Error, Refused):
             self._incomplete = True
             return

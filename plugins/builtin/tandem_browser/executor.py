@@ -81,8 +81,8 @@ class BrowserExecutor:
         if isinstance(request, CliAction):
             return Receipt("failed", "The browser runs no commands.")
         if isinstance(request, WaitAction):
-            return self._run(self._wait(request), request.seconds)
-        return self._run(self._execute(request), self._options.download_timeout_seconds)
+            return self._run(self._with_effects(self._wait(request)), request.seconds)
+        return self._run(self._with_effects(self._execute(request)), self._options.download_timeout_seconds)
 
     def evaluate(self, script: str, arg: Any = None) -> Any:
         """Run an expression or a function in the top frame, as Playwright's `evaluate` does."""
@@ -170,8 +170,17 @@ class BrowserExecutor:
         except Interrupted:
             raise BackendError("The page shows a dialog, and runs no script until it is answered.") from None
 
+    async def _with_effects(self, work: Awaitable[Receipt]) -> Receipt:
+        receipt = await work
+        return self._window.effects.report(receipt) if self._window else receipt
+
     async def _execute(self, action: GuiAction) -> Receipt:
         window = await self._open()
+        messages = await window.effects.begin(action, self._seen)
+        if messages is not None and not window.dialog:
+            for document in window.tab.top.family():
+                with contextlib.suppress(Interrupted, Replaced):
+                    await window.ask(document.call("forbidMessages", messages))
         if action.action_type == "open" and "Control" in action.keys and not window.dialog:
             await window.new_tab()
         filming = self._records_every_step and self._context.journal is not None
@@ -215,6 +224,9 @@ class BrowserExecutor:
         if not window:
             await asyncio.sleep(seconds)
             return Receipt("delivered")
+        if request.leave_field and window.tabs and not window.dialog:
+            with contextlib.suppress(Interrupted, Replaced):
+                await window.ask(window.tab.top.focused.call("leaveField"))
         if request.looking_for and window.tabs and not self._seen.busy:
             with contextlib.suppress(Interrupted):
                 await window.ask(window.tab.find_closed_roots())
@@ -222,7 +234,7 @@ class BrowserExecutor:
             began = monotonic()
             view = await window.look()
             left = deadline - monotonic()
-            if view != self._seen or window.downloads or left <= 0:
+            if view != self._seen or window.downloads or window.effects.has_news or left <= 0:
                 break
             # A page that mutates without showing it must not keep a core busy with snapshots.
             await asyncio.sleep(min(monotonic() - began, left))

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import get_args
 
+from tandem_browser.requests import WRITING_ADDRESS
 from tandem_core.protocol import State
 
 STATES: tuple[State, ...] = get_args(State)
@@ -14,6 +15,9 @@ _PARTS = (
     "dom",
     "work",
     "causes",
+    "requests",
+    "timers",
+    "leaving",
     "roles",
     "scope",
     "text",
@@ -32,4 +36,5 @@ _PARTS = (
 def source() -> str:
     parts = (files("tandem_browser").joinpath("page", f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
     head = f'"use strict"; if (Object.hasOwn(window, "__tandem")) return; const STATE_NAMES = {json.dumps(STATES)};'
+    head += f' const WRITING_ADDRESS = new RegExp({json.dumps(WRITING_ADDRESS)}, "i");'
     return "\n".join(["(() => {", head, *parts, "})();"])

@@ -13,6 +13,7 @@ from playwright.async_api import BrowserContext, Dialog, Download, Error, FileCh
 from tandem_browser import script
 from tandem_browser.dialogs import NativeDialog
 from tandem_browser.document import Document
+from tandem_browser.effects import EffectTracker
 from tandem_browser.errors import Interrupted, Replaced
 from tandem_browser.options import BrowserOptions
 from tandem_browser.tab import PageTab
@@ -33,6 +34,7 @@ class Window:
     def __init__(self, context: BrowserContext, options: BrowserOptions, new_prefix: Callable[[], str]) -> None:
         self.context, self.options, self._new_prefix = context, options, new_prefix
         self.tabs: list[PageTab] = []
+        self.effects = EffectTracker(context, self._watches, self.notify)
         self.opened = 0
         """How many tabs have come up, counted once they can be used."""
         self.dialog: NativeDialog | None = None
@@ -48,7 +50,7 @@ class Window:
         self._chores: set[asyncio.Task[Any]] = set()
 
     async def open(self) -> None:
-        await self.context.add_init_script(script.source())
+        await asyncio.gather(self.effects.listen(), self.context.add_init_script(script.source()))
         self.context.on("dialog", self._on_dialog)
         self.context.on("close", self._on_close)
         self.context.on("page", self._on_page)
@@ -75,6 +77,10 @@ class Window:
         if self.closed or not self._active:
             raise BackendError("The browser has closed.")
         return self._active
+
+    def _watches(self, page: Page) -> bool:
+        """In the user's own browser, what happens in their other tabs is not the run's doing."""
+        return not self.options.attach or (self._active is not None and self._active.page is page)
 
     def activate(self, tab: PageTab) -> None:
         if tab is not self._active:
@@ -110,7 +116,7 @@ class Window:
     async def _adopt(self, page: Page) -> None:
         with contextlib.suppress(Error):  # A tab may close as soon as it has opened.
             session = await self.context.new_cdp_session(page)
-            top = Document(page.main_frame, self._new_prefix, self.options.max_nodes, session)
+            top = Document(page.main_frame, self._new_prefix, self.options.max_nodes, self.effects, session)
             tab = PageTab(f"tab-{self._new_prefix()}", page, session, top, self.notify)
             session.on("Page.javascriptDialogClosed", self._on_dialog_closed)
             await tab.listen()
@@ -247,7 +253,9 @@ class Window:
             except Interrupted:
                 pass
             fresh = False
-        return self.dialog.over(self._view()) if self.dialog else self._view()
+        view = self.dialog.over(self._view()) if self.dialog else self._view()
+        self.effects.note_view(view)
+        return view
 
     def _view(self) -> View:
         tab = self.tab
@@ -257,6 +265,7 @@ class Window:
             return View((), url=tab.page.url, width=width, height=height, tabs=self._list_tabs())
         tab.title, tab.reported = facts["title"], tab.commits
         inner, family = top.focused, list(top.family())
+        self.effects.note_documents({part.facts.get("token", ""): part.frame for part in family})
         return View(
             top.nodes,
             title=facts["title"],
@@ -266,6 +275,7 @@ class Window:
             focused=f"{inner.prefix}{inner.facts['focused']}" if inner.facts.get("focused") else None,
             tabs=self._list_tabs(),
             busy=tab.leaving
+            or self.effects.is_pending
             or tab.is_loading(monotonic() - _LOAD_SECONDS)
             or any(part.facts.get("busy") for part in family),
             truncated=any(part.is_partial for part in family),

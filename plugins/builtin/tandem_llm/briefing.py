@@ -70,7 +70,7 @@ def briefing(
         parts = _share(
             room,
             {
-                "steps so far": (2, partial(history, situation.history)),
+                "steps so far": (2, partial(history, situation.history, situation.effects)),
                 "outputs": (1, partial(clip, outputs)),
                 "earlier screens": (2, lambda room: earlier_screens(situation, room, words)),
                 "screen now": (4, lambda room: outline(situation.screen, room, words)),

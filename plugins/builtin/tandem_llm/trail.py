@@ -7,6 +7,7 @@ from attrs import evolve
 
 from tandem_actions.outline import outline
 from tandem_core.decision import Attempt
+from tandem_core.effects import EffectLog
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
@@ -14,12 +15,12 @@ from tandem_llm.fencing import clip
 
 FURNITURE = frozenset({"link", "button", "menuitem", "menuitemcheckbox", "menuitemradio", "tab", "img"})
 OUTCOMES = {"achieved": "ok", "unconfirmed": "delivered, no visible effect", "failed": "FAILED"}
-OBVIOUS = ("", "the screen changed", "exit code 0", "delivered, but nothing visibly changed")
+OBVIOUS = ("", "the screen changed", "it set off a write", "exit code 0", "delivered, but nothing visibly changed")
 DETAILS = (2000, 1000, 500, 300, 200, 100, 60)
 MIN_PAGE_CHARS = 250
 
 
-def describe_step(attempt: Attempt, detail: int) -> str:
+def describe_step(attempt: Attempt, detail: int, effects: EffectLog) -> str:
     """One step and what became of it. `detail` bounds each part of it."""
     first, verdict, receipt = attempt.first, attempt.verdict, attempt.receipt
     line = f"{attempt.number}. {clip(first.step.source, 2 * detail)}"
@@ -30,6 +31,10 @@ def describe_step(attempt: Attempt, detail: int) -> str:
         line += f" -> {OUTCOMES.get(verdict.outcome, verdict.outcome)}"
         if verdict.evidence not in OBVIOUS and (verdict.outcome != "achieved" or detail > 100):
             line += f": {clip(verdict.evidence, detail if verdict.passed else 3 * detail)}"
+    notable = [effect for effect in effects.of_step(attempt.number) if effect.is_notable]
+    if notable:
+        notable.sort(key=lambda effect: effect.state == "accepted")  # What went wrong must not be cut.
+        line += f" ({', '.join(map(str, notable))[: 2 * detail]})"
     line = " ".join(line.split())
     if receipt and receipt.returncode is not None:
         # Indented, so that no line of the output can pass for a step.
@@ -38,28 +43,28 @@ def describe_step(attempt: Attempt, detail: int) -> str:
     return line
 
 
-def history(attempts: Sequence[Attempt], room: int) -> str:
+def history(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
     """The steps so far. A repair is shown however long ago it was, since the final verdict is about it."""
-    text = _latest(attempts, room)
+    text = _latest(attempts, effects, room)
     given = any(attempt.first.step.line for attempt in attempts)  # A model's steps have no line.
     repairs = [a for a in attempts if not a.first.step.line or not (a.verdict and a.verdict.passed)]
     if not (given and repairs and text.startswith("…")):
         return text
-    head = f"Failed steps and their replacements:\n{_latest(repairs, room // 2)}\nAll steps:\n"
-    return head + _latest(attempts, room - len(head))
+    head = f"Failed steps and their replacements:\n{_latest(repairs, effects, room // 2)}\nAll steps:\n"
+    return head + _latest(attempts, effects, room - len(head))
 
 
-def _latest(attempts: Sequence[Attempt], room: int) -> str:
+def _latest(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
     """The steps in as much detail as fits. The oldest lose theirs first, and then their place."""
     recent, used = attempts[-max(room // 20, 1) :], 0
     lines: list[str] = []
     for detail in DETAILS:
-        lines = [describe_step(attempt, detail) for attempt in recent]
+        lines = [describe_step(attempt, detail, effects) for attempt in recent]
         if (used := len("\n".join(lines))) <= room:
             break
     if lines:
         spare = max(room - used + len(lines[-1]), room // 2)
-        fuller = (describe_step(recent[-1], detail) for detail in DETAILS)
+        fuller = (describe_step(recent[-1], detail, effects) for detail in DETAILS)
         lines[-1] = next((line for line in fuller if len(line) <= spare), lines[-1])
     if len(lines) == len(attempts) and len("\n".join(lines)) <= room:
         return "\n".join(lines)

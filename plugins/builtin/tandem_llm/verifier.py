@@ -63,7 +63,7 @@ class LLMVerifier:
             evidence = field(reply, "evidence", "") or ruled.evidence
             return evolve(ruled, outcome=outcome, evidence=evidence, requirement_checks=checks)
 
-        last = fence("the step to check", describe_step(evolve(attempt, verdict=ruled), 200))
+        last = fence("the step to check", describe_step(evolve(attempt, verdict=ruled), 200, situation.effects))
         question = briefing(situation, self._options, prompts.STEP_VERDICT, [last])
         return self._asker.ask("verify", prompts.STEP_VERDICT, question, KEYS, read, situation.observation)
 

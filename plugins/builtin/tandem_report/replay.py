@@ -93,6 +93,8 @@ def _steps(folder: Folder, publish: Publish) -> tuple[list[Row], dict[str, Row]]
             event["screenshot"] = picture(event["screenshot"])
         if kind in ("start", "step", "end"):
             step["result" if kind == "step" else kind] = event
+        elif kind == "effect":
+            _note_effect(event, by_number)
         else:
             step[LISTS.get(kind, "events")].append(event)
     for call in folder.rows("llm_calls.jsonl"):
@@ -111,6 +113,15 @@ def _steps(folder: Folder, publish: Publish) -> tuple[list[Row], dict[str, Row]]
     if ending := next((step.pop("end") for step in steps if "end" in step), None):
         steps[-1]["end"] = ending  # The planner may have been asked once more after the last step.
     return steps, _join_screens(steps, folder.rows("a11y_digests.jsonl"))
+
+
+def _note_effect(event: Row, steps: defaultdict[int, Row]) -> None:
+    """An effect is shown in its last state, with the step that set it off."""
+    cause = event.get("of_step")
+    step = steps[cause if isinstance(cause, int) and cause in steps else event["step"]]
+    for effect in _objects([event.get("effect")]):
+        earlier = [other for other in step["effects"] if other.get("id") != effect.get("id")]
+        step["effects"] = [*earlier, effect]
 
 
 def _join_screens(steps: list[Row], digests: Iterable[Row]) -> dict[str, Row]:

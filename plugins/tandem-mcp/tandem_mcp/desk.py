@@ -14,8 +14,10 @@ from attrs.validators import ge
 
 from tandem_actions.outline import outline, quoted
 from tandem_core.config import Settings
+from tandem_core.convert import structure
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.hookspecs import hookimpl
+from tandem_core.protocol import Effect
 from tandem_core.runner import Runner
 from tandem_core.screen import Screen
 from tandem_core.stages import Event
@@ -102,6 +104,10 @@ class Desk:
     def tandem_event(self, event: Event) -> None:
         if event.kind == "step":
             self._lines.append(_step_line(event))
+        elif event.kind == "effect" and event.data["of_step"] < event.step:
+            effect = structure(event.data["effect"], Effect, "effect")
+            if effect.kind == "write" and effect.state != "pending":
+                self._lines.append(f"{event.data['of_step']} → {effect}")
 
     @hookimpl(wrapper=True)
     def tandem_targets(self) -> Generator[None, Any, Any]:
@@ -114,7 +120,14 @@ class Desk:
         return (yield)
 
     def close(self) -> None:
-        self._runner.close()
+        session = self._runner.session
+        try:
+            # Calls leave a field focused and an undo window open, for the next call's sake. Now none will come.
+            if session.in_field or session.effects.pending:
+                with suppress(TandemError, Cancelled):
+                    self._runner.run(Task("wait 0 seconds", id="closing", form="steps"))
+        finally:
+            self._runner.close()
 
     def _open(self) -> Runner:
         runner = self._new_runner()
@@ -129,7 +142,7 @@ class Desk:
         self._lines = []
         start = Start() if self._started else self._template.start
         episode = self._runner.run(
-            evolve(self._template, instruction=text, form=form, id=f"call-{self._calls:03}", start=start)
+            evolve(self._template, instruction=text, form=form, id=f"call-{self._calls:03}", start=start, live=True)
         )
         self._started |= episode.status != "error" or episode.steps > 0
         lines = self._lines + [_output_line(name, value, episode.directory) for name, value in episode.outputs.items()]
@@ -175,7 +188,13 @@ def _step_line(event: Event) -> str:
     step = f"{data['verb'].replace('_', ' ')} {' to '.join(targets)}" if data["chosen"] else data["source"][:80]
     # The closing line explains the failure that ended the call.
     telling = outcome in ("unconfirmed", "skipped") or (outcome == "ok" and data["verb"] == "download")
-    return f"{event.step} {outcome}: {step}" + f" ({data['evidence']})" * bool(telling and data["evidence"])
+    line = f"{event.step} {outcome}: {step}"
+    if data["ranked"]:
+        line += " (a guess)"
+    if telling and data["evidence"]:
+        line += f" ({data['evidence']})"
+    effects = (structure(effect, Effect, "effect") for effect in data["effects"])
+    return line + "".join(f" → {effect}" for effect in effects if effect.is_notable)
 
 
 def _output_line(name: str, value: Any, directory: str) -> str:

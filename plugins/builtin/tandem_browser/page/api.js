@@ -2,7 +2,14 @@
 
 const calls = {
   async aim({ target, press, drags, field, ...options }) {
-    const { item, x, y } = await locate(target, { accepts: field ? reachesField : reaches, ...options });
+    const find = () => locate(target, { accepts: field ? reachesField : reaches, ...options });
+    let found = await find();
+    if (press && !drags && maySend(found.item, target.number)) {
+      const quiet = await leaveField(found.item.el);
+      if (!quiet) throw new Refusal("was not pressed, because the page reacted when the field was left");
+      found = await find();
+    }
+    const { item, x, y } = found;
     if (options.framed) await nextFrame();
     beginAction();
     if (press) arm(item, x, y, drags);
@@ -14,6 +21,7 @@ const calls = {
     const missed = disarm();
     // A message to the parent is delivered after the next frame.
     if (window !== top) await nextFrame();
+    noteTyped();
     await drain();
     const downloads = downloadsAsked;
     downloadsAsked = 0;
@@ -38,6 +46,8 @@ const calls = {
     return true;
   },
   disarm,
+  forbidMessages,
+  leaveField,
   throughFrame,
   enterCaret,
   enterField,
@@ -63,11 +73,13 @@ async function answer(run) {
 Object.defineProperty(window, "__tandem", {
   value: Object.freeze({
     /** With `report`, a snapshot follows the call in the same round trip. */
-    async call(name, argument, report) {
+    async call(name, argument, report, actionSerial = serial) {
+      serial = actionSerial;
       const reply = await answer(() => calls[name]?.(argument));
       const wasted = name === "settle" && departing;
       if (wasted) departing = false;
-      return list([reply, report && !wasted ? snapshot(report) : "null"]);
+      if (!report || wasted) return list([reply, "null", "null"]);
+      return list([reply, snapshot(report), reportEffects()]);
     },
     noteShadow,
     element: (number) => known.get(number)?.el,

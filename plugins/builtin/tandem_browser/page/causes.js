@@ -1,5 +1,7 @@
 // The built-ins through which a page sets off work, patched so that each piece of it is a job.
 
+const MAX_SOURCE = 2000;
+
 function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new Map() } = {}) {
   patch(window, start, (schedule, _, [callback, ...rest]) => {
     if (typeof callback !== "function") return schedule(callback, ...rest);
@@ -13,9 +15,11 @@ function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new
       lasts: delay + (timed ? LONG_MS : LOOP_MS),
     });
     job.loops ||= repeats;
+    if (timed) Object.assign(job, { source: source.slice(0, MAX_SOURCE), repeats, lastRun: now() });
     const id = schedule(
       function (...args) {
         if (!repeats) (byId.delete(id), end(job));
+        job.lastRun = now();
         enter(job);
         return callback.apply(this, args);
       },
@@ -37,35 +41,19 @@ const frameCallbacks = new Map();
 trackCallbacks("requestAnimationFrame", "cancelAnimationFrame", { timed: false, byId: frameCallbacks });
 trackCallbacks("requestIdleCallback", "cancelIdleCallback", { timed: false });
 
-function beginRequest(address) {
-  const key = `request ${String(address).replace(/\d+/g, "")}`;
-  const job = begin(key, { lasts: REQUEST_MS, allowed: 3 });
-  // One that nobody asked for, or that asks again after a slow answer, is likely a long poll.
-  if (job.cause <= LOAD) job.expires = now() + LONG_MS / 2;
-  if (parentJob()?.slow === key) job.loops = true;
-  later(() => (job.slow = key), LOOP_MS);
-  return job;
-}
-
 function trackPromise(job, promise) {
   return promise.finally(() => (end(job), void enter(job)));
 }
-patch(window, "fetch", (fetch, _, args) => trackPromise(beginRequest(args[0]?.url ?? args[0]), fetch(...args)));
 for (const [owner, names] of [
-  [Response.prototype, "json text blob arrayBuffer formData"],
   [Blob.prototype, "text arrayBuffer"],
   [window.SubtleCrypto?.prototype, "digest encrypt decrypt sign verify deriveKey deriveBits importKey"],
   [window.Clipboard?.prototype, "writeText"],
   [window.Scheduler?.prototype, "postTask yield"],
 ]) {
   for (const name of words(names)) {
-    patch(owner, name, (call, self, args) => {
-      const slow = running?.slow;
-      return trackPromise(
-        Object.assign(begin(name, { lasts: LONG_MS, allowed: Infinity }), { slow }),
-        call.apply(self, args),
-      );
-    });
+    patch(owner, name, (call, self, args) =>
+      trackPromise(begin(name, { lasts: LONG_MS, allowed: Infinity }), call.apply(self, args)),
+    );
   }
 }
 
@@ -89,12 +77,6 @@ function trackUntil(job, target, ...types) {
   owners.set(target, job);
   for (const type of types) listen(target, type, () => end(job), { once: true });
 }
-const addresses = new WeakMap();
-patch(XMLHttpRequest.prototype, "open", (open, xhr, args) => (addresses.set(xhr, args[1]), open.apply(xhr, args)));
-patch(XMLHttpRequest.prototype, "send", (send, xhr, args) => {
-  trackUntil(beginRequest(addresses.get(xhr)), xhr, "loadend");
-  return send.apply(xhr, args);
-});
 for (const name of words("readAsText readAsDataURL readAsArrayBuffer")) {
   patch(FileReader.prototype, name, (read, reader, args) => {
     trackUntil(begin(name, { allowed: Infinity }), reader, "loadend");
@@ -103,22 +85,22 @@ for (const name of words("readAsText readAsDataURL readAsArrayBuffer")) {
 }
 patch(IDBDatabase.prototype, "transaction", (open, database, args) => {
   const transaction = open.apply(database, args);
+  storesLocally ||= action !== LOAD && transaction.mode === "readwrite";
   trackUntil(begin("transaction", { allowed: Infinity }), transaction, "complete", "abort");
   return transaction;
 });
 
 // A message to a socket or a worker is likely to be answered. What they send unasked is a stream.
-for (const [type, name] of [
-  [WebSocket, "send"],
-  [Worker, "postMessage"],
-]) {
-  patch(type.prototype, name, (send, peer, args) => {
-    const job = begin(name, { lasts: SHORT_MS, allowed: 3 });
-    trackUntil(job, peer, "message");
-    later(() => owners.get(peer) === job && owners.set(peer, AMBIENT), SHORT_MS);
-    return send.apply(peer, args);
-  });
+function beginMessage(key, peer) {
+  const job = begin(key, { lasts: SHORT_MS, allowed: 3 });
+  trackUntil(job, peer, "message");
+  later(() => owners.get(peer) === job && owners.set(peer, AMBIENT), SHORT_MS);
+  return job;
 }
+patch(Worker.prototype, "postMessage", (post, worker, args) => {
+  beginMessage("postMessage", worker);
+  return post.apply(worker, args);
+});
 
 // The browser tells a page that a shared worker's script is being fetched, and never that it has arrived.
 let sharedWorkers = "";

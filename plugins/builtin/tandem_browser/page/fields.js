@@ -44,7 +44,7 @@ function describeCaret() {
 function enterCaret(expected) {
   if (expected !== token || /^i?frame$/.test(focusedElement()?.localName))
     throw new Refusal("has changed since it was observed");
-  beginAction();
+  beginTyping();
   return describeCaret();
 }
 
@@ -54,13 +54,22 @@ async function enterField(target) {
   const inner = takesText(item.el) ? [item] : flatten(item.kids ?? []).filter((kid) => kid.states & STATE.editable);
   if (inner.length !== 1) throw new Refusal("does not take text");
   const { el } = inner[0];
-  beginAction();
+  beginTyping();
   el.focus({ preventScroll: true });
   // Some fields are read-only until they have the focus, to keep the browser from filling them.
   if (el.readOnly) throw new Refusal("is read-only");
   if (!holds(el, focusedElement())) throw new Refusal("did not take the focus");
   if (!PICKERS.has(el.type)) selectAll(el);
   return describeCaret();
+}
+
+/** Many a slider takes its value only when the gesture ends. */
+function endSliding(el) {
+  const options = { bubbles: true, composed: true };
+  const wrote = () => causesThatWrote.has(action);
+  el.dispatchEvent(new PointerEvent("pointerup", options));
+  if (!wrote()) el.dispatchEvent(new MouseEvent("mouseup", options));
+  if (!wrote()) el.dispatchEvent(new KeyboardEvent("keyup", { ...options, key: "ArrowRight" }));
 }
 
 /** Give a date, a colour or a slider its value. */
@@ -79,6 +88,7 @@ async function setPicker(text) {
       : plain(trial.value) === plain(text);
   if (!fits) return { fits, min: el.min || "0", max: el.max || "100", step: el.step || "1" };
   setValue(el, text);
+  if (el.type === "range") endSliding(el);
   await drain();
   return { fits, kept: !el.isConnected || el.value === trial.value };
 }

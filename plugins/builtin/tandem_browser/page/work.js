@@ -23,8 +23,16 @@ let running = null;
 let changedAt = 0;
 let sleepers = [];
 
+let serial = 0; // The executor's number for the action under way. It counts across documents.
+const serials = new Map(); // From this document's numbers to those.
+const causesThatWrote = new Set();
+let numberedAtAction = 0; // Items with higher numbers have come up since the latest action.
+
 function beginAction() {
   action += 1;
+  serials.set(action, serial);
+  numberedAtAction = lastNumber;
+  unleft = null;
   drainUntil = 0;
   actedAt = now();
   running = guard = null;
@@ -40,6 +48,13 @@ function parentJob() {
 const isAnimation = (job) =>
   job.cause === action && action !== LOAD && job.delay <= TICK_MS && now() - actedAt < LONG_MS;
 
+const MAX_ROUTINES = 1000;
+const routineKeys = new Set(); // The work that the page does by itself.
+const inputUnderWay = () => /^(change|input|submit)$/.test(window.event?.type);
+
+/** Whether an action is behind the job. */
+const isCaused = (job) => job.cause > LOAD && !job.ambient && !(job.guessed && routineKeys.has(job.key));
+
 /** `lasts` is how long the job is believed in; after that it is taken for a long poll or a lost message. */
 function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
   const parent = parentJob();
@@ -48,11 +63,18 @@ function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
   const job = {
     cause: parent?.cause ?? action,
     ambient: !!parent && (parent.ambient || (parent.loops && !isAnimation(parent))),
+    // With no parent and no input under way, the cause is only a guess.
+    guessed: parent ? parent.guessed : !(window.event instanceof UIEvent || inputUnderWay()),
+    answering: parent?.answering, // The latest request among its ancestors.
+    follows: !!parent && (parent.follows || !!parent.request || parent.delay > SHORT_MS),
     trail: [key, ...trail.slice(0, 15)],
+    key,
+    begun: now(),
     expires: now() + lasts,
     loops,
     delay,
   };
+  if ((job.ambient || job.cause <= LOAD) && routineKeys.size < MAX_ROUTINES) routineKeys.add(key);
   if (!job.ambient && delay <= LONG_MS) jobs.add(job);
   return job;
 }

@@ -46,13 +46,17 @@ function actionCard(sent) {
   return card("Action", h("span.aside", {}, "receipt ", badge(receipt?.status ?? "unknown")),
     fields([["Type", action.action_type ? `${words(action.action_type)}${point || ""}` : action.probe ? "look for a file" : "command"],
       ...chosen.map((target, index) => [index ? "Destination" : "Target", describeTarget(target)]),
-      ["Chosen by", chosen.length ? (sent.ranked ? "the fast model" : "an exact match, with no model") : null],
+      ["Chosen by", chosen.length ? (sent.ranked ? "a guess by the fast model" : "an exact match, with no model") : null],
       ["Keys", list(action.keys).join("+")], ...rest.map(([key, value]) => [words(key), value]),
       ["Receipt", receipt ? receipt.message : "None was recorded, so it is not known whether this happened."],
       ["Exit code", receipt?.returncode], ["Files", list(receipt?.files).map((file) => file.path).join("\n")]]),
     block(action.command),
     ["stdout", "stderr"].map((stream) => !isEmpty(receipt?.[stream]) && fold(stream, true, block(receipt[stream]))));
 }
+
+const effectsCard = (effects) => card("Effects", null,
+  effects.map((effect) => h(".check", {}, badge(effect.state),
+    h("div", {}, [`${effect.kind}:`, effect.label, effect.status].filter(Boolean).join(" "), note(effect.message)))));
 
 function verdictCard(title, word, verdict, replay) {
   const required = new Map(replay.steps.flatMap((step) => list(step.plans)).flatMap((plan) => list(plan.requirements))
@@ -100,6 +104,7 @@ function stepCards(replay, step) {
   return [h(".cards", {},
     step.number === 0 && guarded(() => startCards(replay)),
     each(step.rankings, rankingCard), each(step.approvals, approvalCard), each(step.events, eventCard), each(step.actions, actionCard),
+    step.effects && guarded(() => effectsCard(list(step.effects))),
     step.result && guarded(() => verdictCard("Verdict", outcomeOf(step), step.result, replay)),
     each(step.verdicts, (verdict) => verdictCard("Verdict on the whole task", verdict.done ? "done" : "not done", verdict, replay)),
     guarded(() => planCard(replay, step))), each(step.calls, callCard)];

@@ -83,9 +83,10 @@ function groupBy(items, key) {
 }
 
 const TONES = new Map([
-  ...["done", "achieved", "delivered", "approved", "met"].map((word) => [word, "good"]),
+  ...["done", "achieved", "delivered", "approved", "met", "accepted"].map((word) => [word, "good"]),
   ...["failed", "error", "lost", "refused", "not met", "not done", "false done"].map((word) => [word, "bad"]),
   ...["unconfirmed", "rejected", "killed", "interrupted", "damaged", "unknown", "unfinished"].map((word) => [word, "warn"]),
+  ...["pending", "open", "a guess"].map((word) => [word, "warn"]),
   ["running", "info"],
 ]);
 const toneOf = (word) => TONES.get(word) ?? "plain";

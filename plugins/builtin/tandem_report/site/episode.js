@@ -55,7 +55,7 @@ function stepPanel(replay, step) {
   const panel = h(`article.step${showRivals ? ".rivals" : ""}`, {},
     h("header", {},
       h("a.number", { href: episodeLink(replay, step.number), title: "Link to this step" }, `Step ${step.number}`),
-      h("h2", {}, titleOf(step)), !step.start && badge(outcomeOf(step)), h("span.aside", {}, origin),
+      h("h2", {}, titleOf(step)), !step.start && badge(outcomeOf(step)), step.result?.ranked && badge("a guess"), h("span.aside", {}, origin),
       rivals.length > 0 && h("label.switch", {}, h("input", { type: "checkbox", checked: showRivals, onchange: toggle }),
         `${step.rankings ? "Other candidates" : "Other targets"} (${rivals.length})`)),
     pictures,

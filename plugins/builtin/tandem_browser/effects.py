@@ -1,0 +1,321 @@
+"""What the actions in a window have set off, gathered from its pages' scripts and from the forms that were sent."""
+
+import contextlib
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from typing import Any
+
+from attrs import define, evolve, field, fields_dict
+from playwright.async_api import BrowserContext, Error, Frame, Page, Response
+from playwright.async_api import Request as NetworkRequest
+
+from tandem_browser.repeats import RepeatBlocker
+from tandem_browser.requests import Request
+from tandem_core.protocol import Effect, EffectState, GuiAction, Receipt, View
+
+REMEMBERED_WRITES = 1000
+MAX_MESSAGE_CHARS = 1000
+_SIGN_IN_LABEL = re.compile(r"(sign|log) ?(in|on)\W*$|登\s?[录入陆]$", re.IGNORECASE)
+_FORM = "form"
+"""In place of a document's token, for the requests that load one."""
+_numbers = count(1)
+
+
+@define(eq=False)
+class _Entry:
+    token: str
+    frame: Frame | None
+    serial: int
+    request: Request | None = None
+    """None for a timer and the like."""
+    label: str = ""
+    delayed: bool = False
+    finished: bool = False
+    sign_in: bool = False
+    retries: str | None = None
+    message: str = ""
+    id: str = field(factory=lambda: f"e{next(_numbers)}")
+    reported: Effect | None = None
+
+    @property
+    def kind(self) -> Any:
+        return "write" if self.request and self.request.kind == "write" else "load"
+
+    @property
+    def state(self) -> EffectState:
+        request = self.request
+        if request is None:
+            return "finished" if self.finished else "pending"
+        if request.state == "pending":
+            return "pending"
+        if self.kind == "load":
+            return "rejected" if _load_failed(request) else "finished"
+        if request.stopped or request.state == "rejected" or request.was_sent_to_sign_in:
+            return "rejected"
+        return "accepted" if request.state == "accepted" else "unknown"
+
+
+def _load_failed(request: Request) -> bool:
+    if request.foreign or request.state in ("accepted", "withdrawn"):
+        return False
+    # A field that asks whether a name is taken gets 404 for "no".
+    return not (request.typing and request.status and request.status < 500)
+
+
+class EffectTracker:
+    def __init__(self, context: BrowserContext, watches: Callable[[Page], bool], notify: Callable[[], None]) -> None:
+        self._context = context
+        self._watches = watches
+        self._notify = notify
+        self._blocker = RepeatBlocker(context, self._note_stopped)
+        self.serial = 0
+        """The number of the latest action."""
+        self._open: dict[tuple[str, int], _Entry] = {}
+        """What may still change, by its document and its number there."""
+        self._closed: dict[tuple[str, int], _Entry] = {}
+        self._before = View()
+        self._signing_in = False
+        self._error_texts: set[str] = set()
+        self._stopped: list[Request] = []
+        self._forbids_messages = False
+        self._loading: dict[NetworkRequest, tuple[Request, Frame | None]] = {}
+        self._wrote = self._talks = self._stores_locally = False
+
+    async def listen(self) -> None:
+        self._context.on("request", self._note_network)
+        self._context.on("response", self._note_response)
+        self._context.on("requestfailed", self._note_failure)
+        with contextlib.suppress(Error):  # An earlier run has bound it, in a browser that stays open.
+            await self._context.expose_binding("__tandemTell", self._told)
+
+    @property
+    def is_pending(self) -> bool:
+        return any(entry.state == "pending" and not entry.delayed for entry in self._open.values())
+
+    @property
+    def has_news(self) -> bool:
+        return any(True for _ in self._news())
+
+    async def begin(self, action: GuiAction, view: View) -> list[str] | None:
+        """An action is about to be sent. Returns the socket messages that pages must now hold back, if that changes."""
+        self._close_settled()
+        self.serial += 1
+        self._before = view
+        self._signing_in = _may_sign_in(action, view)
+        same = list(self._requests(action.not_again))
+        similar = list(self._requests(action.not_like))
+        # The last action's timer may yet send what that action was forbidden to.
+        timers_run = any(entry.state == "pending" for entry in self._open.values())
+        await self._blocker.forbid(same, similar, keep_earlier=timers_run)
+        messages = [request.body for request in (*same, *similar) if request.method == "SOCKET"]
+        changes = bool(messages) or self._forbids_messages
+        self._forbids_messages = bool(messages)
+        return messages if changes else None
+
+    def _close_settled(self) -> None:
+        for key, entry in list(self._open.items()):
+            if entry.state != "pending" and entry.reported == self._effect(entry):
+                del self._open[key]
+                if entry.kind == "write":
+                    self._closed[key] = entry
+                    self._error_texts.update(entry.message.split("\n"))
+        while len(self._closed) > REMEMBERED_WRITES:
+            del self._closed[next(iter(self._closed))]
+
+    def _requests(self, ids: Iterable[str]) -> Iterator[Request]:
+        wanted = set(ids)
+        for entry in (*self._closed.values(), *self._open.values()) if wanted else ():
+            if entry.id in wanted and entry.request:
+                yield entry.request
+
+    def _told(self, source: dict[str, Any], token: str, row: str) -> None:
+        if self._watches(source["page"]):
+            self._note_request(token, source["frame"], json.loads(row))
+            self._notify()
+
+    def note_report(
+        self, token: str, frame: Frame, requests: list[Any], loads: list[Any], talks: bool, stores_locally: bool
+    ) -> None:
+        self._talks |= talks
+        self._stores_locally |= stores_locally
+        for row in requests:
+            self._note_request(token, frame, row)
+        under_way = {load["number"]: load for load in loads}
+        for (owner, number), entry in self._open.items():
+            if owner == token and entry.request is None:
+                entry.finished = number not in under_way
+        for number, load in under_way.items():
+            entry = self._open.setdefault((token, number), _Entry(token, frame, load.get("serial", 0)))
+            entry.label = load["label"]
+            entry.delayed = load["delayed"]
+
+    def _note_request(self, token: str, frame: Frame, row: dict[str, Any]) -> None:
+        request = Request(**{name: row[name] for name in fields_dict(Request) if name in row})
+        key = token, request.number
+        entry = self._open.get(key) or self._closed.get(key)
+        if entry is None:
+            self._add(token, frame, request)
+        elif entry.request and request.version > entry.request.version:
+            request.stopped |= entry.request.stopped
+            entry.request = request
+            self._open[key] = self._closed.pop(key, entry)
+
+    def _add(self, token: str, frame: Frame | None, request: Request) -> None:
+        entry = _Entry(token, frame, request.serial, request)
+        if request.stopped:
+            self._stopped.append(request)
+        request.stopped |= any((r.method, r.url) == (request.method, request.url) for r in self._stopped)
+        if request.kind == "write":
+            self._wrote = True
+            entry.sign_in = request.is_to_sign_in or (self._signing_in and request.serial == self.serial)
+        for other in (*self._closed.values(), *self._open.values()):
+            earlier = other.request
+            if earlier is None or other.token != token or other.state in ("accepted", "finished"):
+                continue
+            if other.state != "pending" and request.retries(earlier):
+                entry.retries = other.id
+            elif earlier.state == "withdrawn" and earlier.label == request.label:
+                entry.retries = other.id  # The page has called it off in favour of this one.
+        self._open[token, request.number] = entry
+
+    def _note_stopped(self, method: str, url: str) -> None:
+        self._stopped.append(Request(0, "write", method, url))
+        for entry in self._open.values():
+            request = entry.request
+            if request and request.state == "pending" and (request.method, request.url) == (method, url):
+                request.stopped = True
+
+    def _note_network(self, sent: NetworkRequest) -> None:
+        """A page's script does not outlive a form that it sends, so documents are followed from here."""
+        self._blocker.note(sent)
+        if sent.resource_type != "document" or sent.redirected_from:
+            return
+        try:
+            frame: Frame | None = sent.frame
+        except Error:
+            frame = None  # Its tab is only just opening.
+        if frame and not self._watches(frame.page):
+            return
+        request = Request.for_document(next(_numbers), sent.method, sent.url, self.serial)
+        # Advertisements and trackers load, and post to, frames that the user never sees.
+        unseen = frame and frame.parent_frame and not any(node.role == "iframe" for node in self._before.nodes)
+        if frame and frame.parent_frame and (request.kind == "load" or (unseen and _is_foreign(sent.url, frame))):
+            return
+        if request.kind == "write":
+            request.body = (sent.post_data_buffer or b"")[:20_000].decode(errors="replace")
+        self._add(_FORM, None, request)
+        self._loading[sent] = request, frame
+
+    def _note_response(self, response: Response) -> None:
+        if response.request in self._loading:
+            request, _ = self._loading.pop(response.request)
+            request.status = response.status
+            request.landed = response.headers.get("location", "")
+            refused = response.status >= (400 if request.kind == "write" else 500)
+            request.state = "rejected" if refused else "accepted"
+            self._notify()
+
+    def _note_failure(self, sent: NetworkRequest) -> None:
+        """The executor itself reports a page that did not load."""
+        if sent in self._loading:
+            request, _ = self._loading.pop(sent)
+            request.state = "unknown" if request.kind == "write" else "withdrawn"
+            self._notify()
+
+    def note_documents(self, documents: dict[str, Frame]) -> None:
+        """These, by token, are the documents in the tab in front. The others' loads are no longer followed."""
+        for sent, (_, frame) in list(self._loading.items()):
+            if frame and (frame.is_detached() or frame.page.is_closed()):
+                self._note_failure(sent)
+        for entry in self._open.values():
+            if entry.frame is None or entry.token in documents or entry.state != "pending":
+                continue
+            gone = entry.frame in documents.values() or entry.frame.is_detached() or entry.frame.page.is_closed()
+            if entry.request is None:
+                entry.finished = True
+            elif entry.kind == "load":
+                entry.request.state = "withdrawn"
+            elif gone:
+                # The browser sees a `keepalive` request through, as it does a beacon.
+                entry.request.state = "accepted" if entry.request.keepalive else "unknown"
+
+    def note_view(self, view: View) -> None:
+        """Read off the screen how the app has taken the answers."""
+        for entry in self._open.values():
+            request = entry.request
+            if request is None or entry.kind != "write":
+                continue
+            came_back = entry.token == _FORM and request.status == 200 and entry.serial == self.serial
+            if came_back and self._marks_errors(view):
+                request.state = "rejected"  # The form has been sent back with its errors marked.
+            if entry.state in ("rejected", "unknown"):
+                entry.message = self._brought_up(request, view)
+
+    def _marks_errors(self, view: View) -> bool:
+        invalid = {node.name for node in view.nodes if "invalid" in node.states}
+        return bool(invalid) and any(node.name in invalid for node in self._before.nodes if node.role != "text")
+
+    def _brought_up(self, request: Request, view: View) -> str:
+        old = {node.name for node in self._before.nodes} | set(request.shown.split("\x1f"))
+        # The same mistake brings up the same message again.
+        old -= self._error_texts
+        new = (node.name for node in view.nodes if node.name and node.name not in old)
+        return "\n".join(dict.fromkeys(new))[:MAX_MESSAGE_CHARS]
+
+    def _effect(self, entry: _Entry) -> Effect:
+        request = entry.request
+        if request is None:
+            return Effect(entry.id, "load", entry.state, entry.label, delayed=entry.delayed)
+        return Effect(
+            entry.id,
+            entry.kind,
+            entry.state,
+            f"{request.label} (stopped)" if request.stopped else request.label,
+            request.status or None,
+            sign_in=entry.sign_in,
+            retries=entry.retries,
+            message=entry.message,
+            heeded=request.heeded,
+        )
+
+    def _news(self) -> Iterator[tuple[_Entry, Effect]]:
+        for entry in self._open.values():
+            effect = self._effect(entry)
+            # A timer that came and went within one action is not worth a line.
+            trivial = entry.request is None and entry.finished and entry.reported is None
+            if trivial:
+                entry.reported = effect
+            elif effect != entry.reported:
+                yield entry, effect
+
+    def report(self, receipt: Receipt) -> Receipt:
+        """The receipt, with what has changed since the last one."""
+        effects = []
+        for entry, effect in list(self._news()):
+            entry.reported = effect
+            effects.append(evolve(effect, age=max(self.serial - entry.serial, 0)))
+        if self._stopped and receipt.status == "delivered":
+            message = f"This would have sent {self._stopped[0].label} a second time, so Tandem stopped the request."
+            receipt = evolve(receipt, status="failed", message=message)
+        self._stopped.clear()
+        sees_writes = self._wrote or (self._talks and not self._stores_locally)
+        return evolve(receipt, effects=tuple(effects), sees_writes=sees_writes)
+
+
+def _is_foreign(url: str, frame: Frame) -> bool:
+    return url.split("/")[2:3] != frame.page.url.split("/")[2:3]
+
+
+def _may_sign_in(action: GuiAction, view: View) -> bool:
+    """Whether the action presses a button that says Sign in, by a click or by Enter after a password."""
+    if action.action_type == "click":
+        labels = [action.target.name] if action.target else []
+    elif action.keys == ("Enter",):
+        labels = [node.name for node in view.nodes if node.role == "button"]
+    else:
+        return False
+    if not any(_SIGN_IN_LABEL.match(label) for label in labels):
+        return False
+    return action.action_type == "click" or any("password" in node.states and node.value for node in view.nodes)

@@ -1,0 +1,56 @@
+"""Keeping a write that was delivered from being sent again, whatever gesture would send it."""
+
+import contextlib
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from playwright.async_api import BrowserContext, Error, Route
+from playwright.async_api import Request as NetworkRequest
+
+from tandem_browser.requests import Request, endpoint, identity
+
+REMEMBERED_REQUESTS = 500
+MAX_COMPARED_BYTES = 100_000
+_EVERYTHING = "**/*"
+
+
+def _body(request: NetworkRequest) -> str:
+    return (request.post_data_buffer or b"")[:MAX_COMPARED_BYTES].decode(errors="replace")
+
+
+class RepeatBlocker:
+    """It works on the network, so it holds for forms, frames and reloads. It is slow, and on only when needed."""
+
+    def __init__(self, context: BrowserContext, on_stop: Callable[[str, str], None]) -> None:
+        self._context = context
+        self._on_stop = on_stop
+        self._sent: deque[NetworkRequest] = deque(maxlen=REMEMBERED_REQUESTS)
+        self._forbidden: set[object] = set()
+
+    def note(self, request: NetworkRequest) -> None:
+        if request.method != "GET":
+            self._sent.append(request)
+
+    async def forbid(self, same: Sequence[Request], similar: Sequence[Request], keep_earlier: bool) -> None:
+        was_on = bool(self._forbidden)
+        if not keep_earlier:
+            self._forbidden = set()
+        self._forbidden |= {endpoint(write.method, write.url, write.body) for write in similar}
+        for write in same:
+            # A script's idea of a body is not always what goes over the network.
+            bodies = [_body(sent) for sent in self._sent if (sent.method, sent.url) == (write.method, write.url)]
+            self._forbidden |= {identity(write.method, write.url, body) for body in bodies or [write.body]}
+        if self._forbidden and not was_on:
+            await self._context.route(_EVERYTHING, self._judge)
+        elif was_on and not self._forbidden:
+            await self._context.unroute(_EVERYTHING, self._judge)
+
+    async def _judge(self, route: Route) -> None:
+        request = route.request
+        parts = request.method, request.url, _body(request)
+        with contextlib.suppress(Error):  # Its page has gone.
+            if endpoint(*parts) in self._forbidden or identity(*parts) in self._forbidden:
+                self._on_stop(request.method, request.url)
+                await route.abort("aborted")
+            else:
+                await route.fallback()

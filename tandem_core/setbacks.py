@@ -1,0 +1,129 @@
+"""What a rejected write, a failed load or an open question means for the next action and for "done"."""
+
+from collections.abc import Sequence
+
+from tandem_core.decision import Attempt
+from tandem_core.effects import EffectLog, is_refusal
+from tandem_core.protocol import Effect, GuiAction
+from tandem_core.screen import Screen
+
+_COMMITTING = frozenset({"click", "double_click", "press", "drag", "upload"})
+
+
+class Setbacks:
+    def __init__(self, effects: EffectLog, history: Sequence[Attempt]) -> None:
+        self._effects = effects
+        self._history = history
+        self._told: dict[str, int] = {}
+        """The failures that a planner has been shown, each with the first step that it planned afterwards."""
+        self._looked_at: set[tuple[str, int]] = set()
+
+    def planned(self) -> None:
+        for failure in self._effects.failures:
+            self._told.setdefault(failure.id, len(self._history) + 1)
+        # A planner has seen the screen that a failed load left, and goes by that.
+        self._effects.settle([failure.id for failure in self._effects.failures if failure.kind == "load"])
+
+    def passed(self, attempt: Attempt, given: bool) -> None:
+        """Note a step that has passed. `given` says that it is one of the instruction's own."""
+        assert attempt.verdict
+        for question in self._effects.questions:
+            if question.id in attempt.verdict.expected:
+                self._looked_at.add((question.id, self._effects.step_of(question)))
+        for failure in self._effects.failures:
+            # A model that has read an error message has not thereby done the task.
+            quoted = given and failure.id in attempt.verdict.expected
+            vouched_for = failure.kind == "load" and attempt.step.verb.startswith("expect") and not attempt.step.negated
+            if quoted or vouched_for:
+                self._effects.settle([failure.id])
+
+    def review(self) -> None:
+        """Settle the failures that later steps have made good."""
+        self._effects.settle([failure.id for failure in self._effects.failures if self._is_made_good(failure)])
+
+    def _is_made_good(self, failure: Effect) -> bool:
+        failed_at = self._effects.step_of(failure)
+        if failure.kind == "load":
+            # A page that got its other data is only missing something optional.
+            others = (effect for effect in self._effects.of_step(failed_at) if effect.status)
+            return is_refusal(failure) and any(effect.state in ("finished", "accepted") for effect in others)
+        for number in range(failed_at + 1, len(self._history) + 2):
+            accepted = (e for e in self._effects.of_step(number) if e.kind == "write" and e.state == "accepted")
+            if any(self._replaces(write, number, failure, failed_at) for write in accepted):
+                return True
+        return False
+
+    def _replaces(self, write: Effect, number: int, failure: Effect, failed_at: int) -> bool:
+        first, second = self._attempt(failed_at), self._attempt(number)
+        same_address = write.label == failure.label
+        if first and first.step.verb == "type":  # A check or an autosave of a form that was still being filled.
+            return same_address or is_refusal(failure)
+        if number >= self._told.get(failure.id, number + 1):
+            return same_address or is_refusal(failure)
+        if not (same_address and first and second and _same_control(first, second)):
+            return False
+        # If a field has been filled anew, the second try is about something else, and the first is still lost.
+        return _typed_into(self._history[:failed_at]).isdisjoint(_typed_into(self._history[failed_at:number]))
+
+    def _attempt(self, number: int) -> Attempt | None:
+        return self._history[number - 1].first if 0 < number <= len(self._history) else None
+
+    def against_action(self, attempt: Attempt, screen: Screen) -> str:
+        """Why the action would build on something that did not happen."""
+        action = attempt.action
+        for failure in self._effects.failures:
+            cause = self._attempt(self._effects.step_of(failure))
+            if failure.id in self._told or (cause and _same_control(cause, attempt)) or screen.questions:
+                continue
+            if failure.kind == "load":
+                goes_on_here = isinstance(action, GuiAction) and action.target is not None
+                if goes_on_here:
+                    return f"{self._describe(failure)}, so the screen may still be the old one"
+            elif not (cause and cause.step.verb == "type" and is_refusal(failure)):
+                commits = not isinstance(action, GuiAction) or attempt.step.verb in _COMMITTING
+                if commits:
+                    return self._describe(failure)
+        return ""
+
+    def against_done(self) -> str:
+        """Why the run cannot be called done."""
+        for failure in self._effects.failures:
+            return self._describe(failure)
+        for effect in self._effects.pending:
+            if effect.kind == "write":
+                return f"{self._origin(effect)} sent {effect.label}, which has not been answered"
+        return ""
+
+    def unseen_question(self) -> str:
+        for question in self._effects.questions:
+            number = self._effects.step_of(question)
+            if number and (question.id, number) not in self._looked_at:
+                asked = f'{self._origin(question)} brought up the question "{question.label}", which is still open'
+                return f"{asked}. Add a step that answers it, or one that expects its text"
+        return ""
+
+    def _describe(self, failure: Effect) -> str:
+        sent = f"{self._origin(failure)} sent {failure.label}"
+        if failure.state == "unknown":
+            return f"{sent}, and it is not known whether that was stored"
+        status = f" with HTTP {failure.status}" if (failure.status or 0) >= 400 else ""
+        said = f' The screen then said "{failure.message[:200]}"'.replace("\n", " / ") if failure.message else ""
+        return f"{sent}, which {'was rejected' if failure.kind == 'write' else 'failed'}{status}.{said}".rstrip(".")
+
+    def _origin(self, effect: Effect) -> str:
+        attempt = self._attempt(self._effects.step_of(effect))
+        return f"`{attempt.step.source}`" if attempt else "an earlier action"
+
+
+def _same_control(one: Attempt, other: Attempt) -> bool:
+    def control(attempt: Attempt) -> object:
+        targets = [(choice.target.role, choice.target.name, choice.context) for choice in attempt.chosen]
+        return attempt.step.verb, attempt.step.arguments, targets
+
+    return control(one) == control(other)
+
+
+def _typed_into(attempts: Sequence[Attempt]) -> set[str]:
+    """The names of the fields that these steps filled. A form that is sent back has new ids."""
+    filling = (attempt.first for attempt in attempts if attempt.first.step.verb in ("type", "select"))
+    return {attempt.target.name if attempt.target else "" for attempt in filling}
