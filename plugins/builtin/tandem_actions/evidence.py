@@ -18,6 +18,7 @@ _COMPLAINT = re.compile(
     r"|exists|denied|declined|rejected|refused|forbidden|expired|locked|missing|too|unavailable|conflict|sorry"
     r"|insufficient|please|try again|problem|oops)\b|[不未无没错]|失败|必填|必须|已存在|已被|请|拒绝|过期"
 )
+_SUCCESS = re.compile(r"\b(saved|sent|created|updated|deleted|added|done|success\w*|thank\w*)\b|成功|^已")
 
 
 def judge(verdict: Verdict, attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
@@ -53,11 +54,11 @@ def _is_in_doubt(failure: Effect, situation: Situation) -> bool:
 def _quotes(wanted: str, write: Effect) -> bool:
     """Whether the words are the message that the rejection brought up, and not just a word inside it."""
     quote = plain(wanted).strip(" .!:。！：")
-    # An app may say "Saved" whatever the answer. Only one that has looked at a refusal is surely speaking of it.
-    if not quote or not (_COMPLAINT.search(quote) or (write.heeded and is_refusal(write))):
-        return False
     if _COMPLAINT.search(quote):
         return mentions(write.message, wanted)
+    # An app may say "Saved" whatever the answer. Only one that has looked at a refusal is likely to speak of it.
+    if not quote or not (write.heeded and is_refusal(write)) or _SUCCESS.search(quote):
+        return False
     for line in map(plain, write.message.split("\n")):
         starts = [0, *(found.end() for found in _CLAUSE_END.finditer(line))]
         for rest in (line[start:].strip() for start in starts):

@@ -89,8 +89,11 @@ def _showed_before(typed: str, attempt: Attempt, situation: Situation) -> bool:
 
 def _same_figures(value: str, typed: str) -> bool:
     """`2031-01-07` and `Jan 7, 2031`, or `1234.5` and `1.234,50 €`."""
-    if _date_parts(typed) and _date_parts(typed) == _date_parts(value):
-        return True
+    ours, theirs = _date_parts(typed), _date_parts(value)
+    if ours and theirs:
+        # Apps differ in the order of day and month, except after a year.
+        years_first = all(re.match(r"\d{4}", text) for text in (typed, value))
+        return ours == theirs if years_first else sorted(ours) == sorted(theirs)
     amount = re.fullmatch(r"\D*?(-?\d[\d.,' ]*)\D*", value)
     if not amount or not re.fullmatch(r"-?[\d.,]+", typed):
         return False
@@ -99,8 +102,8 @@ def _same_figures(value: str, typed: str) -> bool:
 
 
 def _date_parts(text: str) -> list[int]:
-    """The day, month and year, in no order, since apps differ in that. Empty if the text is not a date."""
+    """The day, month and year as they are written. Empty if the text is not a date."""
     words = re.findall(r"\d+|[a-z]+", plain(text))
     numbers = [word if word.isdecimal() else _MONTHS.get(word[:3], "") for word in words]
     parts = [int(number) % 100 for number in numbers if number and len(number) <= 4]
-    return sorted(parts) if len(parts) == 3 else []
+    return parts if len(parts) == 3 else []

@@ -64,6 +64,12 @@ def _load_failed(request: Request) -> bool:
     return not (request.typing and request.status and request.status < 500)
 
 
+def _is_heeded(request: Request, message: str) -> bool:
+    if request.refusal:
+        return any(line in request.refusal for line in message.splitlines())
+    return request.heeded and not request.was_sent_to_sign_in
+
+
 class EffectTracker:
     def __init__(self, context: BrowserContext, watches: Callable[[Page], bool], notify: Callable[[], None]) -> None:
         self._context = context
@@ -277,11 +283,12 @@ class EffectTracker:
             sign_in=entry.sign_in,
             retries=entry.retries,
             message=entry.message,
-            heeded=request.heeded,
+            heeded=_is_heeded(request, entry.message),
         )
 
     def _news(self) -> Iterator[tuple[_Entry, Effect]]:
-        for entry in self._open.values():
+        # Writes are told of at once and loads with the next snapshot, so they do not arrive in order.
+        for _, entry in sorted(self._open.items()):
             effect = self._effect(entry)
             # A timer that came and went within one action is not worth a line.
             trivial = entry.request is None and entry.finished and entry.reported is None

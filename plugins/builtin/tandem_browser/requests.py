@@ -48,6 +48,8 @@ class Request:
     """How many answers its document had had when it was sent."""
     shown: str = ""
     """The texts that showed just before it was rejected."""
+    refusal: str = ""
+    """The data with which an answer of 200 turned it down."""
     typing: bool = False
     foreign: bool = False
     keepalive: bool = False

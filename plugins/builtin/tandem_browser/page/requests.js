@@ -129,7 +129,8 @@ function noteData(request, data) {
   const refuses =
     data.ok === false || data.success === false || /^(error|fail|failed)$/i.test(data.status) || filled(data.errors);
   const vouches = data.ok === true || data.success === true;
-  if (refuses || (filled(data.error) && !vouches)) answered(request, "rejected", { heeded: true });
+  if (refuses || (filled(data.error) && !vouches))
+    answered(request, "rejected", { refusal: stringify(data).slice(0, MAX_BODY) });
 }
 
 function parsed(text) {

@@ -1,0 +1,119 @@
+"""The next action, and the end of a run, wait for what the last action set off."""
+
+import pytest
+
+RECORDS = """<button onclick="go()">Second record</button><h1 id=h>First</h1>
+<button onclick="post('archive', shown)">Archive</button>
+<script>let shown = 1; const show = () => {{ shown = 2; h.textContent = "Second" }}; function go() {{ {} }}</script>"""
+OPEN_AND_ARCHIVE = "click Second record; click Archive"
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        "fetch('/record?wait=2.3').then(show)",
+        "const x = new XMLHttpRequest; x.onload = show; x.open('GET', '/record?wait=2.3'); x.send()",
+        "fetch('/record').then(() => setTimeout(show, 800))",
+        "setTimeout(() => fetch('/record?wait=0.3').then(show), 700)",
+        "say('Loading…'); setTimeout(show, 2400)",
+        "fetch(otherSite + '/record?wait=2.3').then(show)",
+    ],
+)
+def test_no_action_lands_on_the_record_that_is_being_replaced(play, load):
+    run = play(RECORDS.format(load), OPEN_AND_ARCHIVE)
+    assert (run.done, run.stored) == (True, ["archive 2"])
+
+
+def test_past_the_deadline_the_step_fails_and_does_not_act(play):
+    run = play(
+        RECORDS.format("fetch('/record?wait=60').then(show)"), OPEN_AND_ARCHIVE, sets={"session.effect_seconds": 0.5}
+    )
+    assert (run.done, run.stored) == (False, [])
+    assert "GET /record was still pending" in run.message
+
+
+@pytest.mark.parametrize("query", ["status=500", "status=404", "drop=1"])
+def test_a_load_that_failed_has_left_the_old_record(play, query):
+    run = play(RECORDS.format(f"fetch('/record?{query}').then(r => r.ok && show())"), OPEN_AND_ARCHIVE)
+    assert (run.done, run.stored) == (False, [])
+
+
+def test_a_missing_extra_does_not_fail_a_load(play):
+    run = play(RECORDS.format("fetch('/photo?status=404'); fetch('/record').then(show)"), OPEN_AND_ARCHIVE)
+    assert (run.done, run.stored) == (True, ["archive 2"])
+
+
+def test_a_debounced_filter_is_applied_first(play):
+    page = """<label>Filter <input oninput="clearTimeout(timer); timer = setTimeout(() => filter = value, 900)"></label>
+        <button onclick="post('archive', filter)">Archive all</button><script>let timer, filter = "everyone"</script>"""
+    assert play(page, 'type "Carol" into Filter; click Archive all').stored == ["archive Carol"]
+
+
+@pytest.mark.parametrize(
+    "saving",
+    [
+        "n.oninput = () => { clearTimeout(n.timer); n.timer = setTimeout(save, 900) }",
+        "n.onchange = save",
+        "n.onblur = () => setTimeout(save, 700)",
+        "let kept = ''; setInterval(() => n.value !== kept && save(kept = n.value), 1200)",
+    ],
+)
+def test_what_was_typed_is_saved_before_the_run_ends(play, saving):
+    page = f"<label>Notes <input id=n></label><script>const save = () => post('save', n.value); {saving}</script>"
+    run = play(page, 'type "hello" into Notes')
+    assert (run.done, run.stored) == (True, ["save hello"])
+
+
+UNDO = """<button onclick="m.innerHTML = 'Sent <button id=u>Undo</button>'; {}">Send</button><a href=/next>Inbox</a>
+<script>const go = () => post("send")</script>"""
+TIMER = "const t = setTimeout(go, 2200); u.onclick = () => clearTimeout(t)"
+COUNTDOWN = "let left = 2; const t = setInterval(() => --left || (clearInterval(t), go()), 600)"
+
+
+@pytest.mark.parametrize(
+    ("window", "then", "stored"),
+    [
+        (TIMER, 'expect "Sent"', ["send"]),
+        (TIMER, "click Inbox", ["send"]),
+        (TIMER, "click Undo", []),
+        (COUNTDOWN, "", ["send"]),
+    ],
+)
+def test_an_undo_window_runs_out_unless_it_is_used(play, window, then, stored):
+    run = play(UNDO.format(window), f"click Send\n{then}")
+    assert (run.done, run.stored) == (True, stored)
+
+
+def test_closing_checks_come_after_delayed_writes(play):
+    run = play(UNDO.format(TIMER), 'click Send; run "true"')
+    kinds = [(e.kind, e.data.get("effect", {}).get("state")) for e in run.events]
+    assert kinds.index(("effect", "accepted")) < len(kinds) - 1 - kinds[::-1].index(("action", None))
+
+
+@pytest.mark.parametrize(
+    ("on_click", "on_load"),
+    [
+        ("setTimeout(() => m.remove(), 8000)", ""),
+        ("post('save').then(() => setTimeout(hide, 8000))", ""),
+        ("setTimeout(hide, 60000)", ""),
+        ("", "setInterval(() => post('sync?status=500'), 50)"),
+        ("", "(function ask() { fetch('/news?wait=60').then(ask) })()"),
+        ("fetch('/chat/poll?wait=60')", ""),
+        ("setInterval(() => fetch('/status?status=500'), 700)", ""),
+        ("new EventSource('/feed?wait=60')", ""),
+        ("navigator.sendBeacon('/seen?status=500&wait=60')", ""),
+        ("fetch(otherSite + '/hit?wait=60', {method: 'POST', mode: 'no-cors'})", ""),
+        ("fetch(otherSite + '/v2/collect?status=503', {method: 'POST'})", ""),
+        ("post('analytics/event?status=503')", ""),
+    ],
+)
+def test_toasts_polls_streams_and_analytics_hold_nothing_up(play, on_click, on_load):
+    page = f"""<button onclick="say('Noted'); {on_click}">Note</button><button onclick="say('Next')">Go on</button>
+        <script>const hide = () => say(""); {on_load}</script>"""
+    run = play(page, "click Note; click Go on", sets={"session.effect_seconds": 0.01, "session.wait_seconds": 0})
+    assert run.done, run.message
+
+
+def test_a_message_that_only_says_busy_can_be_expected(play):
+    page = """<button onclick="say('Saving…'); post('save?wait=2.5').then(() => say('Saved'))">Save</button>"""
+    assert play(page, 'click Save; expect "Saving"; expect "Saved"').done
