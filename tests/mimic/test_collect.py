@@ -1,8 +1,14 @@
 import json
 from collections import Counter
 
-from tandem_core import api
+from attrs import evolve
+
+from tandem_core import api, config
 from tandem_core.files import file_ref
+from tandem_core.protocol import Bounds, Node, View
+from tandem_core.runner import Runner
+from tandem_core.task import Task
+from tandem_core.testing import ScriptedExecutor, ScriptedModel
 from tandem_mimic.trace import read_traces
 
 PAGE = """<title>Log in</title><label>User <input></label> <label>Password <input type=password></label>
@@ -62,3 +68,46 @@ def test_bad_sources_are_refused(mimic, tmp_path):
         done = mimic("collect", *arguments)
         assert (done.exit_code, message in done.stderr) == (2, True)
     assert (tmp_path / "notes.txt").read_text() == "my notes\n"
+
+
+def rows_of(mimic, jsonl, tmp_path, *tasks, model=None):
+    """Run each task on a screen of three buttons, and return the rows as (step, mapping, answer)."""
+    buttons = (
+        Node(name, "button", name, Bounds(0, 20 * i, 9, 9)) for i, name in enumerate(["Settings", "Help", "Feed"])
+    )
+    view = View(tuple(buttons), width=99, height=99)
+
+    def react(action):
+        text = Node("text", "text", f"Page {len(executor.actions)}", Bounds(0, 80, 9, 9))
+        return evolve(view, nodes=(*view.nodes, text))
+
+    executor = ScriptedExecutor(view, react)
+    given = {"executor": executor} | ({"model": model} if model else {})
+    settings = config.load(plugins=["planner=llm"] if model else [], sets={"session.wait_seconds": 0})
+    with Runner(settings, tmp_path / "runs", given=given) as runner:
+        for number, steps in enumerate(tasks):
+            runner.run(Task(steps, f"task-{number}"))
+    mimic("collect", "runs")
+    mimic("dataset", "traces.jsonl", "--out", "rows.jsonl")
+    return [(row["subgoal"], row["mapping"], row["answer"]) for row in jsonl("rows.jsonl")]
+
+
+def test_a_failed_run_teaches_nothing_and_its_refusal_is_counted(mimic, jsonl, tmp_path):
+    tasks = ("click Help", 'click preferences; expect "Saved"', "click Feed; try click Cookies; click Zebra crossing")
+    assert rows_of(mimic, jsonl, tmp_path, *tasks) == [
+        ("click Help", "matched_candidate", "Help"),
+        ("click Zebra crossing", "refused", None),
+    ]
+    report = json.loads(mimic("eval", "rows.jsonl", "--json").stdout)
+    assert [report[key] for key in ("refused", "top1", "coverage", "precision")] == [1, 0.5, 0.5, 1.0]
+    assert "1 steps were refused" in mimic("eval", "rows.jsonl").stdout
+    refusals = jsonl("refusals.jsonl", jsonl("rows.jsonl")[1:])
+    assert "nothing to learn" in mimic("train", refusals).stderr
+
+
+def test_a_repair_answers_the_refused_step_and_discredits_the_guess_before_it(mimic, jsonl, tmp_path):
+    model = ScriptedModel({"steps": ["click Feed"], "done": True})
+    assert rows_of(mimic, jsonl, tmp_path, 'click preferences; click Zebra; expect "Page"', model=model) == [
+        ("click Zebra", "matched_candidate", "Feed"),
+        ("click Feed", "matched_candidate", "Feed"),
+    ]

@@ -1,6 +1,7 @@
 import pytest
 
-from tandem_mimic.rows import read_rows
+from tandem_mimic.rows import Row, read_rows
+from tandem_mimic.split import split
 
 
 def record(trace="t", step=1, labels=("Save", "Cancel"), chosen=0, site="a.example", **more):
@@ -93,3 +94,25 @@ def test_a_bad_record_is_named_and_nothing_is_written(mimic, jsonl, tmp_path, ba
 def test_the_traces_are_never_overwritten(mimic, jsonl):
     assert mimic("dataset", jsonl("traces.jsonl", [record()]), "--out", "traces.jsonl").exit_code == 2
     assert jsonl("traces.jsonl") == [record()]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "held_out", "unit"),
+    [
+        ([66, 14], 20, "task"),
+        ([60, 20], 20, "group"),
+        ([78, 2], 20, "task"),
+        ([40, 40], 20, "task"),
+        ([18, 20, 17], 20, "group"),
+        ([300, 50, 30, 20], 100, "group"),
+        ([9, 3], 3, "group"),
+    ],
+)
+def test_about_a_quarter_of_the_rows_is_held_out(sizes, held_out, unit):
+    rows = [
+        Row(f"task {n // 2}", (), "click", group=str(group)) for group, size in enumerate(sizes) for n in range(size)
+    ]
+    sides = split(rows)
+    assert (len(sides.test), sides.unit) == (held_out, unit)
+    assert not {(row.group, row.goal) for row in sides.test} & {(row.group, row.goal) for row in sides.training}
+    assert len(split(rows, unit="group").test) <= len(rows) / 2

@@ -14,6 +14,7 @@ from tandem_core.files import encode, replace_file
 
 if TYPE_CHECKING:
     from tandem_local.learned import Learned
+    from tandem_mimic.split import Unit
     from tandem_mimic.trace import TraceFile
 
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -93,7 +94,7 @@ def collect(results: tuple[Path, ...], demo: bool, url: str | None, out: Path, s
         elif episode.status == "running":
             _say(f"Left out {folder}: it has not ended.")
         else:
-            traces.append(from_results.records(folder, out.parent))
+            from_results.collect(folder, traces)
     click.echo(f"Added {traces.added} steps to {out}.")
 
 
@@ -123,26 +124,28 @@ def _demonstration(
     default="rows",
     help="A folder for train.jsonl and test.jsonl, or one .jsonl file for all rows.  [default: rows]",
 )
-@click.option("--holdout", type=click.FloatRange(0, 1), default=0.25, show_default=True, help="The share to hold out.")
+@click.option("--holdout", type=click.FloatRange(0, 1), help="The share of the rows to hold out.  [default: 0.25]")
 @click.option(
     "--split-by",
     type=click.Choice(["group", "task"]),
-    default="group",
-    help="Hold out whole apps and sites, or whole tasks.  [default: group]",
+    help="Hold out whole apps and sites, or whole tasks.  [default: group, if that comes near the share]",
 )
 @click.option("--max-candidates", type=click.IntRange(2), default=100, show_default=True, help="In one row.")
-def dataset(traces: tuple[Path, ...], out: Path, holdout: float, split_by: str, max_candidates: int) -> None:
-    """Turn TRACES into decision rows, split by group."""
-    from tandem_mimic.dataset import split, to_rows
+def dataset(
+    traces: tuple[Path, ...], out: Path, holdout: float | None, split_by: "Unit | None", max_candidates: int
+) -> None:
+    """Turn TRACES into decision rows, and hold some out."""
+    from tandem_mimic.dataset import to_rows
     from tandem_mimic.jsonl import write_objects
+    from tandem_mimic.split import split
 
     whole = out.suffix == ".jsonl"
     found = list(to_rows(traces, out.parent if whole else out, max_candidates))
     rows = [row for row in found if row]
     if not rows:
-        raise UsageError(f"There is no usable step in {', '.join(map(str, traces))}.")
-    training, test = split(rows, holdout, lambda row: row.group if split_by == "group" else f"{row.group} {row.goal}")
-    parts = {out: rows} if whole else {out / "train.jsonl": training, out / "test.jsonl": test}
+        raise UsageError(f"There is no usable step in {', '.join(map(str, traces))}. A failed run gives none.")
+    sides = split(rows, holdout, split_by)
+    parts = {out: rows} if whole else {out / "train.jsonl": sides.training, out / "test.jsonl": sides.test}
     for path in parts:
         _keep_apart(path, traces)
     for path, part in parts.items():
@@ -150,11 +153,14 @@ def dataset(traces: tuple[Path, ...], out: Path, holdout: float, split_by: str, 
         click.echo(f"{path}: {len(part)} rows, {len({row.group for row in part})} groups")
     click.echo(", ".join(f"{count} {status}" for status, count in Counter(row.mapping for row in rows).most_common()))
     if len(found) > len(rows):
-        _say(f"Left out {len(found) - len(rows)} steps whose verification failed.")
-    if holdout and not test and not whole:
-        _say(
-            f"Nothing is held out, as all rows are of one {split_by}." + " Try --split-by task." * (split_by == "group")
-        )
+        _say(f"Left out {len(found) - len(rows)} steps that failed, or whose run did.")
+    if whole or holdout == 0:
+        return
+    if not sides.test:
+        advice = " Try --split-by task." if split_by == "group" else ""
+        _say(f"Nothing is held out, as all rows are of one {split_by or 'task'}.{advice}")
+    elif sides.unit == "task" and not split_by:
+        _say("No choice of whole groups comes near the share, so whole tasks are held out, as with --split-by task.")
 
 
 @command.command("eval")

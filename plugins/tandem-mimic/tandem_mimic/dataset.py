@@ -3,12 +3,15 @@
 import hashlib
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from tandem_core.errors import UsageError
+from tandem_core.results import read_episode
+from tandem_mimic.from_results import succeeded
+from tandem_mimic.privacy import without_private_values
 from tandem_mimic.rows import Choice, Past, Row
 from tandem_mimic.trace import HISTORY, Record, read_traces
 
@@ -74,47 +77,59 @@ def _bounded(choices: list[Choice], answer: str | None, limit: int, seed: str) -
     return tuple(choice for choice in choices if choice.id in kept)
 
 
-def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | None]:
-    """A row for each step, or None for one whose verification failed. Screenshots are named from `folder`."""
-    seen = set()
-    # An earlier action may name its target by id alone, and an id means something only on its own screen.
-    chosen: defaultdict[str, list[tuple[str | None, str]]] = defaultdict(list)
+def _of_a_failed_run(record: Record, path: Path) -> bool:
+    """Traces of the first release do not say how their run ended, but their screenshots lie in its results."""
+    picture = record["observation"].get("screenshotPath")
+    if record["source"]["collector"] != "results" or not picture:
+        return False
+    try:
+        return not succeeded(read_episode((path.parent / picture).parent.parent))
+    except UsageError:
+        return False
+
+
+def _records(paths: Sequence[Path]) -> Iterator[tuple[Path, str, Record, bool]]:
+    """Each step once, with its file, its place there, and whether it is known to have gone wrong.
+
+    Private values are hidden again, since other tools and earlier releases let some through.
+    """
+    traces: defaultdict[str, dict[str, tuple[Path, str, Record]]] = defaultdict(dict)
     for path in paths:
         for where, record in read_traces(path):
-            if (key := (record["traceId"], record["stepId"])) in seen:
-                continue
-            seen.add(key)
-            choices, answer = [_choice(c) for c in record["observation"]["candidates"]], _answer(record, where)
-            labels, earlier = {choice.id: choice.label for choice in choices}, chosen[record["traceId"]]
-            history = []
-            for back, action in enumerate(reversed(record["previousActions"][-HISTORY:]), 1):
-                target = action.get("candidateId")
-                then = (
-                    earlier[-back][1]
-                    if back <= len(earlier) and earlier[-back][0] == target
-                    else labels.get(target, "")
-                )
-                history.append(Past(action["type"], action.get("label", then)[:MAX_LABEL]))
-            earlier.append((answer, labels.get(answer or "", "")))
-            picture = record["observation"].get("screenshotPath")
-            row = Row(
-                record["taskGoal"][:MAX_GOAL],
-                _bounded(choices, answer, limit, f"{record['taskGoal']} {len(history)}"),
-                record["chosenAction"]["type"],
-                answer,
-                _group(record),
-                tuple(reversed(history)),
-                record["currentSubgoal"][:MAX_GOAL],
-                Path(os.path.relpath(path.parent / picture, folder)).as_posix() if picture else None,
-                record["mapping"]["status"],
-            )
-            yield None if record.get("verification", {}).get("status") == "failed" else row
+            traces[record["traceId"]].setdefault(record["stepId"], (path, where, record))
+    for steps in traces.values():
+        run_failed = any(_of_a_failed_run(record, path) for path, _, record in steps.values())
+        cleaned = without_private_values([record for _, _, record in steps.values()])
+        for (path, where, _), record in zip(steps.values(), cleaned, strict=True):
+            failed = run_failed or record.get("verification", {}).get("status") == "failed"
+            yield path, where, record, failed and not record["stepId"].startswith("refused")
 
 
-def split(rows: Sequence[Row], share: float, key: Callable[[Row], str]) -> tuple[list[Row], list[Row]]:
-    """Rows to train on and rows to hold out. A name's side follows from its hash, so more data does not move it."""
-    draws = {name: int.from_bytes(_digest(name)[:4]) / 2**32 for name in map(key, rows)}
-    names = sorted(draws, key=draws.__getitem__)
-    count = max(sum(draw < share for draw in draws.values()), share > 0)
-    held = set(names[: min(count, len(names) - 1)])
-    return [row for row in rows if key(row) not in held], [row for row in rows if key(row) in held]
+def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | None]:
+    """A row for each step, or None for one that failed or whose run did. Screenshots are named from `folder`."""
+    # An earlier action may name its target by id alone, and an id means something only on its own screen.
+    chosen: defaultdict[str, list[tuple[str | None, str]]] = defaultdict(list)
+    for path, where, record, failed in _records(paths):
+        choices = [_choice(candidate) for candidate in record["observation"]["candidates"]]
+        answer = _answer(record, where)
+        labels = {choice.id: choice.label for choice in choices}
+        earlier = chosen[record["traceId"]]
+        history = []
+        for back, action in enumerate(reversed(record["previousActions"][-HISTORY:]), 1):
+            target = action.get("candidateId")
+            then = earlier[-back][1] if back <= len(earlier) and earlier[-back][0] == target else labels.get(target, "")
+            history.append(Past(action["type"], action.get("label", then)[:MAX_LABEL]))
+        earlier.append((answer, labels.get(answer or "", "")))
+        picture = record["observation"].get("screenshotPath")
+        row = Row(
+            record["taskGoal"][:MAX_GOAL],
+            _bounded(choices, answer, limit, f"{record['taskGoal']} {len(history)}"),
+            record["chosenAction"]["type"],
+            answer,
+            _group(record),
+            tuple(reversed(history)),
+            record["currentSubgoal"][:MAX_GOAL],
+            Path(os.path.relpath(path.parent / picture, folder)).as_posix() if picture else None,
+            record["mapping"]["status"],
+        )
+        yield None if failed else row

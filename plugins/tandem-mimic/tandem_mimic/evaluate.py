@@ -64,8 +64,13 @@ def _share(flags: Iterable[bool]) -> float | None:
     return round(sum(counted) / len(counted), 4) if counted else None
 
 
+def _with_a_target(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """A refused step asked for something and did not get it. It counts as missed until its row has an answer."""
+    return [outcome for outcome in outcomes if outcome.row.answer is not None or outcome.row.refused]
+
+
 def _matches(outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    mapped = [outcome for outcome in outcomes if outcome.row.answer is not None]
+    mapped = _with_a_target(outcomes)
     return {"rows": len(outcomes), **{f"top{k}": _share(outcome.within(k) for outcome in mapped) for k in (1, 3)}}
 
 
@@ -89,15 +94,19 @@ def _curve(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
 def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     times = sorted(outcome.milliseconds for outcome in outcomes)
     groups = sorted({outcome.row.group for outcome in outcomes})
+    refused = [outcome for outcome in outcomes if outcome.row.refused]
+    known = [outcome for outcome in outcomes if not outcome.row.refused]
     return {
         "format_version": REPORT_VERSION,
         **_matches(outcomes),
-        "action_type_accuracy": _action_types(outcomes),
-        "unmapped_rate": _share(outcome.row.answer is None for outcome in outcomes),
-        "unsafe_or_invalid_rate": _share(outcome.unsafe or outcome.invalid for outcome in outcomes),
-        "precision": _share(outcome.right for outcome in outcomes if outcome.acted),
-        "coverage": _share(outcome.acted for outcome in outcomes if outcome.row.answer is not None),
-        "acted_without_target_rate": _share(outcome.acted for outcome in outcomes if outcome.row.answer is None),
+        "refused": len(refused),
+        "action_type_accuracy": _action_types(known),
+        "unmapped_rate": _share(outcome.row.answer is None for outcome in known),
+        "unsafe_or_invalid_rate": _share(outcome.unsafe or outcome.invalid for outcome in known),
+        "precision": _share(outcome.right for outcome in known if outcome.acted),
+        "coverage": _share(outcome.acted and not outcome.row.refused for outcome in _with_a_target(outcomes)),
+        "acted_without_target_rate": _share(outcome.acted for outcome in known if outcome.row.answer is None),
+        "acted_on_refused_rate": _share(outcome.acted for outcome in refused),
         "precision_coverage": _curve(outcomes),
         "groups": {name: _matches([o for o in outcomes if o.row.group == name]) for name in groups},
         "latency_ms": {"median": round(median(times), 3), "p95": round(times[int(len(times) * 0.95)], 3)},
@@ -117,6 +126,11 @@ def table(report: dict[str, Any]) -> str:
     shares = ("top1", "top3", "action_type_accuracy", "unmapped_rate", "unsafe_or_invalid_rate", "precision")
     lines = [f"{report['rows']} rows, ranker {report['ranker']}"]
     lines += [f"{name:<27}{percent(report[name]):>7}" for name in (*shares, "coverage", "acted_without_target_rate")]
+    if report["refused"]:
+        lines.append(f"{'acted_on_refused_rate':<27}{percent(report['acted_on_refused_rate']):>7}")
+        lines.append(
+            f"{report['refused']} steps were refused in their runs. They count as missed until they have an answer."
+        )
     lines += [
         "latency_ms: median {median:.1f}, p95 {p95:.1f}".format(**report["latency_ms"]),
         "",

@@ -21,5 +21,5 @@ def records(settings: Settings, trace_folder: Path, results: Path) -> Iterator[l
             episode = runner.run(Task(task["steps"], task["site"], start, form="steps"))
             if not episode.done:
                 raise BackendError(f"The demo task {task['goal']!r} failed: {episode.message}")
-            found = from_results.records(Path(episode.directory), trace_folder, "deterministic_demo")
+            found = from_results.read_trace(Path(episode.directory), trace_folder, "deterministic_demo").records()
             yield [record | {"taskGoal": task["goal"], "group": f"demo/{task['site']}"} for record in found]

@@ -1,6 +1,7 @@
 """Trace records and a steps file from a person at work in a visible browser."""
 
 import os
+import re
 import secrets
 import shlex
 import shutil
@@ -18,14 +19,16 @@ from tandem_actions.describe import QUOTED
 from tandem_browser.executor import BrowserExecutor
 from tandem_core.config import Settings
 from tandem_core.errors import BackendError, UsageError
-from tandem_core.files import file_ref
+from tandem_core.files import file_ref, private_folder
 from tandem_core.options import RecordOptions
 from tandem_core.plan import PLACEHOLDER
+from tandem_core.protocol import Node
 from tandem_core.runner import Runner
+from tandem_core.screen import Screen
 from tandem_core.task import Start
-from tandem_mimic.from_results import SENSITIVE
 from tandem_mimic.gestures import TRACED, Gesture, Report, Sight
 from tandem_mimic.listener import Listener
+from tandem_mimic.privacy import MAX_PIECE, MIN_ANYWHERE, PrivateValues, is_secret_label
 from tandem_mimic.trace import Trace, TraceFile
 from tandem_mimic.transcript import Transcript
 from tandem_steps.lexer import HEADER
@@ -56,6 +59,8 @@ class Demonstration:
         self._sights: dict[str, Sight] = {}
         """The last of each tab."""
         self._titles: dict[str, str] = {}
+        self._copies: dict[str, Path] = {}
+        """The pictures beside the trace file, by digest."""
         self._heard = 0
         self._transcript = Transcript()
         self._open: Gesture | None = None
@@ -91,7 +96,8 @@ class Demonstration:
     def save(self, path: Path, url: str) -> str:
         """Write the steps file, and return the command that replays it."""
         start = start_line(Start(self._runner.context.secrets.mask(url)))
-        lines = [HEADER, start, f"# {' '.join(self._trace.hide(self._trace.goal).split())}", "", *self.steps]
+        goal = PrivateValues(self._trace.goal, known=self._trace.private).hide_in_steps(self._trace.goal)
+        lines = [HEADER, start, f"# {' '.join(goal.split())}", "", *self.steps]
         text = "".join(f"{line}\n" for line in lines)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -117,11 +123,19 @@ class Demonstration:
         heard = self._heard
         self._take(0)  # Which fields are private must be known before their picture is taken.
         if self._pictures and not unchanged:
-            hide = [*self._runner.hidden, *(node.bounds for node in screen.nodes if node.id in self._private)]
+            hide = [*self._runner.hidden, *(node.bounds for node in self._showing_secrets(screen))]
             path = self._browser.screenshot(scratch / secrets.token_hex(4), hide)
             # A picture that was taken while the person acted may show what the screen that was read does not.
             self._see(Sight(screen, file_ref(path) if path and self._heard == heard else None))
         return True
+
+    def _showing_secrets(self, screen: Screen) -> list[Node]:
+        """The private fields, and whatever repeats their text."""
+        fields = [node for node in screen.nodes if node.id in self._private or "sensitive" in node.states]
+        known = [*self._trace.private, *(node.value or "" for node in fields if "password" not in node.states)]
+        private = PrivateValues("", known=known)
+        texts = ((node, f"{node.name} {node.value or ''}") for node in screen.nodes)
+        return fields + [node for node, text in texts if private.hide(text) != text]
 
     def _see(self, sight: Sight) -> None:
         self._sight = sight
@@ -142,9 +156,7 @@ class Demonstration:
             with suppress(BackendError):
                 now, node_id = Sight(self._runner.observe()), self._browser.node_id(report.ref)
                 gesture = evolve(gesture, node_id=node_id, before=now) if now.screen.get(node_id) else gesture
-        if report.kind == "type_text" and (
-            report.private or (gesture.target and SENSITIVE.search(gesture.target.name))
-        ):
+        if report.kind == "type_text" and (report.private or (gesture.target and is_secret_label(gesture.target.name))):
             self._private.add(gesture.node_id)
         if self._open and (joined := self._open.continued(gesture)):
             self._open = joined
@@ -166,8 +178,7 @@ class Demonstration:
         text = self._runner.context.secrets.mask(text)
         gesture = evolve(gesture, report=evolve(gesture.report, text=text))
         if gesture.report.kind in TRACED:
-            kept = evolve(gesture, before=self._kept(gesture.before))
-            self._out.append([self._trace.record(kept.scene, kept.action, kept.mapping, kept.time)])
+            self._record(gesture)
         for line in self._transcript.lines(gesture, set(self.secrets.values())):
             self._add(line)
 
@@ -176,14 +187,31 @@ class Demonstration:
 
     def _add(self, line: str) -> None:
         """A private value that turns up in another step stands there by its name too, so that the step replays."""
-        self.steps.append(QUOTED.sub(lambda quoted: self._trace.hide(quoted[0], self._placeholder), line))
+        self.steps.append(QUOTED.sub(lambda quoted: self._with_placeholders(quoted[0]), line))
         self._say(self.steps[-1])
 
-    def _kept(self, sight: Sight) -> Sight:
-        """With its picture copied to beside the trace file."""
-        if sight.picture is None:
-            return sight
-        copy = self._out.path.with_suffix(".screenshots") / f"{sight.picture.sha256[:16]}.jpg"
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(sight.picture.path, copy)
-        return evolve(sight, picture=evolve(sight.picture, path=str(copy)))
+    def _with_placeholders(self, text: str) -> str:
+        for value in self._trace.private:
+            if len(value) > MAX_PIECE:
+                pattern = re.escape(value) if len(value) >= MIN_ANYWHERE else rf"(?<!\w){re.escape(value)}(?!\w)"
+                text = re.sub(pattern, self._placeholder(value), text)
+        return text
+
+    def _record(self, gesture: Gesture) -> None:
+        """Add the gesture to the trace file, with its picture beside it unless that could show a private value."""
+        picture = gesture.before.picture
+        scene = gesture.scene
+        if picture:
+            copy = self._out.path.with_suffix(".screenshots") / f"{picture.sha256[:16]}.jpg"
+            scene = evolve(scene, screenshot=evolve(picture, path=str(copy)))
+        self._trace.record(scene, gesture.action, gesture.mapping, gesture.time)
+        records = self._trace.records()
+        named = {record["observation"].get("screenshotSha256") for record in records}
+        if picture and picture.sha256 in named:
+            private_folder(copy.parent)
+            shutil.copyfile(picture.path, copy)
+            self._copies[picture.sha256] = copy
+        for digest in self._copies.keys() - named:  # This step has shown that they hold a private value.
+            self._copies.pop(digest).unlink(missing_ok=True)
+        self._out.revise(self.id, lambda held: records[:-1])
+        self._out.append(records[-1:])

@@ -3,29 +3,57 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve, frozen
+
 from tandem_actions.candidates import OPTION
+from tandem_actions.sensitive import is_for_a_secret
 from tandem_core.errors import UsageError
 from tandem_core.files import read_lines
-from tandem_core.plan import PLACEHOLDER, substitute
+from tandem_core.plan import substitute
 from tandem_core.protocol import Bounds, FileRef, Node
 from tandem_core.results import Episode, read_episode
-from tandem_mimic.mapping import locate
-from tandem_mimic.trace import Record, Scene, Trace
-from tandem_steps.render import quote
+from tandem_mimic.mapping import Mapping, locate
+from tandem_mimic.trace import Record, Scene, Trace, TraceFile
 
 ACTIONS = {"type": "type_text", "press": "press_key", "select": "select", "scroll": "scroll"} | dict.fromkeys(
-    ("click", "double_click", "right_click", "download", "upload"), "click"
+    ("click", "double_click", "right_click", "download", "upload", "check", "uncheck"), "click"
 )
 DIRECTIONS = {"top": "up", "bottom": "down"}
-SENSITIVE = re.compile(
-    r"(?i)pass(?:word|code|phrase)|secret|token|api.?key|\bpin\b|cv[cv]|card n|密码|口令|卡号|安全码"
-)
-TYPED = re.compile(r"""["“']([^"”'\n]+)["”']\s+(?:into|in)\s+([^;\n]+)""")
-"""A typed text and its field, for the steps of a run that ended before it reached them."""
+NO_TARGET = re.compile(r"nothing fits|several fit|did you mean", re.IGNORECASE)
+Event = dict[str, Any]
+
+
+@frozen
+class Results:
+    """What one episode's folder holds."""
+
+    folder: Path
+    episode: Episode
+    task: dict[str, Any]
+    events: list[Event]
+    screens: list[dict[str, Any]]
+
+    def of_kind(self, kind: str) -> list[Event]:
+        return [event for event in self.events if event["kind"] == kind]
+
+    def screen_at(self, event: Event) -> dict[str, Any] | None:
+        return next((screen for screen in reversed(self.screens) if screen["time"] <= event["time"]), None)
+
+
+@frozen
+class Decision:
+    """A step that was delivered, or one for which no target was found."""
+
+    event: Event
+    action: dict[str, Any]
+    scene: Scene
+    mapping: Mapping
+    refused: bool = False
 
 
 def episodes(path: Path) -> list[Path]:
@@ -41,27 +69,38 @@ def ranked_by_jev(episode: Episode) -> bool:
     return episode.fast_calls > 0 and "jev" in episode.labels.get("fast_model", "").lower()
 
 
-def records(folder: Path, trace_folder: Path, collector: str = "results") -> list[Record]:
+def succeeded(episode: Episode) -> bool:
+    return episode.done and (episode.score is None or episode.score > 0)
+
+
+def collect(folder: Path, out: TraceFile) -> None:
+    """Add an episode's steps. Those that an earlier release collected get today's privacy and verdicts."""
+    trace = read_trace(folder, out.path.parent)
+    found = trace.records()
+    verdicts = {record["stepId"]: record["verification"] for record in found}
+
+    def judged(record: Record) -> Record:
+        verdict = verdicts.get(record["stepId"], {})
+        return record | {"verification": verdict} if verdict.get("status") == "failed" else record
+
+    out.revise(trace.id, lambda held: trace.cleaned([judged(record) for record in held]))
+    out.append(found)
+
+
+def read_trace(folder: Path, trace_folder: Path, collector: str = "results") -> Trace:
     try:
-        return list(_records(folder, trace_folder, collector))
+        task = json.loads((folder / "task.json").read_bytes())
+        events, screens = (list(read_lines(folder / f"{name}.jsonl")) for name in ("events", "a11y_digests"))
+        return _trace(Results(folder, read_episode(folder), task, events, screens), trace_folder, collector)
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise UsageError(f"The record in {folder} is damaged ({type(error).__name__}: {error}).") from error
 
 
-def _records(folder: Path, trace_folder: Path, collector: str) -> Iterator[Record]:
-    episode, task = read_episode(folder), json.loads((folder / "task.json").read_bytes())
-    events = list(read_lines(folder / "events.jsonl"))
-    screens = {row["digest"]: row for row in read_lines(folder / "a11y_digests.jsonl")}
-    verdicts = {event["step"]: event for event in events if event["kind"] == "step"}
-    size = next(((event["width"], event["height"]) for event in events if event["kind"] == "start"), (0, 0))
-    sent = zip((e for e in events if e["kind"] == "action"), read_lines(folder / "traj.jsonl"), strict=False)
-    done = [
-        (event, row["action"], _scene(screens[row["observation"]["digest"]], event, folder))
-        for event, row in sent
-        if row["receipt"]["status"] == "delivered" and row["action"].get("action_type") in ACTIONS
-    ]
-    private = [action["text"] for _, action, scene in done if _is_private(action, scene)]
-    private += [found[1] for found in TYPED.finditer(task["instruction"]) if SENSITIVE.search(found[2])]
+def _trace(results: Results, trace_folder: Path, collector: str) -> Trace:
+    episode = results.episode
+    task = results.task
+    sent = list(_sent(results))
+    delivered = [decision for decision, status in sent if status == "delivered"]
     trace = Trace(
         hashlib.sha256(f"{episode.task_id} {episode.started}".encode()).hexdigest()[:16],
         substitute(task["instruction"], task["variables"]),
@@ -69,24 +108,104 @@ def _records(folder: Path, trace_folder: Path, collector: str) -> Iterator[Recor
         trace_folder,
         group="/".join(filter(None, map(episode.labels.get, ("benchmark", "task")))),
         app=Path((task["start"]["app"] or "").partition(" ")[0]).name,
-        private=[form for text in private if not PLACEHOLDER.fullmatch(text) for form in (text, quote(text)[1:-1])],
+        private=[decision.action["text"] for decision, _ in sent if _enters_a_secret(decision)],
     )
-    for event, action, scene in done:
-        target = action.get("target") or {}
-        point = (target["x"], target["y"]) if target else None
-        plans = (e for e in reversed(events) if e["kind"] == "plan" and e["step"] <= event["step"])
-        yield trace.record(
-            scene,
-            _action(action),
-            locate(scene.candidates, target.get("id"), point, size),
+    verdicts = _verdicts(results)
+    refusals = [_answered(one, delivered, results, verdicts) for one in _refusals(results)]
+    for decision in sorted([*delivered, *refusals], key=lambda decision: decision.event["time"]):
+        event = decision.event
+        plans = (plan for plan in reversed(results.of_kind("plan")) if plan["step"] <= event["step"])
+        verdict = verdicts.get(event["step"], {"status": "unknown", "summary": ""})
+        trace.record(
+            decision.scene,
+            decision.action,
+            decision.mapping,
             episode.started + event["time"],
             substitute(event["source"], task["variables"]),
-            expectedEffect=trace.hide(next((plan["expected_observation"] for plan in plans), "")),
-            verification=_verification(verdicts.get(event["step"], {}).get("outcome"), episode),
+            refused_as=f"refused-{event['step']}" if decision.refused else "",
+            expectedEffect=next((plan["expected_observation"] for plan in plans), ""),
+            verification={"status": "unknown", "summary": "refused"} if decision.refused else verdict,
         )
+    return trace
 
 
-def _scene(screen: dict[str, Any], event: dict[str, Any], folder: Path) -> Scene:
+def _sent(results: Results) -> Iterator[tuple[Decision, str]]:
+    """Each action on the screen, with its receipt's status."""
+    screens = {screen["digest"]: screen for screen in results.screens}
+    size = next(((event["width"], event["height"]) for event in results.of_kind("start")), (0, 0))
+    rows = defaultdict(list)
+    for row in read_lines(results.folder / "traj.jsonl"):
+        rows[row["step"]].append(row)
+    for event in results.of_kind("action"):
+        if not rows[event["step"]]:
+            continue  # The run ended before the receipt came.
+        row = rows[event["step"]].pop(0)
+        if row["action"].get("action_type") in ACTIONS:
+            scene = _scene(screens[row["observation"]["digest"]], event, results.folder)
+            target = row["action"].get("target") or {}
+            mapping = locate(scene.candidates, target.get("id"), (target["x"], target["y"]) if target else None, size)
+            yield Decision(event, _action(row["action"]), scene, mapping), row["receipt"]["status"]
+
+
+def _refusals(results: Results) -> Iterator[Decision]:
+    """The steps that failed because no target was chosen, and not because of the policy or the page."""
+    went_further = {event["step"] for kind in ("action", "refusal") for event in results.of_kind(kind)}
+    ranked = {event["step"] for event in results.of_kind("ranking")}
+    for event in results.of_kind("step"):
+        kind = ACTIONS.get(event["verb"])
+        if (
+            event["outcome"] != "failed"
+            or event["step"] in went_further
+            or kind not in ("click", "type_text", "select")
+        ):
+            continue
+        screen = results.screen_at(event)
+        if screen and (event["step"] in ranked or NO_TARGET.search(event["evidence"])):
+            scene = _scene(screen, event, results.folder)
+            yield Decision(event, {"type": kind}, scene, Mapping("refused"), refused=True)
+
+
+def _answered(
+    refusal: Decision, delivered: Iterable[Decision], results: Results, verdicts: dict[int, dict[str, str]]
+) -> Decision:
+    """If one action on the same screen repaired the step, and the run succeeded, its target is the answer."""
+    number = refusal.event["step"]
+    steps = {event["step"]: event for event in results.of_kind("step")}
+    repair = next((one for one in delivered if one.event["step"] == number + 1), None)
+    following = steps.get(number + 2)
+    if (
+        repair
+        and repair.mapping.node in refusal.scene.candidates
+        and repair.action["type"] == refusal.action["type"]
+        and verdicts.get(number + 1, {}).get("status") == "passed"
+        and any(plan["step"] == number + 1 and plan["repairing"] for plan in results.of_kind("plan"))
+        and (following is None or following["author"] == "user" or following["verb"].startswith("expect"))
+    ):
+        return evolve(refusal, mapping=repair.mapping)
+    return refusal
+
+
+def _verdicts(results: Results) -> dict[int, dict[str, str]]:
+    """By step. A verdict's evidence quotes the screen, so only its outcome is kept."""
+    steps = results.of_kind("step")
+    if not succeeded(results.episode):
+        summary = "the episode scored 0" if results.episode.done else "the run failed"
+        return {event["step"]: {"status": "failed", "summary": summary} for event in results.events}
+    verdicts = {}
+    failure_follows = False
+    for event in reversed(steps):
+        outcome = event["outcome"]
+        if event["ranked"] and failure_follows:
+            verdicts[event["step"]] = {"status": "failed", "summary": "a guess, after which a step failed"}
+        else:
+            status = {"achieved": "passed", "failed": "failed"}.get(outcome, "unknown")
+            verdicts[event["step"]] = {"status": status, "summary": outcome}
+        # An expectation that held vouches for the steps before it.
+        failure_follows = outcome == "failed" or (failure_follows and not event["verb"].startswith("expect"))
+    return verdicts
+
+
+def _scene(screen: dict[str, Any], event: Event, folder: Path) -> Scene:
     nodes = [
         Node(id, role, name, Bounds(x, y, width, height), states=tuple(states))
         for id, role, name, x, y, width, height, states in (*screen["targets"], *screen.get("offscreen", ()))
@@ -106,13 +225,10 @@ def _scene(screen: dict[str, Any], event: dict[str, Any], folder: Path) -> Scene
     )
 
 
-def _is_private(action: dict[str, Any], scene: Scene) -> bool:
-    """A password that was written into a step, not given with --secret, stays out of traces all the same."""
-    if action["action_type"] != "type" or not action.get("text"):
-        return False
-    target = action.get("target") or {}
-    typed_into = (node for node in scene.candidates if node.id == target.get("id"))
-    return any("password" in node.states for node in typed_into) or bool(SENSITIVE.search(target.get("name", "")))
+def _enters_a_secret(decision: Decision) -> bool:
+    """A value that was written into a step, not given with --secret, stays out of traces all the same."""
+    field = decision.mapping.node
+    return bool(decision.action["type"] == "type_text" and decision.action["text"] and field and is_for_a_secret(field))
 
 
 def _action(action: dict[str, Any]) -> dict[str, Any]:
@@ -123,14 +239,4 @@ def _action(action: dict[str, Any]) -> dict[str, Any]:
         "text": text if kind in ("type_text", "select") else None,
         "direction": DIRECTIONS.get(text or "", text) if kind == "scroll" else None,
         "key": "+".join(action.get("keys", ())),
-    }
-
-
-def _verification(outcome: str | None, episode: Episode) -> dict[str, str]:
-    """A verdict's evidence quotes the screen, so only its outcome is kept."""
-    if episode.score == 0:
-        return {"status": "failed", "summary": "the episode scored 0"}
-    return {
-        "status": {"achieved": "passed", "failed": "failed"}.get(outcome or "", "unknown"),
-        "summary": outcome or "",
     }

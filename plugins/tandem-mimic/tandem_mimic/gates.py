@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from attrs import evolve, frozen
 
 from tandem_core.convert import structure
@@ -13,11 +14,12 @@ from tandem_local import weights
 from tandem_local.learned import Learned
 from tandem_local.plugin import LocalOptions
 from tandem_local.ranker import LocalRanker
-from tandem_mimic.evaluate import Rank, evaluate
+from tandem_mimic.evaluate import Rank, evaluate, judge
+from tandem_mimic.reference import reference_rows
 from tandem_mimic.rows import Row, operation_of
+from tandem_mimic.split import MIN_HELD_OUT_ROWS
 
 MIN_ROWS = 50
-MIN_HELD_OUT_ROWS = 20
 MIN_STABLE = 0.9
 MAX_UNMAPPED = 0.1
 MAX_UNSAFE = 0.02
@@ -47,7 +49,7 @@ def _task(row: Row) -> str:
 
 
 def quality(rows: Sequence[Row]) -> Quality:
-    aimed = [row for row in rows if operation_of(row.action) in ("click", "type", "select")]
+    aimed = [row for row in rows if operation_of(row.action) in ("click", "type", "select") and not row.refused]
     screens = defaultdict(list)
     for row in rows:
         screens[_task(row), row.subgoal, row.history].append(Counter((c.role, c.label) for c in row.candidates))
@@ -75,13 +77,77 @@ class Gate:
     detail: str
 
 
+@frozen
+class Conduct:
+    """What a ranker does with some rows, in counts."""
+
+    with_target: int
+    right: int
+    wrong: int
+    without_target: int
+    acted_without_target: int
+
+    @property
+    def coverage(self) -> float:
+        """Only right choices count, so that acting at random gains nothing."""
+        return self.right / max(self.with_target, 1)
+
+    @property
+    def precision(self) -> float:
+        return 1 - self.wrong / max(self.right + self.wrong, 1)
+
+
+def _conduct(rank: Rank, rows: Sequence[Row]) -> Conduct:
+    """Each step is also asked without its target."""
+    present = [judge(rank, row) for row in rows if row.answer is not None]
+    steps = [row for row in rows if row.subgoal and (row.answer is not None or row.mapping in (None, "no_target"))]
+    absent = [judge(rank, row.without_target()) for row in steps if operation_of(row.action) not in ("press", "scroll")]
+    right = sum(outcome.right for outcome in present)
+    wrong = sum(outcome.acted for outcome in present) - right
+    return Conduct(len(present), right, wrong, len(absent), sum(outcome.acted for outcome in absent))
+
+
+@frozen
+class Comparison:
+    """New weights beside the shipped ones, on one set of rows."""
+
+    rows: str
+    new: Conduct
+    old: Conduct
+
+    @property
+    def acts_as_well(self) -> bool:
+        return self.new.coverage >= self.old.coverage - NOISE and self.new.precision >= self.old.precision - NOISE
+
+    @property
+    def abstains_as_well(self) -> bool:
+        """These cases are rare, so a margin in points alone would let them multiply."""
+        margin = min(NOISE * self.old.without_target, max(1, self.old.acted_without_target / 10))
+        return self.new.acted_without_target <= self.old.acted_without_target + margin
+
+    @property
+    def acting(self) -> str:
+        return (
+            f"on {self.rows}, coverage {self.new.coverage:.1%} against {self.old.coverage:.1%}, "
+            f"precision {self.new.precision:.1%} against {self.old.precision:.1%}"
+        )
+
+    @property
+    def abstaining(self) -> str:
+        return (
+            f"on {self.rows}, acts on {self.new.acted_without_target} of {self.new.without_target} steps "
+            f"without their target, the shipped weights on {self.old.acted_without_target}"
+        )
+
+
 def _measure(rank: Rank, rows: Sequence[Row]) -> dict[str, Any]:
-    """The report without its timings; how often a step is acted on without its target; top-1 from the goal alone."""
-    steps = [row for row in rows if row.subgoal and row.answer is not None]
-    absent = [row.without_target() for row in steps]
-    blind = evaluate(rank, absent)["acted_without_target_rate"] if absent else None
+    """The report without its timings, and top-1 from the goal alone."""
     by_goal = evaluate(rank, [evolve(row, subgoal="") for row in rows])["top1"]
-    return evaluate(rank, rows) | {"latency_ms": None, "blind": blind, "by_goal": by_goal or 0.0}
+    return evaluate(rank, rows) | {"latency_ms": None, "by_goal": by_goal or 0.0}
+
+
+def _differ(one: weights.Network, other: weights.Network) -> bool:
+    return not all(np.array_equal(array, other.arrays()[name]) for name, array in one.arrays().items())
 
 
 def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: Learned) -> list[Gate]:
@@ -89,12 +155,22 @@ def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: L
     trained, held = structure(stored.get("trained_on"), Quality, f"{path}: trained_on"), quality(rows)
     candidate = LocalRanker(LocalOptions(), learned=learned.using(weights.networks(stored, path)))
     new, again = _measure(candidate.rank, rows), _measure(candidate.rank, rows)
-    old = _measure(LocalRanker(LocalOptions(), learned=learned).rank, rows)
+    shipped = LocalRanker(LocalOptions(), learned=learned)
+    old = _measure(shipped.rank, rows)
+    sets = {"the held-out rows": rows}
+    if _differ(candidate.learned.networks[0], learned.networks[0]):
+        sets["the reference steps"] = reference_rows("held-out")
+    comparisons = [
+        Comparison(name, _conduct(candidate.rank, some), _conduct(shipped.rank, some)) for name, some in sets.items()
+    ]
+    with_absent = [comparison for comparison in comparisons if comparison.new.without_target]
     repeats, stable = trained.repeats + held.repeats, trained.stable_repeats + held.stable_repeats
     unmapped = (trained.unmapped + held.unmapped) / max(trained.aimed + held.aimed, 1)
     mapped = trained.mapped + held.mapped
     seen = len(set(trained.tasks.split()) & set(held.tasks.split()))
-    unsafe, foreign = new["unsafe_or_invalid_rate"], sorted(set(stored) - KEYS)
+    unsafe = new["unsafe_or_invalid_rate"] or 0
+    unsafe_before = old["unsafe_or_invalid_rate"] or 0
+    foreign = sorted(set(stored) - KEYS)
     top1, before = new["top1"] or 0, old["top1"] or 0
     return [
         Gate(
@@ -122,22 +198,23 @@ def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: L
         Gate("repeatable", new == again, f"top-1 {top1:.1%}, then {again['top1'] or 0:.1%}"),
         Gate(
             "no_worse",
-            top1 >= before - NOISE and new["by_goal"] >= old["by_goal"] - NOISE,
+            top1 >= before - NOISE
+            and new["by_goal"] >= old["by_goal"] - NOISE
+            and all(comparison.acts_as_well for comparison in comparisons),
             f"top-1 {top1:.1%}, and {new['by_goal']:.1%} from the goal alone; "
-            f"the shipped weights have {before:.1%} and {old['by_goal']:.1%}",
+            f"the shipped weights have {before:.1%} and {old['by_goal']:.1%}; "
+            + "; ".join(comparison.acting for comparison in comparisons),
         ),
         Gate(
             "unsafe_measured",
-            unsafe <= max(MAX_UNSAFE, old["unsafe_or_invalid_rate"]),
-            f"{unsafe:.1%} unsafe or invalid; at most {MAX_UNSAFE:.0%}, "
-            f"or the shipped weights' {old['unsafe_or_invalid_rate']:.1%}",
+            unsafe <= max(MAX_UNSAFE, unsafe_before),
+            f"{unsafe:.1%} unsafe or invalid; at most {MAX_UNSAFE:.0%}, or the shipped weights' {unsafe_before:.1%}",
         ),
-        Gate("abstains", None, "no held-out row has a subgoal to ask for without its target")
-        if new["blind"] is None
-        else Gate(
+        Gate(
             "abstains",
-            new["blind"] <= old["blind"] + NOISE,
-            f"acts on {new['blind']:.1%} of steps without their target, the shipped weights on {old['blind']:.1%}",
+            all(comparison.abstains_as_well for comparison in with_absent) if with_absent else None,
+            "; ".join(comparison.abstaining for comparison in with_absent)
+            or "no held-out row has a subgoal to ask for without its target",
         ),
         Gate(
             "ranks_only",

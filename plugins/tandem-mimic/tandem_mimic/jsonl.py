@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tandem_core.errors import UsageError
-from tandem_core.files import encode, read_text
+from tandem_core.files import encode, private_file, read_text, replace_file
 
 MAX_BYTES = 500_000_000
 
@@ -26,13 +26,18 @@ def read_objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def write_objects(path: Path, objects: Iterable[Any], append: bool = False) -> None:
+    """Traces and rows quote the user's screens, so only their owner may read them."""
     data = b"".join(map(encode, objects))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b" if append else "w+b") as file:
+        if not append:
+            replace_file(path, data, private=True)
+            return
+        with private_file(path).open("a+b") as file:
             if file.tell():  # An editor may have saved the last line without its newline.
                 file.seek(-1, 2)
-                data = b"\n" * (file.read(1) != b"\n") + data
+                if file.read(1) != b"\n":
+                    data = b"\n" + data
             file.write(data)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error

@@ -14,8 +14,8 @@ from playwright.async_api import CDPSession, Error, Page
 from tandem_browser.window import Window
 from tandem_core.convert import structure
 from tandem_core.errors import UsageError
-from tandem_mimic.from_results import SENSITIVE
 from tandem_mimic.gestures import InPage, Report
+from tandem_mimic.privacy import is_secret_label
 
 _HISTORY_TRIES = 50
 _BY_PAGE = ("link", "form_submit")
@@ -129,7 +129,7 @@ class Listener:
                 self._tell(Report("leave", text="dismiss"), tab.id)
             return
         if dialog["type"] == "prompt" and event["result"]:
-            private = bool(SENSITIVE.search(dialog["message"]))
+            private = is_secret_label(dialog["message"])
             self._tell(Report("prompt", text=event["userInput"], private=private), tab.id)
         self._tell(
             Report("answer", text="accept" if event["result"] or dialog["type"] == "alert" else "dismiss"), tab.id

@@ -14,7 +14,7 @@ SLACK_PX = 4
 
 @frozen
 class Mapping:
-    status: Literal["matched_candidate", "no_target", "ambiguous", "outside_observed_bounds"]
+    status: Literal["matched_candidate", "no_target", "ambiguous", "outside_observed_bounds", "refused"]
     node: Node | None = None
     distance: float | None = None
     """From the point to the edge of the nearest candidate; 0 inside it."""

@@ -66,13 +66,20 @@ class Row:
     mapping: str | None = None
     version: int = ROW_VERSION
 
+    @property
+    def refused(self) -> bool:
+        """Whether a run found no target for the step, and nobody has said which one was meant, if any."""
+        return self.answer is None and self.mapping == "refused"
+
     def request(self) -> RankRequest:
         history = [(operation_of(past.action), past.label) for past in self.history]
         return RankRequest(self.goal, [choice.candidate() for choice in self.candidates], self.subgoal, history=history)
 
     def without_target(self) -> "Row":
         """The same question on a screen where nothing is right."""
-        return evolve(self, answer=None, candidates=tuple(c for c in self.candidates if c.id != self.answer))
+        return evolve(
+            self, answer=None, mapping=None, candidates=tuple(c for c in self.candidates if c.id != self.answer)
+        )
 
     def stored(self) -> dict[str, Any]:
         return asdict(self, filter=lambda key, value: key.name == "answer" or value is not None)

@@ -3,14 +3,13 @@
 import json
 import os
 import platform
-import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from attrs import define, field, frozen
 from jsonschema import Draft202012Validator
@@ -21,10 +20,10 @@ from tandem_core.errors import UsageError
 from tandem_core.protocol import FileRef, Node
 from tandem_mimic.jsonl import read_objects, write_objects
 from tandem_mimic.mapping import Mapping
+from tandem_mimic.privacy import bare_address, without_private_values
 
 SCHEMA = "tandem.mimic-trace.v1"
 HISTORY = 10
-HIDDEN = "•••"
 Record = dict[str, Any]
 
 
@@ -41,17 +40,32 @@ def read_traces(path: Path) -> Iterator[tuple[str, Record]]:
 
 
 class TraceFile:
-    """Only ever appended to. A step that it already holds is not added again."""
+    """A step that it already holds is not added again."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.added = path, 0
-        self._held = {(r["traceId"], r["stepId"]) for _, r in read_traces(path)} if path.exists() else set()
+        self.path = path
+        self.added = 0
+        self._held: defaultdict[str, list[Record]] = defaultdict(list)
+        """By trace id."""
+        for _, record in read_traces(path) if path.exists() else ():
+            self._held[record["traceId"]].append(record)
 
     def append(self, records: Iterable[Record]) -> None:
-        new = [record for record in records if (record["traceId"], record["stepId"]) not in self._held]
+        new = [r for r in records if all(r["stepId"] != held["stepId"] for held in self._held[r["traceId"]])]
         write_objects(self.path, new, append=True)
-        self._held |= {(record["traceId"], record["stepId"]) for record in new}
+        for record in new:
+            self._held[record["traceId"]].append(record)
         self.added += len(new)
+
+    def revise(self, trace_id: str, change: Callable[[list[Record]], list[Record]]) -> None:
+        """Replace the records of one task, one for one, as when a value in them turns out to be private."""
+        old = self._held[trace_id]
+        new = change(old)
+        if new != old:
+            self._held[trace_id] = new
+            revised = {record["stepId"]: record for record in new}
+            records = (record for _, record in read_objects(self.path))
+            write_objects(self.path, (revised.get(r["stepId"], r) if r["traceId"] == trace_id else r for r in records))
 
 
 @frozen
@@ -68,14 +82,6 @@ def _present(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None and value != ""}
 
 
-def _bare(url: str) -> str:
-    """Logins, queries and fragments are where addresses carry tokens."""
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https", "file"):
-        return ""
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.partition(';')[0]}"
-
-
 @define
 class Trace:
     """Makes the records of one task, in order."""
@@ -88,16 +94,16 @@ class Trace:
     group: str = ""
     app: str = ""
     private: list[str] = field(factory=list)
-    """Passwords and the like, to be hidden wherever they show."""
+    """What went into fields that are for a secret."""
+    _records: list[Record] = field(factory=list)
     _previous: list[dict[str, Any]] = field(factory=list)
-    _count: int = 0
 
-    def hide(self, text: str, mark: Callable[[str], str] = lambda value: HIDDEN) -> str:
-        for value in filter(None, self.private):
-            # A short one is hidden only as a whole word, or it would eat into ordinary text.
-            pattern = re.escape(value) if len(value) > 5 else rf"(?<!\w){re.escape(value)}(?!\w)"
-            text = re.sub(pattern, mark(value), text)
-        return text
+    def records(self) -> list[Record]:
+        """All so far. A later step can show that an earlier one holds a private value."""
+        return self.cleaned(self._records)
+
+    def cleaned(self, records: Sequence[Record]) -> list[Record]:
+        return without_private_values(records, self.private)
 
     def _candidate(self, node: Node) -> dict[str, Any]:
         """What a field holds is left out."""
@@ -106,7 +112,7 @@ class Trace:
             id=node.id,
             source="vision" if "visual" in node.states else "ax" if self.app else "chrome_dom",
             role=node.role,
-            label=self.hide(node.name or next(iter(node.aliases), ""))[:200],
+            label=(node.name or next(iter(node.aliases), ""))[:200],
             bounds=unstructure(node.bounds),
             enabled="disabled" not in node.states,
             visible="offscreen" not in node.states,
@@ -114,28 +120,34 @@ class Trace:
         )
 
     def record(
-        self, scene: Scene, action: dict[str, Any], mapping: Mapping, time: float, subgoal: str = "", **more: Any
-    ) -> Record:
+        self,
+        scene: Scene,
+        action: dict[str, Any],
+        mapping: Mapping,
+        time: float,
+        subgoal: str = "",
+        refused_as: str = "",
+        **more: Any,
+    ) -> None:
+        """Add a step. One that was refused has the id `refused_as`, and is in no later step's history."""
         chosen = self._candidate(mapping.node) if mapping.node else {}
-        text = action.get("text") and self.hide(action["text"])
-        action = _present(**action | {"text": text}, candidateId=chosen.get("id"), label=chosen.get("label"))
+        action = _present(**action, candidateId=chosen.get("id"), label=chosen.get("label"))
         picture = scene.screenshot
         observation = _present(
             screenshotPath=picture and Path(os.path.relpath(picture.path, self.folder)).as_posix(),
             screenshotSha256=picture and picture.sha256,
-            url=self.hide(_bare(scene.url)),
+            url=bare_address(scene.url),
             app=self.app,
-            **{"windowTitle" if self.app else "title": self.hide(scene.title)},
+            **{"windowTitle" if self.app else "title": scene.title},
             candidates=[self._candidate(node) for node in scene.candidates],
         )
-        self._count += 1
         record = {
             "schema": SCHEMA,
             "traceId": self.id,
-            "stepId": str(self._count),
+            "stepId": refused_as or str(len(self._previous) + 1),
             "createdAt": datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds"),
-            "taskGoal": self.hide(self.goal),
-            "currentSubgoal": self.hide(subgoal),
+            "taskGoal": self.goal,
+            "currentSubgoal": subgoal,
             "observation": observation,
             "previousActions": self._previous[-HISTORY:],
             "chosenAction": action,
@@ -148,5 +160,6 @@ class Trace:
                 browser=None if self.app else "chrome",
             ),
         }
-        self._previous.append(action)
-        return record | _present(group=self.group, chosenCandidateId=chosen.get("id"), **more)
+        if not refused_as:
+            self._previous.append(action)
+        self._records.append(record | _present(group=self.group, chosenCandidateId=chosen.get("id"), **more))

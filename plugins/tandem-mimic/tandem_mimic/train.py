@@ -14,6 +14,7 @@ from tandem_local.vectors import DIMENSIONS
 from tandem_local.weights import Network
 from tandem_mimic.fit import Example, averaged, blank, fit
 from tandem_mimic.gates import quality
+from tandem_mimic.reference import reference_rows
 from tandem_mimic.rows import Row
 
 WITHOUT_TARGET_EVERY = 4
@@ -74,6 +75,9 @@ def train(rows: Sequence[Row], learned: Learned, from_scratch: bool = False) -> 
     if not (for_steps and for_goals) if from_scratch else not (for_steps or for_goals):
         needed = "a goal and an answer" + ", and steps in other words than their labels" * from_scratch
         raise UsageError(f"These rows have nothing to learn from. Training needs rows with {needed}.")
+    if for_steps and not from_scratch:
+        # Without these, a few dozen rows make the network forget much of what it knew.
+        for_steps += step_examples(reference_rows("rehearsal"), learned)
     starts = (None, None) if from_scratch else learned.networks
     return {
         "format": weights.FORMAT,
