@@ -36,6 +36,8 @@ class _Tab:
     dialog: dict[str, Any] | None = None
     left: bool = False
     """The person has agreed to leave the page."""
+    blank: bool = False
+    """It is a new tab that has shown only the browser's own pages."""
 
 
 class Listener:
@@ -78,6 +80,8 @@ class Listener:
         page.on("close", lambda _: self._tell(Report("close_tab"), tab.id))
         if page.url.startswith(("http", "file", "blob")) or await page.opener():
             self._tell(Report("popup", text=page.url), tab.id)
+        else:
+            tab.blank = True
         await self._arrived(tab, {"frameId": tab.frame})
 
     async def _reported(self, source: dict[str, Any], data: Any) -> None:
@@ -112,6 +116,10 @@ class Listener:
         started, left = tab.started, tab.left
         tab.started, tab.left, tab.requested = None, False, False
         entry, moved = await _settled(tab, travels=bool(started and _travels(started)))
+        if tab.blank and entry.get("url", "").startswith(("http", "file")):
+            tab.blank = False
+            # A quick person's first navigation starts before the tab is listened to.
+            started = started or {"navigationType": "differentDocument", "url": entry["url"]}
         if started and (report := _navigation(started, entry, moved)):
             self._tell(report, tab.id)
             self._turn_to(tab)
