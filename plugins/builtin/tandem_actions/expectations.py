@@ -8,7 +8,7 @@ from tandem_actions import incomplete, roles
 from tandem_actions.layout import content, has_children
 from tandem_actions.matching import exact
 from tandem_actions.reading import Reading, passages, reading_of, shown_text
-from tandem_actions.tables import table_rows
+from tandem_actions.tables import table_rows, unmarked_body
 from tandem_actions.text import affirms, holds, key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Phrase
@@ -232,8 +232,11 @@ def read_table(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     assert attempt.target
     if _busy(situation):
         return STILL_WORKING
-    if problem := incomplete.reading_problem(attempt.target, situation.screen):
+    body = unmarked_body(attempt.target, situation.screen)
+    if problem := incomplete.reading_problem(body or attempt.target, situation.screen):
         return Verdict("failed", f"{problem}, so it cannot be read whole")
+    if body:
+        return Verdict("failed", "only its header is a table, and the page does not mark the cells of its rows")
     rows = None if situation.screen.view.truncated else table_rows(attempt.target, situation.screen)
     if rows is None:
         return INCOMPLETE

@@ -52,9 +52,17 @@ def preceding(node: Node, screen: Screen) -> Iterator[Node]:
 
 def content(node: Node, screen: Screen) -> str:
     """The text that shows in a node."""
-    inside = screen.descendants(node) if has_children(node, screen) else (node,)
-    texts = (_own_text(leaf) for leaf in inside if not has_children(leaf, screen))
-    return " ".join(filter(None, texts))
+    if not has_children(node, screen) or is_code_editor(node):
+        return _own_text(node)
+    inside = screen.descendants(node)
+    editors = {inner.id for inner in inside if is_code_editor(inner)}
+    leaves = (n for n in inside if n.id in editors or not (n.parent in editors or has_children(n, screen)))
+    return " ".join(filter(None, map(_own_text, leaves)))
+
+
+def is_code_editor(node: Node) -> bool:
+    """Its value is all its text. Its children are the lines in view, which repeat a part of that."""
+    return node.kind == "code"
 
 
 def _own_text(node: Node) -> str:
@@ -104,7 +112,27 @@ def _own_rows(table: Node, screen: Screen) -> list[list[Node]]:
         if node.role in CELLS and enclosing(node, screen, TABLES) is table:
             # A desktop table has no row nodes.
             rows.setdefault(node.bounds.y if node.parent == table.id else node.parent, []).append(node)
-    return list(rows.values())
+    return _joined(list(rows.values()), screen)
+
+
+def _joined(rows: list[list[Node]], screen: Screen) -> list[list[Node]]:
+    """A grid with pinned columns draws each row in pieces, each in the box of its own columns."""
+    whole: list[list[Node]] = []
+    pieces_at: dict[int, tuple[list[Node], set[str | None]]] = {}
+    for cells in rows:
+        row = screen.get(cells[0].parent)
+        if row is None or row.role != "row":
+            whole.append(cells)
+            continue
+        earlier, boxes = pieces_at.get(row.bounds.y, ([], set()))
+        if earlier and row.parent not in boxes and not same_column(earlier[0].bounds, cells[0].bounds):
+            earlier += cells
+            earlier.sort(key=lambda cell: cell.bounds.x)
+            boxes.add(row.parent)
+        else:
+            whole.append(cells)
+            pieces_at[row.bounds.y] = (cells, {row.parent})
+    return whole
 
 
 def detached_header(table: Node, screen: Screen) -> Node | None:

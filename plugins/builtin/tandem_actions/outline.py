@@ -9,6 +9,7 @@ from itertools import groupby
 from attrs import define
 
 from tandem_actions import incomplete
+from tandem_actions.layout import is_code_editor
 from tandem_actions.roles import CELLS, TABLES
 from tandem_core.protocol import Node, View
 from tandem_core.screen import Screen
@@ -50,7 +51,7 @@ def _words(text: str) -> set[str]:
 
 
 def _is_group(node: Node) -> bool:
-    return node.role in GROUPS or "incomplete" in node.states
+    return node.role in GROUPS or "incomplete" in node.states or is_code_editor(node)
 
 
 def _is_graphic(node: Node) -> bool:
@@ -116,7 +117,7 @@ class _Writer:
                 index = end
             elif end == index + 1 and node.role in CELLS:
                 index = self._grid(index, parent, depth)
-            elif end == index + 1:
+            elif end == index + 1 or is_code_editor(node):
                 joinable = self._leaf(node, before, parent, depth)
                 index = end
             elif _is_group(node) or node.name or node.value or self._is_control(node):

@@ -17,6 +17,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 
 GONE = Verdict("unconfirmed", "the target left the screen before it could be read back")
+PARTLY_READ = Verdict("unconfirmed", "the field shows only a part of its text, and that part is right")
 # How far, in pixels, to the left and right of its own field a widget may draw its choice.
 CHOICE_REACH_LEFT = 300
 CHOICE_REACH_RIGHT = 60
@@ -44,7 +45,33 @@ def typed(attempt: Attempt, situation: Situation, text: str) -> Verdict:
     value = node.value
     if value is None:
         value = "" if node.role == "cell" else content(node, screen)
+    if "incomplete" in node.states and _shows_part_of(value, text):
+        return PARTLY_READ
     return achieved_if(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    """Each line's indentation and words. Rich text has no sure way to tell an empty line from a paragraph's end."""
+    lines = [line.expandtabs(4) for line in text.splitlines() if line.strip()]
+    return [(len(line) - len(line.lstrip()), plain(line)) for line in lines]
+
+
+def _keeps_lines(field: Node, value: str, text: str) -> bool:
+    """Whether the text's line breaks and indentation stand in the value, which may hold more before and after."""
+    typed, held = _lines(text), _lines(value)
+    if "multiline" not in field.states or len(typed) < 2:
+        return True
+    (_, first), *middle, (indent, last) = typed
+    runs = (held[start : start + len(typed)] for start in range(len(held) - len(typed) + 1))
+    return any(
+        run[0][1].endswith(first) and run[1:-1] == middle and run[-1][0] == indent and run[-1][1].startswith(last)
+        for run in runs
+    )
+
+
+def _shows_part_of(value: str, text: str) -> bool:
+    """Whether the few lines that a field draws are lines of the text. A long line may be drawn as several."""
+    return bool(plain(value)) and "".join(value.split()) in "".join(text.split()) and _lines(value) != _lines(text)
 
 
 def _has_text(field: Node, value: str, text: str, step: Step) -> bool:
@@ -55,6 +82,8 @@ def _has_text(field: Node, value: str, text: str, step: Step) -> bool:
     if field.kind in _PICKED_KINDS:
         # The executor turns a spelled-out date into the field's own form, and fails if it cannot.
         return value.startswith(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else bool(value) == bool(text)
+    if not _keeps_lines(field, value, text):
+        return False
     # A spreadsheet's cell shows a formula's result, and has the formula as an alias.
     return holds(value, text) or (field.role == "cell" and any(holds(alias, text) for alias in field.aliases))
 
@@ -66,7 +95,9 @@ def _typed_at_caret(attempt: Attempt, situation: Situation, text: str) -> Verdic
     if was and node and _shows_its_text(node):
         value = node.value or ""
         if value != (was.value or "") and (plain(text) in plain(value) or holds(value, text)):
-            return Verdict("achieved", "the text is in the focused field")
+            if _keeps_lines(node, value, text):
+                return Verdict("achieved", "the text is in the focused field")
+            return Verdict("pending", "the focused field changed the text's line breaks or indentation")
         if screen.view.focused == node.id and not re.search(r"[\n\t]", text) and value != text:
             return Verdict("pending", f'the focused field holds "{value[-QUOTED_CHARACTERS:]}"')
     targets = (past.target for past in situation.history if past.target)

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from tandem_actions import evidence, expectations, filled, readback
+from tandem_actions import dragging, evidence, expectations, filled, readback
 from tandem_actions.compiler import selects
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
@@ -22,6 +22,7 @@ _RULES = expectations.RULES | {
     "select": readback.selected,
     "filter": readback.filtered,
     "pick": readback.picked,
+    "drag": dragging.dragged,
 }
 _SHOWN_BY_RECEIPT = ("open", "reload", "upload", "download", "switch_tab", "close_tab", "expect_file")
 
@@ -87,14 +88,11 @@ def _ran(step: Step, receipt: Receipt) -> Verdict:
 
 
 def _target_changed(attempt: Attempt, screen: Screen) -> bool:
-    """Changes that the screen's digest leaves out: a dragged box's place or size, and a clicked graphic's colour."""
+    """A change that the screen's digest leaves out: a clicked graphic's colour."""
     was = attempt.target
     now = screen.get(was.id) if was else None
     if was is None or now is None:
         return False
-    if attempt.step.verb == "drag":
-        # A target that was scrolled into view has moved whatever the drag did.
-        return "offscreen" not in was.states and now.bounds != was.bounds
     return attempt.step.verb == "click" and now.aliases != was.aliases
 
 

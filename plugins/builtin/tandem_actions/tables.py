@@ -1,7 +1,9 @@
 """A table's rows as data."""
 
+from itertools import islice
+
 from tandem_actions import roles
-from tandem_actions.layout import ALIGNED, cell_under, content, rows_of
+from tandem_actions.layout import ALIGNED, cell_under, content, following, gap_below, rows_of
 from tandem_actions.reading import toggle_state
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -28,6 +30,21 @@ def table_rows(table: Node, screen: Screen) -> list[dict[str, str]] | list[list[
         texts_of_row = (_cell_text(cell, screen) if cell else "" for cell in cells)
         records.append(dict(zip(names, texts_of_row, strict=True)))
     return records
+
+
+def unmarked_body(table: Node, screen: Screen) -> Node | None:
+    """The rows under a table that holds only their header, where they are plain boxes that have no cells."""
+    if not all(map(_is_header, rows_of(table, screen))):
+        return None
+    below = next(islice(following(table, screen), len(screen.descendants(table)), None), None)
+    if below is None or abs(gap_below(table.bounds, below.bounds)) > ALIGNED or below.role != "generic":
+        return None
+    inside = screen.descendants(below)
+    if any(node.role in roles.TABLES for node in inside):
+        return None
+    # An empty table may be followed by a notice, or by buttons for its pages.
+    texts = [node for node in inside if node.role == "text"]
+    return below if len(texts) > 1 or "incomplete" in below.states else None
 
 
 def _is_header(row: list[Node]) -> bool:

@@ -14,6 +14,8 @@ from tandem_browser.errors import Failed
 _NUMBER = re.compile(r"(-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?", re.I | re.A)
 _KEY_BY_KEY = 64  # Up to this length, text that did not arrive whole is typed again one key at a time.
 
+_UNDOS = 2  # One for a paste, and one for the editor's reformatting of it.
+
 
 async def _reach(act: Act) -> Target:
     """The page checks that a field is not covered, but a frame cannot see what lies over the frame."""
@@ -68,6 +70,9 @@ async def type_text(act: Act) -> None:
     if replaces:
         target = await _reach(act)
         document = target.document
+        if target.node.kind == "code":
+            await _replace_code(act, target, text)
+            return
         caret = await act.call(document, "enterField", target.for_page)
     else:
         if anchor:
@@ -75,6 +80,10 @@ async def type_text(act: Act) -> None:
             await act.window.look()
         document = _focused_document(act)
         caret = await act.call(document, "enterCaret", document.facts.get("token"))
+        focused = document.rows.get(document.facts.get("focused", 0))
+        if focused and focused.kind == "code" and ("\n" in text or len(text) > _KEY_BY_KEY):
+            await _paste_code(act, document, text, replaces=False)
+            return
     kind = caret["type"]
     if kind in pickers.FORMS:
         await _set_picker(act, document, kind, text)
@@ -94,6 +103,32 @@ async def type_text(act: Act) -> None:
     await _insert(act, text, rich=caret["rich"])
     if replaces and kind:
         await _confirm(act, document, text, kind)
+
+
+async def _replace_code(act: Act, target: Target, text: str) -> None:
+    await act.call(target.document, "enterCode", target.for_page)
+    await act.send(act.tab.page.keyboard.press("ControlOrMeta+a"))
+    if text:
+        await _paste_code(act, target.document, text, replaces=True)
+    else:
+        await act.send(act.tab.page.keyboard.press("Delete"))
+
+
+async def _paste_code(act: Act, document: Document, text: str, replaces: bool) -> None:
+    """A code editor indents and completes what is typed, but takes a paste as it is. If it does not, that is undone."""
+    await act.send(document.call("pasteCode", text))
+    await act.settle()
+    code = await act.call(document, "pastedCode")
+    before, after = code["before"], code["after"]
+    if after is None or after == text or (not replaces and after != before and text in after):
+        return
+    name = call_it(act.action.target) if replaces else "The editor"
+    for _ in range(_UNDOS):
+        if after != before:
+            await act.send(act.tab.page.keyboard.press("ControlOrMeta+z"))
+            after = (await act.call(document, "pastedCode"))["after"]
+    outcome = "It was left as it was" if after == before else "That could not be undone"
+    raise Failed(f"{name} did not take the text as it was written. {outcome}.")
 
 
 async def _set_picker(act: Act, document: Document, kind: str, text: str) -> None:

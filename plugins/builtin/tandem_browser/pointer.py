@@ -5,6 +5,7 @@ import contextlib
 from typing import Any, Literal
 
 from tandem_browser.act import Act
+from tandem_browser.document import Document
 from tandem_browser.errors import Failed, Refused
 from tandem_core.protocol import Anchor
 
@@ -27,12 +28,9 @@ async def aim(act: Act, anchor: Anchor | None, press: bool = True, **options: An
     act.guarded = press
     request = {"target": target.for_page, "press": press, "framed": bool(target.document.host), **options}
     for centre in (False, True):
-        document = target.document
-        point = await act.call(document, "aim", request | {"centre": centre})
+        point = await act.call(target.document, "aim", request | {"centre": centre})
         try:
-            while document.host:
-                document, number = document.host
-                point = await act.call(document, "throughFrame", point | {"number": number, "press": press})
+            place = await _on_screen(act, target.document, point, press)
         except Refused:
             # A frame cannot see that it is itself off the screen, or under a header.
             if centre or not options.get("scroll", True):
@@ -40,6 +38,14 @@ async def aim(act: Act, anchor: Anchor | None, press: bool = True, **options: An
                 raise
         else:
             break
+    return place
+
+
+async def _on_screen(act: Act, document: Document, point: dict[str, float], press: bool) -> Point:
+    """Carry a point of a document out through the frames around it."""
+    while document.host:
+        document, number = document.host
+        point = await act.call(document, "throughFrame", {**point, "number": number, "press": press})
     return point["x"], point["y"]
 
 
@@ -81,6 +87,7 @@ async def drag(act: Act) -> None:
     planned = None
     with contextlib.suppress(Refused):
         planned = await aim(act, action.destination, press=False, enabled=False, scroll=False)
+    in_column = await _column_point(act) if planned else None
     x, y = await aim(act, action.target, drags=True)
     source = act.documents
     await act.send(mouse.move(x, y))
@@ -94,22 +101,43 @@ async def drag(act: Act) -> None:
         across, down = action.destination.x - action.target.x, action.destination.y - action.target.y
         share = 8 / max(abs(across), abs(down), 8)
         await act.send(mouse.move(x + across * share, y + down * share, steps=2))
-        end = planned or await _drop_point(act)
+        # Some libraries measure the page once the drag has started, and heed the pointer only after that.
+        await act.call(source[0], "frame")
+        end = in_column or planned or await _drop_point(act)
         await act.send(mouse.move(*end, steps=6))
         # A sortable list ignores the pointer while it animates the rows that were passed on the way.
         await act.call(act.documents[0], "drain")
         # And it makes room only once the pointer is past a row's middle. A plain point is taken exactly.
         beyond = share / 3 if action.destination.id else 0
         await act.send(mouse.move(end[0] + across * beyond, end[1] + down * beyond, steps=2))
+        await act.call(act.documents[0], "frame")
     finally:
         await act.send(mouse.up())
 
 
+async def _column_point(act: Act) -> Point | None:
+    """Where the destination is the title of a column, a free point in that column."""
+    dragged, destination = act.action.target, act.action.destination
+    if not (dragged and dragged.id and destination and destination.id):
+        return None
+    source, title = act.find(dragged), act.find(destination)
+    document = title.document
+    if source.document is not document:
+        return None
+    point = await act.call(document, "dropPoint", {"source": source.for_page, "target": title.for_page})
+    if point is None:
+        return None
+    return await _on_screen(act, document, point, press=False)
+
+
 async def _drop_point(act: Act) -> Point:
     try:
-        return await aim(act, act.action.destination, press=False, enabled=False)
+        point = await aim(act, act.action.destination, press=False, enabled=False)
     except Refused as refusal:
         raise Failed(f"The place to drop on {refusal}.") from refusal
+    with contextlib.suppress(Refused):
+        return await _column_point(act) or point
+    return point
 
 
 async def scroll(act: Act) -> None:

@@ -25,10 +25,18 @@ _PARTS = (
     "naming",
     "tree",
     "modal",
+    "virtual",
+    "tables",
+    "endless",
+    "incomplete",
+    "editors",
+    "frames",
     "snapshot",
     "aim",
     "fields",
     "api",
+    "typing",
+    "drops",
 )
 
 

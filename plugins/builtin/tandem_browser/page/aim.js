@@ -180,7 +180,9 @@ const PRESS_EVENTS = words("pointerdown mousedown pointerup mouseup click auxcli
 function checkPress(event) {
   if (!guard || !event.isTrusted || now() > guard.until) return;
   if (guard.verdict === "unseen") {
-    const hit = elementAt(guard.x, guard.y);
+    // The press may not have landed where it was aimed. Events round their place, so a near one has.
+    const strayed = Math.hypot(event.clientX - guard.x, event.clientY - guard.y) > 2;
+    const hit = strayed ? elementAt(event.clientX, event.clientY) : elementAt(guard.x, guard.y);
     guard.verdict = guard.item && reaches(guard.item, hit) ? "hit" : "missed";
     guard.obstacle = hit && callIt(hit);
   } else if (guard.verdict === "hit" && event.type === "pointerup" && !guard.drags && !guard.released) {
@@ -218,8 +220,9 @@ function disarm() {
 function throughFrame({ number, x, y, press }) {
   const frame = known.get(number)?.el;
   if (!frame?.isConnected) throw new Refusal("is no longer on the page");
-  const box = contentBox(frame);
-  const point = { x: box.x + x * box.scale, y: box.y + y * box.scale };
+  const { matrix, exact } = placementOf(frame);
+  if (!exact) throw new Refusal("lies in a frame that is drawn in perspective, where no point of it is certain");
+  const point = carry(numbersOfMatrix(matrix), x, y);
   const hit = elementAt(point.x, point.y);
   if (hit !== frame) throw new Refusal(hit ? `is covered by ${callIt(hit)}` : "cannot be scrolled into view");
   beginAction();

@@ -45,10 +45,35 @@ patch(IntersectionObserver.prototype, "observe", (observe, self, args) => {
 });
 patch(EventTarget.prototype, "addEventListener", (add, target, args) => {
   heedsScrolling ||= typeof args[0] === "string" && args[0].startsWith("scroll");
+  if (args[0] === "scroll" || args[0] === "scrollend") listenersOf(target ?? window).add(args[1]);
+  if (args[0] === "wheel") wheeled.add(target ?? window);
   const kind = HANDLED.get(args[0]);
   if (kind) handlers.set(target ?? window, handlers.get(target ?? window) | kind);
   return add.apply(target, args);
 });
+patch(EventTarget.prototype, "removeEventListener", (remove, target, args) => {
+  if (args[0] === "scroll" || args[0] === "scrollend") listenersOf(target ?? window).delete(args[1]);
+  return remove.apply(target, args);
+});
+
+const wheeled = new WeakSet(); // What listens for the wheel, as a scripted scroll bar does.
+const scrollHandlers = new WeakMap();
+function listenersOf(target) {
+  if (!scrollHandlers.has(target)) scrollHandlers.set(target, new Set());
+  return scrollHandlers.get(target);
+}
+
+/** The page's functions that hear this element scroll. React and jQuery keep theirs behind one of their own. */
+function scrollListeners(el) {
+  const targets = el === document.scrollingElement ? [window, document] : [el];
+  const found = targets.flatMap((target) => {
+    const props = target === el && el[Object.keys(el).find((key) => key.startsWith("__reactProps"))];
+    const jQuerys = window.jQuery?._data?.(target, "events")?.scroll?.map(({ handler }) => handler) ?? [];
+    const added = [...(scrollHandlers.get(target) ?? [])].map((listener) => listener?.handleEvent ?? listener);
+    return [target.onscroll, target.onscrollend, props?.onScroll, ...jQuerys, ...added];
+  });
+  return found.filter((listener) => typeof listener === "function");
+}
 
 /** The elements whose clicks jQuery handles from the document, by selector. */
 function delegated() {

@@ -33,47 +33,21 @@ const sameWords = (a, b) =>
   a.kind === b.kind &&
   a.url === b.url;
 
-/** Where a frame's content lies in this document, and its scale. */
-function contentBox(frame) {
-  const rect = frame.getBoundingClientRect();
-  const style = styleOf(frame);
-  const scale = frame.offsetWidth ? rect.width / frame.offsetWidth : 1;
-  const x = rect.left + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale;
-  return { x, y: rect.top + (frame.clientTop + parseFloat(style.paddingTop)) * scale, scale };
-}
-
-function placeOfFrame(item, place, seen) {
-  const { x, y, scale } = contentBox(item.el);
-  const shown = item.states & STATE.offscreen ? { left: x, top: y, right: x, bottom: y } : intersect(item.rect, seen);
-  return {
-    x: place.x + x * place.scale,
-    y: place.y + y * place.scale,
-    scale: place.scale * scale,
-    seen:
-      item.states & STATE.offscreen
-        ? { left: -1e9, top: -1e9, right: -1e9, bottom: -1e9 }
-        : {
-            left: (shown.left - x) / scale,
-            top: (shown.top - y) / scale,
-            right: (shown.right - x) / scale,
-            bottom: (shown.bottom - y) / scale,
-          },
-    states: item.states & STATE.blocked,
-  };
-}
-
 // JSON.stringify would heed an old library's Array.prototype.toJSON.
 const list = (values) => `[${values.join(",")}]`;
 
 /** `since` is the report that the executor holds, and `place` says where this document lies on the screen. */
 function snapshot({ since, limit, place }) {
-  place ??= { x: 0, y: 0, scale: 1, seen: EVERYWHERE, states: 0 };
+  place ??= { placement: IN_PLACE, seen: EVERYWHERE, states: 0 };
   const seen = intersect(place.seen, viewport());
   const root = document.documentElement;
-  const items = root ? flatten(collect(root, { seen, states: place.states, limit })) : [];
+  const roots = root ? collect(root, { seen, states: place.states, limit }) : [];
+  let items = flatten(roots);
+  if (root && joinSplitTables(roots, items)) items = flatten(roots);
+  if (root && markLists(roots, items)) items = flatten(roots);
   if (root) markBlocked(items);
-  const fresh = since !== `${token} ${version}` || placed !== `${place.x} ${place.y} ${place.scale}`;
-  placed = `${place.x} ${place.y} ${place.scale}`;
+  const fresh = since !== `${token} ${version}` || placed !== `${place.placement}`;
+  placed = `${place.placement}`;
 
   const current = new Map();
   const rows = [],
@@ -89,13 +63,8 @@ function snapshot({ since, limit, place }) {
     const old = fresh ? null : known.get(id);
     const reworded = !old || !sameWords(old, item);
     if (!reworded && old.states === item.states && sameRect(old.rect, item.rect)) return;
-    const { left, top, right, bottom } = item.rect;
-    const box = [
-      place.x + left * place.scale,
-      place.y + top * place.scale,
-      (right - left) * place.scale,
-      (bottom - top) * place.scale,
-    ];
+    const { left, top, right, bottom } = carryRect(place.placement, item.rect);
+    const box = [left, top, right - left, bottom - top];
     const head = `${id},${box.map(Math.round).join(",")},${item.states}`;
     if (!reworded) return void moved.push(`[${head}]`);
     const texts = [item.role, item.name, item.value, item.aliases, item.options, item.kind, item.url];

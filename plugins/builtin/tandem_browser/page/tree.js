@@ -61,6 +61,7 @@ function visit(el, scope, block) {
   const style = styleOf(el);
   const { display } = style;
   if (display === "none") return tag === "input" ? addUnlabelled(el, scope, block) : undefined;
+  if (scope.editor && isEditorChrome(el, scope.editor)) return;
   if (tag === "br") return flush(block);
   const inline = display === "inline" || display === "contents";
   if (walk.count > walk.limit && !inline) {
@@ -80,8 +81,11 @@ function visit(el, scope, block) {
   const shown = style.visibility === "visible";
   const marked = el.hasAttributes();
   if (marked) scope = inherit(el, tag, scope);
+  const editor = position !== "static" && shown && marked && !scope.editor && codeEditorAt(el);
+  if (editor) return addCodeEditor(editor, scope, block);
+  if ((tag === "embed" || tag === "object") && shown && addEmbedded(el, scope, block)) return;
   if (tag === "pre" || tag === "code") scope = { ...scope, code: true, pre: scope.pre || tag === "pre" };
-  const role = shown ? roleOf(el, tag) : "";
+  const role = shown && el !== scope.editor?.input ? roleOf(el, tag) : "";
   const cursor = style.cursor;
   // A click anywhere in a label is one on its field.
   if (tag === "label" && el.control) scope = { ...scope, labelling: true };
@@ -132,6 +136,7 @@ function visitBox(box, scope, block) {
   const filled = content.first && !content.kids.length && inner === scope && (role || content.text.length > LONG_TEXT);
   flush(content, filled && hasArea((rect = rectOf(el))) ? rect : null);
   let { kids } = content;
+  if (inner !== scope) noteScroller(el, rect, kids);
   if (marked && kids.length === 1 && kids[0].first && kids[0].el === el) kids[0].aliases ||= marksOf(el);
   if (kids.length === 2) kids = absorbChoice(kids, el);
   if (kids.length === 1 && kids[0].role === "text" && marked && isLigature(el, style)) kids[0].role = "img";
@@ -146,6 +151,8 @@ function visitBox(box, scope, block) {
   if (!hasArea(rect) && kids.length) rect = kids.reduce((all, kid) => union(all, kid.rect), kids[0].rect);
   if (!kids.length && !((hasArea(rect) || (KEPT_EMPTY.has(role) && tag[0] === "t")) && overlaps(rect, scope.reach)))
     return;
+  // A table may measure its columns with a row that has no height.
+  if (role === "row" && rect.bottom <= rect.top && !namesIn(kids).length) return;
   if (!scrollable && mergeWrapper(el, rect, box, kids)) return void block.kids.push(kids[0]);
   if (role === "iframe" && (rect.right - rect.left <= 2 || rect.bottom - rect.top <= 2)) return;
   // A wrapper that is all that its parent holds adds no context.
@@ -163,6 +170,7 @@ function visitBox(box, scope, block) {
   if (scrollable) item.states |= STATE.scrollable;
   if (plain) item.kids = kids;
   else if (!describe(item, tag, kids, box)) return;
+  noteRegion(item, tag);
   block.kids.push(item);
 }
 
@@ -199,13 +207,16 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
     labelling: false,
     code: false,
     pre: false,
+    editor: null,
     layer: { el: null, outer: null, blocked: undefined },
   };
   walk = { screen, limit, count: 0, truncated: false, delegated: delegated(), covers: [], modals: [] };
+  Object.assign(walk, { scrollers: [], tables: [], counted: [] });
   labelIndex = new Map();
   forgetAddresses();
   if (whole) fadingRoots.clear();
   const block = newBlock(root, screen);
+  if (isPdf()) return [documentItem(root, location.href, viewport(), screen)];
   visit(root, screen, block);
   flush(block);
   return block.kids;
