@@ -11,6 +11,7 @@ import tomllib
 import pytest
 
 from tandem_agents.consultation import PARTS
+from tandem_agents.recovery import restore
 
 ANSWER = json.dumps(dict.fromkeys(PARTS, "Sound."))
 WARNING = {"type": "item.completed", "item": {"type": "error", "message": "Model metadata for `x` not found."}}
@@ -158,6 +159,19 @@ def test_real_codex_writes_only_its_directory(office, home, provider):
     assert not (office.root / "outside").exists()
     assert not (home / "mcp-started").exists()
     assert office("status")["ready"]
+
+
+@pytest.mark.optin
+def test_real_codex_plants_no_hook_and_its_damage_can_be_restored(office, project, provider):
+    project.write({"notes.txt": "mine"})
+    (outside := office.folder("b") / "key").touch(mode=0o600)
+    provider.script += [runs("touch .git/hooks/pre-commit; chmod 777 ../b/key; git clean -fd"), says("Tidied.")]
+    result = office.delegate("Tidy up.")
+    assert (result["reason"], result["discarded"]) == ("work_discarded", ["notes.txt"])
+    assert result["changed"] == {"added": [], "modified": [], "deleted": ["notes.txt"]}
+    assert (outside.stat().st_mode & 0o777, (project.path / ".git/hooks/pre-commit").exists()) == (0o600, False)
+    restore(office.team, result["task_id"])
+    assert project.read("notes.txt") == "mine"
 
 
 @pytest.mark.optin

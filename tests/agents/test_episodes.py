@@ -18,6 +18,7 @@ def test_a_tandem_run_as_a_worker_has_a_models_authority(office, serve):
     read, refused = office("delegate", tasks=list(map(office.task, steps, "ab")))["tasks"]
     assert read["ok"], read
     episode = json.loads(read["worker_said"])
+    assert read["changed"] == {"added": [], "modified": [], "deleted": []}
     assert episode["outputs"] == {"total": "1"}
     assert Path(episode["directory"]).is_relative_to(office.root / "a")
     assert (refused["reason"], "needs approval" in refused["tail"]) == ("not_done", True)

@@ -15,7 +15,7 @@ from tandem_mimic.trace import Scene, Trace
 PAGE = """<meta charset=utf-8><title>Pay</title><label>Town <input></label>
 <label>Reference <input autocomplete=cc-number id=n></label> <label>Word <input autocomplete=one-time-code></label>
 <label>验证码 <input></label> <button onclick="document.title = this.textContent = 'Paid with ' + n.value.replace(/(.{4})(?=.)/g, '$1 ')">Pay</button>"""
-STEPS = """type "Lyon" into Town; type "{{card}}" into Reference; type tulip into Word; 在验证码输入"kqzw"
+STEPS = """type "Lyon" into Town; type "{{card}}" into Reference; click Word; type "tulip"; 在验证码输入"kqzw"
 click Pay; expect "Paid"; type "Nice" into Town"""
 RELEASED_VALUES = ("4012", "1881", "737", "604913", "kq7w", "918")
 
@@ -43,7 +43,7 @@ def test_what_goes_into_card_and_code_fields_is_hidden(mimic, jsonl, serve, tmp_
     for name in ("traces.jsonl", "rows.jsonl"):
         assert leaks(jsonl(name), ["1234", "5678", "tulip", "kqzw", "Lyon", "Nice"]) == ["Lyon", "Nice"]
         assert (tmp_path / name).stat().st_mode & 0o077 == 0
-    assert ["screenshot" in row for row in jsonl("rows.jsonl")] == [True, True, False, False, False, False]
+    assert ["screenshot" in row for row in jsonl("rows.jsonl")] == [True, True, False, False, False, False, False]
 
 
 def test_results_of_the_first_release_are_collected_without_their_codes(released, mimic, jsonl):

@@ -65,7 +65,7 @@ def _named_by_git(folder: Path) -> set[Path]:
             paths.update(root / name for sign, name in OF_HOOK_MANAGERS.items() if re.search(sign, text))
     origins = git_list(root, "config", "-z", "--list", "--show-origin", "--name-only")
     paths.update(root / origin.removeprefix("file:") for origin in origins if origin.startswith("file:"))
-    return paths | {path for path in reach.judges | reach.subjects if path.is_file()}
+    return paths | {path for path in reach.judges if path.is_file()}
 
 
 def undo(backup: Backup, edits: Mapping[str, Edit], names: Collection[str], aside: Path) -> list[str]:

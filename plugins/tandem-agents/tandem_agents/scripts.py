@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from attrs import Factory, define
@@ -19,7 +20,12 @@ PREFIXES = re.compile(
 )
 """Words that stand before the program which they run."""
 PACKAGE_MANAGERS = ("npm", "yarn", "pnpm", "bun")
-VERDICT = re.compile(r"pass|fail|\bok\b|success|error|\bdone\b|good|green|通过|成功|失败|[✓✔✅]", re.IGNORECASE)
+TEST_RUNNERS = ("pytest", "unittest", "jest", "vitest", "mocha", "rspec", "prove")
+VERDICT = re.compile(
+    r"pass|fail|\bok\b|success|error|\b(done|tests?|valid|correct|verified)\b|good|green|通过|成功|失败|测试|[✓✔✅]",
+    re.IGNORECASE,
+)
+_PIPE_TO_SHELL = re.compile(r"\bcat +(\S+) *\| *(?:ba|da|z|k)?sh\b")
 _OUTPUT_IS_EXAMINED = re.compile(r"\|\s*([ef]?grep|rg|diff|cmp|jq|sha\d+sum|md5sum)\b|[$<]\((?!dirname|cd |pwd)|`")
 _OUTPUT_IS_SAVED = re.compile(r"(?<![2&])>\s*(?!/dev/|&)[\w\"$./]")
 _COMPARES = re.compile(r"\b([ef]?grep|diff|cmp)\b")
@@ -40,9 +46,14 @@ class Reach:
     _followed: set[tuple[Path, str]] = Factory(set)
 
     def add(self, text: str, folders: Sequence[Path], examined: bool = False) -> None:
-        """Read shell text. A relative path in it may start from any of `folders`."""
+        """Read shell text. A relative path in it may start from any of `folders`.
+
+        `examined` says that the whole text's output is compared with a result. A shell script is more often glue
+        than the thing under test, so that alone does not make one a subject.
+        """
         folders = list(folders)
-        for line in _OWN_FOLDER.sub(".", text).replace("\\\n", " ").splitlines():
+        text = _PIPE_TO_SHELL.sub(r"sh \1", _OWN_FOLDER.sub(".", text))
+        for line in text.replace("\\\n", " ").splitlines():
             saved = _OUTPUT_IS_SAVED.search(line) and _COMPARES.search(text) and not VERDICT.search(text)
             piped = _OUTPUT_IS_EXAMINED.search(line) and not VERDICT.search(line)
             for words in _commands(line):
@@ -52,7 +63,8 @@ class Reach:
                 if words[:1] in (["cd"], ["pushd"]) and len(words) > 1:
                     folders += _paths(words[1], folders)[:4]
                 elif words:
-                    self._command(words, folders, examined or bool(saved or piped))
+                    is_glue = SHELLS.fullmatch(words[0].rpartition("/")[2]) or words[0].endswith(".sh")
+                    self._command(words, folders, bool(saved or piped or (examined and not is_glue)))
 
     def add_script(self, path: Path, folders: Sequence[Path], is_shell: bool = False) -> None:
         text = self._read_once(path)
@@ -81,8 +93,14 @@ class Reach:
             module, *rest = words[words.index("-m") + 1 :]
             scripts += [f"{module.replace('.', '/')}{ending}" for ending in (".py", "/__main__.py")]
             self.add(shlex.join([module, *rest]), folders, examined)
-        elif is_shell or INTERPRETERS.fullmatch(program):
-            scripts += operands[:1]
+        elif program in TEST_RUNNERS:
+            examined = False
+            scripts += [f"{name.replace('.', '/')}.py" for name in operands] if program == "unittest" else []
+            scripts += operands
+        elif is_shell or (INTERPRETERS.fullmatch(program) and {"-c", "-e"}.isdisjoint(words[1:2])):
+            # An option's value, as in `python -W error t.py`, stands before the script.
+            files = (operand for operand in operands if any(map(os.path.isfile, _paths(operand, folders))))
+            scripts += list(islice(files, 1)) or operands[:1]
         for path in (path for script in scripts for path in _paths(script, folders)):
             (self.subjects if examined else self.judges).add(path)
             if not examined:

@@ -227,8 +227,11 @@ def _scene(screen: dict[str, Any], event: Event, folder: Path) -> Scene:
 
 def _enters_a_secret(decision: Decision) -> bool:
     """A value that was written into a step, not given with --secret, stays out of traces all the same."""
-    field = decision.mapping.node
-    return bool(decision.action["type"] == "type_text" and decision.action["text"] and field and is_for_a_secret(field))
+    if decision.action["type"] != "type_text" or not decision.action["text"]:
+        return False
+    # Text that is typed at the caret could have gone into any field.
+    fields = [decision.mapping.node] if decision.mapping.node else decision.scene.candidates
+    return any(is_for_a_secret(field) for field in fields if decision.mapping.node or "editable" in field.states)
 
 
 def _action(action: dict[str, Any]) -> dict[str, Any]:
