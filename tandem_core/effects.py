@@ -35,6 +35,8 @@ class EffectLog:
         """For each `gui` action, the number of its step."""
         self._acted_at = ""
         self.sees_writes = False
+        self._unwatched: set[int] = set()
+        """The steps during which the executor may have missed a write all the same."""
         for effect in pending:
             self._keep(effect, 0)
 
@@ -49,8 +51,10 @@ class EffectLog:
     def note(self, receipt: Receipt | None, screen: Screen) -> list[Effect]:
         """Take in an observation. Returns the effects whose state is new."""
         changed = []
-        if receipt and receipt.returncode is None:  # A command's receipt says nothing of the screen's app.
-            self.sees_writes = receipt.sees_writes
+        if receipt and receipt.sees_writes:
+            self.sees_writes = True
+        elif receipt and receipt.sees_writes is False and self._sent:
+            self._unwatched.add(self._sent[-1])
         for effect in (*(receipt.effects if receipt else ()), *self._questions(screen)):
             known = self._effects.get(effect.id)
             if known is None or known.state != effect.state:
@@ -118,6 +122,6 @@ class EffectLog:
         if writes:
             return any(may_be_stored(write) and not write.sign_in for write in writes)
         answered = attempt.receipt is not None and attempt.receipt.status != "lost"
-        if self.sees_writes and isinstance(attempt.action, GuiAction):
+        if self.sees_writes and isinstance(attempt.action, GuiAction) and attempt.number not in self._unwatched:
             return not answered
         return attempt.delivered and attempt.step.verb in IRREVERSIBLE

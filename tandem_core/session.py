@@ -138,9 +138,12 @@ class TandemSession:
     def _finish_work(self) -> Action | None:
         """Before the closing checks: leave the focused field, let delayed writes go out, and wait for their answers."""
         if self.in_field and not self.task.live:
-            self.in_field = False
-            return WaitAction(GLANCE_SECONDS, leave_field=True)
+            return self._leave_field()
         return self._wait_for(self._under_way(delayed=not self.task.live))
+
+    def _leave_field(self) -> Action:
+        self.in_field = False
+        return WaitAction(GLANCE_SECONDS, leave_field=True)
 
     def _give_up_on(self, pending: list[Effect]) -> Action:
         """No repair is tried, since it would act on the same unfinished screen."""
@@ -156,6 +159,8 @@ class TandemSession:
         self._patience.renew()
 
     def _decide(self, attempt: Attempt) -> Action | None:
+        if self.in_field and attempt.step.verb in LEAVING:
+            return self._leave_field()
         situation = self._situation()
         bound = self._binder.bind(situation, attempt)
         if isinstance(bound, Unready):
@@ -204,8 +209,9 @@ class TandemSession:
         if not (self.attempt.step.closing or self.attempt.step.observes):
             self._idle = 0
         action = self.attempt.action
-        if isinstance(action, GuiAction) and action.action_type not in ("scroll", "hover"):
-            self.in_field = action.action_type == "type"
+        if isinstance(action, GuiAction):
+            stays = action.action_type in ("scroll", "hover", "press") and "Enter" not in action.keys
+            self.in_field = action.action_type == "type" or (self.in_field and stays)
         self.agenda.delivered(self.attempt)
         return self._close(Verdict("failed", receipt.message)) if receipt.status == "failed" else None
 

@@ -213,8 +213,9 @@ class Receipt(Message):
     kind: Literal["receipt"] = "receipt"
     effects: tuple[Effect, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
     """The effects that are new, or have changed, since the last receipt. A wait's receipt has them too."""
-    sees_writes: bool = field(default=False, kw_only=True, metadata=_SPARSE)
-    """The app keeps its data where the executor watches, so an action that lists no write made none."""
+    sees_writes: bool | None = field(default=None, kw_only=True, metadata=_SPARSE)
+    """True if the app keeps its data where the executor watches, so that an action that lists no write made none.
+    False if the executor may have missed a write of the last action's all the same. None if it cannot tell."""
 
 
 @frozen

@@ -16,12 +16,33 @@ OPEN_AND_ARCHIVE = "click Second record; click Archive"
         "fetch('/record').then(() => setTimeout(show, 800))",
         "setTimeout(() => fetch('/record?wait=0.3').then(show), 700)",
         "say('Loading…'); setTimeout(show, 2400)",
+        "setTimeout(show, 2100)",
+        "document.head.append(Object.assign(document.createElement('script'), {src: '/code?wait=2.5&reply=show()'}))",
         "fetch(otherSite + '/record?wait=2.3').then(show)",
     ],
 )
 def test_no_action_lands_on_the_record_that_is_being_replaced(play, load):
     run = play(RECORDS.format(load), OPEN_AND_ARCHIVE)
     assert (run.done, run.stored) == (True, ["archive 2"])
+
+
+def test_nor_in_a_frame_that_is_being_replaced(play):
+    record = """<button onclick="post('archive', location.search)">Archive</button>"""
+    page = "<a href='/record?wait=2.5' target=f>Second record</a><iframe name=f src=/record></iframe>"
+    assert play(page, OPEN_AND_ARCHIVE, pages={"/record": record}).stored == ["archive ?wait=2.5"]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "(function tick() { setTimeout(tick, 30 + Math.random() * 50) })()",
+        "(function ask() { fetch('/status').then(() => setTimeout(ask, 100 + Math.random() * 50)) })()",
+        "setInterval(() => fetch('/status'), 600)",
+    ],
+)
+def test_a_loop_that_an_action_starts_is_not_waited_out(play, loop):
+    page = "<button>Undo</button>" + RECORDS.format(loop)
+    assert play(page, OPEN_AND_ARCHIVE, sets={"session.effect_seconds": 5}).done
 
 
 def test_past_the_deadline_the_step_fails_and_does_not_act(play):
@@ -62,6 +83,11 @@ def test_what_was_typed_is_saved_before_the_run_ends(play, saving):
     page = f"<label>Notes <input id=n></label><script>const save = () => post('save', n.value); {saving}</script>"
     run = play(page, 'type "hello" into Notes')
     assert (run.done, run.stored) == (True, ["save hello"])
+
+
+def test_a_field_is_left_before_its_page_is(play):
+    page = """<label>Notes <input onblur="setTimeout(() => post('save', value), 100)"></label>"""
+    assert play(page, 'type "hello" into Notes; press End; reload').stored == ["save hello"]
 
 
 UNDO = """<button onclick="m.innerHTML = 'Sent <button id=u>Undo</button>'; {}">Send</button><a href=/next>Inbox</a>

@@ -146,6 +146,11 @@ def test_receipts_and_the_terminal_show_effects(play, capsys):
         ("fetch('/items/7/delete')", True),
         ("post('save?status=422')", False),
         ("post('login')", False),
+        ("post('sessions')", True),
+        (
+            "fetch('/list'); new Worker(URL.createObjectURL(new Blob([`fetch('${origin}/w', {method: 'POST'})`]))); setTimeout(Date, 400)",
+            True,
+        ),
         ("fetch('/list')", False),
         ("post('graphql', JSON.stringify({query: 'query List { items }'}))", False),
         ("post('graphql', JSON.stringify({query: 'mutation Add { add }'}))", True),

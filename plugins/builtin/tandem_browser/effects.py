@@ -1,16 +1,17 @@
-"""What the actions in a window have set off, gathered from its pages' scripts and from the forms that were sent."""
+"""What the actions in a window have set off, gathered from its pages' scripts and from the network."""
 
 import contextlib
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import count
 from typing import Any
 
 from attrs import define, evolve, field, fields_dict
-from playwright.async_api import BrowserContext, Error, Frame, Page, Response
-from playwright.async_api import Request as NetworkRequest
+from playwright.async_api import BrowserContext, Error, Frame, Page
 
+from tandem_browser.network import NetworkWatch
 from tandem_browser.repeats import RepeatBlocker
 from tandem_browser.requests import Request
 from tandem_core.protocol import Effect, EffectState, GuiAction, Receipt, View
@@ -18,8 +19,8 @@ from tandem_core.protocol import Effect, EffectState, GuiAction, Receipt, View
 REMEMBERED_WRITES = 1000
 MAX_MESSAGE_CHARS = 1000
 _SIGN_IN_LABEL = re.compile(r"(sign|log) ?(in|on)\W*$|登\s?[录入陆]$", re.IGNORECASE)
-_FORM = "form"
-"""In place of a document's token, for the requests that load one."""
+_NETWORK = "network"
+"""In place of a document's token, for the requests that no page script follows."""
 _numbers = count(1)
 
 
@@ -76,23 +77,22 @@ class EffectTracker:
         self._watches = watches
         self._notify = notify
         self._blocker = RepeatBlocker(context, self._note_stopped)
+        self._network = NetworkWatch(watches, partial(self._add, _NETWORK, None), notify)
         self.serial = 0
         """The number of the latest action."""
         self._open: dict[tuple[str, int], _Entry] = {}
         """What may still change, by its document and its number there."""
         self._closed: dict[tuple[str, int], _Entry] = {}
         self._before = View()
-        self._signing_in = False
+        self._action: GuiAction | None = None
         self._error_texts: set[str] = set()
         self._stopped: list[Request] = []
         self._forbids_messages = False
-        self._loading: dict[NetworkRequest, tuple[Request, Frame | None]] = {}
         self._wrote = self._talks = self._stores_locally = False
 
     async def listen(self) -> None:
-        self._context.on("request", self._note_network)
-        self._context.on("response", self._note_response)
-        self._context.on("requestfailed", self._note_failure)
+        self._context.on("request", self._blocker.note)
+        self._network.listen(self._context)
         with contextlib.suppress(Error):  # An earlier run has bound it, in a browser that stays open.
             await self._context.expose_binding("__tandemTell", self._told)
 
@@ -104,12 +104,13 @@ class EffectTracker:
     def has_news(self) -> bool:
         return any(True for _ in self._news())
 
-    async def begin(self, action: GuiAction, view: View) -> list[str] | None:
+    async def begin(self, action: GuiAction, view: View, shows_frames: bool) -> list[str] | None:
         """An action is about to be sent. Returns the socket messages that pages must now hold back, if that changes."""
         self._close_settled()
         self.serial += 1
         self._before = view
-        self._signing_in = _may_sign_in(action, view)
+        self._action = action
+        self._network.begin(self.serial, shows_frames)
         same = list(self._requests(action.not_again))
         similar = list(self._requests(action.not_like))
         # The last action's timer may yet send what that action was forbidden to.
@@ -175,7 +176,7 @@ class EffectTracker:
         request.stopped |= any((r.method, r.url) == (request.method, request.url) for r in self._stopped)
         if request.kind == "write":
             self._wrote = True
-            entry.sign_in = request.is_to_sign_in or (self._signing_in and request.serial == self.serial)
+            entry.sign_in = self._signs_in(request)
         for other in (*self._closed.values(), *self._open.values()):
             earlier = other.request
             if earlier is None or other.token != token or other.state in ("accepted", "finished"):
@@ -186,6 +187,14 @@ class EffectTracker:
                 entry.retries = other.id  # The page has called it off in favour of this one.
         self._open[token, request.number] = entry
 
+    def _signs_in(self, request: Request) -> bool:
+        """A password alone may be a new user's, a button alone a visitors' book, and `/sessions` a conference's."""
+        if request.is_to_sign_in:
+            return True
+        if self._action is None or request.serial != self.serial:
+            return False
+        return request.may_be_to_sign_in + _signs_of_signing_in(self._action, self._before) >= 2
+
     def _note_stopped(self, method: str, url: str) -> None:
         self._stopped.append(Request(0, "write", method, url))
         for entry in self._open.values():
@@ -193,48 +202,9 @@ class EffectTracker:
             if request and request.state == "pending" and (request.method, request.url) == (method, url):
                 request.stopped = True
 
-    def _note_network(self, sent: NetworkRequest) -> None:
-        """A page's script does not outlive a form that it sends, so documents are followed from here."""
-        self._blocker.note(sent)
-        if sent.resource_type != "document" or sent.redirected_from:
-            return
-        try:
-            frame: Frame | None = sent.frame
-        except Error:
-            frame = None  # Its tab is only just opening.
-        if frame and not self._watches(frame.page):
-            return
-        request = Request.for_document(next(_numbers), sent.method, sent.url, self.serial)
-        # Advertisements and trackers load, and post to, frames that the user never sees.
-        unseen = frame and frame.parent_frame and not any(node.role == "iframe" for node in self._before.nodes)
-        if frame and frame.parent_frame and (request.kind == "load" or (unseen and _is_foreign(sent.url, frame))):
-            return
-        if request.kind == "write":
-            request.body = (sent.post_data_buffer or b"")[:20_000].decode(errors="replace")
-        self._add(_FORM, None, request)
-        self._loading[sent] = request, frame
-
-    def _note_response(self, response: Response) -> None:
-        if response.request in self._loading:
-            request, _ = self._loading.pop(response.request)
-            request.status = response.status
-            request.landed = response.headers.get("location", "")
-            refused = response.status >= (400 if request.kind == "write" else 500)
-            request.state = "rejected" if refused else "accepted"
-            self._notify()
-
-    def _note_failure(self, sent: NetworkRequest) -> None:
-        """The executor itself reports a page that did not load."""
-        if sent in self._loading:
-            request, _ = self._loading.pop(sent)
-            request.state = "unknown" if request.kind == "write" else "withdrawn"
-            self._notify()
-
-    def note_documents(self, documents: dict[str, Frame]) -> None:
+    def note_documents(self, documents: dict[str, Frame], shared_workers: set[str]) -> None:
         """These, by token, are the documents in the tab in front. The others' loads are no longer followed."""
-        for sent, (_, frame) in list(self._loading.items()):
-            if frame and (frame.is_detached() or frame.page.is_closed()):
-                self._note_failure(sent)
+        self._network.forget_lost(shared_workers)
         for entry in self._open.values():
             if entry.frame is None or entry.token in documents or entry.state != "pending":
                 continue
@@ -253,7 +223,7 @@ class EffectTracker:
             request = entry.request
             if request is None or entry.kind != "write":
                 continue
-            came_back = entry.token == _FORM and request.status == 200 and entry.serial == self.serial
+            came_back = entry.token == _NETWORK and request.status == 200 and entry.serial == self.serial
             if came_back and self._marks_errors(view):
                 request.state = "rejected"  # The form has been sent back with its errors marked.
             if entry.state in ("rejected", "unknown"):
@@ -307,22 +277,22 @@ class EffectTracker:
             message = f"This would have sent {self._stopped[0].label} a second time, so Tandem stopped the request."
             receipt = evolve(receipt, status="failed", message=message)
         self._stopped.clear()
-        sees_writes = self._wrote or (self._talks and not self._stores_locally)
+        known = {(entry.request.method, entry.request.url) for entry in self._open.values() if entry.request}
+        sees_writes = None
+        if self._network.saw_more_than(known):
+            sees_writes = False
+        elif self._wrote or (self._talks and not self._stores_locally):
+            sees_writes = True
         return evolve(receipt, effects=tuple(effects), sees_writes=sees_writes)
 
 
-def _is_foreign(url: str, frame: Frame) -> bool:
-    return url.split("/")[2:3] != frame.page.url.split("/")[2:3]
-
-
-def _may_sign_in(action: GuiAction, view: View) -> bool:
-    """Whether the action presses a button that says Sign in, by a click or by Enter after a password."""
+def _signs_of_signing_in(action: GuiAction, view: View) -> int:
+    """How many of these hold: the button says Sign in, and a password has been filled in."""
     if action.action_type == "click":
         labels = [action.target.name] if action.target else []
     elif action.keys == ("Enter",):
         labels = [node.name for node in view.nodes if node.role == "button"]
     else:
-        return False
-    if not any(_SIGN_IN_LABEL.match(label) for label in labels):
-        return False
-    return action.action_type == "click" or any("password" in node.states and node.value for node in view.nodes)
+        return 0
+    says_so = any(_SIGN_IN_LABEL.match(label) for label in labels)
+    return says_so + any("password" in node.states and bool(node.value) for node in view.nodes)

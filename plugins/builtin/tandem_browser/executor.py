@@ -176,7 +176,7 @@ class BrowserExecutor:
 
     async def _execute(self, action: GuiAction) -> Receipt:
         window = await self._open()
-        messages = await window.effects.begin(action, self._seen)
+        messages = await window.effects.begin(action, self._seen, window.tab.top.has_frames)
         if messages is not None and not window.dialog:
             for document in window.tab.top.family():
                 with contextlib.suppress(Interrupted, Replaced):

@@ -7,15 +7,10 @@ from collections.abc import Callable, Sequence
 from playwright.async_api import BrowserContext, Error, Route
 from playwright.async_api import Request as NetworkRequest
 
-from tandem_browser.requests import Request, endpoint, identity
+from tandem_browser.requests import Request, body_of, endpoint, identity
 
 REMEMBERED_REQUESTS = 500
-MAX_COMPARED_BYTES = 100_000
 _EVERYTHING = "**/*"
-
-
-def _body(request: NetworkRequest) -> str:
-    return (request.post_data_buffer or b"")[:MAX_COMPARED_BYTES].decode(errors="replace")
 
 
 class RepeatBlocker:
@@ -38,7 +33,7 @@ class RepeatBlocker:
         self._forbidden |= {endpoint(write.method, write.url, write.body) for write in similar}
         for write in same:
             # A script's idea of a body is not always what goes over the network.
-            bodies = [_body(sent) for sent in self._sent if (sent.method, sent.url) == (write.method, write.url)]
+            bodies = [body_of(sent) for sent in self._sent if (sent.method, sent.url) == (write.method, write.url)]
             self._forbidden |= {identity(write.method, write.url, body) for body in bodies or [write.body]}
         if self._forbidden and not was_on:
             await self._context.route(_EVERYTHING, self._judge)
@@ -47,7 +42,7 @@ class RepeatBlocker:
 
     async def _judge(self, route: Route) -> None:
         request = route.request
-        parts = request.method, request.url, _body(request)
+        parts = request.method, request.url, body_of(request)
         with contextlib.suppress(Error):  # Its page has gone.
             if endpoint(*parts) in self._forbidden or identity(*parts) in self._forbidden:
                 self._on_stop(request.method, request.url)

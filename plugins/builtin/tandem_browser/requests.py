@@ -4,8 +4,10 @@ import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from attrs import define
+from playwright.async_api import Request as NetworkRequest
 
 MAX_LABEL_CHARS = 80
+MAX_BODY_BYTES = 100_000
 WRITING_ADDRESS = r"[/=](delete|remove|destroy|approve|reject|unsubscribe|vote)(\.\w+)?/?([?&]|$)"
 """Older apps write through plain links and GET requests, and say so in the address."""
 
@@ -76,6 +78,10 @@ class Request:
         return any(_SIGN_IN_ADDRESS.search(part) for part in (parts.path, parts.query))
 
     @property
+    def may_be_to_sign_in(self) -> bool:
+        return bool(re.search(r"/(sessions?|auth\w*|tokens?)/?$", urlsplit(self.url).path, re.IGNORECASE))
+
+    @property
     def was_sent_to_sign_in(self) -> bool:
         """A server whose session has expired answers with its sign-in page, and notes where to return to."""
         parts = urlsplit(self.landed)
@@ -83,10 +89,15 @@ class Request:
         return bool(returns and _SIGN_IN_ADDRESS.search(parts.path)) and not self.is_to_sign_in
 
     def retries(self, earlier: "Request") -> bool:
-        """Whether this is the same request again, sent after the earlier one's answer."""
-        same = identity(self.method, self.url, self.body) == identity(earlier.method, earlier.url, earlier.body)
+        """Whether the page is trying the same request again, after the earlier one's answer."""
+        same = identity(self.method, self.url, "") == identity(earlier.method, earlier.url, "")
+        same = same and (self.serial, self.body) == (earlier.serial, earlier.body)
         # A page that never looked at the answer is not trying again. It has gone on to its next item.
         return same and self.after >= earlier.order and (self.url == earlier.url or earlier.heeded)
+
+
+def body_of(sent: NetworkRequest) -> str:
+    return (sent.post_data_buffer or b"")[:MAX_BODY_BYTES].decode(errors="replace")
 
 
 def endpoint(method: str, url: str, body: str) -> tuple[str, ...]:

@@ -265,7 +265,8 @@ class Window:
             return View((), url=tab.page.url, width=width, height=height, tabs=self._list_tabs())
         tab.title, tab.reported = facts["title"], tab.commits
         inner, family = top.focused, list(top.family())
-        self.effects.note_documents({part.facts.get("token", ""): part.frame for part in family})
+        documents = {part.facts.get("token", ""): part.frame for part in family}
+        self.effects.note_documents(documents, {url for part in family for url in part.workers})
         return View(
             top.nodes,
             title=facts["title"],

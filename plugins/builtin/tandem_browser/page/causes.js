@@ -137,6 +137,7 @@ patch(MessagePort.prototype, "postMessage", (post, port, args) => {
 const posted = new Set();
 function adoptPosted() {
   for (const job of posted)
-    if (job.ambient || job.cause !== action) jobs.add(Object.assign(job, { cause: action, ambient: false, trail: [] }));
+    if (job.ambient || job.cause !== action)
+      jobs.add(Object.assign(job, lineage("message"), { cause: action, ambient: false, guessed: false, trail: [] }));
 }
 for (const type of words("pointerdown click keydown input")) listen(window, type, adoptPosted);

@@ -6,13 +6,15 @@ const typedTexts = new Set(); // What the latest typing left in its fields, by w
 const typingActions = new Set();
 let lastTyping = 0;
 let typedAt = -Infinity;
-let unleft = null; // The field that was typed into last, if nothing has been pressed since.
+let numberedAtTyping = 0; // Items with higher numbers have come up since.
+let unleft = null; // The field that was typed into last, until it is left.
 
 function beginTyping() {
   beginAction();
   typingActions.add(action);
   lastTyping = action;
   typedAt = now();
+  numberedAtTyping = lastNumber;
 }
 
 function noteTyped() {
@@ -43,8 +45,8 @@ async function leaveField(el = null) {
 
 /** Whether a press on the item may send what was typed. A suggestion that the typing brought up must not be lost. */
 function maySend(item, number) {
-  if (!unleft || unleft.isContentEditable) return false;
-  const isOld = number <= numberedAtAction;
+  if (!unleft || unleft.isContentEditable || !holds(unleft, focusedElement())) return false;
+  const isOld = number <= numberedAtTyping;
   if (item.role === "button") return isOld || (!!unleft.form && item.el.form === unleft.form && item.el.type === "submit");
   const floats = (el) => !holds(el, unleft) && /absolute|fixed/.test(styleOf(el).position);
   return isOld && (item.role === "link" || !CONTROLS.has(item.role)) && !closest(item.el, floats);

@@ -47,7 +47,7 @@ function isActionsOwn(job, request) {
   const first = !seenInLoops.has(key);
   if (autosaves || job.cause > LOAD) seenInLoops.add(key);
   if (first && autosaves) job.cause = lastTyping;
-  return first && (autosaves || (job.cause > LOAD && offersUndo()));
+  return first && (autosaves || (job.cause > LOAD && (offersUndo(job) || (!job.ambient && !job.routine))));
 }
 
 /** Follow a request as an effect of the action that caused it, if one did. */

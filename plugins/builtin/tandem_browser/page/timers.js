@@ -6,20 +6,27 @@ const DELAYED_WRITE_MS = 10000;
 const UNDO_MS = 30000;
 
 const UNDO = /^(undo|cancel send(ing)?|撤销|撤回)($|[^a-z])/i;
-const UNDER_WAY = /(…|\.\.\.)$/;
+const UNDER_WAY = /(…|\.\.\.)$|^(loading|please wait)\b|加载中|^正在/i;
 const SENDS = /\b(post|put|send|save|submit|commit|ajax)(?!Beacon|Message)\w*\s*\(|["'`](POST|PUT|PATCH|DELETE)["'`]/i;
 const HARMLESS_CALLS = words(
   "function if for remove removeChild add toggle setAttribute removeAttribute querySelector querySelectorAll " +
     "getElementById hide fadeOut sendBeacon stringify clearTimeout clearInterval abort log $",
 );
 
-const offersUndo = () => [...known.values()].some((item) => item.operable && UNDO.test(item.name));
+/** Whether an item that passes the test has come up since the action that caused the job. */
+function hasBroughtUp(job, test) {
+  for (const item of known.values()) if (job.knownBefore.get(item.id)?.name !== item.name && test(item)) return true;
+  return false;
+}
+const offersUndo = (job) => hasBroughtUp(job, (item) => item.operable && UNDO.test(item.name));
+const isProgressSign = (item) =>
+  item.role === "progressbar" || (!item.operable && item.name.length < 40 && UNDER_WAY.test(item.name));
 
-/** Whether the page says that it is at work, with something that it has brought up since the action. */
-function showsProgress() {
-  const isSign = (item) =>
-    (item.role === "progressbar" && !item.value) || (!item.operable && item.name.length < 40 && UNDER_WAY.test(item.name));
-  return [...known.values()].some((item) => item.id > numberedAtAction && isSign(item));
+/** Whether the page is still working on the latest action: it says so, or has not yet shown anything for it. */
+function isAtWork(job) {
+  if (hasBroughtUp(job, isProgressSign) || document.querySelector("[aria-busy=true]")) return true;
+  const showsNothing = known.size === job.knownBefore.size && !hasBroughtUp(job, () => true);
+  return showsNothing && job.delay <= LONG_MS && !causesThatWrote.has(job.cause) && /\w\s*[=(](?!>)/.test(job.source);
 }
 
 /** Whether a callback can send nothing, because all that it calls only tidies the page. */
@@ -30,17 +37,18 @@ function onlyTidies(source) {
 }
 
 /** "now" if the next action must wait for the timer, "later" if only the end of the run must, or else nothing. */
-function urgencyOf({ delay, source, cause, answering, loops }, page) {
+function urgencyOf(job) {
+  const { delay, source, cause, answering, loops } = job;
   if (delay > UNDO_MS) return "";
-  if (loops) return delay >= SHORT_MS && page.undo() ? "later" : "";
+  if (loops) return delay >= SHORT_MS && offersUndo(job) ? "later" : "";
   const saved = answering?.kind === "write" && answering.state === "accepted";
   const retries = answering?.kind === "write" && !saved;
   const tidies = onlyTidies(source);
   if (tidies && answering?.kind === "write") return "";
   if (typingActions.has(cause) && !saved ? delay <= DEBOUNCE_MS : delay < DEFERRAL_MS) return "now";
-  if (delay <= DELAYED_WRITE_MS && !saved && cause === action && page.progress()) return "now";
+  if (delay <= DELAYED_WRITE_MS && !saved && cause === action && !/Beacon/.test(source) && isAtWork(job)) return "now";
   if (tidies) return "";
-  if (SENDS.test(source) || page.undo()) return "later";
+  if (SENDS.test(source) || offersUndo(job)) return "later";
   // What follows an answer, or goes with a write that has gone out, is a toast, a poll or a timeout.
   const incidental = (answering && !retries) || (causesThatWrote.has(cause) && !retries);
   return delay <= DELAYED_WRITE_MS && !incidental ? "later" : "";
@@ -50,26 +58,23 @@ function urgencyOf({ delay, source, cause, answering, loops }, page) {
 const owesAutosave = (job) =>
   job.repeats && job.delay <= UNDO_MS && job.lastRun < typedAt && !causesThatWrote.has(lastTyping) && SENDS.test(job.source);
 
-const once = (compute, value) => () => (value ??= compute());
-
 /** The timers, and the answers still being read, that actions have set off. */
 function pendingLoads() {
-  const page = { undo: once(offersUndo), progress: once(showsProgress) };
   const loads = [];
   const add = (job, cause, label, delayed) =>
     loads.push({ number: (job.number ??= ++lastEffect), serial: serials.get(cause), label, delayed });
   const seconds = (job) => `${job.delay / 1000} s`;
   for (const job of timers.values()) {
     if (owesAutosave(job)) add(job, lastTyping, `an autosave every ${seconds(job)}`, true);
-    else if (isCaused(job) && now() < job.begun + UNDO_MS + LONG_MS) {
-      const urgency = urgencyOf(job, page);
+    else if (isCaused(job) && now() < job.begun + (job.loops ? UNDO_MS - LONG_MS : Infinity)) {
+      const urgency = urgencyOf(job);
       if (urgency) add(job, job.cause, `a timer of ${seconds(job)}`, urgency === "later");
     }
   }
   // What a load's answer or timer has led to is a part of it, until the screen has been drawn.
   for (const job of liveJobs()) {
     if (job.reading) add(job, job.cause, "the rest of an answer", false);
-    else if (job.follows && isCaused(job) && !job.loops && !job.request && !job.source && job.key !== "read")
+    else if (now() < job.drawsUntil && isCaused(job) && !job.loops && !job.request && !job.source && job.key !== "read")
       add(job, job.cause, "drawing", false);
   }
   return loads;

@@ -26,13 +26,12 @@ let sleepers = [];
 let serial = 0; // The executor's number for the action under way. It counts across documents.
 const serials = new Map(); // From this document's numbers to those.
 const causesThatWrote = new Set();
-let numberedAtAction = 0; // Items with higher numbers have come up since the latest action.
+let knownAtAction = new Map(); // The items that showed when the latest action began.
 
 function beginAction() {
   action += 1;
   serials.set(action, serial);
-  numberedAtAction = lastNumber;
-  unleft = null;
+  knownAtAction = known;
   drainUntil = 0;
   actedAt = now();
   running = guard = null;
@@ -49,11 +48,35 @@ const isAnimation = (job) =>
   job.cause === action && action !== LOAD && job.delay <= TICK_MS && now() - actedAt < LONG_MS;
 
 const MAX_ROUTINES = 1000;
-const routineKeys = new Set(); // The work that the page does by itself.
-const inputUnderWay = () => /^(change|input|submit)$/.test(window.event?.type);
+const routineKeys = new Set(); // The work that the page has been seen to do by itself.
+const REACTIONS = words("change input submit hashchange popstate close toggle");
+
+/** Whether work that has no parent starts in answer to the latest action. Otherwise its cause is only a guess. */
+const reactsToAction = () =>
+  window.event instanceof UIEvent || REACTIONS.has(window.event?.type) || now() - actedAt < SHORT_MS;
+
+// A chain of timers that has added up to this much is a poll or an animation, even if no two of them are alike.
+const MAX_CHAIN_MS = 10000;
+const MAX_CHAIN_LENGTH = 8;
 
 /** Whether an action is behind the job. */
-const isCaused = (job) => job.cause > LOAD && !job.ambient && !(job.guessed && routineKeys.has(job.key));
+const isCaused = (job) =>
+  job.cause > LOAD && !job.ambient && !job.routine && job.chain.length <= MAX_CHAIN_LENGTH && job.chain.ms <= MAX_CHAIN_MS;
+
+/** What a job takes over from the one that started it, for telling an action's loads from the page's own work. */
+function lineage(key, parent) {
+  const guessed = parent ? parent.guessed : !reactsToAction();
+  const chain = parent?.chain ?? { length: 0, ms: 0 };
+  const waited = parent?.delay >= TICK_MS / 4;
+  return {
+    guessed,
+    routine: !!parent?.routine || (guessed && routineKeys.has(key)),
+    chain: waited ? { length: chain.length + 1, ms: chain.ms + parent.delay } : chain,
+    answering: parent?.answering, // The latest request among its ancestors.
+    drawsUntil: parent?.request || parent?.delay > SHORT_MS ? now() + SETTLE_MS : (parent?.drawsUntil ?? 0),
+    knownBefore: parent?.knownBefore ?? knownAtAction,
+  };
+}
 
 /** `lasts` is how long the job is believed in; after that it is taken for a long poll or a lost message. */
 function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
@@ -63,10 +86,7 @@ function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
   const job = {
     cause: parent?.cause ?? action,
     ambient: !!parent && (parent.ambient || (parent.loops && !isAnimation(parent))),
-    // With no parent and no input under way, the cause is only a guess.
-    guessed: parent ? parent.guessed : !(window.event instanceof UIEvent || inputUnderWay()),
-    answering: parent?.answering, // The latest request among its ancestors.
-    follows: !!parent && (parent.follows || !!parent.request || parent.delay > SHORT_MS),
+    ...lineage(key, parent),
     trail: [key, ...trail.slice(0, 15)],
     key,
     begun: now(),
@@ -74,7 +94,10 @@ function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
     loops,
     delay,
   };
-  if ((job.ambient || job.cause <= LOAD) && routineKeys.size < MAX_ROUTINES) routineKeys.add(key);
+  const unasked = job.ambient || job.cause <= LOAD || (job.guessed && delay > 0);
+  // Frames, messages and the like all have one key, which says nothing of whose they are.
+  const telling = delay >= TICK_MS || key.startsWith("request ");
+  if (unasked && telling && routineKeys.size < MAX_ROUTINES) routineKeys.add(key);
   if (!job.ambient && delay <= LONG_MS) jobs.add(job);
   return job;
 }
