@@ -1,5 +1,7 @@
 """From a step's words to nodes: candidates, focus, the ranker, and the grounder where the tree has nothing."""
 
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 from time import perf_counter
 
 from attrs import evolve, frozen
@@ -7,6 +9,7 @@ from attrs import evolve, frozen
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist
 from tandem_core.errors import BackendError
+from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, substitute
 from tandem_core.protocol import Node
@@ -14,6 +17,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
 
 RECORDED_CANDIDATES = 25
+COMPARED_CHARACTERS = 80
 GLANCE_SECONDS = 0.001
 
 
@@ -53,6 +57,16 @@ def _after_grounding(node: Node) -> Node:
     return evolve(node, states=tuple(state for state in node.states if state != "incomplete"))
 
 
+def _by_spelling(words: str, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The nearest first, for a refusal where no ranker has ordered them."""
+
+    def likeness(candidate: Candidate) -> tuple[bool, float]:
+        name = candidate.target.name[:COMPARED_CHARACTERS].casefold()
+        return words.casefold() in name, SequenceMatcher(None, words.casefold(), name).ratio()
+
+    return sorted(candidates, key=likeness, reverse=True)
+
+
 class Binder:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
@@ -87,7 +101,9 @@ class Binder:
         return evolve(situation, screen=Screen(view, known + nodes, targets + nodes))
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unready:
-        pipeline, always_rank = self._pipeline, self._pipeline.context.session.always_rank
+        pipeline = self._pipeline
+        may_guess = "ranker" in pipeline.parts
+        always_rank = pipeline.context.session.always_rank and may_guess
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
         if shortlist.problem:
@@ -96,21 +112,32 @@ class Binder:
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
         missing = f'nothing fits "{phrase.words}"'
         label = phrase.readings[-1].label or phrase.words
-        if not shortlist.exact and situation.patient and phrase not in self._sought:
+        if not shortlist.exact and situation.patient:
             # The executor may be able to fetch the real target, such as a far cell, before a look-alike is weighed.
-            self._sought.add(phrase)
-            return Unready(missing, label, at_most=GLANCE_SECONDS)
-        # While the screen is still changing, the real target may be about to appear beside its look-alike.
-        if not shortlist.candidates or (not shortlist.exact and situation.screen.view.busy and situation.patient):
-            return Unready(missing, label)
+            if phrase not in self._sought:
+                self._sought.add(phrase)
+                return Unready(missing, label, at_most=GLANCE_SECONDS)
+            # While the screen is still changing, the real target may be about to appear beside its look-alike.
+            if situation.screen.view.busy:
+                return Unready(missing, label)
+        if isinstance(shortlist, GuardedShortlist) and shortlist.guess:
+            if not may_guess:
+                return Unready(f'{missing} exactly. Did you mean "{shortlist.suggestion}"?', label)
+            return evolve(attempt, chosen=(*attempt.chosen, shortlist.guess), ranked=True)
+        if not shortlist.candidates or not may_guess:
+            nearest = _by_spelling((shortlist.phrase or phrase).words, shortlist.candidates)
+            return Unready(missing + did_you_mean(nearest), label)
         ranking = self._rank(situation, attempt, shortlist.phrase or phrase, shortlist.candidates)
         offered = {candidate.id: candidate for candidate in shortlist.candidates}
         if ranking.winner is None:
             nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
-            return Unready(f"{missing}. Nearest: {'; '.join(c.describe() for c in nearest[:3])}", label)
+            return Unready(missing + did_you_mean(nearest), label)
         if ranking.winner not in offered:
             raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
         winner = offered[ranking.winner]
+        # The ranker sees every candidate. Without its first choice it would settle for a worse one.
+        if isinstance(shortlist, GuardedShortlist) and winner.id in shortlist.objections:
+            return Unready(missing + did_you_mean([winner], shortlist.objections[winner.id]), label)
         twins = [
             c for c in offered.values() if (c.target.role, c.target.name) == (winner.target.role, winner.target.name)
         ]

@@ -21,6 +21,8 @@ Tables = dict[str, dict[str, Any]]
 VERSION = 1
 OPTIONAL = ("model", "requirements", "grounder")
 REQUIRED = ("planner", "targets", "candidates", "focus", "ranker", "compiler", "verifier", "executor")
+MAY_BE_NONE = (*OPTIONAL, "ranker")
+"""The stages that `none` turns off. Without a ranker nothing is guessed."""
 SLOTS = {stage: stage for stage in OPTIONAL + REQUIRED} | {"cli": "executor", "policy": "guard"}
 """The tables that select one component with `use`, and that component's stage."""
 MANY = ("verb", "guard", "observer", "wrapper")
@@ -40,7 +42,7 @@ class Settings:
 
     def use(self, slot: str) -> str | None:
         name: str | None = self.tables.get(slot, {}).get("use")
-        return None if name == "none" and slot in OPTIONAL else name
+        return None if name == "none" and slot in MAY_BE_NONE else name
 
     def options(self, table: str, kind: type[T]) -> T:
         return structure({k: v for k, v in self.tables.get(table, {}).items() if k != "use"}, kind, table)
@@ -87,7 +89,7 @@ def load(
     for (group, slot), name in zip(PROFILES.items(), (slow_model, fast_model), strict=True):
         if name and f"{group}.{name}" in tables:
             tables[slot] = {"use": name} | tables[f"{group}.{name}"]
-        elif name and registry.plugin_of(slot, name) not in registry.installed():
+        elif name and name != "none" and registry.plugin_of(slot, name) not in registry.installed():
             profiles = [table.partition(".")[2] for table in tables if table.startswith(f"{group}.")]
             known = [*profiles, *(plugin for plugin in registry.installed() if "." not in plugin)]
             raise UsageError(f"{name!r} is neither a profile in [{group}] nor an installed plugin.{hint(name, known)}")
@@ -180,6 +182,8 @@ def _complete(tables: Tables) -> Settings:
     for name, table in tables.items():
         if name in OPTIONAL and table and "use" not in table:
             raise UsageError(f"{name}.{min(table)} is set, but no {name} is selected. Add --plugin {name}=NAME.")
+        if name == "ranker" and settings.use(name) is None and len(table) > 1:
+            raise UsageError(f"ranker.{min(set(table) - {'use'})} is set, but the ranker is none.")
         if name in used and name not in SLOTS:
             raise UsageError(f"The options of {name!r} belong to its stage: write {used[name]}.KEY, not {name}.KEY.")
     return settings

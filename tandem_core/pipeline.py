@@ -67,6 +67,8 @@ class Pipeline:
         options: dict[str, Any] = {
             name: settings.options(name, component.options) for name, component in components.items()
         }
+        if only is not None and "ranker" in wanted and "ranker" not in given and "ranker" not in components:
+            raise UsageError("This needs a ranker, and none is selected. Add --plugin ranker=local.")
         try:
             # The model and the verbs come first, because other factories ask the context for them.
             # The executor is next, so that its start-up overlaps with the imports of the rest.

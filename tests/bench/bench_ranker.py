@@ -1,6 +1,7 @@
 """The local ranker on screens that it was not trained on: how often it is right, and how fast.
 
 Usage: python tests/bench/bench_ranker.py [ROWS.jsonl ...]   (rows to cross-validate on, a group at a time)
+       python tests/bench/bench_ranker.py --development      (the screens to choose thresholds on)
 
 The peer is word overlap. The sites are the recipe's held-out part. Two more sets come from installed software: the
 labels of apps with their Chinese translations (Debian: thunar, mousepad, gnome-text-editor), and the links of Python's
@@ -16,7 +17,17 @@ from pathlib import Path
 
 from attrs import evolve
 
-from tandem_core.decision import Ranking
+from tandem_actions import roles
+from tandem_actions.writes import may_write
+from tandem_core import config
+from tandem_core.binding import Binder
+from tandem_core.decision import Attempt, Ranking
+from tandem_core.pipeline import Pipeline
+from tandem_core.plan import Step
+from tandem_core.protocol import Bounds, View
+from tandem_core.screen import Screen
+from tandem_core.stages import Situation
+from tandem_core.task import Task
 from tandem_local.learned import Learned
 from tandem_local.plugin import LocalOptions
 from tandem_local.ranker import LocalRanker
@@ -24,6 +35,7 @@ from tandem_local.spelling import is_han, split
 from tandem_mimic.evaluate import evaluate, judge, summarise
 from tandem_mimic.rows import Choice, Row, parse_row, read_rows
 from tandem_mimic.train import fit_goal, goal_examples
+from tandem_steps.targets import parse_target
 
 RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "plugins/tandem-mimic/recipe/rows.py"))
 STEPS = {"ordinary": "real/ordinary", "far-fetched": "real/[ap]*", "invented screens": "held-out/*"}
@@ -125,17 +137,69 @@ def time_it(local):
             print(f"{name + ', ' + state:<34}{len(rows):>5}{latency['median']:>8.1f}{latency['p95']:>8.1f}")
 
 
-def main():
-    local = LocalRanker(LocalOptions()).rank
-    time_it(local)  # First, while the labels are new.
+def step_for(row):
+    """The step that a person would write for the row, with the verb that suits its target."""
+    role = next((choice.role for choice in row.candidates if choice.id == row.answer), "")
+    words = row.subgoal.removeprefix('type "x" into ')
+    if words != row.subgoal or role in ("textbox", "searchbox", "spinbutton"):
+        return Step("type", f'type "x" into {words}', parse_target(words), template="x")
+    verb = "check" if role in roles.TOGGLES else "click"
+    return Step(verb, f"{verb} {words}", parse_target(words))
+
+
+def bind(pipeline, step, row):
+    """What a session makes of the step on the row's screen: the attempt, or None for a refusal, and the screen."""
+    targets = [choice.candidate().target for choice in row.candidates]
+    nodes = tuple(evolve(node, bounds=Bounds(0, 30 * line, 200, 20)) for line, node in enumerate(targets))
+    # A collection lists only what can be operated.
+    nodes = tuple(node if roles.operable(node) else evolve(node, states=("clickable",)) for node in nodes)
+    screen = Screen(View(nodes), nodes, nodes)
+    bound = Binder(pipeline).bind(Situation(Task(step.source), None, screen), Attempt(1, step))
+    return (bound if isinstance(bound, Attempt) else None), screen
+
+
+def in_a_session(sets):
+    """The ranker behind the session's own rules, which decide what a guess may be used for."""
+    pipeline = Pipeline(config.load(), only=("candidates", "focus", "ranker"))
+    print(f"\n{'In a session':<34}{'rows':>5}{'acts':>8}{'right':>8}{'guesses':>9}{'that write':>12}")
+
+    def report(name, steps, rows):
+        results = [(*bind(pipeline, step, row), row) for step, row in zip(steps, rows, strict=True)]
+        acted = [(attempt, screen, row) for attempt, screen, row in results if attempt]
+        right = sum(attempt.target.id == row.answer for attempt, _, row in acted)
+        guesses = [(attempt, screen) for attempt, screen, _ in acted if attempt.ranked]
+        writing = sum(may_write(attempt.step, attempt.target, screen) for attempt, screen in guesses)
+        precision = percent(right / len(acted) if acted and rows[0].answer else None)
+        figures = f"{percent(len(acted) / len(rows)):>8}{precision:>8}{len(guesses) / len(rows):>9.2%}{writing:>12}"
+        print(f"{name:<34}{len(rows):>5}{figures}")
+
+    for name, rows in sets.items():
+        # With its target removed, a step is still the one that was written for that target.
+        written_for = sets[name.removesuffix(", target removed")]
+        report(name, list(map(step_for, written_for)), rows)
+
+
+def step_sets(part):
     sets = {}
     for name, files in STEPS.items():
-        steps = parsed(row for each in RECIPE["screens"]("test", files) for row in RECIPE["step_rows"](each))
+        steps = parsed(row for each in RECIPE["screens"](part, files) for row in RECIPE["step_rows"](each))
         present = sets[name] = [row for row in steps if row.answer]
         sets[f"{name}, target removed"] = list(map(Row.without_target, present))
         sets[f"{name}, no such target"] = [row for row in steps if not row.answer]
-    sets |= {f"desktop: {name}": rows for name, rows in real_rows().items()}
-    print(f"\n{'One step':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}")
+    return {name: rows for name, rows in sets.items() if rows}
+
+
+def main():
+    if sys.argv[1:] == ["--development"]:
+        in_a_session(step_sets("networks"))
+        return
+    local = LocalRanker(LocalOptions()).rank
+    time_it(local)  # First, while the labels are new.
+    sets = step_sets("test") | {f"desktop: {name}": rows for name, rows in real_rows().items()}
+    in_a_session(sets)
+    print(
+        f"\n{'The ranker alone':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}"
+    )
     for name, rows in sets.items():
         ours, peer = evaluate(local, rows), evaluate(overlap, rows)
         acts = "coverage" if rows[0].answer else "acted_without_target_rate"

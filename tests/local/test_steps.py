@@ -22,10 +22,9 @@ email = textbox:E-mail address; surname = textbox:Last name; zip code = textbox:
 phone = textbox:Mobile number; repeat password = textbox:Confirm password; basket = link:Cart (2); Preferences = Settings
 add to basket = Add to cart; new user = Add user; Download CSV = Export CSV; the three dots = More options
 Yes = Yes, renew; Confirm = Yes, renew; Checkout = Proceed to checkout; Cloose tab = Close tab
-Express = checkbox:Express delivery; comments = textbox:Additional comments; Reviews = link:Customer reviews
 send the message = Send; open the Invoices folder = Invoices 12; open the privacy settings = link:Privacy
 change the colours = Change colors; the favourites tab = link:Favorites; confirm the deletion = Yes
-Accept cookies = Accept all cookies; Yes = Yes, delete it; Pay = Pay $10.00; delete this photo = Delete
+Accept cookies = Accept all cookies; Yes = Yes, delete it; delete this photo = Delete
 Grand total = text:Total; Invoice #1041 = link:Invoice 1041; page two = link:Page 2; Submit = Send
 登陆 = 登录; 登入 = 立即登录; 确认 = 确定; 邮箱 = textbox:电子邮件地址; 手机号码 = textbox:请输入手机号; 保存 = 保存(S)
 放进购物车 = 加入购物车; 用户协议 = checkbox:我已阅读并同意用户协议; sign in = 登录; 搜索 = Search

@@ -12,6 +12,7 @@ from tandem_core.screen import Screen
 MAX_RECORD = 200
 """A plain box with more of the wanted nodes than this is no single record."""
 FIRST_TEXT_REACH = 30
+FIELD_REACH = 6
 TITLE_BAR_HEIGHT = 2.5
 """A box that is at most this many times as tall as its heading is only that heading's bar."""
 SUBHEADING_HEIGHT = (0.55, 0.9)
@@ -76,6 +77,10 @@ def _in_nearest_box(anchor: Node, wanted: Wanted, screen: Screen, same_line_only
             return beside
         if branch is not anchor and any(_alike(branch, other, screen) for other in region):
             return []  # The branch is one of several records, so what lies outside it is another's or nobody's.
+        if found and _labels_a_field(anchor, screen):
+            # The label of a field or a pair of fields is no title for the rest of the form.
+            own = found if outer and not _has_other_label(anchor, outer, screen) else beside
+            return _unclaimed(own, anchor, region, screen)
         if found:
             anywhere_in_box = outer and not same_line_only and len(found) <= MAX_RECORD
             return _unclaimed(beside or (found if anywhere_in_box else []), anchor, region, screen)
@@ -83,6 +88,20 @@ def _in_nearest_box(anchor: Node, wanted: Wanted, screen: Screen, same_line_only
             return []
         branch = outer
     return []
+
+
+def _labels_a_field(anchor: Node, screen: Screen) -> bool:
+    """Whether the text is the name of a field that follows it closely."""
+    after = islice(following(anchor, screen), FIELD_REACH)
+    field = next((node for node in after if roles.takes_text(node)), None)
+    return anchor.role == "text" and field is not None and key(field.name) == key(anchor.name)
+
+
+def _has_other_label(anchor: Node, box: Node, screen: Screen) -> bool:
+    """Whether the box also holds a field with a visible label of its own."""
+    inside = screen.descendants(box)
+    texts = {key(node.name) for node in inside if node.role == "text"} - {key(anchor.name)}
+    return any(roles.takes_text(node) and node.name and key(node.name) in texts for node in inside)
 
 
 def _among(region: Iterable[Node], wanted: Wanted) -> list[Node]:

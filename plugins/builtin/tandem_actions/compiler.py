@@ -1,15 +1,17 @@
 """The compiler stage: a step and its chosen targets as one declarative action."""
 
 import re
+from functools import partial
 from typing import cast, get_args
 from urllib.parse import quote
 
 from attrs import evolve
 from rapidfuzz import fuzz, process
 
-from tandem_actions import filled, roles
+from tandem_actions import filled, names, roles
 from tandem_actions.candidates import OPTION, WINDOW
 from tandem_actions.commands import command_action
+from tandem_actions.names import Fit
 from tandem_actions.text import key, plain
 from tandem_core.context import Context
 from tandem_core.decision import Attempt
@@ -19,7 +21,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled
 
 NAMED_OPTIONS = 5
-_REMARK = re.compile(r" [-–—|·] |: | ?[(（\[]|(?<=..)[市省]$")
+_REGION = re.compile(r"(?<=..)[市省]$")
 _ACTION_OF_VERB = {"filter": "type", "switch_tab": "click"}
 
 
@@ -38,13 +40,24 @@ def selects(attempt: Attempt) -> bool:
 
 
 def option_for(text: str, options: tuple[str, ...]) -> list[str]:
-    """The options that the text names: letter for letter, as a label, or before a remark such as `Team ($20)`."""
+    """The options that the text names: letter for letter, as a label, or beside a count or a price."""
     wanted = key(text)
     return (
         [option for option in options if option == text]
         or [option for option in options if key(option) == wanted]
-        or [option for option in options if wanted and key(_REMARK.split(option)[0]) == wanted]
+        or [option for option in options if wanted and key(_REGION.sub("", names.undecorated(option))) == wanted]
     )
+
+
+def guessed_options(text: str, options: tuple[str, ...]) -> list[str]:
+    """Where the text names no option, those that bear it with a remark, such as `Ann Lee (away)`."""
+    if not key(text) or option_for(text, options):
+        return []
+
+    def others(option: str) -> list[str]:
+        return [other for other in options if other and other != option]
+
+    return [option for option in options if names.fit(option, text, partial(others, option)) >= Fit.REMARKED]
 
 
 class Compiler:
@@ -104,13 +117,14 @@ class Compiler:
             return self._toggle(step, node, screen)
         text = self._context.secrets.mask(step.text)
         if node.options:
-            found = option_for(text, node.options)
+            found = option_for(text, node.options) or guessed_options(text, node.options)
             if len(found) == 1:
                 return Compiled(GuiAction("select", _anchor(node, screen), text=found[0], secrets=step.secrets))
             nearest = process.extract(text, node.options, scorer=fuzz.WRatio, processor=plain, limit=NAMED_OPTIONS)
             near = found or [option for option, _, _ in nearest]
             count = "several options" if found else "no option"
-            return Compiled(problem=f'"{node.name}" has {count} "{text}". Nearest: {"; ".join(near)}')
+            advice = f'Nearest: {"; ".join(near)}. Did you mean "{near[0]}"?'
+            return Compiled(problem=f'"{node.name}" has {count} "{text}". {advice}')
         if _is_open(node, text, screen) or not roles.operable(node):
             return Compiled()
         return self._gui(step, screen, node, verb="click")

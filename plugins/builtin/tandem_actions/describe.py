@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tandem_actions import roles
 from tandem_actions.layout import column_title, content, enclosing, landmarks, rows_of, texts_of
-from tandem_actions.matching import exact, uncounted
+from tandem_actions.matching import Matcher, exact, uncounted
 from tandem_actions.text import mentions
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Node
@@ -34,11 +34,17 @@ def describe(
     labels = dict.fromkeys((uncounted(node), node.name))
     for words in (words for label in labels for words in _descriptions(node, label, screen, contexts)):
         try:
-            if "{{" not in words and exact(parse_target(words), verb, nodes or screen.nodes, screen)[0] == [node]:
+            if "{{" not in words and _names_only(node, words, verb, nodes or screen.nodes, screen):
                 return words
         except UsageError:
             continue
     return None
+
+
+def _names_only(node: Node, words: str, verb: str, nodes: Sequence[Node], screen: Screen) -> bool:
+    matcher = Matcher(parse_target(words), verb, nodes, screen)
+    found, query = matcher.best()
+    return found == [node] and query is not None and not matcher.scopes.problem(query.scope)
 
 
 def _descriptions(node: Node, label: str, screen: Screen, contexts: Sequence[tuple[str, bool]]) -> Iterator[str]:

@@ -6,13 +6,16 @@ from itertools import islice
 
 from attrs import evolve
 
-from tandem_actions import incomplete, roles
-from tandem_actions.compiler import option_for
-from tandem_actions.layout import context_of, following, same_line
-from tandem_actions.matching import Matcher, with_whole_names
+from tandem_actions import guesses, incomplete, roles
+from tandem_actions.compiler import guessed_options, option_for
+from tandem_actions.layout import context_of, enclosing, following, same_line, texts_of
+from tandem_actions.matching import Matcher
 from tandem_actions.nearby import NAMED_NEAREST, SHORTLIST, closest, near_matches
-from tandem_actions.text import is_named_by, key, mentions, plain
+from tandem_actions.scope import Scopes
+from tandem_actions.text import key, mentions
+from tandem_actions.writes import offers_choices
 from tandem_core.decision import Attempt, Candidate, Shortlist
+from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.plan import PLACEHOLDER, Phrase, Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -22,7 +25,6 @@ STILL_WORKING = "the screen is still changing"
 NAMED_RIVALS = 4
 OPENER_REACH = 4
 """How many nodes after its caption a home-made drop-down may stand."""
-_ASKING = ("select ", "choose ", "pick ", "选择", "请选择")
 _ADVICE = "Add a role, an ordinal or a context, as in: the second Edit link, or: Edit in the row of Carol"
 
 
@@ -33,9 +35,13 @@ class Focus:
     def focus(self, request: FocusRequest) -> Shortlist:
         situation, step, screen = request.situation, request.attempt.step, request.situation.screen
         nodes = [candidate.target for candidate in request.candidates]
-        request = evolve(request, phrase=with_whole_names(request.phrase, step.values.values()))
-        matcher = Matcher(step.verb, nodes, screen)
-        found, query = matcher.best(request.phrase)
+        matcher = Matcher(request.phrase, step.verb, nodes, screen)
+        found, query = matcher.best()
+        by_part = not found
+        if by_part:
+            found, query = matcher.best_guess()
+        if problem := _context_problem(request.phrase, query, matcher.scopes):
+            return Shortlist(problem=problem)
         if len(found) > 1 and not step.observes:
             found = _break_tie(found, step, situation)
         if len(found) > 1:
@@ -43,7 +49,7 @@ class Focus:
             problem = f'{len(found)} targets fit "{request.phrase.words}" equally: {rivals}. {_ADVICE}'
             return Shortlist(problem=problem, tied=True)
         if not found or query is None:
-            return _without_match(request, *near_matches(request.phrase, step.verb, nodes, matcher.scopes))
+            return _without_match(request, nodes, matcher.scopes)
 
         node = _drop_down(found[0], screen) if step.verb == "select" and step.template is not None else found[0]
         node = _field_after(node, step.text, screen) if step.verb == "type" and node.options else node
@@ -52,6 +58,11 @@ class Focus:
             return Shortlist(problem=problem)
         if problem := incomplete.choice_problem(node, query, screen):
             return Shortlist(problem=problem)
+        if problem := guesses.wrong_guess(node, step, situation) or _reused(node, query, request):
+            return Shortlist(problem=problem)
+        full_name = node.name if by_part else matcher.scopes.guessed_name(query.scope) or _guessed_option(node, step)
+        if full_name:
+            return GuardedShortlist(guess=match, suggestion=full_name)
         if not request.always_rank:
             return Shortlist(exact=match)
         phrase, near = near_matches(request.phrase, step.verb, nodes, matcher.scopes)
@@ -59,26 +70,97 @@ class Focus:
         others = [other for other in near if key(other.name) != key(node.name)][: SHORTLIST - 1]
         in_order = sorted([node, *others], key=lambda other: screen.position.get(other.id, 0))
         phrase = Phrase.literal(query.label) if query.label else phrase
-        return Shortlist(_unpruned(in_order, request, match), match, phrase=phrase)
+        return _for_the_ranker(_unpruned(in_order, request, match), phrase, request, match)
 
 
-def _without_match(request: FocusRequest, phrase: Phrase | None, near: list[Node]) -> Shortlist:
+def _for_the_ranker(
+    candidates: tuple[Candidate, ...], phrase: Phrase | None, request: FocusRequest, match: Candidate | None = None
+) -> Shortlist:
+    objections = {}
+    for candidate in candidates:
+        reason = guesses.objection(candidate, phrase or request.phrase, request.attempt.step, request.situation)
+        if reason and candidate != match:
+            objections[candidate.id] = reason
+    return GuardedShortlist(candidates, match, phrase=phrase, objections=objections)
+
+
+def _without_match(request: FocusRequest, nodes: list[Node], scopes: Scopes) -> Shortlist:
     step = request.attempt.step
+    phrase, near = near_matches(request.phrase, step.verb, nodes, scopes)
     if phrase and step.verb == "select" and step.template is not None:
-        near = list(filter(_offers_choices, near))  # It is clicked before the choice can be looked for.
+        near = list(filter(offers_choices, near))  # It is clicked before the choice can be looked for.
+    # A value is data. Whatever a ranker thinks, Ann Lee is not Anne Lee.
+    is_data = phrase is not None and any(mentions(phrase.words, value) for value in _sought_values(step))
+    if phrase and not is_data and not _guesses_a_context(request.phrase, scopes):
+        return _for_the_ranker(_unpruned(near, request), phrase, request)
     if phrase:
-        # A value is data. Whatever a ranker thinks, Ann Lee is not Anne Lee, nor Ann Lee Wong.
-        values = [value for value in _sought_values(step) if mentions(phrase.words, value)]
-        named = [n for n in near if all(any(is_named_by(text, v) for text in (n.name, *n.aliases)) for v in values)]
-        if named or not values:
-            return Shortlist(_unpruned(named, request), phrase=phrase)
         near = closest(phrase.words, near, NAMED_NEAREST)
     refs = (request.situation.screen.get(query.ref) for query in request.phrase.readings)
     if node := next(filter(None, refs), None):
         verb = step.verb.replace("_", " ")
         return Shortlist(problem=f'{request.phrase.words} is the {node.role} "{node.name}", which `{verb}` cannot use')
-    nearest = f". Nearest: {_listed(near, request)}" if near else ""
-    return Shortlist(problem=f'nothing fits "{request.phrase.words}"{nearest}')
+    advice = _missing_id(request) or _missing_context(request.phrase, scopes) or did_you_mean(_placed(near, request))
+    return Shortlist(problem=f'nothing fits "{request.phrase.words}"{advice}')
+
+
+def _guesses_a_context(phrase: Phrase, scopes: Scopes) -> bool:
+    """One guess is not put on top of another."""
+    context = next((query.scope for query in phrase.readings if query.scope and scopes.anchors(query.scope)), None)
+    return bool(scopes.guessed_name(context))
+
+
+def _context_problem(phrase: Phrase, query: Query | None, scopes: Scopes) -> str:
+    """Why the context that was found may not be acted in."""
+    if query:
+        return scopes.problem(query.scope)
+    context = next((other.scope for other in phrase.readings if other.scope and scopes.anchors(other.scope)), None)
+    return scopes.problem(context)
+
+
+def _missing_id(request: FocusRequest) -> str:
+    gone = next((query.ref for query in request.phrase.readings if query.ref), None)
+    return f". @{gone} is not on the screen now, and nothing else stands in for an id" if gone else ""
+
+
+def _missing_context(phrase: Phrase, scopes: Scopes) -> str:
+    """For a row or a section that is not there, those with a longer name."""
+    contexts = [query.scope for query in phrase.readings if query.scope and query.scope.label]
+    if any(map(scopes.anchors, contexts)):
+        return ""
+    for context in contexts:
+        if longer := scopes.longer_names(context):
+            offered = " or ".join(f'"{name[:120]}"' for name in longer[:NAMED_NEAREST])
+            return f'. No row or section is called "{context.label}". Did you mean {offered}?'
+    return ""
+
+
+def _guessed_option(node: Node, step: Step) -> str:
+    """The option of a native drop-down that the step's text is only a part of."""
+    options = guessed_options(step.text, node.options) if step.verb in ("select", "type") else []
+    return options[0] if len(options) == 1 else ""
+
+
+def _reused(node: Node, query: Query, request: FocusRequest) -> str:
+    """When a list changes, a page may keep a row's elements and give them to the next record. The id is then stale."""
+    situation, attempt = request.situation, request.attempt
+    planned = [step.source for step in situation.plan.action_proposals] if situation.plan else []
+    if not query.ref or attempt.earlier or attempt.step.source not in planned:
+        return ""
+    first_of_plan = attempt.number - planned.index(attempt.step.source)
+    then = next((screen for number, screen in situation.seen if number >= first_of_plan), None)
+    was = _record_title(then.get(node.id), then) if then else ""
+    row = enclosing(node, situation.screen, roles.ROWS)
+    if not was or row is None or was in (row.name, *texts_of(row, situation.screen)):
+        return ""
+    if any(inner.value == was for inner in situation.screen.descendants(row)):
+        return ""  # The row is being edited.
+    return f'@{node.id} was in the row of "{was}", which now shows another record. Name the target in words'
+
+
+def _record_title(node: Node | None, screen: Screen) -> str:
+    row = enclosing(node, screen, roles.ROWS) if node else None
+    texts = texts_of(row, screen) if row else []
+    return next((text for text in texts if any(map(str.isalpha, text))), "")
 
 
 def _sought_values(step: Step) -> list[str]:
@@ -87,10 +169,6 @@ def _sought_values(step: Step) -> list[str]:
     if step.verb != "pick":
         names -= Counter(PLACEHOLDER.findall(" ".join((step.template or "", *step.arguments))))
     return [value for name, value in step.values.items() if name in names and name not in step.secrets]
-
-
-def _offers_choices(node: Node) -> bool:
-    return roles.unfolds(node) or roles.takes_text(node) or plain(node.name).startswith(_ASKING)
 
 
 def _placed(nodes: list[Node], request: FocusRequest) -> list[Candidate]:

@@ -3,21 +3,29 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
+from itertools import islice
 
 from attrs import evolve
 
-from tandem_actions import roles
-from tandem_actions.layout import has_children
+from tandem_actions import names, records, roles
+from tandem_actions.guesses import says_more
+from tandem_actions.layout import enclosing, has_children, preceding, texts_of
+from tandem_actions.names import Fit
 from tandem_actions.scope import Scopes, nth
 from tandem_actions.text import after_label, is_word, key, mentions, opposed, plain
+from tandem_actions.writes import commands_a_change
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 READING = ("read", "expect_value")
 
-_BADGE = re.compile(r" ?[(（]\d+\+?[)）]$")
+RECORD_TEXTS = 10
+LABEL_REACH = 4
+"""How many nodes before a field its visible label may stand."""
+
+_SELECTS = re.compile(r"^(?:select |选择 ?)", re.IGNORECASE)
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SETTING = ("type", "select", "pick")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
@@ -61,7 +69,7 @@ _TIERS: dict[str, Sequence[Tier]] = {
 
 def exact(phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> tuple[list[Node], Query | None]:
     """The nodes that fit best, and the reading by which they do. More than one is a tie."""
-    return Matcher(verb, nodes, screen).best(phrase)
+    return Matcher(phrase, verb, nodes, screen).best()
 
 
 def with_whole_names(phrase: Phrase, values: Collection[str]) -> Phrase:
@@ -79,16 +87,24 @@ def with_whole_names(phrase: Phrase, values: Collection[str]) -> Phrase:
 class Matcher:
     """Matches words against the nodes that one verb may act on."""
 
-    def __init__(self, verb: str, nodes: Sequence[Node], screen: Screen) -> None:
-        self.scopes = Scopes(screen)
+    def __init__(self, phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> None:
+        self.scopes = Scopes(screen, phrase)
+        self._readings = _pinned(phrase.readings)
         self._verb, self._nodes, self._screen = verb, nodes, screen
 
-    def best(self, phrase: Phrase) -> tuple[list[Node], Query | None]:
+    def best(self) -> tuple[list[Node], Query | None]:
         """What is not behind a dialog comes first, then the likelier kind of node, then the more literal reading."""
-        groups = cache(lambda query: [group for group in self._groups(query) if group])
-        passes = [(tier, phrase.readings) for tier in _TIERS.get(self._verb, (roles.operable, _anything))]
+        return self._first_fitting(self._groups)
+
+    def best_guess(self) -> tuple[list[Node], Query | None]:
+        """The same among nodes that bear the label with a remark, or for which it is short."""
+        return self._first_fitting(self._partial_groups)
+
+    def _first_fitting(self, grouping: Callable[[Query], Iterator[list[Node]]]) -> tuple[list[Node], Query | None]:
+        groups = cache(lambda query: [group for group in grouping(query) if group])
+        passes = [(tier, self._readings) for tier in _TIERS.get(self._verb, (roles.operable, _anything))]
         # A role word or an id may ask for any kind of node.
-        passes.append((_anything, tuple(query for query in phrase.readings if query.role or query.ref)))
+        passes.append((_anything, tuple(query for query in self._readings if query.role or query.ref)))
         for blocked in (False, True):
             for tier, readings in passes:
                 for query in readings:
@@ -110,13 +126,38 @@ class Matcher:
             if query.ordinal is not None:  # People count `Inbox (3)` as an Inbox.
                 counted = (node for node in groups[1] if key(uncounted(node)) == key(query.label) != key(node.name))
                 groups[0] = sorted([*groups[0], *counted], key=lambda node: self._screen.position.get(node.id, 0))
-        for group in groups:
-            yield self.scopes.within(query.scope, group) if query.scope and group else group
+        yield from self._in_context(query, groups)
         if key(query.label) and (query.scope or (self._verb in _SETTING and not any(groups))):
             # A column's header labels its cells and the fields in them.
             column = self.scopes.in_column(query.label, query.scope)
             found = [node for node in self._nodes if node.id in column] if column else []
             yield found if query.scope else list(filter(roles.operable, found))
+
+    def _in_context(self, query: Query, groups: list[list[Node]]) -> list[list[Node]]:
+        """All groups are narrowed at once. One by one, a context would widen past an alias to reach a name."""
+        if not query.scope or not any(groups):
+            return groups
+        inside = {node.id for node in self.scopes.within(query.scope, [node for group in groups for node in group])}
+        return [[node for node in group if node.id in inside] for group in groups]
+
+    def _partial_groups(self, query: Query) -> Iterator[list[Node]]:
+        if query.ref or not key(query.label) or self._verb in READING:
+            return
+        longest_word = max(plain(query.label).split(), key=len)
+        fits = [(node, self._fit(node, query.label)) for node in self._nodes if longest_word in plain(node.name)]
+        tiers = [[node for node, fit in fits if fit is wanted] for wanted in (Fit.WHOLE, Fit.REMARKED, Fit.SHORT)]
+        yield from self._in_context(query, tiers)
+
+    def _fit(self, node: Node, label: str) -> Fit:
+        """Only what stands for a record or a choice has remarks. Every word of a command or a field's label counts."""
+        is_choice = self._verb == "pick" or node.role in ("option", "radio")
+        if roles.takes_text(node) or (node.role in ("button", "menuitem") and not is_choice):
+            return Fit.NONE
+        if commands_a_change(node) and not is_choice:
+            return Fit.NONE
+        peers = partial(records.peers, node, self._screen) if is_choice else tuple
+        fit = names.fit(node.name, label, peers)
+        return Fit.NONE if fit is Fit.SHORT and (is_choice or roles.checkable(node)) else fit
 
     def _by_name(self, label: str) -> list[Node]:
         found = [node for node in self._names.get(key(label), ()) if not opposed(label, node.name)]
@@ -127,7 +168,27 @@ class Matcher:
         return found + [node for node in inline if node.role not in roles.TOGGLES and after_label(node.name, label)]
 
     def _by_alias(self, label: str) -> list[Node]:
-        return self._aliases.get(key(label), [])
+        """A tooltip, an icon or a placeholder does not get round a longer name: `Delete all` is not Delete."""
+        found = self._aliases.get(key(label), [])
+        return [node for node in found if not says_more(node, label) or self._is_called(node, label)]
+
+    def _is_called(self, node: Node, label: str) -> bool:
+        """Whether the label is what people see of a control that has a longer name for screen readers."""
+        if roles.checkable(node) and key(_SELECTS.sub("", node.name)) == key(label):
+            return True
+        if self._adds_its_record(node, label):
+            return True
+        before = islice(preceding(node, self._screen), LABEL_REACH) if roles.takes_text(node) else ()
+        return any(other.role in roles.TEXTS and key(other.name) == key(label) for other in before)
+
+    def _adds_its_record(self, node: Node, label: str) -> bool:
+        """In a row, a control is often named after it for screen readers: `Delete Carol Smith`."""
+        name = key(node.name)
+        if not roles.operable(node) or not name.startswith(key(label)) or name == key(label):
+            return False
+        record = enclosing(node, self._screen, roles.ROWS) or self._screen.get(node.parent)
+        texts = texts_of(record, self._screen)[:RECORD_TEXTS] if record else []
+        return any(key(f"{label}{joint}{text}") == name for text in texts for joint in (" ", ": ", " for ", " of "))
 
     def _indirectly(self, query: Query) -> Iterator[list[Node]]:
         wanted = key(query.label)
@@ -139,11 +200,15 @@ class Matcher:
             if wanted.isdecimal() or wanted == "new":
                 yield nth(windows, -1 if wanted == "new" else int(wanted))
         elif self._verb == "read_table":
-            yield self.scopes.within(Query(query.label), self._nodes)
-        elif query.scope and query.scope.label:
-            # In a row, a button is often named for a screen reader: "Delete Carol".
-            yield self._names.get(wanted + key(query.scope.label), [])
-        elif not query.scope:
+            title = Query(query.label)
+            yield self.scopes.within(title, self._nodes) if self.scopes.is_exact(title) else []
+        elif query.scope:
+            if query.scope.label:
+                yield self._names.get(wanted + key(query.scope.label), [])
+            longer = [node for node in self._nodes if key(node.name).startswith(wanted) and key(node.name) != wanted]
+            nearby = self.scopes.within(query.scope, longer) if longer else []
+            yield [node for node in nearby if self._adds_its_record(node, query.label)]
+        else:
             if self._verb in ("type", "select"):
                 yield self._in_titled_section(query.label)
             if self._verb != "type":
@@ -153,7 +218,7 @@ class Matcher:
         """`Shipping city` is the field City in the section Shipping."""
         section, _, name = label.partition(" ")
         fields = list(filter(roles.takes_text, self._names.get(key(name), ())))
-        titles = self.scopes.anchors(Query(section)) if fields else []
+        titles = self.scopes.anchors(Query(section)) if fields and self.scopes.is_exact(Query(section)) else []
         if titles and all(title.role == "heading" or title.role in roles.GROUPS for title in titles):
             return self.scopes.within(Query(section), fields)
         return []
@@ -211,18 +276,39 @@ class Matcher:
         return nodes
 
 
+def _refers(query: Query) -> bool:
+    return bool(query.ref or (query.scope and _refers(query.scope)))
+
+
+def _pinned(readings: tuple[Query, ...]) -> tuple[Query, ...]:
+    """An id means one element. Once that is gone, `@12 | "Done"` must not find another Done."""
+    if not any(map(_refers, readings)):
+        return readings
+    # A label may start with @ too.
+    return tuple(query for query in readings if _refers(query) or "@" in query.label or _is_handle(query.scope))
+
+
+def _is_handle(scope: Query | None) -> bool:
+    return scope is not None and ("@" in scope.label or _is_handle(scope.scope))
+
+
 def uncounted(node: Node) -> str:
     """The name without a count that changes: that of `Inbox (3)`, or of `Issues 12` if it is also called Issues."""
     bare = _COUNT.sub("", node.name)
-    return bare if bare in node.aliases else _BADGE.sub("", node.name)
+    return bare if bare in node.aliases else names.without_count(node.name)
 
 
 def _other_names(node: Node) -> tuple[str, ...]:
     name = node.name
     if node.role == "searchbox":
         return (*node.aliases, "search", "搜索")
-    if name.endswith((")", "）")):
-        return (*node.aliases, uncounted(node))
+    others = []
     if name[:1].isdigit() and node.role in ("link", "heading"):
-        return (*node.aliases, _SECTION_NUMBER.sub("", name))
-    return node.aliases
+        others.append(_SECTION_NUMBER.sub("", name))
+    if node.role == "checkbox":
+        others.append(_SELECTS.sub("", name))
+    if roles.operable(node) and node.role != "textbox":  # The field `Address (2)` is a second address.
+        others.append(names.undecorated(name))
+    elif name.endswith((")", "）")) and node.role != "textbox":
+        others.append(names.without_count(name))
+    return (*node.aliases, *(other for other in others if other != name))

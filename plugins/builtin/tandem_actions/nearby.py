@@ -56,6 +56,8 @@ def near_matches(phrase: Phrase, verb: str, nodes: list[Node], scopes: Scopes) -
 def _counts_or_refers(phrase: Phrase) -> bool:
     """`the second link` plainly counts, while `Second opinion` may be a label."""
     has_article = phrase.words.lower().startswith("the ")
+    if any(query.scope and query.scope.ref for query in phrase.readings):
+        return True
     return any(query.ref or (query.ordinal is not None and (query.role or has_article)) for query in phrase.readings)
 
 

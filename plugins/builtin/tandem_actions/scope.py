@@ -1,14 +1,18 @@
 """Narrowing nodes to a context: `in the row of Carol`, `in the Billing section`, `in the second dialog`."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
 
-from tandem_actions import roles
+from attrs import frozen
+
+from tandem_actions import names, records, roles
 from tandem_actions.belonging import belonging_to, is_container
 from tandem_actions.layout import cell_under, enclosing, has_children, rows_of
-from tandem_actions.text import key, mentions, plain, stands_apart
-from tandem_core.plan import Query
+from tandem_actions.names import Fit
+from tandem_actions.text import key, mentions, plain
+from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
@@ -17,6 +21,19 @@ MAX_LOOSE_ANCHORS = 30
 
 _DRAWN_WITHOUT_ROLE = (None, "row", "region", "listitem", "form", "list", "table", "dialog", "menu")
 """People say these words of boxes that only look the part."""
+_CONTAINING = re.compile(r"(?i)\b(?:containing|that contains|that has|that says) ")
+_SENTENCE_ENDS = tuple(".?!。？！")
+
+
+@frozen
+class Anchors:
+    """The nodes that a context names, and how surely."""
+
+    nodes: list[Node]
+    guess: str = ""
+    """The full text, where the name stands in it with a remark or is short for it."""
+    problem: str = ""
+    """Why nothing may be done there, although the name stands there."""
 
 
 def nth(nodes: list[Node], ordinal: int | None) -> list[Node]:
@@ -31,9 +48,12 @@ def nth(nodes: list[Node], ordinal: int | None) -> list[Node]:
 class Scopes:
     """Resolves contexts on one screen. A phrase's readings share most of theirs, so answers are kept."""
 
-    def __init__(self, screen: Screen) -> None:
+    def __init__(self, screen: Screen, phrase: Phrase | None = None) -> None:
         self.screen = screen
-        self._anchors: dict[Query, list[Node]] = {}
+        self._anchors: dict[Query, Anchors] = {}
+        self._naming_columns: dict[tuple[str, int, str, str], bool] = {}
+        # `The row containing "late"` asks for no name, only for words somewhere in the row.
+        self._containing = phrase is not None and _CONTAINING.search(phrase.words) is not None
 
     def within(self, scope: Query, nodes: Sequence[Node]) -> list[Node]:
         """Those of `nodes` that stand in the context."""
@@ -51,9 +71,24 @@ class Scopes:
 
     def anchors(self, scope: Query) -> list[Node]:
         """The nodes that a context names: containers, or texts that stand with the target."""
-        if scope not in self._anchors:
-            self._anchors[scope] = self._find(scope)
-        return self._anchors[scope]
+        return self._resolved(scope).nodes
+
+    def is_exact(self, scope: Query) -> bool:
+        return not self.problem(scope) and not self.guessed_name(scope)
+
+    def problem(self, scope: Query | None) -> str:
+        """Why the context, or one around it, may not be acted in."""
+        return (self._resolved(scope).problem or self.problem(scope.scope)) if scope else ""
+
+    def guessed_name(self, scope: Query | None) -> str:
+        """The full text that the context, or one around it, was taken to mean. Empty if all are exact."""
+        return (self._resolved(scope).guess or self.guessed_name(scope.scope)) if scope else ""
+
+    def longer_names(self, scope: Query) -> list[str]:
+        """The texts that have the context's name in them, shortest first, for a refusal."""
+        wanted = plain(scope.label)
+        found = {node.name for node, text in self._texts if wanted and wanted in plain(text) and node.name}
+        return sorted(found, key=lambda name: (len(name), name))
 
     def in_column(self, label: str, scope: Query | None) -> set[str]:
         """The ids of the cells under a header and of all in them: in the context's rows, or else in every row."""
@@ -78,23 +113,92 @@ class Scopes:
             return self._cards(found) or [node for node in found if node.role not in roles.GROUPS]
         return found
 
-    def _find(self, scope: Query) -> list[Node]:
+    def _resolved(self, scope: Query) -> Anchors:
+        if scope not in self._anchors:
+            self._anchors[scope] = self._find(scope)
+        return self._anchors[scope]
+
+    def _find(self, scope: Query) -> Anchors:
         if scope.ref:
-            return [node for node in self._reachable if node.id == scope.ref]
+            return Anchors([node for node in self._reachable if node.id == scope.ref])
         if not scope.label:
-            return self._counted(scope) if scope.role else []
-        whole, partly = self._saying(scope)
-        for found in (whole, partly):
-            holders = (self._holder(node, scope.role) for node in found) if scope.role else ()
+            return Anchors(self._counted(scope) if scope.role else [])
+        tiers = list(self._tiers(scope))
+        for tier in tiers:
+            holders = (self._holder(node, scope.role) for node in tier.nodes) if scope.role else ()
             if distinct := _distinct(filter(None, holders)):
-                return nth(distinct, scope.ordinal)
-        if scope.role not in _DRAWN_WITHOUT_ROLE:
-            return []
+                return self._checked(scope, tier, distinct)
+        if scope.role not in _DRAWN_WITHOUT_ROLE or not tiers:
+            return Anchors([])
         screen = self.screen
-        containers = [node for node in whole if has_children(node, screen) and node.role not in roles.CELLS]
-        # A link in the page's menu may say the same as a section's title. One in a row does name that row.
-        titles = [node for node in whole if not roles.operable(node) or enclosing(node, screen, roles.ROWS)]
-        return nth(_distinct(containers or titles or whole or partly), scope.ordinal)
+        for tier in tiers:
+            containers = [node for node in tier.nodes if has_children(node, screen) and node.role not in roles.CELLS]
+            # A link in the page's menu may say the same as a section's title. One in a row does name that row.
+            titles = [node for node in tier.nodes if not roles.operable(node) or enclosing(node, screen, roles.ROWS)]
+            if containers or titles:
+                return self._checked(scope, tier, _distinct(containers or titles))
+        return self._checked(scope, tiers[0], _distinct(tiers[0].nodes))
+
+    def _checked(self, scope: Query, tier: Anchors, nodes: list[Node]) -> Anchors:
+        """Of two Carols neither is meant, even if only one has the button that is asked for."""
+        meant = list(dict.fromkeys(node.name for node in tier.nodes if node.name))
+        problem = tier.problem
+        if tier.guess and scope.ordinal is None and len(nodes) > 1 and len(meant) > 1:
+            problem = f'"{scope.label}" may be "{meant[0]}" or "{meant[1]}". Give the whole name'
+        return Anchors(nth(nodes, scope.ordinal), tier.guess, problem)
+
+    def _tiers(self, scope: Query) -> Iterator[Anchors]:
+        """The texts that bear the context's name, surest first. Last come those that name another record's field."""
+        by_fit: dict[Fit, list[Node]] = defaultdict(list)
+        elsewhere = []
+        any_column = self._containing or (scope.scope is not None and scope.scope.role == "columnheader")
+        for node, text in self._mentioning(scope):
+            fit = self._fit(node, text, scope)
+            if fit is Fit.NONE or (scope.whole and fit is Fit.SHORT):
+                continue
+            if any_column or self._names_its_record(node, scope.label):
+                by_fit[fit].append(node)
+            else:
+                elsewhere.append(node)
+        for fit in sorted(by_fit, reverse=True):
+            first = by_fit[fit][0]
+            yield Anchors(by_fit[fit], guess="" if fit is Fit.WHOLE else first.name or first.value or scope.label)
+        if elsewhere:
+            yield Anchors(elsewhere, problem=self._not_a_name(elsewhere[0], scope.label))
+
+    def _not_a_name(self, node: Node, label: str) -> str:
+        header = records.column_header(node, self.screen)
+        meant = f'where {header} is "{node.name or label}"' if header else f'containing "{label}"'
+        return f'"{label}" stands in a row but is not its name. Did you mean: the row {meant}?'
+
+    def _names_its_record(self, node: Node, name: str) -> bool:
+        """The answer is the same down a column, which may be thousands of rows long."""
+        table = enclosing(node, self.screen, roles.TABLES)
+        if table is None or not self._has_header(table):
+            return records.names_its_record(node, name, self.screen)
+        column = (table.id, node.bounds.x, node.role, name)
+        if column not in self._naming_columns:
+            self._naming_columns[column] = records.names_its_record(node, name, self.screen)
+        return self._naming_columns[column]
+
+    def _has_header(self, table: Node) -> bool:
+        start = self.screen.position[table.id]
+        return any(node.role == "columnheader" for node in self.screen.nodes[start : start + 10])
+
+    def _fit(self, node: Node, text: str, scope: Query) -> Fit:
+        screen, label = self.screen, scope.label
+        if key(text) == key(label) or self._containing:
+            return Fit.WHOLE
+        if node.role == "button" or (node.role in roles.TOGGLES and enclosing(node, screen, roles.ROWS)):
+            return Fit.WHOLE if key(names.without_count(text)) == key(label) else Fit.NONE
+        if enclosing(node, screen, ("row", "listitem")) is None:
+            if names.is_titled(text, label):
+                return Fit.WHOLE
+            # A dialog or a question has a sentence for a title, and people quote only a part of it.
+            is_question = text.endswith(_SENTENCE_ENDS) and len(label.split()) > 1 and scope.role != "row"
+            if scope.role == "dialog" or (is_question and plain(text).startswith(plain(label) + " ")):
+                return Fit.REMARKED
+        return names.fit(text, label, partial(records.peers, node, screen))
 
     def _counted(self, scope: Query) -> list[Node]:
         """For `the dialog` or `the second row`."""
@@ -109,20 +213,22 @@ class Scopes:
             siblings[node.parent].append(node)
         return [node for family in siblings.values() for node in nth(family, scope.ordinal)]
 
-    def _saying(self, scope: Query) -> tuple[list[Node], list[Node]]:
-        """The nodes whose whole text is the context's label, and those that have it among other words."""
+    def _mentioning(self, scope: Query) -> list[tuple[Node, str]]:
+        """The texts in the context's own context that have its label in them, each with its node."""
         longest_word = max(plain(scope.label).split(), key=len, default="")
-        whole = self._by_key.get(key(scope.label), [])
-        partly = [n for n, text in self._texts if longest_word in text and mentions(text, scope.label)]
-        if scope.whole:
-            partly = [node for node in partly if stands_apart(node.name, scope.label)]
+        wanted = key(scope.label)
+        found = [
+            (node, text)
+            for node, text in self._texts
+            if key(text) == wanted or (longest_word in plain(text) and mentions(text, scope.label))
+        ]
         if scope.scope is None:
-            return whole, partly
+            return found
         if scope.scope.role == "columnheader":
             inside = self.in_column(scope.scope.label, None)
         else:
             inside = {node.id for node in self.within(scope.scope, self._reachable)}
-        return [n for n in whole if n.id in inside], [n for n in partly if n.id in inside]
+        return [(node, text) for node, text in found if node.id in inside]
 
     def _holder(self, node: Node, role: str) -> Node | None:
         """The nearest node of that role around a text."""
@@ -158,18 +264,11 @@ class Scopes:
     def _texts(self) -> list[tuple[Node, str]]:
         # What is typed in a search box that stands alone names no row.
         return [
-            (node, plain(text))
+            (node, text)
             for node in self._reachable
             for text in (node.name, node.value if node.parent else None, *node.aliases)
             if text
         ]
-
-    @cached_property
-    def _by_key(self) -> dict[str, list[Node]]:
-        nodes: dict[str, list[Node]] = defaultdict(list)
-        for node, text in self._texts:
-            nodes[key(text)].append(node)
-        return nodes
 
     @cached_property
     def _tables(self) -> list[list[list[Node]]]:

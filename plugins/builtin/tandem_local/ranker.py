@@ -15,8 +15,10 @@ from tandem_local.plugin import LocalOptions
 if TYPE_CHECKING:
     from tandem_local.learned import Learned
 
-SURE_OF_STEP = 0.5
-SURE_OF_LOOK_ALIKE = 0.82
+SURE_WITH_RULES = 0.5
+"""The belief that is needed where spelling or the lexicon accounts for the step's words."""
+SURE_BY_MEANING = 0.94
+"""Where only the model does. The lowest value at which the development screens stay under 0.75% wrong guesses."""
 CLEAR_OF_RIVALS = 0.9
 """The best label's share of the belief that any label fits."""
 SURE_OF_GOAL = 0.5
@@ -68,14 +70,12 @@ class LocalRanker:
 
 
 def _refusal(found: Sequence[step.Match], best: int, belief: float, total: float) -> str:
-    from tandem_local.step_features import swaps_unlike_words
-
     match = found[best]
     if not match.comparison.label:
         return "has no label, or is another kind of control"
-    if reason := veto(match.comparison) or "is a different thing" * swaps_unlike_words(match.comparison):
+    if reason := veto(match.comparison):
         return reason
-    if belief < (SURE_OF_LOOK_ALIKE if match.may_be_look_alike else SURE_OF_STEP):
+    if belief < (SURE_WITH_RULES if match.certainty else SURE_BY_MEANING):
         return match.objection or "is not close enough in meaning"
     if belief < CLEAR_OF_RIVALS * total or any(other is not match and match.equals(other) for other in found):
         return "is one of several that fit"

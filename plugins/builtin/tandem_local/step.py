@@ -50,13 +50,6 @@ class Match:
             return 0.0
         return 0.65 * self.comparison.asked_share + 0.35 * self.comparison.shown_share
 
-    @property
-    def may_be_look_alike(self) -> bool:
-        """`Skin care` for `Hair care`, `Theme` for `Icon theme`, or a label to which a rule objects."""
-        c = self.comparison
-        lacks_a_word = (c.missing or c.weakest < NEAR) and (c.extra or not c.wording.described)
-        return not self.certainty and bool((c.overlaps and lacks_a_word) or self.objection)
-
     def equals(self, other: "Match") -> bool:
         """Whether nothing tells the two apart: a namesake, or `Send invoice` beside `Send message` for Send."""
         ours, theirs = self.comparison, other.comparison

@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from tandem_local import vectors
-from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content, words_of
+from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content
 from tandem_local.encoder import Kind
 from tandem_local.objections import RULES
 from tandem_local.spelling import is_han, letters
@@ -19,7 +19,7 @@ LOOKED_AT = 5
 READ_CHARACTERS = 40
 """The encoder's time goes by length, so past this much text it is given only close rivals."""
 FAR = 0.15
-SYNONYMOUS, UNLIKE = 0.9, 0.4
+SYNONYMOUS = 0.9
 _SIDE = ("none", "count", "leads", "ends", "verb", "light_verb", "noun", "qualifier", "unknown", "part", "likeness")
 NAMES = (
     *("one", "asked_share", "shown_share", "asked_soft", "shown_soft", "weakest_fit", "spelling", "characters"),
@@ -76,17 +76,6 @@ def _minimal_pair(c: Comparison) -> bool:
         return False
     verbs = c.family == "button" and c.extra == content(c.shown)[:1] and c.missing == c.wording.content[:1]
     return not verbs and bool(_likeness(c.missing, c.extra).max() < SYNONYMOUS)
-
-
-def swaps_unlike_words(c: Comparison) -> bool:
-    """`Vibrate for calls` is never taken for `Vibrate for messages`, however alike the two are as wholes."""
-    if c.wording.described or not (c.overlaps and c.missing and 0 < len(c.extra) < 3):
-        return False
-    asked, shown = words_of(c.missing), words_of(c.extra)
-    # The room of `Dining room` and `Living room` is no difference.
-    own = [word for word in asked if word not in shown], [word for word in shown if word not in asked]
-    one, other = own if all(own) and own[0] != asked else (c.missing, c.extra)
-    return bool(vectors.of_text(one) @ vectors.of_text(other) < UNLIKE)
 
 
 def contenders(found: Sequence[Match], near: Floats) -> list[int]:

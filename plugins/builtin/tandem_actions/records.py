@@ -1,0 +1,199 @@
+"""Whether a text names the row or card that it stands in. Carol's row is not the row that she manages."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from tandem_actions import roles
+from tandem_actions.layout import (
+    ALIGNED,
+    cell_under,
+    content,
+    detached_header,
+    enclosing,
+    following,
+    preceding,
+    same_line,
+)
+from tandem_actions.names import names_a_relation
+from tandem_actions.people import is_person
+from tandem_actions.text import plain
+from tandem_core.protocol import Node
+from tandem_core.screen import Screen
+
+MAX_PEERS = 30
+SAMPLED_NODES = 1_000
+"""How far into a table its header and a sample of its rows are looked for."""
+
+_NAME_HEADER = re.compile(
+    r"\b(?:(?:full|first|last|given|family|display|user|file|host) ?name|surname|title|subject)\b|^(?:sort by )?name\b"
+    r"|姓名|名字|^名称|用户名|文件名|标题|主题"
+)
+_IDENTIFIER_HEADER = re.compile(
+    r"\b(?:id|no|number|code|key|sku|ref|reference|e-?mail|login|handle|slug|phone|mobile)\b|#"
+    r"|[编工学单账帐序]号|编码|邮箱|手机|电话"
+)
+
+
+def column_header(node: Node, screen: Screen) -> str:
+    """What the table's header says above the node. Empty where there is no header."""
+    cell = enclosing(node, screen, roles.CELLS)
+    header = cell_under(cell, _headers(cell, screen)) if cell else None
+    return content(header, screen) if header else ""
+
+
+def names_its_record(node: Node, name: str, screen: Screen) -> bool:
+    """Whether `name`, which the node bears, says which record this is, as opposed to something about it."""
+    if node.role == "heading" or enclosing(node, screen, ("rowheader", "columnheader")):
+        return True
+    cell = enclosing(node, screen, roles.CELLS)
+    if cell and (headers := _headers(cell, screen)):
+        return _is_naming_column(cell, name, headers, screen)
+    if _has_label_of_relation(node, screen):
+        return False
+    earlier = [other.name for other in _texts_before(node, screen)]
+    return not _follows_its_like(name, [text for text in earlier if name.casefold() not in text.casefold()])
+
+
+def peers(node: Node, screen: Screen) -> list[str]:
+    """The texts that stand in the node's place in the records above and below it, or else in those beside it."""
+    place = screen.position.get(node.id, 0)
+    around = screen.nodes[max(place - SAMPLED_NODES, 0) : place + SAMPLED_NODES]
+    depth = _depth(node, screen)
+    alike = [other for other in around if other.role == node.role and other.name and other.name != node.name]
+    stacked = [other for other in alike if abs(other.bounds.x - node.bounds.x) <= ALIGNED]
+    beside = [other for other in alike if abs(other.bounds.y - node.bounds.y) <= ALIGNED and other.role != "cell"]
+    return [other.name for other in stacked or beside if _depth(other, screen) == depth][:MAX_PEERS]
+
+
+def _depth(node: Node, screen: Screen) -> int:
+    return sum(1 for _ in screen.ancestors(node))
+
+
+def _has_label_of_relation(node: Node, screen: Screen) -> bool:
+    """`Manager` right before a name is its label. Where that comes first in the record, it may be the person's role."""
+    label = next((other for other in preceding(node, screen) if other.name), None)
+    if label is None or label.role not in roles.TEXTS - {"heading"} or label.parent != node.parent:
+        return False
+    if len(label.name.split()) > 2 or not names_a_relation(label.name):
+        return False
+    box = screen.get(node.parent)
+    is_pair = box is not None and box.role not in roles.ROWS and len(screen.descendants(box)) == 2
+    earlier = _texts_before(node, screen)
+    return label.role == "term" or label.name.endswith((":", "：")) or is_pair or len(earlier) > 1
+
+
+def _is_naming_column(cell: Node, name: str, headers: list[Node], screen: Screen) -> bool:
+    def title(of: Node) -> str:
+        header = cell_under(of, headers)
+        return plain(content(header, screen)) if header else ""
+
+    earlier = [other for other in _cells_before(cell, screen) if any(map(str.isalnum, _text_of(other, screen)))]
+    titles = [plain(content(header, screen)) for header in headers]
+    has_name_column = any(_NAME_HEADER.search(text) and not names_a_relation(text) for text in titles)
+    if names_a_relation(title(cell)):
+        return not earlier and not has_name_column
+    if not earlier or _NAME_HEADER.search(title(cell)) or _IDENTIFIER_HEADER.search(title(cell)):
+        return True
+    texts = [_text_of(other, screen) for other in earlier]
+    if name.isdecimal() or _follows_its_like(name, texts):
+        return all(text.isdecimal() for text in texts) and _counts_rows(earlier[-1], screen)
+    if _is_code(name):
+        return not any(_is_code(text) and not text.isdecimal() for text in texts) or "@" in name
+    # An invoice has only a number, so people call it after its customer. A record with a name is called by that.
+    named = any(_is_words(_text_of(other, screen)) and not _repeats(other, screen) for other in earlier)
+    return not has_name_column and not named
+
+
+def _text_of(cell: Node, screen: Screen) -> str:
+    """A cell of buttons says nothing about its record."""
+    inside = screen.descendants(cell)
+    if any(node.role == "button" for node in inside) and not any(node.role in ("text", "link") for node in inside):
+        return ""
+    return content(cell, screen)
+
+
+def _is_code(text: str) -> bool:
+    return " " not in text and re.search(r"[\d@]", text) is not None
+
+
+def _is_words(text: str) -> bool:
+    """As opposed to a code, a date or `Order 17`."""
+    return any(map(str.isalpha, text)) and not _is_code(text) and not re.search(r"\d(?: ?[ap]m)?$| ago$", plain(text))
+
+
+def _kind(text: str) -> str:
+    """Equal for two people, two email addresses, or two codes of one series. Empty for anything else."""
+    if is_person(text):
+        return "person"
+    if not _is_code(text) or not any(map(str.isalpha, text)):
+        return ""
+    return "email" if "@" in text else re.sub(r"\d+", "0", plain(text))
+
+
+def _follows_its_like(name: str, earlier: list[str]) -> bool:
+    """Of two people in one record, the record is the first one's."""
+    return bool(_kind(name)) and _kind(name) in map(_kind, earlier)
+
+
+def _start_of(table: Node, screen: Screen) -> Iterator[Node]:
+    nodes = islice(following(table, screen), SAMPLED_NODES)
+    return takewhile(lambda node: any(outer is table for outer in screen.ancestors(node)), nodes)
+
+
+def _headers(cell: Node, screen: Screen) -> list[Node]:
+    table = enclosing(cell, screen, roles.TABLES)
+    if table is None:
+        return []
+    head = detached_header(table, screen) or table
+    cells = (node for node in _start_of(head, screen) if node.role in roles.CELLS)
+    # A checkbox that selects all rows may stand in a plain cell.
+    leading = takewhile(lambda node: node.role == "columnheader" or not content(node, screen), cells)
+    headers = [node for node in leading if node.role == "columnheader" and not _shares_row(node, cell)]
+    return headers[::-1]  # Under a header that spans several columns, the lower one says more.
+
+
+def _shares_row(one: Node, other: Node) -> bool:
+    return one.parent == other.parent and same_line(one.bounds, other.bounds)
+
+
+def _cells_before(cell: Node, screen: Screen) -> list[Node]:
+    """From the left. A desktop table has no row nodes, so a row is told by its line."""
+    return [node for node in preceding(cell, screen) if node.role in roles.CELLS and _shares_row(node, cell)][::-1]
+
+
+def _column_sample(cell: Node, screen: Screen) -> list[str]:
+    table = enclosing(cell, screen, roles.TABLES)
+    nodes = _start_of(table, screen) if table else ()
+    return [content(node, screen) for node in nodes if node.role == cell.role and node.bounds.x == cell.bounds.x]
+
+
+def _repeats(cell: Node, screen: Screen) -> bool:
+    """Whether the cell's column holds a status or a type, of which there are few."""
+    texts = _column_sample(cell, screen)
+    return len(set(texts)) * 2 <= len(texts)
+
+
+def _counts_rows(cell: Node, screen: Screen) -> bool:
+    """Whether the cell's column only numbers the rows, and the name is no number of that kind."""
+    texts = _column_sample(cell, screen)
+    return texts == [str(number) for number in range(1, len(texts) + 1)] and not column_header(cell, screen).strip("# ")
+
+
+def _texts_before(node: Node, screen: Screen) -> list[Node]:
+    """The texts before the node in its row, its list item or its card, nearest first."""
+    record = enclosing(node, screen, roles.ROWS)
+    if record is node:
+        return []
+    if record:
+        earlier = list(takewhile(lambda other: other is not record, preceding(node, screen)))
+    else:
+        # A plain box may hold several records. Each ends with its controls, or starts a line.
+        before = takewhile(lambda other: other.id != node.parent, preceding(node, screen))
+        siblings = takewhile(lambda other: not roles.operable(other) or other.role == "link", before)
+        earlier = [other for other in siblings if same_line(other.bounds, node.bounds) or _titles(other, node)]
+    return [other for other in earlier if other.name and (other.role in roles.TEXTS or other.role == "link")]
+
+
+def _titles(heading: Node, node: Node) -> bool:
+    return heading.role == "heading" and heading.parent == node.parent and node.parent is not None

@@ -1,0 +1,366 @@
+"""A name is the whole name, and a guess changes nothing. On real pages; `None` means that nothing may be clicked."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tandem_core import config
+from tandem_core.decision import Ranking
+from tandem_core.errors import UsageError
+from tandem_core.pipeline import build
+from tandem_core.plan import Plan
+from tandem_core.runner import Runner
+from tandem_core.task import Start, Task
+from tandem_core.testing import ScriptedPlanner
+from tandem_steps.parser import parse
+
+
+def table(headers, *rows):
+    """Cells are parted by bars. The Delete button of the first row is r0."""
+    head = "<tr>" + "".join(f"<th>{text}" for text in headers.split("|")) + "<th>" if headers else ""
+    cells = ["".join(f"<td>{text}" for text in row.split("|")) for row in rows]
+    body = "".join(f"<tr>{row}<td><button id=r{place}>Delete</button>" for place, row in enumerate(cells))
+    return f"<table>{head}{body}</table>"
+
+
+def items(*texts):
+    return "<ul>" + "".join(f"<li>{text} <button id=r{i}>Delete</button>" for i, text in enumerate(texts)) + "</ul>"
+
+
+def cards(*contents):
+    boxes = [f"<div style='width:250px'>{text}<button id=r{i}>Delete</button></div>" for i, text in enumerate(contents)]
+    return f"<div style='display:flex'>{''.join(boxes)}</div>"
+
+
+def guessed(episode):
+    """For each step, whether the record calls its target a guess."""
+    lines = Path(episode.directory, "events.jsonl").read_text(encoding="utf-8").splitlines()
+    return [row["ranked"] for row in map(json.loads, lines) if row["kind"] == "step"]
+
+
+PEOPLE = table(
+    "ID|Name|Email|Manager|Status",
+    "1041|Dan Reed|dan@x.org|Carol|Active",
+    "1042|Eve Hart|eve@x.org|Dan Reed|Locked",
+)
+ROWS = [
+    # A longer name
+    (table("Name", "staging", "prod-db-backup"), "prod-db", None),
+    (table("Name", "prod-db", "prod-db-backup"), "prod-db", "r0"),
+    (table("Name", "staging", "prod-db backup"), "prod-db", None),
+    (table("Name", "staging", "prod-db (eu)"), "prod-db", None),
+    (table("Name", "staging (running)", "prod-db (replica)"), "prod-db", None),
+    (table("Name", "staging (running)", "prod-db (stopped)"), "prod-db", "r1"),
+    (table("Name", "Globex", "Apple Bank"), "Apple", None),
+    (table("Name", "notes.txt", "report.pdf.bak"), "report.pdf", None),
+    (table("Name", "Notes", "Copy of Budget"), "Budget", None),
+    (table("Name", "Notes", "Budget 2031"), "Budget", None),
+    (table("Name", "Notes", "Budget (2)"), "Budget", None),
+    (table("姓名", "李雷", "张伟明"), "张伟", None),
+    (table("姓名", "李雷", "张伟（销售部）"), "张伟", "r1"),
+    (table("名称", "周报", "项目计划（副本）"), "项目计划", None),
+    (table("Invoice", "INV-100", "INV-10-B"), "INV-10", None),
+    (table("Invoice", "INV-100", "Invoice INV-10"), "INV-10", "r1"),
+    (table("Invoice", "INV-7", "INV-10 (copy)"), "INV-10", None),
+    (table("Email", "joann@x.org", "ann@x.org.uk"), "ann@x.org", None),
+    (table("Email", "bob@x.org", "ann@x.org"), "ann", None),
+    (items("staging", "prod-db-backup"), "prod-db", None),
+    (items("Milk", "Eggs large"), "Eggs", None),
+    (items("INV-10 — Acme — $50", "INV-100 — Bolt — $9"), "INV-10", "r0"),
+    (items("<b>INV-10</b> Acme", "<b>INV-100</b> Bolt"), "INV-10", "r0"),
+    (items("Ann Lee ann@x.org", "Bob Ray bob@x.org"), "bob@x.org", "r1"),
+    (items("Ann Lee ann@x.org", "Bob Ray bob@x.org"), "Ann Lee", "r0"),
+    (cards("<h3>Red mug</h3>", "<h3>Blue mug XL</h3>"), "Blue mug", None),
+    (cards("<h3>Free</h3>", "<h3>Pro Plus</h3>"), "Pro", None),
+    # People
+    (table("Name", "Bob Stone", "Carol Smith"), "Carol", "r1"),
+    (table("Name", "Bob Stone", "Smith, Carol"), "Carol", "r1"),
+    (table("Name", "Bob Stone", "Carol Smith"), "Stone", "r0"),
+    (table("Name", "Bob Stone", "Carol Smith"), 'exactly "Carol"', None),
+    (table("Name", "Bob Stone", "Mary Ann Lee"), "Ann", None),
+    (table("Name", "Bob Stone", "Ann Lee Jr"), "Ann Lee", None),
+    (table("Name", "Bob Stone", "Carol Holdings"), "Carol", None),
+    ("<table><tr><td>Carol Jones<td><tr><td>Carol Smith<td><button id=r0>Delete</button></table>", "Carol", None),
+    # Another column
+    (PEOPLE, "Carol", None),
+    (PEOPLE, "Dan Reed", "r0"),
+    (PEOPLE, "1042", "r1"),
+    (PEOPLE, "eve@x.org", "r1"),
+    (PEOPLE, "Locked", None),
+    (table("Name|Manager", "Dan|Carol", "Carol Smith|Eve"), "Carol", "r1"),
+    (table("Manager|Name", "Carol|Dan", "Eve|Bob"), "Carol", None),
+    (table("Name|Buddy", "Zoltan|Xiomara", "Imre|Zsofi"), "Xiomara", None),
+    (table("Database|Source", "reports|prod", "cache|none"), "prod", None),
+    (table("姓名|上级", "李雷|张伟", "韩梅|王芳"), "张伟", None),
+    (table("Email|Invited by", "dan@x.org|ann@x.org", "eve@x.org|bob@x.org"), "ann@x.org", None),
+    (table("Ticket|Blocks", "T-101|T-102", "T-103|T-104"), "T-102", None),
+    (table("ID|Quantity", "1|12", "2|30"), "12", None),
+    (table("Invoice|Customer", "INV-1|Acme", "INV-2|Bolt"), "Bolt", "r1"),
+    (table("Date|Status|Payee", "2031-01-02|Due|Acme", "2031-01-03|Due|Bolt"), "Bolt", "r1"),
+    (table("Login|First name|Last name", "dr|Dan|Reed", "eh|Eve|Hart"), "Hart", "r1"),
+    (table("From|Subject", "Dan|Lunch", "Eve|Budget"), "Budget", "r1"),
+    (table("", "Dan|Carol", "Bob|Eve"), "Carol", None),
+    (table("", "Dan|Lunch", "Bob|Budget"), "Budget", "r1"),
+    (items("<div>Zoltan</div><div>Manager: Carol</div>", "<div>Imre</div><div>Manager: Eve</div>"), "Carol", None),
+    (items("<div>Dan</div><div>Reports to Carol Smith</div>"), "Carol Smith", None),
+    (cards("<h3>Dan</h3><p>Carol</p>", "<h3>Bob</h3><p>Eve</p>"), "Carol", None),
+    (cards("<h3>Atlas</h3><dl><dt>Owner<dd>Carol</dl>", "<h3>Hermes</h3><dl><dt>Owner<dd>Eve</dl>"), "Carol", None),
+]
+
+
+@pytest.mark.parametrize(("html", "name", "expected"), ROWS, ids=[f"{i}-{case[1]}" for i, case in enumerate(ROWS)])
+def test_a_row_is_found_by_its_whole_name(on_page, html, name, expected):
+    episode, clicked = on_page(html, f"click Delete in the row of {name}", wait=0)
+    assert (episode.done, clicked) == ((True, [expected]) if expected else (False, [])), episode.message
+
+
+def button(label, more=""):
+    return f"<a href=#help>Help</a> <button id=a {more}>{label}</button>"
+
+
+def listed(*options):
+    choices = "".join(f"<li role=option id=o{place}>{text}" for place, text in enumerate(options))
+    return f"""<span id=l>Customer</span> <span id=c role=combobox tabindex=0 aria-labelledby=l onclick="m.hidden=false"
+    style="display:inline-block;width:200px;height:22px"></span>
+    <ul id=m role=listbox hidden onclick="c.textContent=event.target.textContent;m.hidden=true">{choices}</ul>"""
+
+
+CONTROLS = [
+    (button("Force push"), "click Push", None),
+    (button("Force push", "title=Push"), "click Push", None),
+    (button("Share publicly"), "click Share", None),
+    (button("Subscribe"), "click Sign up", None),
+    (button("Delete"), "click Remove", None),
+    (button("强制推送"), "点击 推送", None),
+    (button("公开分享"), "点击 分享", None),
+    (button("<img alt=delete width=9 height=9 src='data:,'> Delete all"), "click Delete", None),
+    (button("Delete (all users)"), "click Delete", None),
+    (button("Report (2024)"), "click Report", None),
+    (button("Delete (3)"), "click Delete", "a"),
+    (button("💾 Save (Ctrl+S)"), "click Save", "a"),
+    (button("Save ⌘S"), "click Save", "a"),
+    (button("Pay $10.00"), "click Pay", "a"),
+    (button("Preferences"), "click Settings", "a"),
+    ("<div role=menu><div role=menuitem id=a>Export and delete</div></div>", "click Export", None),
+    ("<label><input type=checkbox id=a>Notify everyone</label>", "check Notify", None),
+    ("<label><input type=radio id=a>Yearly – $96 (save 20%)</label>", "check Yearly", "a"),
+    ("<input type=checkbox id=a aria-label='Select Ann Lee'>", "check Ann Lee", "a"),
+    ("<a href=#x id=a>Archived orders</a>", "click Orders", None),
+    ("<a href=#x id=a>INV-100</a>", "click INV-10", None),
+    ("<a href=#x id=a>Delete INV-10</a>", "click INV-10", None),
+    ("<a href=#x id=a>Apple Bank</a>", "click Apple", None),
+    ("<a href=#x id=a>Approve</a>", "click Authorize", None),
+    ("<a href=#x id=a>Sign in</a>", "click log in", "a"),
+    (
+        "<table><tr><td>Carol Smith<td><button id=a aria-label='Delete Carol Smith'>×</button></table>",
+        "click Delete in the row of Carol",
+        "a",
+    ),
+    ("<table><tr><td>Bob<td><button id=a>Delete forever</button></table>", "click Delete in the row of Bob", None),
+    ("<h2>Billing address</h2><button id=a>Change</button>", "click Change in Billing", "a"),
+    (PEOPLE, "click Delete in the row where Manager is Carol", "r0"),
+    (PEOPLE, 'click Delete in the row containing "Locked"', "r1"),
+    (PEOPLE, "click Delete for Carol", None),
+    (PEOPLE, "点击 Carol所在行的 Delete", None),
+]
+
+
+@pytest.mark.parametrize(
+    ("html", "step", "expected"), CONTROLS, ids=[f"{i}-{case[1]}" for i, case in enumerate(CONTROLS)]
+)
+def test_a_control_is_found_by_its_whole_name(on_page, html, step, expected):
+    episode, clicked = on_page(html, step, wait=0)
+    assert (episode.done, clicked) == ((True, [expected]) if expected else (False, [])), episode.message
+
+
+@pytest.mark.parametrize(
+    ("options", "wanted", "expected"),
+    [
+        (("Apple Bank", "Globex"), "Apple", None),
+        (("Apple - Europe", "Globex"), "Apple", None),
+        (("Admin (read only)", "Editor"), "Admin", None),
+        (("Ann Lee", "Bob Ray"), "Ann", None),
+        (("张伟明", "李雷"), "张伟", None),
+        (("Apple Bank", "Apple"), "Apple", "Apple"),
+        (("Free", "Team ($20/month)"), "Team", "Team ($20/month)"),
+        (("Ann Lee (ann@x.org)", "Nobody"), "Ann Lee", "Ann Lee (ann@x.org)"),
+        (("US - United States", "NO - Norway"), "NO", "NO - Norway"),
+    ],
+)
+def test_an_option_is_chosen_by_its_whole_name(on_page, options, wanted, expected):
+    native = "<label>Customer <select><option>" + "".join(f"<option>{text}" for text in options) + "</select></label>"
+    steps = 'select "{{name}}" in Customer; read Customer as chosen'
+    for html in (native, listed(*options)):
+        episode, clicked = on_page(html, steps, wait=0, variables={"name": wanted})
+        assert episode.outputs.get("chosen") == expected, episode.message
+        assert expected or ("Did you mean" in episode.message and set(clicked) <= {"c"})
+
+
+def fields(*labels):
+    return "".join(f"<p><label>{label} <input></label>" for label in labels)
+
+
+def period(first, second):
+    return f"""<style>.r{{display:flex;margin:24px 0}}.r>div:first-child{{width:200px;text-align:right}}</style><form>
+    <div class=r><div><label for=a>Start date</label></div><div><input id=a></div></div>
+    <div class=r><div><label for=b>Contract period</label></div>
+    <div><input id=b placeholder="{first}"> → <input placeholder="{second}"></div></div></form>"""
+
+
+@pytest.mark.parametrize(
+    ("html", "steps", "done", "values"),
+    [
+        (fields("Tip amount", "Notes"), 'type "1" into Amount', False, ["", ""]),
+        (fields("Amount"), 'type "1" into Tip amount', False, [""]),
+        (fields("小费金额"), "在 金额 输入 “1”", False, [""]),
+        (fields("Address (2)"), 'type "1" into Address', False, [""]),
+        ("<label>Tip amount <input placeholder=Amount></label>", 'type "1" into Amount', False, [""]),
+        (fields("E-mail address"), 'type "1" into Email', True, ["1"]),
+        (fields("Weight (kg)"), 'type "1" into Weight', True, ["1"]),
+        (fields("Last name"), 'type "1" into surname; type "2" into surname', True, ["2"]),
+        (fields("Last name"), 'type "1" into Last name; type "2" into surname', False, ["1"]),
+        (fields("Last name"), 'click Last name; type "1"; type "2" into surname', False, ["1"]),
+        (fields("Last name"), 'type "1" into surname; type "2" into Last name', False, ["1"]),
+        (period("Start date", "End date"), 'type "1" into Start date in Contract period', True, ["", "1", ""]),
+        (period("From", "To"), 'type "1" into Start date in Contract period', False, ["", "", ""]),
+        (fields("E-mail address"), 'type "1" into Email in Billing', False, [""]),
+    ],
+)
+def test_a_field_is_filled_by_its_whole_name(on_page, runner, html, steps, done, values):
+    episode, _ = on_page(html, steps, wait=0)
+    found = runner.executor.evaluate("[...document.querySelectorAll('input')].map(field => field.value)")
+    assert (episode.done, found) == (done, values), episode.message
+
+
+@pytest.mark.parametrize(
+    ("html", "step"),
+    [
+        ("<p>Tip amount: 5</p>", "read Amount as amount"),
+        ("<label>Tip amount <input value=5></label>", 'expect Amount is "5"'),
+        (PEOPLE, "read Status in the row of Carol as status"),
+        ("<h2>Archived orders</h2>" + PEOPLE, "read table Orders as rows"),
+    ],
+)
+def test_nothing_is_read_from_a_thing_with_a_longer_name(on_page, html, step):
+    episode, _ = on_page(html, step, wait=0)
+    assert (episode.done, episode.outputs) == (False, {})
+
+
+@pytest.mark.parametrize(
+    ("html", "step", "advice"),
+    [
+        (button("Force push"), "click Push", 'Did you mean "Force push"?'),
+        (items("prod-db-backup"), "click Delete in the row of prod-db", 'Did you mean "prod-db-backup"?'),
+        (PEOPLE, "click Delete in the row of Carol", 'Did you mean: the row where Manager is "Carol"?'),
+    ],
+)
+def test_a_refusal_says_what_may_have_been_meant(on_page, html, step, advice):
+    assert advice in on_page(html, step, wait=0)[0].message
+
+
+def test_every_inexact_choice_is_recorded_as_a_guess(on_page):
+    html = PEOPLE + fields("Last name") + "<select aria-label=Owner><option><option>Ann Lee (away)</select>"
+    steps = """click Delete in the row of Dan Reed; click Delete in the row of Eve; type "1" into surname
+    select "Ann Lee" in Owner"""
+    assert guessed(on_page(html, steps, wait=0)[0]) == [False, True, True, True]
+
+
+class TakesTheFirst:
+    def rank(self, request):
+        return Ranking(request.candidates[0].id)
+
+
+@pytest.fixture
+def play(runner, serve, tmp_path):
+    """play(html, task, plugins, **parts) -> (episode, the ids that were clicked), on the module's browser."""
+
+    class Lent:
+        close = staticmethod(lambda: None)
+
+        def __getattr__(self, name):
+            return getattr(runner.executor, name)
+
+    def run(html, task, plugins=(), **parts):
+        settings = config.load(plugins=plugins, sets={"session.wait_seconds": 0, "record.screenshots": "never"})
+        spy = "<script>clicked = []; addEventListener('click', event => clicked.push(event.target.id), true)</script>"
+        with Runner(settings, tmp_path, None, {"executor": Lent()} | parts) as other:
+            episode = other.run(Task(task, start=Start(serve(spy + html))))
+        return episode, runner.executor.evaluate("clicked")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("html", "step", "acts"),
+    [
+        ("<button id=a>Frobnicate</button>", "click Go", False),
+        ("<div role=menuitem id=a>Duplicate</div>", "click Go", False),
+        ("<input type=checkbox id=a aria-label=Alerts>", "check Go", False),
+        ("<a href=# id=a>Frobnicate</a>", "click Go", False),
+        ("<a href=#x id=a>Unsubscribe</a>", "click Go", False),
+        ("<a href=#x id=a>退订</a>", "click Go", False),
+        ("<a href=/orders/7/cancel id=a>Never mind</a>", "click Go", False),
+        ("<form><input id=a aria-label=Amount></form>", "press Enter in Go", False),
+        ("<a href=#x id=a>John Smith</a>", "click Jon Smith", False),
+        ("<a href=#x id=a>joann@x.org</a>", "click ann@x.org", False),
+        ("<a href=#x id=a>Pricing</a>", "click Go", True),
+        ("<div role=tab id=a>Archive</div>", "click Go", True),
+        ("<button id=a aria-expanded=false>Ada</button>", "click Go", True),
+    ],
+)
+def test_no_ranker_can_make_a_guess_write(play, html, step, acts):
+    episode, clicked = play(html, step, ranker=TakesTheFirst())
+    assert (episode.done, clicked) == (acts, ["a"] if acts else []), episode.message
+
+
+@pytest.mark.parametrize(
+    ("step", "advice"),
+    [("click Setings", 'Did you mean "Settings"?'), ("click Delete in the row of Eve", 'Did you mean "Eve Hart"?')],
+)
+def test_without_a_ranker_nothing_is_guessed(play, step, advice):
+    html = PEOPLE + "<a href=#x id=a>Settings</a>"
+    episode, clicked = play(html, f"click Delete in the row of Dan Reed; {step}", plugins=["ranker=none"])
+    assert (episode.status, clicked, episode.labels["fast_model"]) == ("failed", ["r0"], "none")
+    assert advice in episode.message
+    assert play(html, step)[0].done
+
+
+def test_the_ranker_is_turned_off_by_flag_or_by_file(tmp_path):
+    file = tmp_path / "none.toml"
+    file.write_text('[ranker]\nuse = "none"')
+    for settings in (config.load(file), config.load(fast_model="none"), config.load(plugins=["ranker=none"])):
+        assert "ranker" not in [name for name, _, _ in settings.selected()]
+    with pytest.raises(UsageError, match="needs a ranker"):
+        build(config.load(file), "ranker")
+    with pytest.raises(UsageError, match="ranker is none"):
+        config.load(file, sets=["ranker.weights=mine.json"])
+
+
+class PlansByIds(ScriptedPlanner):
+    """Writes its steps with the ids of the screen's buttons, as a model does."""
+
+    def __init__(self, steps):
+        self.steps = [steps]
+
+    def plan(self, request):
+        if not self.steps:
+            return Plan(task_status="failed")
+        ids = [node.id for node in request.situation.screen.nodes if node.role == "button"]
+        return Plan(tuple(parse(self.steps.pop().format(*ids), author="model")), done=True)
+
+
+@pytest.mark.parametrize("target", ['@{0} | "Done"', '"Done" | @{0}', "Done in @{0}"])
+def test_a_stale_id_does_not_fall_through_to_a_namesake(play, target):
+    html = "<button id=a onclick='this.remove()'>Done</button> <button id=b>Done</button>"
+    assert play(html, "Finish", planner=PlansByIds("click @{0}; click " + target))[1] == ["a"]
+
+
+def test_an_id_whose_row_now_shows_another_record_is_stale(play):
+    shift = """<script>r0.onclick = () => {
+    const rows = [...document.querySelectorAll('tr')];
+    rows.slice(1).forEach((row, place) => rows[place].cells[0].textContent = row.cells[0].textContent);
+    rows.at(-1).remove()}</script>"""
+    html = table("", "Lunch", "Budget", "Contract")
+    assert play(html + shift, "Tidy up", planner=PlansByIds("click @{0}; click @{1}"))[1] == ["r0"]
+    assert play(html, "Tidy up", planner=PlansByIds("click @{0}; click @{1}"))[1] == ["r0", "r1"]
