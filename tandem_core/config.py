@@ -182,8 +182,6 @@ def _complete(tables: Tables) -> Settings:
     for name, table in tables.items():
         if name in OPTIONAL and table and "use" not in table:
             raise UsageError(f"{name}.{min(table)} is set, but no {name} is selected. Add --plugin {name}=NAME.")
-        if name == "ranker" and settings.use(name) is None and len(table) > 1:
-            raise UsageError(f"ranker.{min(set(table) - {'use'})} is set, but the ranker is none.")
         if name in used and name not in SLOTS:
             raise UsageError(f"The options of {name!r} belong to its stage: write {used[name]}.KEY, not {name}.KEY.")
     return settings

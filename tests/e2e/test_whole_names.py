@@ -33,6 +33,13 @@ def cards(*contents):
     return f"<div style='display:flex'>{''.join(boxes)}</div>"
 
 
+def drawn(*rows):
+    """A table made of plain boxes."""
+    cells = ["".join(f"<div style='width:99px'>{text}</div>" for text in row.split("|")) for row in rows]
+    buttons = ["", *(f"<button id=r{place}>Delete</button>" for place in range(1, len(rows)))]
+    return "".join(f"<div style='display:flex'>{row}{last}</div>" for row, last in zip(cells, buttons, strict=True))
+
+
 def guessed(episode):
     """For each step, whether the record calls its target a guess."""
     lines = Path(episode.directory, "events.jsonl").read_text(encoding="utf-8").splitlines()
@@ -101,6 +108,10 @@ ROWS = [
     (table("Login|First name|Last name", "dr|Dan|Reed", "eh|Eve|Hart"), "Hart", "r1"),
     (table("From|Subject", "Dan|Lunch", "Eve|Budget"), "Budget", "r1"),
     (table("", "Dan|Carol", "Bob|Eve"), "Carol", None),
+    (table("", "Name|Manager", "Zoltan|Xiomara", "Imre|Zsofi"), "Zsofi", None),
+    (drawn("Name|Reports to", "Zoltan|Xiomara", "Imre|Zsofi"), "Zsofi", None),
+    (drawn("Name|Reports to", "Zoltan|Xiomara", "Imre|Zsofi"), "Imre", "r2"),
+    (table("ID|Order ID", "11|12", "13|14"), "12", None),
     (table("", "Dan|Lunch", "Bob|Budget"), "Budget", "r1"),
     (items("<div>Zoltan</div><div>Manager: Carol</div>", "<div>Imre</div><div>Manager: Eve</div>"), "Carol", None),
     (items("<div>Dan</div><div>Reports to Carol Smith</div>"), "Carol Smith", None),
@@ -218,6 +229,7 @@ def period(first, second):
         ("<label>Tip amount <input placeholder=Amount></label>", 'type "1" into Amount', False, [""]),
         (fields("E-mail address"), 'type "1" into Email', True, ["1"]),
         (fields("Weight (kg)"), 'type "1" into Weight', True, ["1"]),
+        (fields("Weight (kg)"), 'type "1" into "Weight (kg)"; type "2" into Weight', False, ["1"]),
         (fields("Last name"), 'type "1" into surname; type "2" into surname', True, ["2"]),
         (fields("Last name"), 'type "1" into Last name; type "2" into surname', False, ["1"]),
         (fields("Last name"), 'click Last name; type "1"; type "2" into surname', False, ["1"]),
@@ -333,8 +345,6 @@ def test_the_ranker_is_turned_off_by_flag_or_by_file(tmp_path):
         assert "ranker" not in [name for name, _, _ in settings.selected()]
     with pytest.raises(UsageError, match="needs a ranker"):
         build(config.load(file), "ranker")
-    with pytest.raises(UsageError, match="ranker is none"):
-        config.load(file, sets=["ranker.weights=mine.json"])
 
 
 class PlansByIds(ScriptedPlanner):

@@ -40,8 +40,8 @@ class Focus:
         by_part = not found
         if by_part:
             found, query = matcher.best_guess()
-        if problem := _context_problem(request.phrase, query, matcher.scopes):
-            return Shortlist(problem=problem)
+        if refusal := _refused_context(request.phrase, query, matcher.scopes):
+            return refusal
         if len(found) > 1 and not step.observes:
             found = _break_tie(found, step, situation)
         if len(found) > 1:
@@ -60,8 +60,10 @@ class Focus:
             return Shortlist(problem=problem)
         if problem := guesses.wrong_guess(node, step, situation) or _reused(node, query, request):
             return Shortlist(problem=problem)
-        full_name = node.name if by_part else matcher.scopes.guessed_name(query.scope) or _guessed_option(node, step)
-        if full_name:
+        full_name = node.name if by_part else matcher.scopes.guessed_name(query.scope)
+        if full_name and (reason := guesses.overwriting(node, step, situation)):
+            return Shortlist(problem=f'nothing fits "{request.phrase.words}"{did_you_mean([match], reason)}')
+        if full_name := full_name or _guessed_option(node, step):
             return GuardedShortlist(guess=match, suggestion=full_name)
         if not request.always_rank:
             return Shortlist(exact=match)
@@ -109,12 +111,13 @@ def _guesses_a_context(phrase: Phrase, scopes: Scopes) -> bool:
     return bool(scopes.guessed_name(context))
 
 
-def _context_problem(phrase: Phrase, query: Query | None, scopes: Scopes) -> str:
-    """Why the context that was found may not be acted in."""
-    if query:
-        return scopes.problem(query.scope)
-    context = next((other.scope for other in phrase.readings if other.scope and scopes.anchors(other.scope)), None)
-    return scopes.problem(context)
+def _refused_context(phrase: Phrase, query: Query | None, scopes: Scopes) -> Shortlist | None:
+    """A refusal, if the context was found but may not be acted in."""
+    contexts = [reading.scope for reading in ([query] if query else phrase.readings) if reading.scope]
+    context = next(filter(scopes.anchors, contexts), None)
+    if problem := scopes.problem(context):
+        return Shortlist(problem=problem, tied=bool(scopes.guessed_name(context)))  # Of two Carols, one is meant.
+    return None
 
 
 def _missing_id(request: FocusRequest) -> str:

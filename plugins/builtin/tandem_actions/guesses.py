@@ -28,9 +28,15 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
     earlier = next(_fillings(node, situation), None)
     if earlier and _same_words(earlier.step, step):
         return ""  # The same guess again, as in: type "x" into surname; press Enter in surname
-    if earlier and step.verb in _SETS_A_VALUE:
-        return f"was filled by step {earlier.number}, and a guess does not overwrite it"
-    return WRITES if may_write(step, node, situation.screen) else ""
+    return overwriting(node, step, situation) or (WRITES if may_write(step, node, situation.screen) else "")
+
+
+def overwriting(node: Node, step: Step, situation: Situation) -> str:
+    """Why a guess may not set this field, as the end of a sentence about it."""
+    earlier = next(_fillings(node, situation), None) if step.verb in _SETS_A_VALUE else None
+    if earlier is None or _same_words(earlier.step, step):
+        return ""
+    return f"was filled by step {earlier.number}, and a guess does not overwrite it"
 
 
 def wrong_guess(node: Node, step: Step, situation: Situation) -> str:

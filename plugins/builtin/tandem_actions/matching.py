@@ -149,15 +149,18 @@ class Matcher:
         yield from self._in_context(query, tiers)
 
     def _fit(self, node: Node, label: str) -> Fit:
-        """Only what stands for a record or a choice has remarks. Every word of a command or a field's label counts."""
-        is_choice = self._verb == "pick" or node.role in ("option", "radio")
-        if roles.takes_text(node) or (node.role in ("button", "menuitem") and not is_choice):
+        """A field may have a hint, and a choice or a record a remark. Every word of a command counts."""
+        if roles.takes_text(node):
+            return Fit.REMARKED if key(names.without_hint(node.name)) == key(label) else Fit.NONE
+        if self._verb == "pick" or node.role in ("option", "radio"):
+            fit = names.fit(node.name, label, partial(records.peers, node, self._screen))
+            return Fit.NONE if fit is Fit.SHORT else fit
+        if node.role == "button" or node.role in roles.MENU_ITEMS or commands_a_change(node):
             return Fit.NONE
-        if commands_a_change(node) and not is_choice:
-            return Fit.NONE
-        peers = partial(records.peers, node, self._screen) if is_choice else tuple
-        fit = names.fit(node.name, label, peers)
-        return Fit.NONE if fit is Fit.SHORT and (is_choice or roles.checkable(node)) else fit
+        fit = names.fit(node.name, label)
+        if fit is Fit.SHORT:
+            return Fit.NONE if roles.checkable(node) else fit
+        return fit if names.is_distinctive(label) or label.isdecimal() else Fit.NONE
 
     def _by_name(self, label: str) -> list[Node]:
         found = [node for node in self._names.get(key(label), ()) if not opposed(label, node.name)]

@@ -133,7 +133,7 @@ def fit(text: str, name: str, peers: Peers = tuple) -> Fit:
     return Fit.SHORT if any(is_short_for(name, person) for person in _without_remarks(text)) else Fit.NONE
 
 
-def _is_distinctive(name: str) -> bool:
+def is_distinctive(name: str) -> bool:
     """Whether it names one thing by itself, so that a remark beside it can only describe that thing."""
     return is_identifier(name) or is_person(name.title() if name.islower() else name)
 
@@ -153,7 +153,7 @@ def _may_lead(before: str, name: str) -> bool:
         return True
     if before.endswith(", "):
         return False  # Smith, Carol
-    return _is_distinctive(name) and _BREAK_BEFORE.search(before) is not None
+    return is_distinctive(name) and _BREAK_BEFORE.search(before) is not None
 
 
 def _may_follow(after: str, name: str, peers: Peers) -> bool:
@@ -169,7 +169,7 @@ def _may_follow(after: str, name: str, peers: Peers) -> bool:
     if parted is None:
         merged = is_identifier(name) and after.startswith(" ")
         return merged and _most(peers(), lambda peer: any(map(is_identifier, peer.split()[:-1])))
-    if _is_distinctive(name) or parted[1] in "·|•" or re.match(rf" ?(?:{_PRICE}|\+\d)", after[parted.end() - 1 :]):
+    if is_distinctive(name) or parted[1] in "·|•" or re.match(rf" ?(?:{_PRICE}|\+\d)", after[parted.end() - 1 :]):
         return True
     # Where the others have such a remark too, it is a field of each. Otherwise it is what sets this one apart.
     return _most(peers(), lambda peer: parted[1] in plain(peer))

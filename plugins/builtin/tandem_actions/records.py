@@ -52,6 +52,8 @@ def names_its_record(node: Node, name: str, screen: Screen) -> bool:
     if _has_label_of_relation(node, screen):
         return False
     earlier = [other.name for other in _texts_before(node, screen)]
+    if earlier and _stands_under_relation(node, screen):
+        return False
     return not _follows_its_like(name, [text for text in earlier if name.casefold() not in text.casefold()])
 
 
@@ -83,6 +85,15 @@ def _has_label_of_relation(node: Node, screen: Screen) -> bool:
     return label.role == "term" or label.name.endswith((":", "：")) or is_pair or len(earlier) > 1
 
 
+def _stands_under_relation(node: Node, screen: Screen) -> bool:
+    """Where a table is only drawn as one, its header is a short text further up in the same column."""
+    above = (other for other in preceding(node, screen) if abs(other.bounds.x - node.bounds.x) <= ALIGNED)
+    texts = [other for other in above if other.name and other.role in roles.TEXTS]
+    if not any(same_line(other.bounds, node.bounds) for other in _texts_before(node, screen)):
+        return False
+    return bool(texts) and len(texts[-1].name.split()) <= 2 and names_a_relation(texts[-1].name)
+
+
 def _is_naming_column(cell: Node, name: str, headers: list[Node], screen: Screen) -> bool:
     def title(of: Node) -> str:
         header = cell_under(of, headers)
@@ -93,11 +104,15 @@ def _is_naming_column(cell: Node, name: str, headers: list[Node], screen: Screen
     has_name_column = any(_NAME_HEADER.search(text) and not names_a_relation(text) for text in titles)
     if names_a_relation(title(cell)):
         return not earlier and not has_name_column
-    if not earlier or _NAME_HEADER.search(title(cell)) or _IDENTIFIER_HEADER.search(title(cell)):
+    if not earlier or _NAME_HEADER.search(title(cell)):
         return True
-    texts = [_text_of(other, screen) for other in earlier]
-    if name.isdecimal() or _follows_its_like(name, texts):
-        return all(text.isdecimal() for text in texts) and _counts_rows(earlier[-1], screen)
+    texts = [_text_of(other, screen) for other in earlier if not _counts_rows(other, screen)]
+    if _follows_its_like(name, texts):
+        return False
+    if _IDENTIFIER_HEADER.search(title(cell)) or not texts:
+        return True
+    if name.isdecimal():
+        return False  # A quantity or an amount.
     if _is_code(name):
         return not any(_is_code(text) and not text.isdecimal() for text in texts) or "@" in name
     # An invoice has only a number, so people call it after its customer. A record with a name is called by that.
@@ -123,9 +138,11 @@ def _is_words(text: str) -> bool:
 
 
 def _kind(text: str) -> str:
-    """Equal for two people, two email addresses, or two codes of one series. Empty for anything else."""
+    """Equal for two people, two email addresses, or two codes or numbers of one series. Empty for anything else."""
     if is_person(text):
         return "person"
+    if text.isdecimal():
+        return f"{len(text)} digits"
     if not _is_code(text) or not any(map(str.isalpha, text)):
         return ""
     return "email" if "@" in text else re.sub(r"\d+", "0", plain(text))
@@ -175,9 +192,11 @@ def _repeats(cell: Node, screen: Screen) -> bool:
 
 
 def _counts_rows(cell: Node, screen: Screen) -> bool:
-    """Whether the cell's column only numbers the rows, and the name is no number of that kind."""
+    """Whether the cell's column only numbers the rows."""
+    if not content(cell, screen).isdecimal() or column_header(cell, screen).strip("# "):
+        return False
     texts = _column_sample(cell, screen)
-    return texts == [str(number) for number in range(1, len(texts) + 1)] and not column_header(cell, screen).strip("# ")
+    return texts == [str(number) for number in range(1, len(texts) + 1)]
 
 
 def _texts_before(node: Node, screen: Screen) -> list[Node]:
@@ -189,7 +208,8 @@ def _texts_before(node: Node, screen: Screen) -> list[Node]:
         earlier = list(takewhile(lambda other: other is not record, preceding(node, screen)))
     else:
         # A plain box may hold several records. Each ends with its controls, or starts a line.
-        before = takewhile(lambda other: other.id != node.parent, preceding(node, screen))
+        outer = next(islice(screen.ancestors(node), 1, None), None)
+        before = takewhile(lambda other: other is not outer, preceding(node, screen))
         siblings = takewhile(lambda other: not roles.operable(other) or other.role == "link", before)
         earlier = [other for other in siblings if same_line(other.bounds, node.bounds) or _titles(other, node)]
     return [other for other in earlier if other.name and (other.role in roles.TEXTS or other.role == "link")]
