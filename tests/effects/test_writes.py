@@ -148,7 +148,7 @@ def test_receipts_and_the_terminal_show_effects(play, capsys):
         ("post('login')", False),
         ("post('sessions')", True),
         (
-            "fetch('/list'); new Worker(URL.createObjectURL(new Blob([`fetch('${origin}/w', {method: 'POST'})`]))); setTimeout(Date, 400)",
+            "fetch('/list'); new Worker(window.URL.createObjectURL(new Blob([`fetch('${origin}/w', {method: 'POST'})`]))); setTimeout(Date, 400)",
             True,
         ),
         ("fetch('/list')", False),

@@ -1,5 +1,7 @@
 // The requests that actions make, and what became of each. A request is a write unless it only asks for data.
 
+const { URL, Request, FormData, URLSearchParams } = window; // A page may replace these later.
+
 const MAX_BODY = 20000;
 const SOCKET_ANSWER_MS = 5000;
 
@@ -52,8 +54,9 @@ function isActionsOwn(job, request) {
 
 /** Follow a request as an effect of the action that caused it, if one did. */
 function noteRequest(job, { method = "GET", address, body, mode, keepalive = false }) {
-  const url = URL.parse(address, document.baseURI);
-  if (!url?.protocol.startsWith("http")) return;
+  if (!URL.canParse(address, document.baseURI)) return;
+  const url = new URL(address, document.baseURI);
+  if (!url.protocol.startsWith("http")) return;
   const foreign = siteOf(url.hostname) !== siteOf(location.hostname);
   if (isTelemetry(url, foreign, keepalive || mode === "no-cors")) return void jobs.delete(job);
   asksForData = true;
