@@ -33,6 +33,7 @@ from tandem_core.values import Outputs, Standing, fill
 MAX_IDLE_DECISIONS = 3
 MODEL_STEPS = 100
 REMEMBERED_SCREENS = 30
+REMEMBERED_STEPS = 100
 RETRY_SECONDS = 0.25
 LEAVING = frozenset({"open", "back", "forward", "reload", "close_tab"})
 
@@ -42,6 +43,8 @@ class TandemSession:
         self._pipeline = pipeline
         self._options = pipeline.context.session
         self._emit = pipeline.context.emit
+        self.history: list[Attempt] = []
+        self._earlier: list[Attempt] = []
         self.effects = EffectLog()
         self.in_field = False
         """The last action typed into a field, and the focus has not been taken from it."""
@@ -53,8 +56,9 @@ class TandemSession:
             self._pipeline.context.secrets.add(name)
         self.agenda = Agenda(self.task, self._pipeline.given_steps(self.task), tuple(requirements or ()))
         self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
-        self.history: list[Attempt] = []
         same_screen = self.task.start == Start()
+        self._earlier = [*self._earlier, *self.history][-REMEMBERED_STEPS:] if same_screen and self.task.live else []
+        self.history = []
         self.effects = EffectLog(self.effects.pending if same_screen else ())
         self.in_field &= same_screen
         self._setbacks = Setbacks(self.effects, self.history)
@@ -315,6 +319,7 @@ class TandemSession:
             patient=self._patience.left(self.attempt.step if self.attempt else None, self.agenda.running_a_plan) > 0,
             seen=self._seen,
             effects=self.effects,
+            earlier=self._earlier,
         )
 
 

@@ -37,6 +37,8 @@ class Situation:
     """The screens that the latest actions were sent on, each with its step's number."""
     effects: EffectLog = field(factory=EffectLog, eq=False)
     """What the run's actions have set off."""
+    earlier: Sequence[Attempt] = ()
+    """The last steps of the live tasks that went before this one on the same screen."""
 
 
 @frozen

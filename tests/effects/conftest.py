@@ -65,7 +65,7 @@ def play(chromium, listen, tmp_path):
     """play(html, steps) -> the episode, what the server `stored`, the events, the session and the model."""
     ending = threading.Event()
 
-    def run(html, steps, replies=None, pages=None, sets=None, given=None, **task):
+    def run(html, steps, replies=None, pages=None, sets=None, given=None, then=(), **task):
         stored, events = [], Events()
         server = listen(handler_for({"/": html + "<p id=m></p>"} | (pages or {}), stored, ending))
         server.handle_error = lambda *_: None
@@ -77,6 +77,8 @@ def play(chromium, listen, tmp_path):
             plugins = ["planner=llm", "verifier=llm"]
         with Runner(config.load(plugins=plugins, sets=sets), tmp_path, lambda _: True, parts) as runner:
             episode = runner.run(Task(steps, start=Start(server.url), **task))
+            for more in then:
+                episode = runner.run(Task(more, **task))
         return SimpleNamespace(
             episode=episode,
             done=episode.done,

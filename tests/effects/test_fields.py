@@ -46,3 +46,13 @@ def test_suggestions_outlive_the_check(play):
 def test_a_slider_is_let_go_of(play, event):
     page = f"""<label>Days <input type=range min=1 max=9 value=1 on{event}="post('days', value)"></label>"""
     assert play(page, 'set Days to "4"').stored == ["days 4"]
+
+
+def test_a_live_session_reads_back_what_an_earlier_task_typed(play):
+    run = play(FORM.format("value = '5000'"), 'type "7500" into Value', then=["click Save"], live=True)
+    assert (run.done, run.stored) == (False, [])
+
+
+def test_a_live_session_stays_in_its_field_until_its_last_task(play):
+    page = """<label>Notes <input onchange="post('save', value)"></label>"""
+    assert play(page, 'type "a" into Notes', then=["expect Notes is focused"], live=True).stored == []

@@ -49,3 +49,9 @@ def mcp(tmp_path_factory):
 def connect(tmp_path):
     with ExitStack() as stack:
         yield lambda *words, **options: stack.enter_context(connected(tmp_path, *words, **options))
+
+
+@pytest.fixture
+def connect_briefly(tmp_path):
+    """For a test of what happens when the server closes."""
+    return partial(connected, tmp_path)

@@ -1,6 +1,7 @@
 """`tandem mcp` through the official client, with a real browser."""
 
 import base64
+import http.server
 import io
 import json
 import signal
@@ -196,3 +197,23 @@ def test_it_ends_mid_call_and_leaves_nothing_running(tmp_path, serve, end):
         assert "Traceback" not in server.stderr.read()
     until(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
     assert json.loads(next(tmp_path.glob("runs/*/episodes/*/episode.json")).read_text())["status"] == "interrupted"
+
+
+def test_what_a_call_left_in_a_field_is_saved_when_the_server_closes(listen, connect_briefly):
+    stored = []
+
+    class App(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(b"""<input aria-label=Notes onchange="fetch('/save', {method: 'POST', body: value})">""")
+
+        def do_POST(self):
+            stored.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.do_GET()
+
+    with connect_briefly("--url", listen(App).url) as session:
+        session.call("tandem_act", steps='type "milk" into Notes')
+        assert stored == []
+    assert stored == [b"milk"]

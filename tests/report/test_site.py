@@ -195,3 +195,15 @@ def test_dark_and_narrow(viewer, recorded):
         viewer.open(f"#/{place}").reload()
         page.wait_for_selector("main .card")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, place
+
+
+def test_a_step_shows_its_effects_in_their_last_state(viewer, run):
+    effect = {"id": "e1", "kind": "write", "state": "pending", "label": "POST /notes"}
+    rejected = effect | {"state": "rejected", "status": 422, "message": HOSTILE}
+    with (run / "episodes" / "plain" / "events.jsonl").open("a") as events:
+        for step, state in ((2, effect), (3, rejected)):
+            print(json.dumps({"step": step, "time": 1, "kind": "effect", "effect": state, "of_step": 2}), file=events)
+    viewer.build(run)
+    expect(card(viewer.episode("plain", 2), "Effects").locator(".check")).to_have_text(
+        f"rejectedwrite: POST /notes 422{HOSTILE}"
+    )

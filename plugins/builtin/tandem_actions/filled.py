@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from tandem_actions import roles
 from tandem_actions.readback import current
@@ -44,15 +45,15 @@ def _unsent(situation: Situation) -> Iterator[Attempt]:
     """The last typing into each field, since the run last pressed anything."""
     touched: set[str] = set()
     reported = False
-    for attempt in reversed(situation.history):
+    for attempt in chain(reversed(situation.history), reversed(situation.earlier)):
         first = attempt.first
         reported |= attempt.verdict is not None and _LOST in attempt.verdict.evidence
         if not first.delivered or first.step.observes:
             continue
         if may_send(first) or (first.step.verb == "type" and first.target is None):
             return
-        # A planner that has been told of the change may accept it. A user's value is not a planner's to give up.
-        accepted = reported and not first.step.line
+        # A model that has been told of the change may accept it. A user's value is not a model's to give up.
+        accepted = reported and first.step.author == "model"
         passed = attempt.verdict is not None and attempt.verdict.outcome == "achieved"
         if first.target and first.target.id not in touched:
             touched.add(first.target.id)

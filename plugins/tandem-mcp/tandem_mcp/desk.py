@@ -74,7 +74,8 @@ class Cancelled(BaseException):
 
 
 def _stop_if_cancelled() -> None:
-    if cancelled.get().is_set():
+    event = cancelled.get(None)  # There is none while the server closes.
+    if event and event.is_set():
         raise Cancelled
 
 
@@ -124,7 +125,7 @@ class Desk:
         try:
             # Calls leave a field focused and an undo window open, for the next call's sake. Now none will come.
             if session.in_field or session.effects.pending:
-                with suppress(TandemError, Cancelled):
+                with suppress(TandemError):
                     self._runner.run(Task("wait 0 seconds", id="closing", form="steps"))
         finally:
             self._runner.close()
