@@ -192,6 +192,7 @@ class _Rows:
         state: Literal["done", "held", "failed"] = "held" if wrote else "failed"
         if episode.done:
             state = "done"
+            wrote = not writes.only_looked(session)
             self._privacy.finished()
         message = _sentences(episode.message, writes.describe(session))
         outcome = Outcome(row, state, message, episode.outputs, episode.directory, episode.seconds)

@@ -27,6 +27,7 @@ from tandem_core.task import START_LINE, Start, Task
 from tandem_steps.lexer import HEADER
 from tandem_steps.render import quote
 from tandem_steps.start import start_line
+from tandem_workflow.detours import detours
 from tandem_workflow.ending import proves, success_texts, vanished
 from tandem_workflow.plugin import FileOption
 from tandem_workflow.splice import comment, splice
@@ -48,6 +49,7 @@ class Saver:
         """For the number of each attempt at one of the user's steps, which of them it was."""
         self._first: Screen | None = None
         self._end: tuple[Situation, Verdict] | None = None
+        self._detours: set[int] = set()
         self._warnings: list[str] = []
 
     def watch(self, runner: Runner, task: Task) -> None:
@@ -96,6 +98,7 @@ class Saver:
             kept = f"{self._path} is left as it was" if self._path.exists() else f"{self._path} was not written"
             return say(f"Only a run that is done is saved: {kept}.", "yellow")
         task = self._session.task
+        self._detours = detours(self._session.history, self._session.effects)
         text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
         text = text if self._in_place else self._headed(text, task)
         try:
@@ -138,7 +141,8 @@ class Saver:
         passed, place = set(), 0
         for attempt in self._session.history:
             place = self._given_at.get(attempt.number, place)
-            if attempt.number in self._given_at and attempt.verdict and attempt.verdict.passed:
+            stays = attempt.verdict and attempt.verdict.passed and attempt.number not in self._detours
+            if attempt.number in self._given_at and stays:
                 passed.add(place)
             elif not attempt.step.closing:
                 repairs[place].append(attempt)
@@ -171,6 +175,7 @@ class Saver:
         return "\n".join([*head, "", *lines, ""])
 
     def _lines(self, attempts: Sequence[Attempt], task: Task, repaired: Step | None = None) -> Iterator[str]:
+        attempts = [attempt for attempt in attempts if attempt.number not in self._detours]
         replayed = [(attempt, step) for attempt in attempts if (step := _replayed(attempt, attempts))]
         uses: dict[str, list[int]] = {}
         # Twice, because whether a word is a variable depends on what else the run did with that variable.

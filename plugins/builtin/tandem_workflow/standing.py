@@ -26,6 +26,7 @@ def standing(row: Row, match: Match | None, job: Job) -> Outcome:
         past += " with other steps, another address or another --var"
     elif match.by == "cells":
         if is_done:
+            past += "" if job.actions == entry.job.actions else ", before the steps were edited"
             return Outcome(row, "skipped", f"It {past}. {entry.message}".strip(), entry.outputs, entry.record)
         return Outcome(row, "held", CUT_OFF if entry.state == "started" else entry.message, entry.outputs, entry.record)
     changed = " and ".join(match.changed)

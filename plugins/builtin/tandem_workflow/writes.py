@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from tandem_actions import acts
 from tandem_core.decision import Attempt
-from tandem_core.protocol import Effect
+from tandem_core.protocol import Effect, GuiAction
 from tandem_core.session import TandemSession
 
 SHOWN_WRITES = 5
@@ -11,11 +12,25 @@ SHOWN_WRITES = 5
 
 def may_have_written(session: TandemSession) -> bool:
     for attempt in _attempts(session):
-        # What an action set off is reported in its receipt, so without one nothing is known.
-        is_lost = attempt.receipt is not None and attempt.receipt.status == "lost"
-        if is_lost or session.effects.may_have_written(attempt):
+        if session.effects.may_have_written(attempt):
+            return True
+        if not session.effects.sees_writes and _may_submit(attempt):
             return True
     return False
+
+
+def _may_submit(attempt: Attempt) -> bool:
+    """Whatever the step's verb: `check` is a click, and a line break in typed text is Enter."""
+    action = attempt.action
+    if not (attempt.delivered and isinstance(action, GuiAction)):
+        return False
+    return (action.action_type == "click" and attempt.step.verb != "type") or "\n" in (action.text or "")
+
+
+def only_looked(session: TandemSession) -> bool:
+    """Whether a row that is done has changed nothing. One that pressed Pay has, whatever request that made."""
+    pressed = [attempt.target for attempt in _attempts(session) if attempt.step.verb == "click" and attempt.target]
+    return not may_have_written(session) and not any(map(acts.of_control, pressed))
 
 
 def sign_in_was_refused(session: TandemSession) -> bool:
