@@ -12,9 +12,10 @@ from typing import Any
 from attrs import evolve
 
 from tandem_core.binding import record_of
+from tandem_core.contents import holds_a_secret
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
-from tandem_core.files import encode, file_ref, write_json
+from tandem_core.files import encode, file_ref, private_file, private_folder, read_lines, replace_file, write_json
 from tandem_core.options import RecordOptions
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan, Step
@@ -31,7 +32,9 @@ MAX_DELIVERABLE_BYTES = 100_000_000
 class Recorder:
     def __init__(self, path: Path, session: TandemSession, pipeline: Pipeline, options: RecordOptions) -> None:
         self.path, self._session, self._pipeline, self._mode = path, session, pipeline, options.screenshots
-        self._mask = pipeline.context.secrets.mask_data
+        self._secrets = pipeline.context.secrets
+        self._mask = self._secrets.mask_data
+        self._masked_at = self._secrets.version
         self._counts: Counter[str] = Counter()
         self._started = self._step_started = perf_counter()
         self._screen: Screen | None = None
@@ -40,14 +43,16 @@ class Recorder:
         self._digest = ""
         pipeline.seconds.clear()
         self._spent = pipeline.seconds.copy()
-        for folder in ("screenshots", "deliverables"):
-            (path / folder).mkdir(parents=True, exist_ok=True)
+        for folder in (path, path / "screenshots", path / "deliverables"):
+            private_folder(folder)
         with ExitStack() as stack:
             names = ("events", "traj", "llm_calls", "a11y_digests")
-            self._files = {name: stack.enter_context((path / f"{name}.jsonl").open("wb", 0)) for name in names}
+            self._files = {
+                name: stack.enter_context(private_file(path / f"{name}.jsonl").open("wb", 0)) for name in names
+            }
             self._cleanup = stack.pop_all()
         task = session.task
-        write_json(path / "task.json", self._mask(unstructure(task)) | {"format_version": FORMAT_VERSION})
+        self._write_task()
         models = {"slow_model": self._label("model"), "fast_model": self._label("ranker")}
         self.episode = Episode(path.name, labels=models | dict(task.labels), directory=str(path)).scored(None, "none")
 
@@ -55,7 +60,29 @@ class Recorder:
         chosen = self._pipeline.selection.get(table, {})
         return ":".join(filter(None, (chosen.get("use"), chosen.get("options", {}).get("model")))) or "none"
 
+    def _write_task(self) -> None:
+        task = self._mask(unstructure(self._session.task))
+        write_json(self.path / "task.json", task | {"format_version": FORMAT_VERSION})
+
+    def _mask_again(self) -> None:
+        """A password may be known for one only when it reaches its field. By then the record holds it."""
+        if self._masked_at == self._secrets.version:
+            return
+        self._masked_at = self._secrets.version
+        self._write_task()
+        for name, file in self._files.items():
+            path = self.path / f"{name}.jsonl"
+            file.close()
+            try:
+                replace_file(path, b"".join(encode(self._mask(row)) for row in read_lines(path)), private=True)
+            finally:
+                self._files[name] = self._cleanup.enter_context(path.open("ab", 0))
+        for copy in (self.path / "deliverables").iterdir():
+            if holds_a_secret(copy, self._secrets):
+                copy.unlink()
+
     def _write(self, name: str, data: dict[str, Any], step: int | None = None) -> dict[str, Any]:
+        self._mask_again()
         step = self._session.step_number if step is None else step
         row: dict[str, Any] = {"step": step, "time": round(perf_counter() - self._started, 4)} | self._mask(data)
         line = memoryview(encode(row))
@@ -81,7 +108,7 @@ class Recorder:
             name = f"{self._session.step_number if step is None else step:03}-{self._counts['frames']}"
             with self._pipeline.timed("screenshot"), self._pipeline.blaming("executor"):
                 path = self._pipeline.parts["executor"].screenshot(self.path / "screenshots" / name, self._hide)
-            self._frame = path and file_ref(path)
+            self._frame = path and file_ref(private_file(path))
         return self._frame
 
     def _relative(self, ref: FileRef | None) -> dict[str, str] | None:
@@ -174,11 +201,14 @@ class Recorder:
         source = Path(ref.path)
         if not source.is_file() or source.stat().st_size > MAX_DELIVERABLE_BYTES:
             return ref
-        name = self._pipeline.context.secrets.mask(source.name)
+        if holds_a_secret(source, self._secrets):
+            self._publish("withheld", {"path": ref.path, "reason": "it may hold a secret"})
+            return ref
+        name = self._secrets.mask(source.name)
         copy = self.path / "deliverables" / name
         if copy.exists() and file_ref(copy).sha256 != ref.sha256:
             copy = copy.with_name(f"{self._session.step_number:03}-{name}")
-        shutil.copyfile(source, copy)
+        shutil.copyfile(source, private_file(copy))
         return FileRef(f"deliverables/{copy.name}", ref.sha256)
 
     def finish(self, **outcome: Any) -> Episode:

@@ -19,7 +19,7 @@ from attrs import evolve, field, frozen
 
 from tandem_core.convert import structure, unstructure
 from tandem_core.errors import BackendError, UsageError
-from tandem_core.files import write_json
+from tandem_core.files import PRIVATE_FOLDER, private_file, private_folder, write_json
 from tandem_core.protocol import PROTOCOL_VERSION
 
 OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -93,6 +93,13 @@ def new_run_id() -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
+def run_folder(path: Path) -> None:
+    """Records hold what the screen showed, so only their owner may read them. An existing `--out` keeps its mode."""
+    path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    private_folder(path)
+    private_folder(path / "episodes")
+
+
 class RunFolder:
     """`<out>/<run_id>/`. Its heartbeat tells a run that is going from one that was killed."""
 
@@ -107,7 +114,7 @@ class RunFolder:
         """More for `summary.json`, such as an evaluation's table."""
         versions = {"tandem": version("tandem-core"), "protocol": PROTOCOL_VERSION, "python": platform.python_version()}
         try:
-            (self.path / "episodes").mkdir(parents=True, exist_ok=True)
+            run_folder(self.path)
             write_json(self.path / "code_version.json", {"format_version": FORMAT_VERSION, **versions, **details})
             self._write("running")
         except OSError as error:
@@ -131,7 +138,10 @@ class RunFolder:
         self.log(f"{episode.task_id}: {episode.status} ({episode.stop_reason}) {episode.message}")
 
     def log(self, text: str) -> None:
-        with suppress(OSError), (self.path / "run.log").open("a", encoding="utf-8", errors="replace") as file:
+        with (
+            suppress(OSError),
+            private_file(self.path / "run.log").open("a", encoding="utf-8", errors="replace") as file,
+        ):
             file.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {text.rstrip()}\n")
 
     def _beat(self) -> None:

@@ -13,6 +13,7 @@ from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError, TandemError
 from tandem_core.options import RecordOptions
+from tandem_core.passwords import Passwords, learn_addresses
 from tandem_core.pipeline import Pipeline
 from tandem_core.protocol import Bounds, Budget, FailAction, FinishAction, Observation, Receipt, View, WaitAction
 from tandem_core.recorder import Recorder
@@ -56,6 +57,10 @@ class Runner:
         self.pipeline = Pipeline(settings, self.context, given)
         self.executor: Executor = self.pipeline.parts["executor"]
         self.session = TandemSession(self.pipeline)
+        self._passwords = Passwords(self.session, self.context.secrets)
+        self.pipeline.attach("wrapper.passwords", self._passwords)
+        self._led_by_model = False
+        """Whether a model, and not the user, has brought about what is on the screen."""
         self.folder: RunFolder | None = None
         self._out = Path(out)
         self.screen: Screen | None = None
@@ -63,23 +68,46 @@ class Runner:
         """The last observation, and where it showed a secret."""
 
     def start(self, start: Start) -> None:
-        for table, part in self.pipeline.parts.items():
-            if table.startswith(("policy", "guard.")) and hasattr(part, "starting"):
-                with self.pipeline.blaming(table):
-                    part.starting(start)
+        learn_addresses(start.url or start.app or "", self.context.secrets)
+        try:
+            self._start(start)
+        except TandemError as error:
+            error.args = (self.context.secrets.mask(str(error)),)  # It may quote the address.
+            raise
+
+    def _start(self, start: Start) -> None:
+        for table, guard in self._guards_with("starting"):
+            with self.pipeline.blaming(table):
+                guard.starting(start)
         for table in ("executor", "cli"):
             if table == "executor" or self.pipeline.parts[table] is not self.executor:
                 with self.pipeline.timed("start"), self.pipeline.blaming(table):
                     self.pipeline.parts[table].start(start)
 
+    def _guards_with(self, method: str) -> list[tuple[str, Any]]:
+        parts = self.pipeline.parts.items()
+        return [
+            (table, part) for table, part in parts if table.startswith(("policy", "guard.")) and hasattr(part, method)
+        ]
+
     def observe(self) -> Screen:
-        """The screen now, with secrets masked."""
+        """The screen now, with secrets masked and without what a model may not see."""
         with self.pipeline.timed("observe"), self.pipeline.blaming("executor"):
             view: View
             view, self.hidden = self.context.secrets.mask_view(self.executor.observe())
+        for table, guard in self._guards_with("withhold") if self._led_by_model else ():
+            with self.pipeline.timed("guards"), self.pipeline.blaming(table):
+                view, withheld = guard.withhold(view, self.session.task)
+            self.hidden = [*self.hidden, *withheld]
         screen: Screen = self.pipeline.call("targets", view)
         self.screen = screen
         return screen
+
+    def begin(self, task: Task, requirements: tuple[Requirement, ...] | None = None) -> None:
+        """Parse the task and find its passwords, before anything of it is shown or recorded."""
+        self.session.begin(fill_start(task, self.context.secrets), requirements)
+        self._passwords.foresee(self.session.task, self.session.agenda.given)
+        self._led_by_model = task.author == "model" or not self.session.agenda.given
 
     def run(
         self,
@@ -93,7 +121,7 @@ class Runner:
         The record goes to a new folder of this runner's run, or to `directory`.
         `dry_run` stops before the first action.
         """
-        self.session.begin(fill_start(task, self.context.secrets), requirements)
+        self.begin(task, requirements)
         if directory is None:
             try:
                 self.folder = self.folder or RunFolder(self._out, **self.describe())
@@ -154,6 +182,8 @@ class Runner:
             else:
                 if action.kind == "cli":
                     action = evolve(action, timeout_s=min(action.timeout_s, max(deadline - monotonic(), 1.0)))
+                elif session.attempt:
+                    self._led_by_model = "model" in (session.task.author, session.attempt.step.author)
                 receipt = self.pipeline.call("executor", action)
                 assert receipt
                 recorder.executed(observation, action, receipt)

@@ -52,6 +52,12 @@ def fill_start(task: Task, secrets: Secrets) -> Task:
     return evolve(task, start=evolve(task.start, url=url, app=app and substitute(app, values, shlex.quote)))
 
 
+def _masked_reading(step: Step, outputs: Mapping[str, Any], secrets: Secrets) -> str | None:
+    """The name of a value that the step would pass on with a placeholder in it."""
+    read = (name for name in PLACEHOLDER.findall(step.template or "") if name in outputs)
+    return next((name for name in read if secrets.is_masked(str(outputs[name]))), None)
+
+
 def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -> tuple[Step, str]:
     """The step with its values, and what is wrong if one is missing. The step was parsed first, so they stay data."""
     known = {**task.variables, **outputs} | {name: "{{" + name + "}}" for name in task.secrets}
@@ -60,6 +66,8 @@ def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -
         return step, "{{" + missing[0] + "}} has no value"
     found = {name: known[name] for name in names if name in known}
     values = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in found.items()}
+    if step.verb in ("type", "open", "run") and (masked := _masked_reading(step, outputs, secrets)):
+        return step, "{{" + masked + "}} was read with a secret masked in it, so it is not what the screen showed"
 
     def words(text: str) -> str:
         return secrets.mask(substitute(text, values))  # The screen is masked, so what is sought on it must be too.

@@ -3,8 +3,12 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
+from tandem_core.plan import Step
 from tandem_core.protocol import Anchor, Bounds, GuiAction, Node, View
 from tandem_core.secrets import Secrets
+from tandem_core.spellings import Secret
+from tandem_core.task import Task
+from tandem_core.values import fill
 
 PASSWORD = 'p@ss "wörd"&1'
 
@@ -68,3 +72,38 @@ def test_a_node_that_was_clean_is_masked_once_its_text_is_a_secret(monkeypatch):
     for _ in range(2):
         masked, hidden = secrets.mask_view(view)
         assert (masked.nodes[0].name, hidden) == ("{{SECOND}}", [Bounds(0, 0, 9, 9)])
+
+
+def test_a_long_token_that_a_page_cuts_short_is_masked(monkeypatch):
+    secrets = keeper(monkeypatch, KEY="tk_9f8e7d6c5b4a39281706")
+    secrets.reveal(GuiAction("type", Anchor(0, 0, "7"), text="{{KEY}}", secrets=("KEY",)))
+    assert secrets.mask("Saved tk_9f8e7d6c5b4a3928…") == "Saved {{KEY}}…"
+
+
+def test_parts_of_a_secret_are_ordinary_text_until_it_is_edited(monkeypatch):
+    secrets, box = keeper(monkeypatch, USER="ann@example.org"), Bounds(1, 2, 3, 4)
+    secrets.reveal(GuiAction("type", Anchor(0, 0, "7"), text="{{USER}}", secrets=("USER",)))
+    for value, expected in (("ann@example.org", "bob@example.org"), ("ann@example.or", "bob{{USER}}")):
+        nodes = (Node("7", "textbox", "User", box, value=value), Node("8", "text", "bob@example.org", box))
+        view, _ = secrets.mask_view(View(nodes, url="https://example.org/"))
+        assert (view.nodes[1].name, view.url) == (expected, "https://example.org/")
+
+
+def test_an_option_that_holds_a_password_can_still_be_chosen():
+    secrets = Secrets()
+    secrets.learn(Secret("password", "tulip", word=True))
+    view, _ = secrets.mask_view(View((Node("7", "combobox", "Flower", Bounds(1, 2, 3, 4), options=("Red Tulip",)),)))
+    assert view.nodes[0].options == ("Red {{password}}",)
+    assert secrets.reveal(GuiAction("select", Anchor(0, 0, "7"), text="Red {{password}}")).text == "Red Tulip"
+
+
+def test_a_password_renames_no_key_of_a_record():
+    secrets = Secrets()
+    secrets.learn(Secret("password", "message", word=True))
+    assert secrets.mask_data({"message": "a message"}) == {"message": "a {{password}}"}
+
+
+def test_a_reading_with_a_masked_part_is_not_typed_elsewhere(monkeypatch):
+    step = Step("type", 'type "{{city}}"', template="{{city}}")
+    _, problem = fill(step, Task(""), {"city": "{{PW}} Town"}, keeper(monkeypatch, PW="tulip"))
+    assert "masked" in problem

@@ -13,8 +13,8 @@ from filelock import FileLock, Timeout
 
 from tandem_core.convert import Typed
 from tandem_core.errors import UsageError
-from tandem_core.files import write_json
-from tandem_core.results import FORMAT_VERSION, Episode, read_episode
+from tandem_core.files import PRIVATE_FILE, private_file, private_folder, write_json
+from tandem_core.results import FORMAT_VERSION, Episode, read_episode, run_folder
 from tandem_eval.contracts import Job
 from tandem_eval.matrix import Pair
 
@@ -28,9 +28,9 @@ OF_THE_MODELS = ("model.", "ranker.", "planner.", "verifier.", "requirements.")
 @contextmanager
 def holding(run: Path) -> Iterator[None]:
     """Only one evaluation writes to a run at a time. The system frees the lock if its holder is killed."""
-    lock = FileLock(run / ".lock", blocking=False)
+    lock = FileLock(run / ".lock", blocking=False, mode=PRIVATE_FILE)
     try:
-        run.mkdir(parents=True, exist_ok=True)
+        run_folder(run)
         lock.acquire()
     except Timeout:
         raise UsageError(f"Another evaluation is writing to {run}. Wait for it, or choose another --run-id.") from None
@@ -117,14 +117,25 @@ def make_room(run: Path, job: Job) -> Path:
     """The job's folder. An earlier attempt that was not scored moves to `attempts/`."""
     directory = run / "episodes" / job.id
     if directory.exists():
-        (run / "attempts").mkdir(exist_ok=True)
+        private_folder(run / "attempts")
         directory.rename(next(p for n in count(1) if not (p := run / "attempts" / f"{job.id}-{n}").exists()))
-    directory.mkdir()
-    return directory
+    return private_folder(directory)
+
+
+def _make_private(directory: Path) -> None:
+    """A record that came from another machine has lost its modes. A kept workspace holds the task's own files."""
+    for path in directory.iterdir():
+        if path.name != "workspace" and not path.is_symlink():
+            if path.is_dir():
+                _make_private(private_folder(path))
+            else:
+                private_file(path)
 
 
 def settle(job_id: str, labels: Mapping[str, str], directory: Path, problem: str | None) -> Episode:
     """The record of a job that has ended. `problem` is what went wrong, if anything did."""
+    with suppress(OSError):
+        _make_private(directory)
     episode = Episode(job_id, labels=labels, directory=str(directory))
     with suppress(UsageError):
         episode = read_episode(directory)

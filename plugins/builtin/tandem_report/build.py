@@ -9,13 +9,14 @@ import shutil
 import time
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 from tandem_core.errors import UsageError
-from tandem_core.files import encode
+from tandem_core.files import PRIVATE_FILE, PRIVATE_FOLDER, encode, private_file, private_folder
 from tandem_report.records import Folder, Row, Run, find_runs, phases
 from tandem_report.replay import read_replay, short_hash
 
@@ -46,7 +47,10 @@ def _prepare(out: Path) -> None:
     page, data = out / "index.html", out / FOLDER / "data"
     if page.exists() and SIGNATURE not in page.read_bytes():
         raise UsageError(f"{page} is not a Tandem report and would be overwritten. Choose another --out.")
-    data.mkdir(parents=True, exist_ok=True)
+    # A report shows what the records hold, so it is as private as they are. An existing `out` keeps its mode.
+    out.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    private_folder(out / FOLDER)
+    private_folder(data)
     with os.scandir(data) as entries:
         for entry in entries:
             if OUR_DATA.fullmatch(entry.name):
@@ -85,13 +89,13 @@ class _Images:
         try:
             target.hardlink_to(source)  # As good as a copy when the site is moved or zipped, and takes no space.
         except OSError:
-            shutil.copyfile(source, target)
+            shutil.copyfile(source, private_file(target))
         return target.name
 
 
 def _create(path: Path) -> BinaryIO:
     path.unlink(missing_ok=True)  # Never write through a link.
-    return path.open("xb")
+    return open(path, "xb", opener=partial(os.open, mode=PRIVATE_FILE))
 
 
 def _call(function: str, data: Row) -> bytes:
