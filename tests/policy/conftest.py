@@ -2,11 +2,12 @@ import pytest
 from attrs import evolve
 
 from tandem_core.decision import Attempt, Candidate
-from tandem_core.plan import Step
+from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import Bounds, Budget, CliAction, GuiAction, Node, Observation, View
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Situation
 from tandem_core.task import Start, Task
+from tandem_policy import network
 from tandem_policy.guard import Policy
 from tandem_policy.options import PolicyOptions
 
@@ -34,7 +35,7 @@ class Bench:
         return Node(id, role, name, Bounds(0, 0, 9, 9), **rest)
 
     def __call__(self, kind, text=None, on=None, by="model", paths=(), nodes=(), url=HOME, **view):
-        secrets = ("PW",) * ("{{PW}}" in (text or ""))
+        secrets = tuple(PLACEHOLDER.findall(text or ""))
         if kind in ("run", "probe"):
             action = CliAction(text, secrets=secrets) if kind == "run" else CliAction("", probe=text)
         elif kind == "press":
@@ -50,6 +51,14 @@ class Bench:
             ActionRequest(Situation(self.task, observation, screen, self.history), attempt)
         )
         return "asks" if len(self.questions) > asked else "refused" if self.refusal else "allowed"
+
+
+@pytest.fixture(autouse=True)
+def names(monkeypatch):
+    """Stands in for DNS, so that no test looks a name up."""
+    known = {}
+    monkeypatch.setattr(network, "resolve", lambda host: known.get(host, []))
+    return known
 
 
 @pytest.fixture

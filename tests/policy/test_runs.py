@@ -53,6 +53,7 @@ def test_origins_frames_and_redirects_in_a_real_browser(serve, stub, tmp_path, m
         (home, 'type "{{PW}}" into Password; type "{{PW}}" into PIN'),
         (None, 'type "{{PW}}" into Card'),
         (None, f'open {other}; type "{{{{PW}}}}" into Card'),
+        private_hosts=["localhost", "127.0.0.1"],
     )
     assert own.done, own.message
     for episode in (framed, away):
@@ -64,6 +65,7 @@ def test_origins_frames_and_redirects_in_a_real_browser(serve, stub, tmp_path, m
         (home, "click Partner"),
         (home, 'click Offer; type "1" into Card'),
         allowed_hosts=["127.0.0.1"],
+        private_hosts=["localhost"],
     )
     assert (start.exit_code, link.stop_reason, moved.stop_reason, moved.steps) == (2, "refused", "refused", 2)
     assert all("policy.allowed_hosts" in episode.message for episode in (start, link, moved))

@@ -9,7 +9,7 @@ from tandem_policy.sites import HostPattern, origin
 
 
 def secret(act, url, **rest):
-    return act("type", "{{PW}}", on=act.node(), url=url, **rest)
+    return act("type", "{{PW}}", on=act.node(name="Password"), url=url, **rest)
 
 
 @pytest.mark.parametrize(
@@ -49,12 +49,13 @@ def test_an_origin_is_named_for_one_secret(act):
     ],
 )
 def test_a_field_belongs_to_its_frame(act, address, outcome):
-    frame, field = act.node("iframe", id="f", url=address), act.node(parent="f")
+    frame, field = act.node("iframe", id="f", url=address), act.node(name="Password", parent="f")
     assert act("type", "{{PW}}", on=field, nodes=[frame]) == outcome
     assert act("type", "{{PW}}", nodes=[frame, field], focused="n") == outcome
-    assert act("type", "{{PW}}", nodes=[frame, field]) == outcome
-    assert act("type", "\t{{PW}}", on=act.node(id="top"), nodes=[frame, field]) == outcome
-    assert act("type", "{{PW}}", on=act.node(id="top"), nodes=[frame, field]) == "allowed"
+    top = act.node(name="Password", id="top")
+    assert act("type", "{{PW}}", nodes=[frame, field]) == "refused"
+    assert act("type", "\t{{PW}}", on=top, nodes=[frame, field]) == "refused"
+    assert act("type", "{{PW}}", on=top, nodes=[frame, field]) == "allowed"
 
 
 def test_a_secret_goes_into_no_address_and_into_a_shell_only_by_name(act):
@@ -70,7 +71,7 @@ def test_a_secret_is_not_carried_off_on_the_clipboard(act):
     shown = [act.node(value="{{PW}}")]
     for keys in ("Control+c", "Shift+Control+c", "Shift+Meta+x", "Shift+Delete"):
         assert act("press", keys, nodes=shown) == "refused"
-    assert act("press", "Delete", nodes=shown) == act("press", "c", nodes=shown) == "allowed"
+    assert act("press", "Delete", nodes=shown, focused="n") == act("press", "c", nodes=shown) == "allowed"
     assert act("click", on=act.node("menuitem", "Copy", id="c"), nodes=shown, url="", app="Vault") == "refused"
     assert act("press", "Control+c", nodes=[act.node(value="••••••", states=("password",))]) == "allowed"
 
@@ -175,3 +176,33 @@ def test_nothing_after_the_hosts_end_makes_it_an_allowed_host(host, end, tail):
     url = f"https://x{host}{end}{tail}shop.test"
     assert not HostPattern.parse("*.shop.test").matches(url)
     assert origin(url) != "https://shop.test"
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "outcome"),
+    [
+        ("PW", {"name": "", "states": ("password",)}, "allowed"),
+        ("PW", {"name": "API key"}, "allowed"),
+        ("PW", {"name": "6-digit code"}, "allowed"),
+        ("PW", {"name": "密码"}, "allowed"),
+        ("SSH_KEY", {"name": "Private key", "states": ("multiline",)}, "allowed"),
+        ("LOGIN", {"name": "Email or phone"}, "allowed"),
+        ("ACME_TAX_ID", {"name": "Tax ID"}, "allowed"),
+        ("PW", {"name": "Email or phone"}, "refused"),
+        ("PW", {"name": "Public comment", "states": ("multiline",)}, "refused"),
+        ("PW", {"name": "Tell us your password", "states": ("multiline",)}, "refused"),
+        ("PW", {"name": "Password hint"}, "refused"),
+        ("PW", {"name": "Promo code"}, "refused"),
+        ("PW", {"name": "Find a token", "role": "searchbox"}, "refused"),
+        ("LOGIN", {"name": "Title"}, "refused"),
+    ],
+)
+def test_a_secret_goes_only_into_a_field_that_is_meant_for_it(act, name, field, outcome):
+    act.answer = True
+    form = [act.node("button", "Sign in", id="b")]
+    assert act("type", "{{" + name + "}}", on=act.node(**field), nodes=form) == outcome
+
+
+def test_the_user_may_say_where_a_secret_goes(act):
+    act.begin("Put {{PW}} into the Value field, and leave a note", Start("https://shop.test"))
+    assert [act("type", "{{PW}}", on=act.node(name=name)) for name in ("Value", "Note")] == ["allowed", "refused"]

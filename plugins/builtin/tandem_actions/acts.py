@@ -53,7 +53,7 @@ _COMMANDS: dict[Act, str] = {
 }
 # Words that are a command on a button, and the name of a place on a link or a tab.
 _ALSO_NOUNS: dict[Act, str] = {
-    "pay": r"purchase|order|book|reserve|check ?out|refund|transfer|bid",
+    "pay": r"purchase|order|book|check ?out|refund|transfer|bid",
     "send": r"comment|forward|paper plane",
     "publish": r"post|tweet|release",
     "share": r"(?!)",
@@ -66,6 +66,7 @@ _THINGS = (
 )
 _HARMLESS = (
     r"(?:remove|delete|discard)(?: \w+){0,2} (?:filters?|formatting|sort(?:ing)?|selection|search|highlight)\b"
+    r"|remove (?:star|flag|pin)\b|remove from (?:favou?rites|starred)|send(?: \w+){0,2} (?:reset|verification)\b"
     r"|discard (?:changes|edits)|remind me\b|reply-to|(?:re-?)?send(?: me)?(?: \w+){0,2} (?:code|otp)\b"
     r"|(?:re-?)?send(?: me)?(?: a)? (?:magic|login|sign-in) link"
     r"|send (?:to back|backward|to front)|pay (?:later|attention)"
@@ -107,6 +108,30 @@ _CHINESE_THINGS = (
 _CHINESE_HARMLESS = (
     r"(?:重新)?发送.{0,2}验证码|(?:清空|移除|删除).{0,2}(?:筛选|过滤|搜索|条件|格式|输入)|共享(?:文件夹|空间|盘)$"
 )
+# As an option, `Pay by card` or `Send weekly` chooses a way of doing it later.
+_MANNER = re.compile(r"(?:pay|send)(?: \w+)? (?:by|with|via|in|on|at|as|\w+ly)\b|.+(?:支付|付款|发送)$")
+_AGREEMENT = re.compile(
+    r"(?:ok|okay|yes|sure|confirm|continue|proceed|go ahead|do it|i'm sure|i am sure|i understand|accept|agree)\b"
+    r"|(?:go|run|apply|submit|execute)$|确定|确认|是的?$|好的?$|继续|执行|提交$"
+)
+# The verbs as a confirmation has them: `Really delete?`, `This will permanently remove 3 files`, `You will be charged`.
+_IN_A_QUESTION: dict[Act, str] = {
+    "pay": (
+        r"pay|buy|purchase|charged?|donate|transfer|refund|book|(?:place|confirm|submit) (?:\w+ )?(?:order|payment)"
+        r"|支付|付款|购买|下单|转账|扣[款费除]|充值"
+    ),
+    "send": r"send|sending|be (?:sent|emailed|notified)|invite|发送|转发|邀请",
+    "publish": r"publish(?:ing)?|be (?:published|posted)|deploy|go live|make .{1,40} public|发布|发表|上线",
+    "share": r"share|sharing|be shared|grant|分享|共享",
+    "delete": (
+        r"delet(?:e|ing|ion)|remov(?:e|ing|al)|erase|destroy|purge|wipe|be (?:\w+ )?(?:deleted|removed|erased)"
+        r"|empty the|to (?:the )?(?:trash|bin)|cancel (?:\w+ ){1,2}(?:order|booking|subscription|reservation)"
+        r"|删除|移除|清空|注销|取消.{0,3}(?:订单|订阅)"
+    ),
+}
+_QUESTION = re.compile(r"\?|are you sure|do you (?:really )?want|确[定认]|是否|吗")
+_WARNING = re.compile(r"\b(?:will|about to|going to|confirm)\b|'ll\b|将")
+_DENIED = re.compile(r"(?:\bnot|n't|\bwithout|\bnever|\bthe|\bthis|\byour|\ba|不会?|未|已) ?$")
 _ICONS: dict[str, Act] = {"🗑": "delete"}
 
 
@@ -132,6 +157,7 @@ def _clauses(label: str) -> list[str]:
     """The parts of a label that may each be a command, without the icons and marks around them."""
     text = plain(label[:MAX_LABEL]).replace("_", " ")
     text = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])", "", text)  # Some toolkits write 删 除.
+    text = re.sub(r"^(?:fa[srbl]?|bi|mdi|ri|ti|lucide|glyphicon|icon)[ -]", "", text)  # An icon's name.
     return [re.sub(r"^\W+|[^\w$€£¥]+$", "", clause) for clause in _CLAUSE_BREAK.split(text)]
 
 
@@ -140,6 +166,8 @@ def named_by(label: str, role: str = "button") -> frozenset[Act]:
     """The acts that a control with this label and role carries out. For most labels there are none."""
     found = {act for icon, act in _ICONS.items() if icon in label and role not in _PLACE_ROLES}
     for clause in _clauses(label):
+        if role in ("option", "radio") and _MANNER.match(clause):
+            continue
         for act, (command, noun) in _patterns().items():
             if command.match(clause) or (role not in _PLACE_ROLES and noun.match(clause)):
                 found.add(act)
@@ -149,5 +177,28 @@ def named_by(label: str, role: str = "button") -> frozenset[Act]:
 def of_control(node: Node) -> frozenset[Act]:
     """The acts that a control's label names. One without words is judged by its tooltip and its icon's name."""
     has_words = any(character.isalpha() for character in node.name)
-    labels = (node.name,) if has_words else (node.name, *node.aliases)
+    labels = (node.name,) if has_words and len(node.name) > 1 else (node.name, *node.aliases)
     return frozenset(act for label in labels for act in named_by(label, node.role))
+
+
+def agrees(label: str) -> bool:
+    """Whether the label says only yes, so that what it does is written elsewhere."""
+    return any(_AGREEMENT.match(clause) for clause in _clauses(label)[:1])
+
+
+def asked_about(text: str, in_dialog: bool) -> frozenset[Act]:
+    """The acts that a confirmation asks about or, in a dialog, warns of."""
+    unquoted = re.sub(r'"[^"]*"|「[^」]*」', "it", plain(text[:MAX_LABEL]))
+    sentences = re.findall(r"[^.!?。]+[?]?", unquoted)
+    asking = [part for part in sentences if _QUESTION.search(part) or (in_dialog and _WARNING.search(part))]
+    found = set()
+    for sentence in asking:
+        verbs = [
+            (verb.start(), act)
+            for act, pattern in _IN_A_QUESTION.items()
+            for verb in re.finditer(rf"(?<![a-z])(?!{_HARMLESS})(?:{pattern})(?![a-z])", sentence)
+            if not _DENIED.search(sentence[: verb.start()])
+        ]
+        if verbs:  # A later verb is part of a name, as in `Delete the task Buy milk?`
+            found.add(min(verbs)[1])
+    return frozenset(found)

@@ -9,9 +9,11 @@ from attrs import frozen
 from tandem_browser.address import resolve
 from tandem_core.context import Workspace
 from tandem_core.errors import UsageError
-from tandem_core.protocol import CliAction, GuiAction, Node
+from tandem_core.plan import Step
+from tandem_core.protocol import CliAction, GuiAction, Node, View
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest
+from tandem_core.task import Task
 from tandem_desktop.roles import TERMINALS
 
 PASTE = re.compile(r"\bpaste\b|粘贴", re.I)
@@ -27,6 +29,16 @@ def locate(text: str, directory: Path) -> str:
         return text
 
 
+def is_desktop(view: View) -> bool:
+    """A browser that has opened nothing yet has no address either, but then it has no screen at all."""
+    return not view.url and bool(view.app or view.width or view.nodes)
+
+
+def user_words(task: Task) -> str:
+    """All that the user wrote. An instruction from a model names nothing."""
+    return "\n".join([task.instruction, *task.variables.values()]) if task.author == "user" else ""
+
+
 @frozen
 class Move:
     request: ActionRequest
@@ -39,9 +51,11 @@ class Move:
 
     @property
     def on_desktop(self) -> bool:
-        """A browser that has opened nothing yet has no address either, but then it has no screen at all."""
-        view = self.screen.view
-        return not view.url and bool(view.app or view.width or view.nodes)
+        return is_desktop(self.screen.view)
+
+    @property
+    def step(self) -> Step:
+        return self.request.attempt.step
 
     @property
     def by_model(self) -> bool:
@@ -75,9 +89,7 @@ class Move:
 
     @property
     def user_words(self) -> str:
-        """All that the user wrote. An instruction from a model names nothing."""
-        task = self.request.situation.task
-        return "\n".join([task.instruction, *task.variables.values()]) if task.author == "user" else ""
+        return user_words(self.request.situation.task)
 
     @property
     def node(self) -> Node | None:

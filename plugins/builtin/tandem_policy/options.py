@@ -26,5 +26,7 @@ class PolicyOptions:
     """`example.org`, `*.example.org` or `localhost:8000`. Empty allows every host."""
     confirm_before: tuple[str, ...] = field(default=(), validator=_each(re.compile), metadata=HARMLESS)
     """Regular expressions. An action whose target, address, keys or command match one needs approval."""
+    private_hosts: tuple[str, ...] = field(default=(), validator=_each(HostPattern.parse), kw_only=True)
+    """More hosts on your own machine or network that a model may open, written as in `allowed_hosts`."""
     secret_origins: tuple[str, ...] = field(default=(), validator=_each(grant))
     """More places where a model may use a secret: `NAME=https://host`, `NAME=app:PROGRAM` or `NAME=shell`."""
