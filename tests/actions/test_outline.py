@@ -174,3 +174,17 @@ def test_any_tree_fits_its_budget_in_whole_lines(elements, budget):
     text, whole = outline(screen, budget, "word"), outline(screen, 10**6).split("\n")
     assert len(text) <= budget
     assert all(line in whole or "left out" in line.lower() for line in text.split("\n"))
+
+
+def test_an_incomplete_region_is_named_however_little_room_there_is():
+    posts = (el("text", f"Post {number}") for number in range(200))
+    feed = el("generic", "", *posts, states=("incomplete",), kind="above below")
+    text = outline(screen_of(el("button", "Save"), feed, el("canvas", "Chart", states=("incomplete",))), 600)
+    assert "list incomplete (more above and below):" in text
+    assert 'canvas "Chart" incomplete' in text
+    assert "do not count or rule out" in text
+
+
+def test_a_code_editors_lines_stand_once():
+    editor = el("textbox", "Code", el("text", "b = 2"), value="a = 1\nb = 2", kind="code")
+    assert body(editor) == ['textbox "Code" = "a = 1\\nb = 2" code']

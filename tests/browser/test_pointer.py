@@ -200,3 +200,34 @@ def test_a_scroll_returns_after_the_page_has_answered_it(page, way):
     )
     page.do("scroll", text="bottom")
     assert page.names == ["More"]
+
+
+def keypad(outer, own):
+    keys = "".join(f"<button style='width:90px;height:50px'>Key {number}</button>" for number in range(12))
+    return f"""<div style="margin:150px;{outer}"><iframe width=400 height=200 style="padding:7px;{own}"
+        srcdoc="<body onclick='parent.document.title = event.target.textContent'>{keys}"></iframe></div>"""
+
+
+@pytest.mark.parametrize(
+    ("outer", "own"),
+    [
+        ("", "transform:rotate(180deg)"),
+        ("", "rotate:90deg"),
+        ("", "transform:scaleX(-1)"),
+        ("transform:rotate(30deg)", "scale:.7 1.2"),
+        ("zoom:1.3", "transform:skewX(20deg);transform-origin:0 0"),
+    ],
+)
+def test_a_click_into_a_transformed_frame(page, outer, own):
+    page.open(keypad(outer, own))
+    page.click("Key 1")
+    assert page.view.title == "Key 1"
+    page.do("click", Anchor(*page.node("Key 8").bounds.centre))
+    assert page.view.title == "Key 8"
+
+
+def test_a_frame_in_perspective_is_refused(page):
+    page.open(keypad("perspective:400px", "transform:rotateY(40deg)"))
+    receipt = page.attempt("click", "Key 1")
+    assert (receipt.status, page.view.title) == ("rejected", "")
+    assert "perspective" in receipt.message

@@ -106,7 +106,10 @@ def _dragged_to(before: Screen, screen: Screen, source: Node, destination: Node)
         return Verdict("achieved", "it has left its place")
     target = next(iter(_same_things(destination, before, screen)), None) or screen.get(destination.id)
     if target is None:
-        return Verdict("unconfirmed", "the destination left the screen before it could be read back")
+        # An empty place says "Drop here" until something is in it.
+        replaced = sources[0].bounds != source.bounds and _overlap(sources[0].bounds, destination.bounds)
+        joined = source.parent != destination.parent == sources[0].parent
+        return Verdict("achieved", "it arrived") if replaced or joined else None
     was = Scene(before, source, destination)
     scenes = [Scene(screen, node, target) for node in sources if node.id != target.id]
     # A namesake that was there already has not arrived, but a copy has.

@@ -4,7 +4,7 @@ An executor gives such a region the state `incomplete`. If it knows where the re
 those sides, as in "above below". Without a `kind`, the rest may lie on any side.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
@@ -146,9 +146,13 @@ def _problem_outside(region: Node, node: Node, query: Query, screen: Screen) -> 
     comes_first = screen.position[region.id] < screen.position.get(node.id, 0)
     if comes_first != (query.ordinal > 0):
         return ""
+    return _UNCOUNTED if _namesakes_in(region, query, screen) else ""
+
+
+def _namesakes_in(region: Node, query: Query, screen: Screen) -> list[Node]:
+    """What the query's ordinal counts in the region."""
     namesakes, _ = exact(Phrase("", (evolve(query, ordinal=None),)), "hover", screen.nodes, screen)
-    counted = any(other.id != region.id and _lies_in(other, region, screen) for other in namesakes)
-    return _UNCOUNTED if counted else ""
+    return [node for node in namesakes if node.id != region.id and _lies_in(node, region, screen)]
 
 
 def _problem_inside(region: Node, node: Node, query: Query, screen: Screen) -> str:
@@ -156,9 +160,12 @@ def _problem_inside(region: Node, node: Node, query: Query, screen: Screen) -> s
         return ""
     item = _item_around(node, region, screen)
     if item is None or any(cell.role == "columnheader" for cell in (item, *screen.descendants(item))):
-        is_cut = node.role == "columnheader" or not _is_list(region)
         sides = ("left", "right") if node.role == "columnheader" else ("above", "below")
-        return _UNCOUNTED if is_cut and _miscounts(query, region, *sides) else ""
+        if not _miscounts(query, region, *sides):
+            return ""
+        # What stands beside a list's items, and has no like among them, is not in the missing ones either.
+        stands_alone = _is_list(region) and len(_namesakes_in(region, query, screen)) == 1
+        return "" if stands_alone else _UNCOUNTED
     items = [other for other in screen.descendants(region) if (other.parent, other.role) == (item.parent, item.role)]
     sideways = len(items) > 1 and same_line(items[0].bounds, items[-1].bounds)
     start, end = ("left", "right") if sideways else ("above", "below")
@@ -206,7 +213,21 @@ def _item_around(node: Node, region: Node, screen: Screen) -> Node | None:
 
     item = max(reversed(path), key=fellows)
     holds_rows = any(inner.role == "row" for inner in screen.descendants(item)) if item.id in screen.position else False
-    return item if fellows(item) >= MIN_ITEMS and not holds_rows else None
+    if holds_rows or fellows(item) < MIN_ITEMS or _is_a_bar(item, inside, screen):
+        return None
+    return item
+
+
+def _is_a_bar(box: Node, around: Sequence[Node], screen: Screen) -> bool:
+    """Whether a box before or after a list's items, and beside them in the tree, is a toolbar and none of them."""
+    boxes = [other for other in around if (other.parent, other.role) == (box.parent, box.role)]
+    if box.role != "generic" or box not in (*boxes[:2], boxes[-1]):
+        return False
+    typical = boxes[len(boxes) // 2]
+    ours, theirs = screen.descendants(box), screen.descendants(typical)
+    if box.bounds.height == typical.bounds.height or [n.role for n in ours[:3]] == [n.role for n in theirs[:3]]:
+        return False
+    return not {node.name for node in ours if node.name} & {node.name for node in theirs}
 
 
 def _is_in_use(item: Node, items: list[Node], screen: Screen) -> bool:

@@ -18,6 +18,7 @@ from tandem_core.stages import Situation
 
 GONE = Verdict("unconfirmed", "the target left the screen before it could be read back")
 PARTLY_READ = Verdict("unconfirmed", "the field shows only a part of its text, and that part is right")
+RELAID = Verdict("pending", "the focused field changed the text's line breaks or indentation")
 # How far, in pixels, to the left and right of its own field a widget may draw its choice.
 CHOICE_REACH_LEFT = 300
 CHOICE_REACH_RIGHT = 60
@@ -71,7 +72,16 @@ def _keeps_lines(field: Node, value: str, text: str) -> bool:
 
 def _shows_part_of(value: str, text: str) -> bool:
     """Whether the few lines that a field draws are lines of the text. A long line may be drawn as several."""
-    return bool(plain(value)) and "".join(value.split()) in "".join(text.split()) and _lines(value) != _lines(text)
+    if not plain(value) or _lines(value) == _lines(text) or _is_indented_anew(value, text):
+        return False
+    return "".join(value.split()) in "".join(text.split())
+
+
+def _is_indented_anew(value: str, text: str) -> bool:
+    typed = _lines(text)[1:]  # The first line starts wherever the caret was.
+    held = _lines(value)
+    drawn = {words for _, words in held}
+    return any(words in drawn and (indent, words) not in held for indent, words in typed)
 
 
 def _has_text(field: Node, value: str, text: str, step: Step) -> bool:
@@ -97,7 +107,9 @@ def _typed_at_caret(attempt: Attempt, situation: Situation, text: str) -> Verdic
         if value != (was.value or "") and (plain(text) in plain(value) or holds(value, text)):
             if _keeps_lines(node, value, text):
                 return Verdict("achieved", "the text is in the focused field")
-            return Verdict("pending", "the focused field changed the text's line breaks or indentation")
+            return RELAID
+        if "incomplete" in node.states and _is_indented_anew(value, text):
+            return RELAID
         if screen.view.focused == node.id and not re.search(r"[\n\t]", text) and value != text:
             return Verdict("pending", f'the focused field holds "{value[-QUOTED_CHARACTERS:]}"')
     targets = (past.target for past in situation.history if past.target)

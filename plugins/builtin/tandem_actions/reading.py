@@ -38,6 +38,9 @@ _SENTENCES = ({"text", "link"}, {"text", "button"}, {"text", "generic"})
 _PASSAGE_END = "\0"
 _FIGURE = re.compile(r"[-+]?[$€£¥]? ?\d")
 
+_FURTHER_LABEL = re.compile(r" [A-Z\u4e00-\u9fff][^\s:：\d]{0,20}(?:: |：)")
+_FIGURE_BEFORE_LABEL = re.compile(rf"(\S*\d\S*){_FURTHER_LABEL.pattern}")
+
 
 def shown_text(screen: Screen, leave_out: Collection[str] = ()) -> str:
     """All text that a person could scroll to, an element a line. `leave_out` names fields whose value is no news."""
@@ -118,17 +121,32 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     labels = [query.label for query in phrase.readings if query.label]
     keys, text = set(map(key, labels)), content(node, screen)
     if inline := next(filter(None, (after_label(text, label) for label in labels)), None):
-        return Reading(inline, (node,))
+        return _up_to_next_label(inline, node)
     if "incomplete" in node.states:
         return Reading(text, (node,))  # Its name labels what it holds, and nothing beside it.
     if key(text) in keys or (labels and text.rstrip().endswith((":", "："))):
         return _labelled_by(node, screen)
     if alias := next((alias for alias in node.aliases if key(alias) in keys), None):
-        return Reading(text.removeprefix(alias).strip(" :："), (node,))
+        is_written = node.role == "text" and alias in text
+        rest = text.partition(alias)[2] if is_written else text.removeprefix(alias)
+        return _up_to_next_label(rest.strip(" :："), node)
     pointed_at = any(query.ref or query.scope or query.ordinal or not query.label for query in phrase.readings)
     if inside or pointed_at:
         return Reading(text, (node,))
     return _near_value(node, text, screen)
+
+
+def _up_to_next_label(value: str, node: Node) -> Reading | None:
+    """One line may hold several labels and their values. None if it cannot be told where the first value ends."""
+    # The executor gives such a line its marked labels as aliases. The first is where the line starts.
+    marked = node.aliases[1:] if node.aliases and node.name.startswith(node.aliases[0]) else ()
+    if ends := [value.index(label) for label in marked if label in value[1:]]:
+        return Reading(value[: min(ends)].strip(" ,;，；|·"), (node,))
+    if figure := _FIGURE_BEFORE_LABEL.match(value):
+        return Reading(figure[1], (node,))
+    if len(_FURTHER_LABEL.findall(value)) > 1:
+        return None
+    return Reading(value, (node,))
 
 
 def _widget_value(inside: Sequence[Node]) -> str:
@@ -191,11 +209,21 @@ def _cells_of(label: Node, screen: Screen) -> Reading | None:
     rest = row[row.index(label) + 1 :]
     if not rest:
         return None
+    if row.index(label) % 2 == 0 and _holds_pairs(rows, screen):
+        return Reading(content(rest[0], screen), (rest[0],))
     # A row of totals may be all headers, so the first cell is a value whatever its role.
     cells = [rest[0], *takewhile(lambda cell: not _is_label_cell(cell, screen), rest[1:])]
     text = " | ".join(filter(None, (content(cell, screen) for cell in cells)))
     whole_row = enclosing(label, screen, ("row",)) if cells == rest else None
     return Reading(text, (whole_row,) if whole_row else tuple(cells))
+
+
+def _holds_pairs(rows: list[list[Node]], screen: Screen) -> bool:
+    """Whether a table without headers runs label, value, label, value."""
+    if not rows or any(len(row) % 2 or row[-1].role == "columnheader" for row in rows):
+        return False
+    labels = [content(cell, screen) for row in rows for cell in row[::2]]
+    return len(set(labels)) == len(labels) and not any(character.isdigit() for character in "".join(labels))
 
 
 def _is_label_cell(cell: Node, screen: Screen) -> bool:

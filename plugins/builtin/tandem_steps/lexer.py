@@ -57,6 +57,8 @@ _NEXT_STEP = re.compile(
 _NUMBER_AFTER_HASH = re.compile(r"\s*\d+\W*|\s*\d+ (in|of|for) .*")
 _AFTER_DRIVE = re.compile(r"(?<![A-Za-z0-9_])(?P<drive>[A-Za-z]):\\(?P<rest>[nt]\S*)")
 """Where `\\n` or `\\t` follows a letter and a colon: `C:\\temp`, and also `Option B:\\nship now`."""
+_DRIVES = "CDEFGHIJKLMNOPRSTUVWXYZcde"
+"""A, B and Q are far more often an option, an answer or a question, and other small letters a variable."""
 _ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|["\\nt])')
 
 
@@ -71,33 +73,33 @@ class Sentence:
 
     def text(self, words: str, raw: bool = False) -> str:
         """`words` with the atoms put back, unquoted. `raw` leaves backslashes to whoever reads the text next."""
-        return _ANY.sub(lambda found: _unquote(self.atoms[int(found[1])], raw, self.line), words)
+        return _ANY.sub(lambda found: _unquote(self.atoms[int(found[1])], raw), words)
 
     def written(self, words: str) -> str:
         return _ANY.sub(lambda found: self.atoms[int(found[1])], words)
 
 
-def _unquote(atom: str, raw: bool, line: int) -> str:
+def _unquote(atom: str, raw: bool) -> str:
     if atom.startswith("{{"):
         return atom
     body = atom[1:-1].replace("\\u000a", "\n") if raw else atom[1:-1]
     if atom[0] != '"':
         return body
     # A Windows path or a pattern such as \d means its backslashes.
-    if raw or "\\" in _ESCAPE.sub("", body) or _has_windows_path(body, line):
+    if raw or "\\" in _ESCAPE.sub("", body) or _has_windows_path(body):
         return body.replace('\\"', '"')
     return _ESCAPE.sub(lambda found: _unescape(found[1]), body)
 
 
-def _has_windows_path(body: str, line: int) -> bool:
+def _has_windows_path(body: str) -> bool:
     """For a text whose backslashes could all be escapes. Raises UsageError if it can be read both ways."""
     doubtful = None
     for found in _AFTER_DRIVE.finditer(body):
         drive, rest = found["drive"], found["rest"]
         # A new line starts with a capital, a space or a sign, and a folder's name goes on in small letters.
-        if not re.match(r"[nt][a-z0-9_]", rest) or drive in "AB" or (drive.islower() and drive not in "cde"):
+        if not re.match(r"[nt][a-z0-9_]", rest) or drive not in _DRIVES:
             continue
-        if found.start() == 0 and drive != "Q":
+        if found.start() == 0:
             return True
         if re.search(r"\w\.[A-Za-z]\w{1,3}\W*$", rest) and drive.isupper():
             return True  # It ends in a file's extension.
@@ -106,7 +108,7 @@ def _has_windows_path(body: str, line: int) -> bool:
         drive, letter = doubtful["drive"], doubtful["rest"][0]
         code, meaning = ("000a", "a line break") if letter == "n" else ("0009", "a tab")
         advice = f"Write {drive}:\\u{code} for {meaning}, or double each backslash for a path"
-        raise UsageError(f"Line {line}: {doubtful[0][:40]} may be a Windows path or hold {meaning}. {advice}.")
+        raise UsageError(f"{doubtful[0][:40]} may be a Windows path or hold {meaning}. {advice}")
     return False
 
 

@@ -119,7 +119,7 @@ function loadsAbove(scroller, rows) {
 // For each scroller and side, what its outermost row said when that end was reached and nothing more came.
 const endings = new WeakMap();
 
-function markEndless(scroller, items) {
+function markEndless(scroller, roots) {
   const { el, rect, kids, isPage } = scroller;
   if (!sentinels.size && !scrollListeners(el).length) return;
   const { list, rows } = longestList(kids, longerOf({ list: null, rows: [] }, null, kids));
@@ -145,16 +145,15 @@ function markEndless(scroller, items) {
       ended[side] = ending;
       continue;
     }
-    const holder = list ?? holderOf(rows, items) ?? (isPage ? wrapInRegion(rows, kids, items) : null);
+    const holder = list ?? holderOf(rows, roots) ?? (isPage ? wrapInRegion(rows, roots) : null);
     if (holder) markPartial(tableAround(holder, rows) ?? holder, side);
   }
 }
 
 /** Rows that stand right in the page's body have no item around them, so they are given one. */
-function wrapInRegion(rows, roots, items) {
+function wrapInRegion(rows, roots) {
   const first = roots.indexOf(rows[0]);
   const region = newItem(document.body, "generic", union(rows[0].rect, rows.at(-1).rect), walk.screen);
   region.kids = roots.splice(first, roots.indexOf(rows.at(-1)) - first + 1, region);
-  items.splice(items.indexOf(rows[0]), 0, region);
   return region;
 }

@@ -25,26 +25,25 @@ const COUNTED_ROLES = words("option treeitem listitem article");
 
 /** Called for each element that clips what it holds. */
 function noteScroller(el, rect, kids) {
-  if (!kids.length || lengthOf(rect, DOWN) < MIN_SCROLLER) return;
+  const isProse = kids.length === 1 && kids[0].role === "text";
+  if (!kids.length || isProse || lengthOf(rect, DOWN) < MIN_SCROLLER) return;
   const down = el.scrollHeight > el.clientHeight + 1;
   const across = el.scrollWidth > el.clientWidth + 1;
   if (down || across) walk.scrollers.push({ el, rect, kids, down, across, isPage: false });
 }
 
-/** `items` is `roots` flattened. True if their order may have changed. */
-function markLists(roots, items) {
+function markLists(roots) {
   const page = document.scrollingElement;
   const scrollers = [...walk.scrollers];
   if (page && document.body && (heedsScrolling || scrollListeners(page).length) && page.scrollHeight > innerHeight + 1)
     scrollers.push({ el: page, rect: viewport(), kids: roots, down: true, across: false, isPage: true });
   for (const scroller of scrollers) {
-    if (scroller.down) markVirtual(scroller, DOWN, items);
-    if (scroller.across) markVirtual(scroller, ACROSS, items);
-    if (scroller.down) markEndless(scroller, items);
+    if (scroller.down) markVirtual(scroller, DOWN, roots);
+    if (scroller.across) markVirtual(scroller, ACROSS, roots);
+    if (scroller.down) markEndless(scroller, roots);
   }
   walk.tables.forEach(markCountedTable);
   walk.counted.forEach(markCountedList);
-  return scrollers.length > 0 && items.some((item) => item.states & STATE.incomplete);
 }
 
 // Canvases. One that holds only lines and shapes has no text to miss.

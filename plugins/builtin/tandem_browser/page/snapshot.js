@@ -41,10 +41,7 @@ function snapshot({ since, limit, place }) {
   place ??= { placement: IN_PLACE, seen: EVERYWHERE, states: 0 };
   const seen = intersect(place.seen, viewport());
   const root = document.documentElement;
-  const roots = root ? collect(root, { seen, states: place.states, limit }) : [];
-  let items = flatten(roots);
-  if (root && joinSplitTables(roots, items)) items = flatten(roots);
-  if (root && markLists(roots, items)) items = flatten(roots);
+  const items = root ? flatten(collect(root, { seen, states: place.states, limit })) : [];
   if (root) markBlocked(items);
   const fresh = since !== `${token} ${version}` || placed !== `${place.placement}`;
   placed = `${place.placement}`;

@@ -24,17 +24,17 @@ function isHeaderOf(head, body) {
   return Math.abs(gap) <= SPLIT_TABLE_GAP && Math.abs(body.rect.left - head.rect.left) <= SPLIT_TABLE_GAP;
 }
 
-/** Move each such header into its body. True if there was one. */
-function joinSplitTables(roots, items) {
-  const heads = walk.tables.filter((head, index) => walk.tables[index + 1] && isHeaderOf(head, walk.tables[index + 1]));
-  for (const head of heads) {
-    const [, body] = walk.tables.splice(walk.tables.indexOf(head), 2, walk.tables[walk.tables.indexOf(head) + 1]);
-    const siblings = items.find((item) => item.kids?.includes(head))?.kids ?? roots;
+/** Move each such header into its body. */
+function joinSplitTables(roots) {
+  for (const [index, body] of walk.tables.entries()) {
+    const head = walk.tables[index - 1];
+    if (!head || !isHeaderOf(head, body)) continue;
+    const siblings = flatten(roots).find((item) => item.kids?.includes(head))?.kids ?? roots;
     siblings.splice(siblings.indexOf(head), 1);
-    body.kids.unshift(...head.kids);
+    body.kids.unshift(...head.kids.splice(0));
     body.rect = union(head.rect, body.rect);
     body.name ||= head.name;
     body.headEl = head.el;
   }
-  return heads.length > 0;
+  walk.tables = walk.tables.filter((table) => table.kids.length);
 }

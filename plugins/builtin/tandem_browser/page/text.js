@@ -34,7 +34,7 @@ function flush(block, box = null) {
   // In "<b>Status</b> Shipped" the first element names the rest.
   const opening = lead && squeeze(lead.text);
   if (opening === name) item.aliases = marksOf(lead.el);
-  else if (opening && opening.length <= LONG_TEXT) item.aliases = opening;
+  else if (opening && opening.length <= LONG_TEXT) item.aliases = [opening, ...(lead.others ?? [])].join(LIST);
   item.run = ++block.runs;
   item.first = first;
   item.last = block.last;
@@ -45,8 +45,20 @@ function visitInline(el, tag, style, scope, block, shown) {
   if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
   const opens = !block.first && !scope.code;
   const count = block.kids.length;
+  const start = block.text.length;
   visitChildren(el, tag, scope, block, shown);
-  if (opens && block.first && block.kids.length === count) block.lead = { el, text: block.text };
+  if (!block.first || block.kids.length !== count) return;
+  if (opens) block.lead = { el, text: block.text };
+  else if (block.lead && tagOf(block.lead.el) === tag) noteFurtherLabel(el, block, start);
+}
+
+/** In "<b>Plan</b> Team <b>Seats</b> 12" a second element like the first names what follows it. */
+function noteFurtherLabel(el, { lead, text }, start) {
+  const label = squeeze(text.slice(start));
+  const followsValue = /\S/.test(text.slice(lead.text.length, start)) && el.nextSibling;
+  const isLabel = /[:：]$|^[^\p{Ll}\d]\D*$/u.test(label) && label.length <= LONG_TEXT;
+  const isMarked = /^(b|strong|label)$/.test(el.localName) || el.className;
+  if (followsValue && isLabel && isMarked && el.className === lead.el.className) (lead.others ??= []).push(label);
 }
 
 /** Inline text that may be a control although nothing says so, its clicks being handled further up. */

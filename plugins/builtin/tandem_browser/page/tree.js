@@ -219,5 +219,9 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
   if (isPdf()) return [documentItem(root, location.href, viewport(), screen)];
   visit(root, screen, block);
   flush(block);
+  if (whole) {
+    joinSplitTables(block.kids);
+    markLists(block.kids);
+  }
   return block.kids;
 }

@@ -95,7 +95,7 @@ function isKeptForItems(sizer, { el, isPage }, axis) {
 }
 const isLike = (first) => (other) => other.localName === first.localName;
 
-function markVirtual(scroller, axis, items) {
+function markVirtual(scroller, axis, roots) {
   const { el, rect, kids, isPage } = scroller;
   const view = lengthOf(rect, axis);
   const pieces = piecesOf(kids, axis, view);
@@ -112,7 +112,7 @@ function markVirtual(scroller, axis, items) {
     const span = isList ? filled.reduce((all, piece) => union(all, piece.rect), drawn[0].rect) : null;
     // A few lines in a tall box are only that.
     if (!span || (inView > 0 && lengthOf(span, axis) < view / 2)) continue;
-    const holder = holderOf(drawn, items);
+    const holder = holderOf(drawn, roots);
     if (!holder) continue;
     const isBefore = blank[0] + length / 2 < centreOf(rect)[axis === DOWN ? 1 : 0];
     markPartial(tableAround(holder, drawn) ?? holder, axis.sides[isBefore ? 0 : 1]);
@@ -127,9 +127,10 @@ function drawnBeside(sizer, pieces) {
 }
 
 /** The innermost item that holds all of these, which are in reading order. */
-function holderOf(drawn, items) {
+function holderOf(drawn, roots) {
   const last = drawn.at(-1);
   if (drawn.length === 1) return last;
+  const items = flatten(roots);
   const before = items.slice(0, items.indexOf(drawn[0]));
   const around = before.filter((item) => item.kids && holds(item.el, last.el));
   return around.findLast((item) => flatten(item.kids).includes(last));
