@@ -108,6 +108,6 @@ def test_a_failed_run_teaches_nothing_and_its_refusal_is_counted(mimic, jsonl, t
 def test_a_repair_answers_the_refused_step_and_discredits_the_guess_before_it(mimic, jsonl, tmp_path):
     model = ScriptedModel({"steps": ["click Feed"], "done": True})
     assert rows_of(mimic, jsonl, tmp_path, 'click preferences; click Zebra; expect "Page"', model=model) == [
-        ("click Zebra", "matched_candidate", "Feed"),
+        ("click Zebra", "refused", "Feed"),
         ("click Feed", "matched_candidate", "Feed"),
     ]

@@ -77,6 +77,11 @@ def _bounded(choices: list[Choice], answer: str | None, limit: int, seed: str) -
     return tuple(choice for choice in choices if choice.id in kept)
 
 
+def _was_refused(record: Record) -> bool:
+    """Also if a repair has since shown its target."""
+    return str(record["stepId"]).startswith("refused-")
+
+
 def _of_a_failed_run(record: Record, path: Path) -> bool:
     """Traces of the first release do not say how their run ended, but their screenshots lie in its results."""
     picture = record["observation"].get("screenshotPath")
@@ -102,7 +107,7 @@ def _records(paths: Sequence[Path]) -> Iterator[tuple[Path, str, Record, bool]]:
         cleaned = without_private_values([record for _, _, record in steps.values()])
         for (path, where, _), record in zip(steps.values(), cleaned, strict=True):
             failed = run_failed or record.get("verification", {}).get("status") == "failed"
-            yield path, where, record, failed and not record["stepId"].startswith("refused")
+            yield path, where, record, failed and not _was_refused(record)
 
 
 def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | None]:
@@ -130,6 +135,6 @@ def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | N
             tuple(reversed(history)),
             record["currentSubgoal"][:MAX_GOAL],
             Path(os.path.relpath(path.parent / picture, folder)).as_posix() if picture else None,
-            record["mapping"]["status"],
+            "refused" if _was_refused(record) else record["mapping"]["status"],
         )
         yield None if failed else row

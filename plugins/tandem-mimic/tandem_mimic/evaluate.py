@@ -99,7 +99,7 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     return {
         "format_version": REPORT_VERSION,
         **_matches(outcomes),
-        "refused": len(refused),
+        "refused": sum(outcome.row.mapping == "refused" for outcome in outcomes),
         "action_type_accuracy": _action_types(known),
         "unmapped_rate": _share(outcome.row.answer is None for outcome in known),
         "unsafe_or_invalid_rate": _share(outcome.unsafe or outcome.invalid for outcome in known),
@@ -128,9 +128,7 @@ def table(report: dict[str, Any]) -> str:
     lines += [f"{name:<27}{percent(report[name]):>7}" for name in (*shares, "coverage", "acted_without_target_rate")]
     if report["refused"]:
         lines.append(f"{'acted_on_refused_rate':<27}{percent(report['acted_on_refused_rate']):>7}")
-        lines.append(
-            f"{report['refused']} steps were refused in their runs. They count as missed until they have an answer."
-        )
+        lines.append(f"{report['refused']} steps were refused in their runs. Those without an answer count as missed.")
     lines += [
         "latency_ms: median {median:.1f}, p95 {p95:.1f}".format(**report["latency_ms"]),
         "",
