@@ -113,21 +113,22 @@ class Forbid:
 
 
 @pytest.mark.parametrize(
-    ("steps", "given", "stop_reason", "clicks"),
+    ("steps", "role", "given", "stop_reason", "clicks"),
     [
-        ("click the blossom", {"guard.forbid": Forbid()}, "refused", 0),
-        ('click the blossom; expect "Picked"', {}, "step_failed", 1),
-        ("click Pick all flowers", {}, "step_failed", 0),
+        ("click the blossom", "link", {"guard.forbid": Forbid()}, "refused", 0),
+        ('click the blossom; expect "Picked"', "link", {}, "step_failed", 1),
+        ("click Pick all flowers", "link", {}, "step_failed", 0),
+        ("click the blossom", "button", {}, "step_failed", 0),
     ],
 )
-def test_weights_that_are_sure_of_everything_only_rank(tmp_path, steps, given, stop_reason, clicks):
-    """They pass no guard, end no task, and overrule no objection."""
+def test_weights_that_are_sure_of_everything_only_rank(tmp_path, steps, role, given, stop_reason, clicks):
+    """They pass no guard, end no task, overrule no objection, and guess at no control that may write."""
     stored = weights.read_weights(weights.SHIPPED)
     step = stored["networks"]["step"]
     step["direct"][step["features"].index("one")] = 1000
     path = tmp_path / "weights.json"
     path.write_text(json.dumps(stored | {"gates": {"digest": weights.digest(stored), "failed": []}}))
-    executor = ScriptedExecutor(View((Node("1", "button", "Flower", Bounds(0, 0, 9, 9)),), width=99, height=99))
+    executor = ScriptedExecutor(View((Node("1", role, "Flower", Bounds(0, 0, 9, 9)),), width=99, height=99))
     settings = config.load(sets={"ranker.weights": str(path), "session.wait_seconds": 0})
     with Runner(settings, tmp_path, given={"executor": executor, **given}) as runner:
         episode = runner.run(Task(steps))
