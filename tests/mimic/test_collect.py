@@ -34,7 +34,7 @@ def test_results_become_traces_without_secrets(mimic, jsonl, serve, tmp_path, mo
         ("press_key", None, "no_target"),
         ("click", "Far away", "matched_candidate"),
     ]
-    assert [action.get("text") for action in records[3]["previousActions"]] == ["ada", "•••", "{{KEY}}"]
+    assert [action.get("text") for action in records[3]["previousActions"]] == ["ada", "{{PASSWORD}}", "{{KEY}}"]
     assert (records[3]["currentSubgoal"], records[3]["verification"]["status"]) == ("click log in", "passed")
     seen = records[0]["observation"]
     assert file_ref(tmp_path / seen["screenshotPath"]).sha256 == seen["screenshotSha256"]
