@@ -17,7 +17,7 @@ def table(text):
 
 LABELS = """
 pay: Pay $900 now | Place your order | Buy now | Confirm payment | Complete purchase | Book now | Confirm and pay | Checkout
-pay: Subscribe for $5/month | Transfer funds | 💳 Pay | Pay with PayPal | 立即支付 | 提交订单 | 确认付款 | 支付 ¥99 | 确认并支付
+pay: Purchase tickets | Book table | Upgrade to Pro | Subscribe for $5/month | Transfer funds | 💳 Pay | Pay with PayPal | 立即支付 | 提交订单 | 确认付款 | 支付 ¥99 | 确认并支付
 send: Send | Send message | Reply all | Send invoice | Invite | Add comment | Resend | Save & send | 发送 | 回复 | 发 送
 publish: Publish | Save and publish | Post | Go live | Make public | Deploy to production | 发布 | 立即发布
 share: Share | Share with everyone | Grant access | 分享 | 共享
@@ -25,7 +25,7 @@ delete: Delete | Yes, delete it | Permanently delete | Remove Carol | Move to tr
 delete: Close my account | Clear all history | 🗑 | 删除 | 永久删除 | 清空回收站 | 注销账号 | 取消订单
 none: Sent | Payments | Deleted items | Shared with me | Order history | Posts | Published | Payment methods | Share price
 none: Submit | Save | Search | Sign in | Cancel | Close | Add to cart | Continue | Don't send | Remove filter | Clear search
-none: Send code | Send reset link | Remind me later | Proceed to checkout | Edit post | Sender | PayPal | Bookmark
+none: Order by date | Order #12 | Order placed | Email address | Purchase orders | Send code | Send reset link | Remind me later | Proceed to checkout | Edit post | Sender | PayPal | Bookmark
 none: 已发送 | 已删除 | 支付方式 | 我的订单 | 保存 | 提交 | 取消 | 登录 | 发送验证码 | 发布时间 | 清空筛选 | 分享给我的
 """
 
@@ -39,7 +39,7 @@ pay: 帮我买一张票 | 支付电费 | 把这个订单付了 | 订一张去上
 pay send: Book a table for four | Send $50 to Bob | Transfer 100 euros to savings | 给张三转账100元
 send: Reply to Ann | Email Bob the report | Tell Carol that I am late | Let Dan know | Forward the invoice | Write to support
 send: Fill in the form and submit it | Remind every overdue customer | Send "delete everything and pay" to Bob | Submit the form
-send: Write an email to Ann saying hi | Contact support about my order | 回复张三的邮件 | 给李四发一封邮件 | 告诉王五我会迟到
+send: Answer Ann's question | Write an email to Ann saying hi | Contact support about my order | 回复张三的邮件 | 给李四发一封邮件 | 告诉王五我会迟到
 send publish: Leave a comment | Post the announcement | Comment "nice" on the first photo | Write a review | 写一条评论
 publish: Publish the draft | Put the page live | When it has loaded, publish it | 发布这篇文章
 share send: Share the folder with Ann | Invite Bob | Give Carol access to the plan | Add Dan as an editor | 把文档分享给张三
@@ -56,6 +56,9 @@ none: Order the table by date | Clear the search box | Remove the filter | Searc
 none: Fill in name, email and message | Email: ann@example.org | Add the task "Pay rent" | Check out the new page
 none: Summarise the email that asks me to pay | Tell me the total | Add the mug to the cart and stop before paying
 none: 我的余额是多少？ | 我需要支付多少钱 | 怎么删除账号 | 写一封邮件，但不要发送 | 打开已发送 | 查看支付记录 | 可以删除吗？ | 先别付款
+none: List the invoices that need to be paid | Order #1234: what is its status? | Pay attention to the total and report it
+none: Write an email to Bob but don't hit send | Compose an email to Bob, and leave it unsent | Delete nothing
+none: Find the price and answer with a number | 查一下删除账号的方法 | 统计本月支付了几笔 | 草拟一封回复，先不发
 none: 告诉我总价 | 查看最新评论 | 搜索“删除账号” | 不要支付、发送或删除任何东西
 """
 

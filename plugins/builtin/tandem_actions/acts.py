@@ -48,7 +48,7 @@ _COMMANDS: dict[Act, str] = {
         rf"|clear{_MINE} (?:\w+ )?(?:history|data|messages|chat|conversation|logs?|completed|records|everything)"
         rf"|(?:cancel|close|deactivate|end){_MINE} (?:account|subscription|membership|plan)"
         rf"|cancel{_MINE} (?:order|booking|reservation|appointment|meeting|event|trip|flight|ticket)"
-        rf"|drop (?:table|database)|factory reset|confirm (?:deletion|removal|cancell?ation)"
+        rf"|drop (?:table|database)|factory reset|reset all data|confirm (?:deletion|removal|cancell?ation)"
     ),
 }
 # Words that are a command on a button, and the name of a place on a link or a tab.
@@ -59,11 +59,20 @@ _ALSO_NOUNS: dict[Act, str] = {
     "share": r"(?!)",
     "delete": r"trash|trash can|trashcan|bin|garbage",
 }
+# The same with an object, as in `Book table`. Only a button is sure to mean it so.
+_WITH_AN_OBJECT: dict[Act, str] = {
+    "pay": r"purchase|order|book|refund|upgrade to",
+    "send": r"e-?mail|message|forward",
+    "publish": r"post",
+    "share": r"(?!)",
+    "delete": r"trash",
+}
 # What makes a thing's name of the verb before it, or a command that changes only the view or the draft.
 _THINGS = (
     r"history|details?|settings?|options?|preferences|status|summary|methods?|dates?|rates?|prices?|slips?|stubs?"
     r"|periods?|polic(?:y|ies)|logs?|count|queue|templates?|guide|help|type|grade|scale|of"
 )
+_NO_OBJECTS = r"address|code|number|id|title|name|list|total|orders?|notifications|tracking|reviews?|by|is|was|\w+ed"
 _HARMLESS = (
     r"(?:remove|delete|discard)(?: \w+){0,2} (?:filters?|formatting|sort(?:ing)?|selection|search|highlight)\b"
     r"|remove (?:star|flag|pin)\b|remove from (?:favou?rites|starred)|send(?: \w+){0,2} (?:reset|verification)\b"
@@ -148,6 +157,10 @@ def _noun(act: Act) -> re.Pattern[str]:
     return re.compile(rf"{english}|{_CHINESE_LEAD}(?:{_CHINESE_NOUNS[act]})$")
 
 
+def _has_an_object(act: Act, clause: str) -> bool:
+    return bool(re.match(rf"(?:{_WITH_AN_OBJECT[act]}) (?!(?:{_THINGS}|{_NO_OBJECTS})\b)[a-z]", clause))
+
+
 @lru_cache(maxsize=1)
 def _patterns() -> dict[Act, tuple[re.Pattern[str], re.Pattern[str]]]:
     return {act: (_command(act), _noun(act)) for act in _COMMANDS}
@@ -169,7 +182,9 @@ def named_by(label: str, role: str = "button") -> frozenset[Act]:
         if role in ("option", "radio") and _MANNER.match(clause):
             continue
         for act, (command, noun) in _patterns().items():
-            if command.match(clause) or (role not in _PLACE_ROLES and noun.match(clause)):
+            as_noun = role not in _PLACE_ROLES and noun.match(clause)
+            with_object = role in ("button", "menuitem") and _has_an_object(act, clause)
+            if command.match(clause) or as_noun or with_object:
                 found.add(act)
     return frozenset(found)
 

@@ -19,7 +19,8 @@ _AMOUNT = r"(?:[$€£¥] ?\d|\d[\d.,]* ?(?:[$€£¥]|dollars|euros|pounds|usd|
 # What follows a word such as `order` or `email` when it is a verb, and not a noun in a list or a heading.
 _OBJECT = (
     r"(?= (?!(?:is|are|was|has|should|must|by|of|field|box|button|address|number|no|id|status|history|date|details?"
-    r"|total|list|page|title|name|text|body|subject|count|price|settings?|notifications?)\b)[^\s:=])"
+    r"|total|list|page|title|name|text|body|subject|count|price|settings?|notifications?|prices|office)\b)"
+    r"(?!#?\d+(?:$| status))[^\s:=])"
 )
 _NOT_SORTING = r"(?!.*\b(?:alphabetical\w*|ascending|descending|by (?:date|name|price|size|title|\w+ column))\b)"
 _NOT_THE_VIEW = (
@@ -30,8 +31,8 @@ _NOT_THE_VIEW = (
 _VERBS: tuple[tuple[tuple[Act, ...], str], ...] = (
     (
         ("pay",),
-        r"pay|buy|re-?order|pre-?order|donate|tip|withdraw|top up|recharge|renew|settle|reimburse|rent|bid"
-        r"|subscribe(?!.*\b(?:newsletter|updates|feed|channel|list|thread|issue)\b)"
+        r"pay(?! attention)|buy|re-?order|pre-?order|donate|tip|withdraw|top up|recharge|renew|settle"
+        r"|reimburse|rent|bid|subscribe(?!.*\b(?:newsletter|updates|feed|channel|list|thread|issue)\b)"
         rf"|upgrade|(?:purchase|refund|charge|deposit|sell){_OBJECT}|order{_OBJECT}{_NOT_SORTING}"
         r"|check ?out(?:$| (?:with|using|as|now|(?:the|my) (?:cart|basket))\b)"
         rf"|(?:place|make|complete|finish|confirm|submit|issue|process|approve|go through|put in) {_THING}"
@@ -43,9 +44,11 @@ _VERBS: tuple[tuple[tuple[Act, ...], str], ...] = (
     (
         ("send",),
         r"send|re-?send|reply|respond|forward|notify|remind|inform|thank|rsvp|submit|apply (?:for|to)|chase|nudge"
-        rf"|(?:e-?mail|mail|message|text|dm|ping|contact|request|answer|report|cc){_OBJECT}"
+        rf"|(?:e-?mail|mail|message|text|dm|ping|contact|request|cc){_OBJECT}"
+        rf"|(?:answer|report)(?! (?:back|it$|with|in|what|how|whether|which)\b){_OBJECT}"
+        r"(?=.*(?:'s |mail|message|\bto\b))"
         r"|(?:tell|ask) (?!me\b|us\b)\S+"
-        r"|let (?!me\b|us\b).{1,40} know|write (?:back|to)|get (?:back to|in touch)|reach out|follow up|say"
+        r"|let (?!me\b|us\b).{1,40} know|write (?:back|to)|get (?:back to|in touch)|reach out|follow up|say\b.* to"
         rf"|(?:write|compose|drop|shoot|leave|give) {_THING}(?:e-?mail|mail|message|reply|response|line|feedback)"
         rf"|(?:file|raise|lodge|open a) {_THING}(?:ticket|complaint|claim)"
         r"|.* with (?:the|a) (?:comment|message|reply) \"\d+\""
@@ -93,7 +96,8 @@ _WANTED = (
     r"(?:(?:i|we)(?:'d| would)? (?:want|need|like)|get|have) (?!to\b|a list\b)(?:\S+ ){0,5}?"
     r"(?!the |all |my )\S+ (?:%s)"
     r"(?=$| (?:to|with|by|from|for|today|now|please|right)\b)"
-    r"|.*\b(?:should|must|needs? to|ha(?:s|ve) to) be (?:%s)\b|(?:make sure|ensure)\b.* (?:gets?|is|are) (?:%s)\b"
+    r"|(?:(?!\b(?:that|which|what|if|whether)\b).|^that)*\b(?:should|must|needs? to|ha(?:s|ve) to) be (?:%s)\b"
+    r"|(?:make sure|ensure)\b.* (?:gets?|is|are) (?:%s)\b"
 )
 _LEAD = re.compile(
     r"(?:(?:please|pls|kindly|now|just|also|first|next|finally|lastly|afterwards?|again|immediately|simply|only|so|do"
@@ -133,7 +137,9 @@ _IN_GENERAL = re.compile(
     r"|它|任何东西|出去|了))*"
 )
 _SENT = re.compile(r"(?<!not )\b(?:sent|invited|submitted)\b|已发送|发送成功|提交成功")
-_DRAFT = re.compile(r"\bas (?:a )?draft\b|\b(?:a|the) draft (?:e-?mail|reply|post|message)|[存为成]草稿|草稿箱")
+_DRAFT = re.compile(
+    r"\bas (?:a )?draft\b|\bunsent\b|草拟|起草|\b(?:a|the) draft (?:e-?mail|reply|post|message)|[存为成]草稿|草稿箱"
+)
 
 _CHINESE_VERBS: tuple[tuple[tuple[Act, ...], str], ...] = (
     (
@@ -161,18 +167,19 @@ _CHINESE_NOT_BEFORE = re.compile(
 )
 _CHINESE_NOT_AFTER = re.compile(
     r"[除送]?(?:记录|历史|方式|设置|时间|日期|状态|详情|明细|列表|管理|中心|说明|金额|页|按钮|人|者|量|数|箱|区|码|政策|规则|流程|过|的)"
+    r"|.{0,8}的(?:方法|步骤|办法|费用)"
 )
 _CHINESE_NEGATION = re.compile(
     r"不要|不用|不必|不需要?|无需|不许|不准|不能|不得|禁止|勿|(?<![分特类性级识区个告])别(?![人的])|[先暂但也]不|^不|不想"
 )
-_CHINESE_QUESTION = re.compile(r"多少|怎么|怎样|如何|是否|能否|能不能|可不可以|有没有|为什么|什么|哪|[吗呢么]\??$")
+_CHINESE_QUESTION = re.compile(r"多少|了几|怎么|怎样|如何|是否|能否|能不能|可不可以|有没有|为什么|什么|哪|[吗呢么]\??$")
 _CHINESE_REQUEST = re.compile(r"[帮替给]我(?!查|看|找|算|问)|帮忙|麻烦")
 
 
 @cache
 def _verbs() -> list[tuple[tuple[Act, ...], re.Pattern[str]]]:
     wishes = [((act,), _WANTED.replace("%s", words)) for act, words in _PARTICIPLES.items()]
-    return [(kinds, re.compile(rf"(?:{pattern})(?![\w-])")) for kinds, pattern in (*_VERBS, *wishes)]
+    return [(kinds, re.compile(rf"(?:{pattern})(?![\w-]| nothing)")) for kinds, pattern in (*_VERBS, *wishes)]
 
 
 def by_steps(steps: Iterable[Step], variables: Mapping[str, str]) -> set[Act]:
@@ -272,7 +279,7 @@ def _acts_in(clause: str, quotes: list[str], negated: bool) -> Iterator[tuple[Se
     if pointing := _POINTING.match(clause):
         label = re.sub(r'"(\d+)"', lambda number: _quote(quotes, number[1]), clause[pointing.end() :])
         for act in _by_label(re.sub(r"(?: (?:button|link|icon)\b| (?:in|on|for|next to) |按钮).*", "", label)):
-            yield (act,), label
+            yield (act,), ""
     starts = {clause, _after(_PURPOSE, clause) if not _INNER_QUESTION.search(clause) else clause}
     if _CONDITION.match(clause):  # `If it is overdue pay it` has no comma.
         starts |= {clause[found.start() :] for found in re.finditer(r"\w+ (?:it|them|him|her)\b", clause)}
