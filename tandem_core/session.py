@@ -29,13 +29,13 @@ from tandem_core.setbacks import Setbacks
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Start, Task
 from tandem_core.values import Outputs, Standing, fill
+from tandem_core.waiting import LEAVING, awaited_by, under_way
 
 MAX_IDLE_DECISIONS = 3
 MODEL_STEPS = 100
 REMEMBERED_SCREENS = 30
 REMEMBERED_STEPS = 100
 RETRY_SECONDS = 0.25
-LEAVING = frozenset({"open", "back", "forward", "reload", "close_tab"})
 
 
 class TandemSession:
@@ -97,7 +97,7 @@ class TandemSession:
     def _advance(self) -> Action | None:
         self._setbacks.review()
         if self.attempt:
-            awaited = self._awaited(self.attempt)
+            awaited = awaited_by(self.attempt, self.effects, self._screen)
             if not self._patience.await_effects(awaited):
                 return self._give_up_on(awaited)
             return self._verify(self.attempt) if self.attempt.delivered else self._decide(self.attempt)
@@ -110,7 +110,7 @@ class TandemSession:
             self._turn_to(Attempt(self.step_number, step))
             return self._close(Verdict("failed", problem)) if problem else None
         # A repair must know of every write so far, and a plan must not be made on a screen that is about to go.
-        if wait := self._wait_for(self._under_way(delayed=self.agenda.repairing is not None)):
+        if wait := self._wait_for_effects(delayed_too=self.agenda.repairing is not None):
             return wait
         # A plan or a final verdict is worth a settled screen, unless the last step has waited for one already.
         last = self.history[-1] if self.history else None
@@ -119,22 +119,8 @@ class TandemSession:
             return wait
         return self._replan() if self.agenda.needs_plan else self._conclude()
 
-    def _under_way(self, delayed: bool) -> list[Effect]:
-        """The pending effects that are worth waiting for. Behind a native dialog a page stands still."""
-        if self._screen.view.busy or (delayed and not self._screen.questions):
-            return [effect for effect in self.effects.pending if delayed or not effect.delayed]
-        return []
-
-    def _awaited(self, attempt: Attempt) -> list[Effect]:
-        """The effects during which the step's own time does not run."""
-        step = attempt.step
-        if step.verb == "wait" or (attempt.delivered and not step.observes):
-            return []
-        # What is expected may come only with a delayed write, and leaving the page would lose that write.
-        expects = step.observes and not (step.negated or step.optional)
-        return self._under_way(delayed=expects or _leaves(attempt))
-
-    def _wait_for(self, pending: list[Effect]) -> Action | None:
+    def _wait_for_effects(self, delayed_too: bool) -> Action | None:
+        pending = under_way(self.effects, self._screen, delayed_too)
         if not self._patience.await_effects(pending):
             return self._give_up_on(pending)
         return self._patience.wait(None) if pending else None
@@ -143,7 +129,7 @@ class TandemSession:
         """Before the closing checks: leave the focused field, let delayed writes go out, and wait for their answers."""
         if self.in_field and not self.task.live:
             return self._leave_field()
-        return self._wait_for(self._under_way(delayed=not self.task.live))
+        return self._wait_for_effects(delayed_too=not self.task.live)
 
     def _leave_field(self) -> Action:
         self.in_field = False
@@ -151,6 +137,7 @@ class TandemSession:
 
     def _give_up_on(self, pending: list[Effect]) -> Action:
         """No repair is tried, since it would act on the same unfinished screen."""
+        self.effects.settle([effect.id for effect in pending])  # The next task of a live session must not hang too.
         late = f"{pending[0].label} was still pending after {self._patience.effect_seconds:g} s"
         message = f"{late}. If the app needs longer, raise session.effect_seconds"
         if not self.attempt:
@@ -174,7 +161,9 @@ class TandemSession:
             return self._wait(Unready(compiled.problem))
         self.attempt = bound
         if compiled.action or not bound.step.observes:
-            awaited = self._awaited(bound)  # Only now is it known whether the target is a link.
+            awaited = awaited_by(
+                bound, self.effects, self._screen
+            )  # Only now is it known whether the target is a link.
             if awaited and self._patience.await_effects(awaited):
                 return self._wait(Unready(f"{awaited[0].label} is still pending"))
         action = compiled.action
@@ -183,6 +172,10 @@ class TandemSession:
         self.attempt = attempt = evolve(bound, action=action, receipt=None, before=self._screen.digest)
         if action is None:
             return self._verify(attempt)
+        return self._send(attempt, situation)
+
+    def _send(self, attempt: Attempt, situation: Situation) -> Action | None:
+        action = attempt.action
         if not attempt.step.closing and (setback := self._setbacks.against_action(attempt, self._screen)):
             return self._close(Verdict("failed", f"not carried out, because {setback}"))
         if earlier := self.agenda.repeats(attempt, self.history):
@@ -321,10 +314,3 @@ class TandemSession:
             effects=self.effects,
             earlier=self._earlier,
         )
-
-
-def _leaves(attempt: Attempt) -> bool:
-    """Whether the step would put an end to the page's timers, or looks at the app's data from outside."""
-    node = attempt.target
-    follows_link = node is not None and node.role == "link" and node.url.startswith("http") and "#" not in node.url
-    return attempt.step.verb in LEAVING or attempt.step.verb == "run" or (attempt.step.verb == "click" and follows_link)

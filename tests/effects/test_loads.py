@@ -53,6 +53,16 @@ def test_past_the_deadline_the_step_fails_and_does_not_act(play):
     assert "GET /record was still pending" in run.message
 
 
+def test_a_live_session_gets_past_a_load_that_never_ends(play):
+    page = RECORDS.format("fetch('/record?wait=60').then(show)")
+    assert play(page, "click Second record", then=["reload"], sets={"session.effect_seconds": 0.5}, live=True).done
+
+
+def test_a_state_that_shows_only_after_a_slow_answer_is_waited_for(play):
+    page = """<label><input type=checkbox onclick="post('on?wait=2.6').then(() => checked = true); return false"> Alerts</label>"""
+    assert play(page, "check Alerts").done
+
+
 @pytest.mark.parametrize("query", ["status=500", "status=404", "drop=1"])
 def test_a_load_that_failed_has_left_the_old_record(play, query):
     run = play(RECORDS.format(f"fetch('/record?{query}').then(r => r.ok && show())"), OPEN_AND_ARCHIVE)
