@@ -25,6 +25,9 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
     labels = [query.label for query in phrase.readings if query.label and " | " not in query.label] or [phrase.words]
     if reason := _another_name(candidate, labels):
         return reason
+    asks_for_a_field = any(query.role in roles.FIELDS for query in phrase.readings)
+    if step.verb == "click" and node.role == "textbox" and not asks_for_a_field:
+        return "is a text field, and a click is seldom meant for one"
     earlier = next(_fillings(node, situation), None)
     if earlier and _same_words(earlier.step, step):
         return ""  # The same guess again, as in: type "x" into surname; press Enter in surname

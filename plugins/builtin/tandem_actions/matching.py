@@ -25,6 +25,7 @@ RECORD_TEXTS = 10
 LABEL_REACH = 4
 """How many nodes before a field its visible label may stand."""
 
+_TAKES_AN_OBJECT = re.compile("add|new|create|copy|open|insert|添加|新建|复制|打开|插入")
 _SELECTS = re.compile(r"^(?:select |选择 ?)", re.IGNORECASE)
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SETTING = ("type", "select", "pick")
@@ -89,6 +90,7 @@ class Matcher:
 
     def __init__(self, phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> None:
         self.scopes = Scopes(screen, phrase)
+        self._words = phrase.words
         self._readings = _pinned(phrase.readings)
         self._verb, self._nodes, self._screen = verb, nodes, screen
 
@@ -236,6 +238,8 @@ class Matcher:
             return []
         if not query.label:
             return nth(nodes, query.ordinal)
+        if query.role and not roles.with_role(nodes, query.role, loosely=False):
+            nodes = [node for node in nodes if not self._role_word_is_part_of_name(query, node)]
         nodes = self._unnested(roles.with_role(nodes, query.role))
         if query.ordinal is not None:
             return nth(nodes, query.ordinal)
@@ -243,6 +247,17 @@ class Matcher:
             with_value = (n for n in nodes if has_children(n, self._screen) or after_label(n.name, query.label))
             nodes = list(with_value) or nodes
         return [node for node in nodes if node.name.strip() == query.label] or nodes
+
+    def _role_word_is_part_of_name(self, query: Query, node: Node) -> bool:
+        """`Close tab` is not the button Close, nor `Select all` the button All. `The Close tab` may be."""
+        words, label = plain(self._words), plain(query.label)
+        if query.role == "button" or query.ordinal is not None or node.role not in roles.BUTTONS:
+            return False
+        if words.startswith(label):
+            is_icon = words.removeprefix(label).lstrip().startswith(("icon", "图标"))
+            return not is_icon and (commands_a_change(node) or _TAKES_AN_OBJECT.fullmatch(label) is not None)
+        word, _, rest = words.partition(label)
+        return not rest and len(word.split()) == 1 and word.strip() not in ("the", "a", "an", "link", "menuitem")
 
     def _unnested(self, nodes: list[Node]) -> list[Node]:
         """A cell and the link in it are one thing: act on the inner one, and read the outer one."""

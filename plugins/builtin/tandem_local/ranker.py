@@ -15,10 +15,13 @@ from tandem_local.plugin import LocalOptions
 if TYPE_CHECKING:
     from tandem_local.learned import Learned
 
-SURE_WITH_RULES = 0.5
+SURE_WITH_RULES = 0.85
 """The belief that is needed where spelling or the lexicon accounts for the step's words."""
-SURE_BY_MEANING = 0.94
-"""Where only the model does. The lowest value at which the development screens stay under 0.75% wrong guesses."""
+SURE_BY_MEANING = 0.95
+SURE_OF_LINK = 0.98
+"""A page has many links on related subjects, so they draw most of the wrong guesses."""
+SURE_OF_LONGER_LABEL = 0.5
+"""For a label that has the step's words and more. The session refuses it unless those are idle words."""
 CLEAR_OF_RIVALS = 0.9
 """The best label's share of the belief that any label fits."""
 SURE_OF_GOAL = 0.5
@@ -75,11 +78,20 @@ def _refusal(found: Sequence[step.Match], best: int, belief: float, total: float
         return "has no label, or is another kind of control"
     if reason := veto(match.comparison):
         return reason
-    if belief < (SURE_WITH_RULES if match.certainty else SURE_BY_MEANING):
+    if belief < _needed_belief(match):
         return match.objection or "is not close enough in meaning"
     if belief < CLEAR_OF_RIVALS * total or any(other is not match and match.equals(other) for other in found):
         return "is one of several that fit"
     return "is only a synonym, and the step's opposite is there" * step.undone(found, match)
+
+
+def _needed_belief(match: step.Match) -> float:
+    """Chosen on the development screens: python tests/bench/bench_ranker.py --development"""
+    if match.certainty == 1:
+        return SURE_OF_LONGER_LABEL
+    if match.comparison.family == "link" and match.certainty < 3:
+        return SURE_OF_LINK
+    return SURE_WITH_RULES if match.certainty else SURE_BY_MEANING
 
 
 def by_rules(candidates: Sequence[Candidate], found: Sequence[step.Match]) -> Ranking | None:
