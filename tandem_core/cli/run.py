@@ -152,7 +152,7 @@ def run_task(
 
 
 def _dry_run(runner: Runner, task: Task) -> Episode:
-    runner.session.begin(task)
+    runner.begin(task)
     for number, step in enumerate(runner.session.agenda.given, 1):
         say(runner.context.secrets.mask(f"{number:>4}  {step.source}"))
     with tempfile.TemporaryDirectory() as scratch:

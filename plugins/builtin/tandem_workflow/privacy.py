@@ -34,7 +34,8 @@ class Privacy:
         for name, value in self._work.values(row).items():
             # A model may write the value where a person writes the name.
             if value and (name in step.placeholders or value == step.text):
-                (self._secret if into_password else self._seen_plain).add(name)
+                is_secret = into_password or name in self._secrets.variables
+                (self._secret if is_secret else self._seen_plain).add(name)
         return len(self._secret) + len(self._seen_plain) > known
 
     def finished(self) -> None:
@@ -79,7 +80,7 @@ class Privacy:
         )
 
     def _hidden_places(self) -> set[int]:
-        known = (self._work.table.column(name) for name in self._secret)
+        known = (self._work.table.column(name) for name in self._secret | self._secrets.variables)
         return self._likely | {place for place in known if place is not None}
 
 

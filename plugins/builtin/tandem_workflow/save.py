@@ -130,7 +130,8 @@ class Saver:
         words = ["tandem", "run", "--file", str(self._path)]
         if start not in (Start(), Start.written_in(text)):
             words += ["--url", start.url] if start.url else ["--app", start.app or ""]
-        words += [word for name, value in task.variables.items() for word in ("--var", f"{name}={value}")]
+        for name, value in task.variables.items():
+            words += ["--secret", name] if name in self._context.secrets.variables else ["--var", f"{name}={value}"]
         words += [word for name in task.secrets if name in used for word in ("--secret", name)]
         words += [word for check in task.checks for word in ("--check", check.command)]
         return self._context.secrets.mask(shlex.join(words))
@@ -161,6 +162,10 @@ class Saver:
         history = self._session.history
         asked = task.instruction[:MAX_SHOWN_INSTRUCTION]
         asked = asked if PLACEHOLDER.search(asked) else Variables(task.variables).restore(asked, surely=task.variables)
+        for attempt in history:
+            if name := self._password_of(attempt.first.step):
+                written = re.escape(attempt.first.step.text.rstrip("\r\n"))
+                asked = re.sub(rf"(?<![A-Za-z0-9]){written}(?![A-Za-z0-9])", "{{" + name + "}}", asked)
         head = [comment(line) for line in asked.strip().splitlines()]
         flags = [f"--var {name}=..." for name in task.variables] + [f"--secret {name}" for name in task.secrets]
         flags += [f"--check {quote(check.command)}" for check in task.checks]
@@ -188,6 +193,9 @@ class Saver:
             if attempt.number in self._given_at and step.verb == attempt.first.step.verb:
                 yield step.source
                 continue
+            if password := self._password_of(step):
+                ending = step.text[len(step.text.rstrip("\r\n")) :]
+                step = evolve(step, template="{{" + password + "}}" + ending)
             line, variables = self._worded(attempt, step, repaired, uses)
             yield from (self._doubt(f"in the next step, {doubt}", line) for doubt in dict.fromkeys(variables.doubts))
             # With `ask` the policy treats the line as a model's, so saving it approves nothing.
@@ -197,6 +205,19 @@ class Saver:
                 or any("{{" + s + "}}" in line for s in task.secrets)
             )
             yield "ask " * (asks and not re.match(r"ask ", line, re.IGNORECASE)) + line
+
+    def _password_of(self, step: Step) -> str | None:
+        """The name of the password that is all that the step types, where the step spells it out."""
+        if step.verb != "type" or step.placeholders:
+            return None
+        masked = self._context.secrets.mask(step.source)
+        written = step.text.rstrip("\r\n")
+        names = [name for name in PLACEHOLDER.findall(masked) if name in self._session.task.secrets]
+        is_whole = bool(names) and (
+            self._context.secrets.mask(written) == "{{" + names[0] + "}}"
+            or step.source.replace(written, "{{" + names[0] + "}}", 1) == masked
+        )
+        return names[0] if is_whole else None
 
     def _worded(
         self, attempt: Attempt, step: Step, repaired: Step | None, uses: dict[str, list[int]]

@@ -1,12 +1,12 @@
 """A task and the table that it runs for, checked before any row runs."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from attrs import evolve, frozen
 
 from tandem_core.errors import UsageError
+from tandem_core.passwords import password_variables
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.runner import Runner
 from tandem_core.task import Task
@@ -15,8 +15,6 @@ from tandem_workflow.ledger import Entry
 from tandem_workflow.matching import gists
 from tandem_workflow.outcomes import RESULTS_SUFFIX
 from tandem_workflow.rows import Row, Table, key_columns, read_table
-
-_PASSWORD = re.compile(r"pass[ _-]?(word|phrase|code)|passwd|pwd|密码|密碼|口令", re.IGNORECASE)
 
 
 @frozen
@@ -56,12 +54,8 @@ class Work:
 
     def likely_passwords(self) -> set[int]:
         """The columns that are called a password, or are typed into a field that is. No row need have run."""
-        places = {place for place, heading in enumerate(self.table.header) if _PASSWORD.search(heading)}
-        for step in self.steps:
-            if step.verb == "type" and step.target and all(_PASSWORD.search(q.label) for q in step.target.readings):
-                names = PLACEHOLDER.findall(step.template or "")
-                places |= {self.columns[name] for name in names if name in self.columns}
-        return places
+        places = {heading: place for place, heading in enumerate(self.table.header)} | dict(self.columns)
+        return {places[name] for name in password_variables(self.steps, places)}
 
 
 def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str]) -> Work:
