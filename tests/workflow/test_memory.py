@@ -179,6 +179,15 @@ def test_ledgers_and_results_are_private_and_ledgers_hold_no_cell(pay, state):
     assert [path for path in ledgers if "Quentin" in path.read_text() or "8765.43" in path.read_text()] == []
 
 
+def test_the_flags_reach_the_batch(cli, tmp_path):
+    (tmp_path / "rows.csv").write_text("id,payee,amount\n1,Ann,5\n2,Eve,5\n")
+    words = ["run", PAY, "--plugin", "executor=shell", "--each", "rows.csv", "--json"]
+    assert "line 3 has the same amount" in cli(*words, "--key", "amount").stderr
+    done = cli(*words, "--key", "id", "--key", "payee", "--mark-done", "1")
+    assert [row["status"] for row in json.loads(done.stdout)["rows"]] == ["skipped", "done"]
+    assert (tmp_path / "sent.txt").read_text() == "Eve 5\n"
+
+
 def test_two_runs_at_once_share_no_row(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # Each waits in its first row for the other, so that they do overlap.

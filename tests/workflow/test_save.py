@@ -89,7 +89,8 @@ def test_a_value_is_read_by_its_label_and_not_by_itself(save):
 def test_a_secret_is_saved_by_its_name(save, monkeypatch):
     monkeypatch.setenv("PIN", "hunter2-42")
     replies = [plan('type "{{PIN}}" into Your name', "click Invite"), PROVEN]
-    assert save("Invite Bob as hunter2-42", people("Bob"), replies, secrets=("PIN",)).done
+    instruction = "Invite Bob as hunter2-42: type {{PIN}} into Your name"
+    assert save(instruction, people("Bob"), replies, secrets=("PIN",)).done
     assert 'ask type "{{PIN}}" into "Your name"' in steps()
     assert "hunter2" not in FLOW.read_text()
     assert save(None, people("Bob"), secrets=("PIN",)).done
@@ -272,7 +273,7 @@ def test_steps_that_are_saved_over_another_file_keep_their_start(save):
 
 def test_a_value_that_is_part_of_a_name_replays(save):
     page, values = members(("Admin", "Ann Lee Jr"), TEAM[1]) + SHOWS, {"name": "Ann Lee"}
-    assert save("Open {{name}}", page, [plan('click Open in the row of "Ann Lee"'), PROVEN], variables=values).done
+    assert save("Open {{name}}", page, [plan('click Open in the row of "Ann Lee Jr"'), PROVEN], variables=values).done
     assert steps()[0] == 'click "Open" in the row of "{{name}} Jr"'
     assert save(None, page, variables=values).done
 

@@ -20,6 +20,8 @@ _MONTH_OF = {
     for length in (3, 4, None)
 }
 _PART = re.compile(rf"\d{{1,4}}(?!\d)|{'|'.join(sorted(_MONTH_OF, key=len, reverse=True))}")
+_OTHER_MONTH = re.compile(r"(\d\d?)[-./ ]+[^\W\d]{3,12}[-./ ]+(?:\d\d)?(\d\d)")
+"""A day and a year around what may be a month's name in another language."""
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\b|(?:星期|周).")
 _BETWEEN_PARTS = re.compile(r"(?:[-/.,年月日 t]|st|nd|rd|th|de|of)*")
 _TIME = re.compile(r"(上午|下午)? ?(?<!\d)(\d\d?)[:时](\d\d)(?:[:分]\d\d(?:\.\d+)?)?[分秒z]? ?([ap]m)?$")
@@ -40,6 +42,10 @@ _MINUTES = 24 * 60
 def meanings(cell: str) -> set[str]:
     """What the cell may stand for. 007 and 7 share a meaning, as do 2031-03-04, 3/4/31, 4-Mar-31 and 47911."""
     text = _tidy(cell)
+    return _meanings(text) | _without_month(text, known="as a number", unknown="as a word")
+
+
+def _meanings(text: str) -> set[str]:
     parts, minute = _moment(text)
     days = [f"{day}" if not minute else f"{day} {minute}" for day in _days(parts)]
     alone = [f"0 {minute}"] if minute is not None and not parts else []
@@ -51,7 +57,8 @@ def meanings(cell: str) -> set[str]:
 def respellings(cell: str) -> set[str]:
     """The meanings of all that a spreadsheet may make of the cell, which may say less or more than it did."""
     parts, _ = _moment(_tidy(cell))
-    found = meanings(cell) | {_tidy(cell.encode("ascii", "replace").decode())}  # Saved in an encoding that lacks it.
+    found = _meanings(_tidy(cell)) | _without_month(_tidy(cell), known="as a word", unknown="as a number")
+    found.add(_tidy(cell.encode("ascii", "replace").decode()))  # Saved in an encoding that lacks it.
     found.add(_tidy(cell.encode(errors="replace").decode("cp1252", "replace")))  # Opened in the wrong one.
     if len(parts) == 2:  # Completed with this year, or with the first of the month.
         (first, second), year, one = parts, (date.today().year, False), (1, False)
@@ -61,6 +68,14 @@ def respellings(cell: str) -> set[str]:
         day = date.fromordinal(_DAY_ZERO.toordinal() + serial)
         found |= {str(serial), _pair(day.month, day.day), _pair(day.month, day.year)}
     return found
+
+
+def _without_month(text: str, known: str, unknown: str) -> set[str]:
+    """The day and the year, tagged by whether the month could be read. `4-mag-31` may be the 4th of any month."""
+    days = [date.fromordinal(_DAY_ZERO.toordinal() + serial) for serial in _days(_moment(text)[0])]
+    if not days and (other := _OTHER_MONTH.fullmatch(text)):
+        return {f"{int(other[1])} {unknown} {int(other[2])}"}
+    return {f"{day.day} {known} {day.year % 100}" for day in days}
 
 
 def shortenings(cell: str) -> set[str]:
