@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 
-from tandem_core.protocol import GuiAction
+from tandem_core.protocol import Anchor, GuiAction
 from tandem_desktop.atspi import get, put
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.fields import focus, press, replace_text
 from tandem_desktop.geometry import holds
+from tandem_desktop.hit_test import obstacle
 from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import aim, anchor_of, free_point, reach, scroll_bars
+from tandem_desktop.pointing import aim, anchor_of, find, free_point, reach, scroll_bars
 from tandem_desktop.seat import Seat
 from tandem_desktop.x11 import Window
+from tandem_desktop.xtest import Point
 
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5
+DROP_PIXELS = 4
 
 
 def _click(seat: Seat, action: GuiAction) -> None:
@@ -40,7 +43,20 @@ def _drag(seat: Seat, action: GuiAction) -> None:
     start = aim(seat, action.target)
     if aim(seat, action.destination) != end or aim(seat, action.target) != start:
         raise Rejected("the two ends of the drag cannot be in view together")
+    if action.destination and action.destination.id:
+        end = _drop_point(seat, action.destination, start, end)
     seat.input.drag(start, end)
+
+
+def _drop_point(seat: Seat, destination: Anchor, start: Point, centre: Point) -> Point:
+    """A little past the centre, so that an item in a list takes the destination's place.
+
+    That is also never dead straight from the start, which Impress would take for a drag that has not moved.
+    """
+    element = find(seat, destination)[1]
+    x = centre[0] + (DROP_PIXELS if centre[0] >= start[0] else -DROP_PIXELS)
+    y = centre[1] + (DROP_PIXELS if centre[1] >= start[1] else -DROP_PIXELS)
+    return centre if obstacle(seat, element, (x, y)) else (x, y)
 
 
 def _type(seat: Seat, action: GuiAction) -> None:

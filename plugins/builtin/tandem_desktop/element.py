@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterator
 from attrs import define, field
 
 from tandem_core.protocol import Bounds, Node
-from tandem_desktop.atspi import method
+from tandem_desktop.atspi import EXTENTS, WINDOW_EXTENTS, method
 from tandem_desktop.bus import Method, Ref
 from tandem_desktop.geometry import overlap
+from tandem_desktop.scaling import Transform
 from tandem_desktop.x11 import Window
 
 NOWHERE = Bounds(0, 0, 0, 0)
@@ -36,7 +37,7 @@ class Element:
     bounds: Bounds = NOWHERE
     clip: Bounds = NOWHERE
     """The part of the screen that its window and its scrolling ancestors leave it."""
-    offset: tuple[int, int] = (0, 0)
+    transform: Transform = Transform()
     """What turns the coordinates that it reports into the screen's."""
     gtk4: bool = False
     """GTK 4 knows only coordinates within the window, and does not say what is showing."""
@@ -45,6 +46,8 @@ class Element:
     """Its row in its table."""
     cell: tuple[int, int] | None = None
     """A spreadsheet cell's row and column. Cells are made anew for every call, so `ref` is that of their table."""
+    panes: tuple[Ref, ...] = ()
+    """For a sheet's table, the up to four tables into which frozen rows and columns divide it."""
     children: "list[Element]" = field(factory=list)
     node: Node | None = None
     """What a cell last became. Cells outlive a look, and most do not change."""
@@ -58,9 +61,23 @@ class Element:
         """The part of it that is in view."""
         return overlap(self.bounds, self.clip)
 
+    @property
+    def is_popover(self) -> bool:
+        """GTK 3 draws a popover inside its window."""
+        return self.role == "panel" and self.parent is not None and self.states >= {"modal", "showing"}
+
+    @property
+    def is_shape(self) -> bool:
+        """A picture, chart, text box or drawing in one of LibreOffice's documents."""
+        return self.role in ("panel", "image", "embedded", "chart") and self.states >= {"selectable", "resizable"}
+
+    def extents(self) -> Method:
+        """The call for its place, in the coordinates that `transform` takes."""
+        return WINDOW_EXTENTS if self.gtk4 else EXTENTS
+
     def hit_test(self, point: tuple[int, int]) -> Method:
         """The call for its child at a point of the screen."""
-        x, y = point[0] - self.offset[0], point[1] - self.offset[1]
+        x, y = self.transform.to_app(point)
         return method("Component.GetAccessibleAtPoint", "iiu", x, y, int(self.gtk4))
 
     def ancestors(self) -> "Iterator[Element]":

@@ -8,7 +8,7 @@ from tandem_desktop.element import Element
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.geometry import holds
 from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import aim, free_point, live_ref, reach
+from tandem_desktop.pointing import aim, live_ref, reach
 from tandem_desktop.seat import Seat
 from tandem_desktop.sheet import FORMULA_BAR
 from tandem_desktop.walk import states_of
@@ -56,9 +56,9 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     if "multiline" not in node.states and ("\t" in text or ("\n" in text.removesuffix("\n") and not element.cell)):
         raise Rejected("the target holds one line, and a tab or a line break would send the rest elsewhere")
     if element.cell:
-        return _fill_cell(seat, element, text)
+        return _fill_cell(seat, anchor, element, text)
     if element.role and not _has_focus(seat, element):
-        seat.input.click(free_point(seat, element))
+        seat.input.click(aim(seat, anchor))
         seat.settle()
     if not focus(seat, element):
         raise Failed("the target did not take the keyboard's focus, so nothing was typed")
@@ -110,10 +110,10 @@ def undo_help(seat: Seat, element: Element, text: str) -> None:
             return
 
 
-def _fill_cell(seat: Seat, cell: Element, text: str) -> None:
+def _fill_cell(seat: Seat, anchor: Anchor, cell: Element, text: str) -> None:
     # The cursor may stand in a selected range, all of which Delete would clear. A click selects the cell alone.
     if not text or not _has_focus(seat, cell) or seat.look().focused != (cell.node and cell.node.id):
-        seat.input.click(free_point(seat, cell))
+        seat.input.click(aim(seat, anchor))
     if not _has_focus(seat, cell):
         raise Failed(f"{cell.name} did not take the cursor, so nothing was typed. Is it part of a merged cell?")
     if not text:

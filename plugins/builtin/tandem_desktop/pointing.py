@@ -7,6 +7,7 @@ from tandem_desktop.bus import Ref
 from tandem_desktop.element import FAR, Element
 from tandem_desktop.errors import Rejected
 from tandem_desktop.geometry import holds
+from tandem_desktop.hit_test import MOVED, obstacle
 from tandem_desktop.keys import KEYSYMS, chord_keysyms, text_keysyms
 from tandem_desktop.roles import is_still
 from tandem_desktop.seat import Seat
@@ -70,14 +71,16 @@ def _page_to(seat: Seat, element: Element) -> None:
         assert pane
         axis = bar.bounds.height > bar.bounds.width
         now, end = seat.access.calls([(bar.ref, atspi.VALUE), (bar.ref, atspi.get("Value.MaximumValue"))])
-        stops = [max(0, (now or 0) + element.bounds.centre[axis] - pane.bounds.centre[axis])]
+        scale = pane.transform.scale
+        stops = [max(0, (now or 0) + int((element.bounds.centre[axis] - pane.bounds.centre[axis]) / scale))]
         if element.bounds.y == FAR:
-            page = max(1, (pane.bounds.height if axis else pane.bounds.width) * 3 // 4)
+            page = max(1, int((pane.bounds.height if axis else pane.bounds.width) * 0.75 / scale))
             stops = [*range(0, int(end or 0) + page, page)][:MAX_PAGES]
         for stop in stops:
             seat.access.call(bar.ref, atspi.put("Value.CurrentValue", float(stop)))
             place = seat.access.call(element.ref, atspi.EXTENTS)
-            if element.bounds.y == FAR and place and holds(pane.bounds, (pane.bounds.x, Bounds(*place).centre[1])):
+            middle = element.transform.to_screen(Bounds(*place)).centre[1] if place else FAR
+            if element.bounds.y == FAR and holds(pane.bounds, (pane.bounds.x, middle)):
                 return
 
 
@@ -88,18 +91,18 @@ def scroll_bars(pane: Element) -> list[Element]:
 
 
 def free_point(seat: Seat, element: Element) -> Point:
-    """A point of the element that no other window lies over."""
+    """A point at which a click is known to hit the element."""
     if not (box := element.shown):
         raise Rejected("the target cannot be scrolled into view")
-    windows = seat.screen.windows()
-    ids = [window.id for window in windows]
-    above = [*windows[ids.index(element.window.id) + 1 :], *seat.screen.popups()] if element.window.id in ids else []
-    points = [(box.x + int(box.width * across), box.y + int(box.height * down)) for across, down in _SHARES]
-    for point in points:
-        if element.in_popup or not any(holds(window.outer, point) for window in above):
+    problems = []
+    for across, down in _SHARES:
+        point = box.x + int(box.width * across), box.y + int(box.height * down)
+        problems.append(obstacle(seat, element, point))
+        if not problems[-1]:
             return point
-    cover = next(window for window in above if holds(window.outer, points[0]))
-    raise Rejected(f'the target is covered by the window "{cover.title}"')
+        if problems[-1] == MOVED:
+            break
+    raise Rejected(problems[0])
 
 
 def _dismiss_popups(seat: Seat, element: Element) -> bool:
@@ -131,6 +134,11 @@ def aim(seat: Seat, anchor: Anchor | None) -> Point:
     if anchor is None:
         raise Rejected("the action has no target")
     if anchor.id is not None:
+        element = reach(seat, anchor)[1]
+        try:
+            return free_point(seat, element)
+        except Rejected:
+            seat.reader.forget()  # What was kept from earlier looks may be at fault.
         return free_point(seat, reach(seat, anchor)[1])
     if not holds(seat.screen.bounds, (anchor.x, anchor.y)):
         raise Rejected(f"({anchor.x}, {anchor.y}) is outside the screen")

@@ -2,6 +2,9 @@
 
 import time
 from collections.abc import Sequence
+from typing import Any
+
+from attrs import astuple
 
 from tandem_core.protocol import Bounds
 from tandem_desktop import atspi, roles
@@ -12,6 +15,7 @@ from tandem_desktop.element import NOWHERE, Element
 from tandem_desktop.geometry import overlap, touches
 from tandem_desktop.memory import Memory
 from tandem_desktop.options import DesktopOptions
+from tandem_desktop.scaling import Transform, centred, fit
 from tandem_desktop.sheet import Sheet
 from tandem_desktop.walk import Walk, states_of
 from tandem_desktop.x11 import Window, XScreen
@@ -53,8 +57,17 @@ class Reader:
         self._events.update(events)
         return bool(events)
 
+    def origin_moved(self) -> bool:
+        """Whether an app now counts its coordinates from another corner than at the last look.
+
+        LibreOffice changes its corner when the pointer first enters its window, and neither draws nor announces that.
+        """
+        replies = self._access.calls([(ref, atspi.EXTENTS) for ref in self._origins])
+        return any(now and tuple(now[:2]) != tuple(then[:2]) for now, then in zip(replies, self._origins.values(), strict=True))
+
     def forget(self) -> None:
         """Make the next look a first one."""
+        self._origins: dict[Ref, Any] = {}
         self._memory = Memory(self._access)
         self._sheets: dict[int, Sheet] = {}
         self._last: tuple[object, list[Element]] | None = None
@@ -78,6 +91,9 @@ class Reader:
         if self._last and self._last[0] == situation and not (self._events or screen.damaged):
             return self._last[1]
         self._last = None
+        if self.origin_moved():  # Old and new replies would not agree.
+            self.forget()
+        self._origins = {}
         self._expire(windows)
         self._last = situation, self._walk(self._tops(roots, windows, active))
         return self._last[1]
@@ -116,6 +132,7 @@ class Reader:
             sheet.fill([pane for pane in walk.sheets if pane.window.id == owner], self.cells)
         self.truncated = walk.truncated or not all(sheet.is_whole() for sheet in self._sheets.values())
         self.long_lists = walk.long_lists
+        self._origins |= walk.origins
         return tops
 
     def _roots(self, windows: Sequence[Window]) -> list[tuple[Ref, Window]]:
@@ -139,17 +156,22 @@ class Reader:
         tops = [top for top in tops if top.states & {"showing", "visible"} and top.bounds.width > 1]
         found = [self._match(window, tops, window == active) for window in windows]
         popups = [popup.bounds for popup in self._screen.popups()]
+        scaled = Transform(found[windows.index(active)].transform.scale)
         for top in tops:
-            if top.role in ("window", "popup-menu") and touches(top.bounds, popups):
+            if top.role in ("window", "popup-menu") and touches(scaled.to_screen(top.bounds), popups):
                 top.window, top.clip, top.in_popup = active, self._screen.bounds, True
+                top.transform = scaled
                 found.append(top)
         return found
 
     def _match(self, window: Window, tops: list[Element], active: bool) -> Element:
         """Take from `tops` the one that is this X window. One that offers no tree gets an element without a role."""
 
+        outlines = (window.bounds, window.outer, self._screen.without_shadow(window))
+
         def distance(top: Element) -> tuple[bool, int, bool]:
-            a, b = top.bounds, window.bounds
+            transform = fit(top.bounds, outlines) or Transform()
+            a, b = Transform(transform.scale).to_screen(top.bounds), window.bounds
             moved = abs(a.x - b.x) + abs(a.y - b.y) if a.x or a.y else 0
             apart = moved + abs(a.width - b.width) + abs(a.height - b.height)
             return top.name != window.title, apart // 100, ("active" in top.states) != active
@@ -160,7 +182,10 @@ class Reader:
             return Element(("", str(window.id)), window, bounds=window.bounds, clip=self._screen.bounds)
         tops.remove(top)
         top.window, top.clip = window, overlap(window.outer, self._screen.bounds) or NOWHERE
-        if self._access.is_gtk4(top.ref[0]):
-            box = self._screen.without_shadow(window)
-            top.gtk4, top.offset = True, (box.centre[0] - top.bounds.width // 2, box.centre[1] - top.bounds.height // 2)
+        top.gtk4 = self._access.is_gtk4(top.ref[0])
+        if top.gtk4:
+            top.transform = centred(top.bounds, outlines[-1])
+        else:
+            top.transform = fit(top.bounds, outlines) or Transform()
+            self._origins[top.ref] = astuple(top.bounds)
         return top

@@ -1,5 +1,6 @@
 """A spreadsheet's visible cells. Its table claims billions of children, so they are found by position."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from tandem_desktop.walk import states_of
 
 NAME_BOX, FORMULA_BAR = "Name Box", "Formula Bar"
 SMALLEST_CELL = 6
+HIDDEN_CELL = 3
+"""A hidden row or column is reported as one pixel, which a HiDPI screen enlarges."""
 _STATES = frozenset({"enabled", "editable", "showing"})
 
 
@@ -46,6 +49,7 @@ class Sheet:
             self._cells = {at: cell for at, cell in self._cells.items() if self._grid.get(at) == cell.bounds}
         table = min(panes, key=lambda pane: "focused" not in pane.states)
         table.bounds = table.clip = union([pane.bounds for pane in panes])
+        table.panes = tuple(pane.ref for pane in panes)
         self._cells |= self._fetch(table, {at: box for at, box in self._grid.items() if at not in self._cells})
         if far := [at for at in wanted if at not in self._grid]:
             rows, columns = self._access.calls([(table.ref, get(f"Table.{size}")) for size in ("NRows", "NColumns")])
@@ -98,7 +102,9 @@ class Sheet:
     def _layout(self, table: Element) -> dict[Position, Bounds]:
         """Each cell's place, from the places of the last row and the last column, where cells are seldom merged."""
         box = table.bounds
-        left, top, right, bottom = box.x + 1, box.y + 1, box.x + box.width - 2, box.y + box.height - 2
+        pixel = math.ceil(table.transform.scale)
+        left, top = box.x + pixel, box.y + pixel
+        right, bottom = box.x + box.width - 2 * pixel, box.y + box.height - 2 * pixel
         corners = self._hits(table, [(left, top), (right, top), (left, bottom), (right, bottom)])
         if not corners:
             return {}
@@ -113,9 +119,9 @@ class Sheet:
             across = sorted({at[1] for at in self._hits(table, points)})
         edge = [(row, columns[-1]) for row in down] + [(rows[-1], column) for column in across]
         extents = self._ask(self._refs(table, [cell_at(at) for at in edge]), EXTENTS)
-        dx, dy = table.offset
-        ys = _spans([(row, e[1] + dy, e[3]) for row, e in zip(down, extents, strict=False) if e])
-        xs = _spans([(column, e[0] + dx, e[2]) for column, e in zip(across, extents[len(down) :], strict=True) if e])
+        boxes = [table.transform.to_screen(Bounds(*reply)) if reply else None for reply in extents]
+        ys = _spans([(row, b.y, b.height) for row, b in zip(down, boxes, strict=False) if b])
+        xs = _spans([(column, b.x, b.width) for column, b in zip(across, boxes[len(down) :], strict=True) if b])
         return {(row, column): Bounds(x, y, width, height) for row, y, height in ys for column, x, width in xs}
 
     def _fetch(self, table: Element, boxes: dict[Position, Bounds]) -> dict[Position, Element]:
@@ -132,7 +138,7 @@ class Sheet:
 
 def _spans(spans: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
     """Rows or columns as (index, start, size), without the hidden ones, and a merged one cut where the next starts."""
-    shown = [span for span in spans if span[2] > 1]
+    shown = [span for span in spans if span[2] > HIDDEN_CELL]
     ends = [start for _, start, _ in shown[1:]] + [1 << 30]
     return [
         (i, start, min(size, end - start)) for (i, start, size), end in zip(shown, ends, strict=False) if end > start

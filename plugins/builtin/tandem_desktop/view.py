@@ -15,10 +15,6 @@ _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
 
 
-def _is_popover(part: Element) -> bool:
-    return part.role == "panel" and part.parent is not None and part.states >= {"modal", "showing"}
-
-
 class Ids:
     def __init__(self) -> None:
         self._ids: dict[Hashable, str] = {}
@@ -49,8 +45,7 @@ class Tree:
         modal = [index for index, top in enumerate(windows) if top.window.modal or "modal" in top.states]
         self._behind = {top.window.id for top in windows[: max(modal, default=0)]}
         self._menu_open = any(part.in_popup and "menu" in part.role for part in self.parts)
-        # GTK 3 draws a popover inside its window.
-        self._popovers = {part.window.id: part for part in self.parts if _is_popover(part)}
+        self._popovers = {part.window.id: part for part in self.parts if part.is_popover}
         for top in tops:
             self._add(top, None)
         self.nodes = tuple(node for node, _ in self.elements.values())

@@ -31,7 +31,6 @@ _CONTENTS = _FIELDS | _RANGES | _PARAGRAPHS | {"combo-box", "label", "static"}
 _LEAVES = _FIELDS | _RANGES | _BUTTONS | {"label", "static", "separator", "scroll-bar", "icon", "image"}
 _NAMELESS = {"filler", "separator", "viewport", "scroll-pane", "split-pane", "scroll-bar"}
 _CLIPPING = _LISTS | {"scroll-pane", "viewport"}
-_WINDOW_EXTENTS = method("Component.GetExtents", "u", 1)
 _SELECTED = method("Selection.GetSelectedChild", "i", 0)
 _CLASS_NAME = re.compile(r"(?:Gtk|Adw)[A-Z]\w+|(?:[A-Z][a-z]+){2,}(?:View|Entry)")
 
@@ -65,6 +64,8 @@ class Walk:
     truncated: bool = False
     sheets: list[Element] = field(factory=list)
     long_lists: list[Element] = field(factory=list)
+    origins: dict[Ref, Any] = field(factory=dict)
+    """The extents, as reported, of the objects from which the places of the others are worked out."""
     _seen: set[Ref] = field(factory=set)
 
     def visit(self, element: Element, area: Bounds) -> Task:
@@ -117,19 +118,20 @@ class Walk:
         """Writer offers only the paragraphs in view. Following their links to the others corrupts its tree."""
         ends = document.children[:1] + document.children[-1:]
         attributes, *places = yield [(document.ref, ATTRIBUTES), *((end.ref, atspi.EXTENTS) for end in ends)]
-        top = document.bounds.y - document.offset[1]
-        room = [min(y - top, top + document.bounds.height - y - height) for _, y, _, height in filter(None, places)]
+        view = document.bounds
+        boxes = [document.transform.to_screen(Bounds(*place)) for place in places if place]
+        room = [min(box.y - view.y, view.y + view.height - box.y - box.height) for box in boxes]
         self.truncated |= (attributes or {}).get("total-pages", "1") != "1" or min(room, default=0) < PARAGRAPH_GAP
 
     def _questions(self, role: str, element: Element) -> list[Method]:
-        questions = [_WINDOW_EXTENTS if element.gtk4 else atspi.EXTENTS]
+        questions = [element.extents()]
         if role not in _NAMELESS:
             questions.append(NAME)
         if role in _LABELLED or "has-tooltip" in element.states:
             questions.append(atspi.DESCRIPTION)
         if role in _LABELLED:
             questions.append(RELATIONS)
-        if role in _FIELDS or (role == "panel" and element.offset != (0, 0) and not element.gtk4):
+        if role in _FIELDS or (role == "panel" and element.inside("root-pane")):
             questions.append(ATTRIBUTES)
         if role in _LISTS or "manages-descendants" in element.states:
             questions.append(atspi.CHILD_COUNT)
@@ -141,26 +143,29 @@ class Walk:
 
     def _locate(self, element: Element, role: str, extents: Any, attributes: dict[str, str], showing: bool) -> bool:
         """Work out where it is on the screen. False if it is nowhere."""
-        x, y, width, height = extents or (0, 0, 0, 0)
+        reported = Bounds(*extents) if extents else NOWHERE
         parent = element.parent
         element.placeholder = attributes.get("placeholder-text", "")
-        if role == "root-pane" and parent and (width, height) == (parent.bounds.width, parent.bounds.height):
-            # LibreOffice's own widgets do not count the menu bar above them. The GTK widgets among them do.
-            element.offset = parent.bounds.x - x, parent.bounds.y - y
-        elif attributes.get("toolkit") == "gtk" and not element.gtk4:
-            element.offset = (0, 0)
-        popup = element.gtk4 and next((p for p in self.popups if (p.width, p.height) == (width, height)), None)
+        if role == "root-pane" and parent and element.transform.has_size(reported, parent.bounds):
+            # LibreOffice's own widgets may not count the menu bar above them. The GTK widgets among them do.
+            element.transform = element.transform.aligning(reported, parent.bounds)
+            self.origins[element.ref] = extents
+        elif attributes.get("toolkit") == "gtk" and (pane := element.inside("root-pane")) and pane.parent:
+            element.transform = pane.parent.transform
+        popup = element.gtk4 and next((p for p in self.popups if element.transform.has_size(reported, p)), None)
         if popup:  # GTK 4 places a popover at its button.
-            element.offset, element.clip, element.in_popup = (popup.x - x, popup.y - y), popup, True
-        if x > -1_000_000 and width > 0 and height > 0:
-            element.bounds = Bounds(x + element.offset[0], y + element.offset[1], width, height)
+            element.transform = element.transform.aligning(reported, popup)
+            element.clip = popup
+            element.in_popup = True
+        if reported.x > -1_000_000 and reported.width > 0 and reported.height > 0:
+            element.bounds = element.transform.to_screen(reported)
             self.memory.place(element.ref, self._area(element))
             return True
         if parent and role == "viewport" and parent.role == "scroll-pane" and not element.gtk4:
             element.bounds = parent.bounds
             return True
         # GTK 3 does not say where something is that is scrolled away.
-        if parent and _overflows(parent) and (role == "table-cell" or (width > 1 and height > 1)):
+        if parent and _overflows(parent) and (role == "table-cell" or (reported.width > 1 and reported.height > 1)):
             element.bounds = beyond(element.clip)
             return True
         return showing and not element.gtk4 and role in ("page-tab", "filler", "panel", "menu", "popup-menu")
@@ -236,7 +241,7 @@ class Walk:
             if element.role == "list" and element.parent and element.parent.role == "combo-box":
                 in_popup = element.in_popup = bool(self.popups)
         for ref in filter(None, map(as_ref, children[:room])):
-            child = Element(ref, element.window, element, clip=clip, offset=element.offset, in_popup=in_popup)
+            child = Element(ref, element.window, element, clip=clip, transform=element.transform, in_popup=in_popup)
             child.gtk4 = element.gtk4
             element.children.append(child)
             self.memory.spawn(self.visit(child, area))

@@ -65,6 +65,10 @@ class Window:
     """The window that it is a dialog of."""
     modal: bool = False
     pings: bool = False
+    shadow: tuple[int, ...] = (0, 0, 0, 0)
+    """Its width on the left, right, top and bottom."""
+    role: str = ""
+    """What the app calls this kind of window, such as `GtkFileChooserDialog`."""
 
 
 class XScreen:
@@ -137,6 +141,23 @@ class XScreen:
         front = self.active()
         return [popup for popup in self._stacking()[1] if front and popup.pid == front.pid]
 
+    def window_at(self, point: tuple[int, int]) -> Window | None:
+        """The window that a click would go to, whoever owns it. The server is asked, so shaped windows count right."""
+        self.sync()
+        managed = {window.id: window for window in self.windows()}
+        path = []
+        with contextlib.suppress(error.XError):
+            inner = self.root.translate_coords(self.root, *point).child
+            while inner and inner.id not in managed:  # The window manager puts each window in a frame.
+                path.append(inner.id)
+                inner = inner.translate_coords(self.root, *point).child
+            if inner:
+                return managed[inner.id]
+            if path:
+                children = {child.id for child in self._resource(path[0]).query_tree().children}
+                return next((managed[number] for number in children & managed.keys()), self._window(path[0]))
+        return None
+
     def grabbed(self) -> bool:
         """Whether an app takes all clicks for itself, as it does while a menu or a list is open."""
         status = self.root.grab_pointer(False, 0, X.GrabModeAsync, X.GrabModeAsync, X.NONE, X.NONE, X.CurrentTime)
@@ -174,7 +195,7 @@ class XScreen:
 
     def without_shadow(self, window: Window) -> Bounds:
         """A window that draws its own frame keeps a margin for the shadow."""
-        left, right, top, bottom = self._numbers(self._resource(window.id), "_GTK_FRAME_EXTENTS") or (0, 0, 0, 0)
+        left, right, top, bottom = window.shadow
         box = window.bounds
         return Bounds(box.x + left, box.y + top, box.width - left - right, box.height - top - bottom)
 
@@ -242,6 +263,8 @@ class XScreen:
             owner=next(iter(self._numbers(window, "WM_TRANSIENT_FOR")), 0),
             modal=self._atom("_NET_WM_STATE_MODAL") in self._numbers(window, "_NET_WM_STATE"),
             pings=self._atom("_NET_WM_PING") in self._numbers(window, "WM_PROTOCOLS"),
+            shadow=tuple(self._numbers(window, "_GTK_FRAME_EXTENTS")) or (0, 0, 0, 0),
+            role=bytes(self._property(window, "WM_WINDOW_ROLE") or b"").decode(errors="replace"),
         )
 
     def _tell(self, window: Window, kind: str, *data: int, to_root: bool = True) -> None:

@@ -1,0 +1,117 @@
+"""Checks, right before a click, that the target is what lies at the point.
+
+The tree's bounds may be stale, shifted or scaled, so both the X server and the app are asked afresh.
+"""
+
+from tandem_core.protocol import Bounds
+from tandem_desktop import atspi, roles
+from tandem_desktop.atspi import as_ref
+from tandem_desktop.cells import cell_position
+from tandem_desktop.element import Element
+from tandem_desktop.geometry import holds
+from tandem_desktop.naming import tidy
+from tandem_desktop.scaling import roughly_equal
+from tandem_desktop.seat import Seat
+from tandem_desktop.xtest import Point
+
+MOVED = "the target is not where the app reported it"
+_TAKES_CLICKS = frozenset(
+    {"button", "checkbox", "combobox", "link", "radio", "slider", "spinbutton", "switch", "textbox", "text"}
+)
+
+
+def obstacle(seat: Seat, element: Element, point: Point) -> str:
+    """Why a click at the point would miss the element. Empty if it would hit."""
+    problem = _window_problem(seat, element, point)
+    if problem or not element.role:
+        return problem
+    if seat.reader.origin_moved():
+        return MOVED
+    if cover := _widget_above(seat, element, point):
+        return f"the target is covered by {_describe(cover.role, cover.name or cover.text or '')}"
+    if element.cell:
+        return _cell_problem(seat, element, point)
+    return _widget_problem(seat, element, point)
+
+
+def _window_problem(seat: Seat, element: Element, point: Point) -> str:
+    if not _is_aligned(element):
+        return "the app's coordinates do not match its window, so a click could land anywhere"
+    found = seat.screen.window_at(point)
+    if found is None:
+        return MOVED
+    if found.kind in ("tooltip", "dnd"):  # It makes way for the pointer.
+        return ""
+    in_own_popup = element.in_popup and found in seat.screen.popups()
+    if in_own_popup or (found.id == element.window.id and not (element.in_popup and seat.screen.popups())):
+        return ""
+    if found.id == element.window.id:
+        return MOVED
+    return f'the target is covered by the window "{found.title}"'
+
+
+def _is_aligned(element: Element) -> bool:
+    """Whether its window, and LibreOffice's pane in that window, lie where they should."""
+    pane = element.inside("root-pane")
+    if pane and pane.parent and not holds(pane.parent.bounds, (pane.bounds.x, pane.bounds.y)):
+        return False
+    top = [element, *element.ancestors()][-1]
+    return top.in_popup or roughly_equal(top.bounds, top.window.outer)
+
+
+def _widget_above(seat: Seat, element: Element, point: Point) -> Element | None:
+    """A control or shape that is drawn over the element there. Toolkits draw later children over earlier ones."""
+    if element.in_popup:
+        return None
+    inner = element.parent if element.cell and element.parent else element
+    for outer in inner.ancestors():
+        siblings = [child.ref for child in outer.children]
+        later = outer.children[siblings.index(inner.ref) + 1 :] if inner.ref in siblings else []
+        for part in (part for sibling in later if sibling.role for part in sibling.walk()):
+            if _takes_clicks(part) and not part.in_popup and part.shown and holds(part.shown, point):
+                return part
+        if inner.is_popover:  # It lies above everything in its window.
+            break
+        inner = outer
+    return None
+
+
+def _takes_clicks(part: Element) -> bool:
+    return part.is_shape or (part.role != "paragraph" and roles.aria_role(part.role) in _TAKES_CLICKS)
+
+
+def _cell_problem(seat: Seat, cell: Element, point: Point) -> str:
+    """Frozen rows and columns make several tables of one sheet. Only the one at the point answers."""
+    table = cell.parent
+    assert table
+    hits = map(as_ref, seat.access.calls([(pane, table.hit_test(point)) for pane in table.panes]))
+    names = [name for name in seat.access.calls([(hit, atspi.NAME) for hit in hits if hit]) if name]
+    if any(cell_position(name) == cell.cell for name in names):
+        return ""
+    return f"the pointer would be on {names[0]}, not on {cell.name}" if names else MOVED
+
+
+def _widget_problem(seat: Seat, element: Element, point: Point) -> str:
+    """The element must still span the point, and its parent must not find something else there."""
+    parent = element.parent or element
+    extents, reply = seat.access.calls([(element.ref, element.extents()), (parent.ref, parent.hit_test(point))])
+    if not extents:
+        return "the target is gone"
+    # GTK 3 gives no place for a scrolled viewport.
+    if element.role != "viewport" and not holds(element.transform.to_screen(Bounds(*extents)), point):
+        return MOVED
+    hit = as_ref(reply)
+    related = {part.ref for part in (*element.walk(), *element.ancestors())}
+    if hit is None or hit in related or parent.transform != element.transform:
+        return ""
+    place, role, name = seat.access.calls([(hit, element.extents()), (hit, atspi.ROLE), (hit, atspi.NAME)])
+    # Of several that overlap, toolkits answer with the first and not the top one, so such an answer proves nothing.
+    if not place or holds(element.transform.to_screen(Bounds(*place)), point):
+        return ""
+    return f"the pointer would be on {_describe(roles.role_name(role or 0), name or '')}"
+
+
+def _describe(role: str, name: str) -> str:
+    noun = roles.aria_role(role)
+    noun = "element" if noun == "generic" else noun
+    return f'the {noun} "{tidy(name)[:60]}"' if name.strip() else f"another {noun}"
