@@ -39,6 +39,9 @@ class App:
     def nodes(self, name=None, role=None):
         return [n for n in self.executor.observe().nodes if name in (None, n.name) and role in (None, n.role)]
 
+    def incomplete(self):
+        return [(node.role, node.name) for node in self.nodes() if "incomplete" in node.states]
+
     def anchor(self, name=None, role=None):
         (node,) = self.nodes(name, role)
         return Anchor(*node.bounds.centre, node.id, node.role, node.name)

@@ -33,8 +33,7 @@ def test_thunar_renames_through_a_context_menu_and_goes_back(launch, tmp_path):
     for name in ("draft.txt", "draft 2.txt"):
         (tmp_path / "docs" / name).write_text(name)
     app = launch("thunar docs")
-    view = app.executor.observe()
-    assert view.truncated, "the icon view's files are not in the tree"
+    assert app.incomplete() == [("canvas", "Icon view")], "the icon view's files are not in the tree"
     app.run('press ctrl+2; right-click draft.txt; click Rename; type "final.txt" into the text box; press Enter')
     app.run(
         'expect file "docs/final.txt"; double-click inner; expect "inner - Thunar"; back; reload; expect "final.txt"'
@@ -83,8 +82,8 @@ def test_windows_are_tabs_and_commands_run_on_the_same_desktop(launch, tmp_path)
 
 
 def test_a_window_without_a_tree_says_that_it_is_not_read(launch):
-    view = launch("env NO_AT_BRIDGE=1 galculator").executor.observe()
-    assert ([(node.role, node.name) for node in view.nodes], view.truncated) == ([("canvas", "galculator")], True)
+    app = launch("env NO_AT_BRIDGE=1 galculator")
+    assert [(node.role, node.name) for node in app.nodes()] == app.incomplete() == [("canvas", "galculator")]
 
 
 def test_observe_lists_targets(cli):

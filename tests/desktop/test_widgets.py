@@ -59,7 +59,7 @@ def test_scrolling(launch):
 def test_a_long_list_is_read_in_part_says_so_and_can_be_searched(launch, form_command):
     app = launch(f"{form_command} 3000")
     view = app.executor.observe()
-    assert view.truncated
+    assert app.incomplete() == [("table", "")]
     assert len(view.nodes) < 200
     app.run("double-click Person 2718")
     assert app.state() == {"opened": "Person 2718"}

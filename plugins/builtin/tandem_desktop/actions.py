@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from tandem_core.protocol import Anchor, GuiAction
-from tandem_desktop.atspi import get, put
+from tandem_desktop.atspi import MAXIMUM, MINIMUM, put
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.fields import focus, press, replace_text
 from tandem_desktop.geometry import holds
@@ -102,7 +102,7 @@ def _scroll(seat: Seat, action: GuiAction) -> None:
     panes = [part for part in seat.look().parts if holds(part.bounds, point) and part.children]
     if not (bars := [bar for pane in panes for bar in scroll_bars(pane) if bar.bounds.height > bar.bounds.width]):
         return seat.input.wheel(point, _WHEEL[action.text], 40 * _NOTCHES)
-    end = seat.access.call(bars[-1].ref, get("Value.MinimumValue" if action.text == "top" else "Value.MaximumValue"))
+    end = seat.access.call(bars[-1].ref, MINIMUM if action.text == "top" else MAXIMUM)
     seat.access.call(bars[-1].ref, put("Value.CurrentValue", end or 0.0))
     return None
 

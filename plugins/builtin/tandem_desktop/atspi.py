@@ -40,7 +40,10 @@ WINDOW_EXTENTS = method("Component.GetExtents", "u", 1)
 INDEX = method("Accessible.GetIndexInParent")
 FOCUS = method("Component.GrabFocus")
 TEXT = method("Text.GetText", "ii", 0, -1)
+LENGTH = get("Text.CharacterCount")
 VALUE = get("Value.CurrentValue")
+MINIMUM = get("Value.MinimumValue")
+MAXIMUM = get("Value.MaximumValue")
 
 # Apps send only the events that somebody has asked for.
 _EVENTS = ("object:", "window:", "document:")

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from tandem_core.files import file_ref
 from tandem_core.protocol import Anchor, FileRef
-from tandem_desktop import atspi
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.fields import press, replace_text, undo_help
+from tandem_desktop.fields import press, replace_text, text_of, undo_help
 from tandem_desktop.pointing import aim, anchor_of
 from tandem_desktop.processes import wait_for
 from tandem_desktop.seat import Seat
@@ -68,7 +67,7 @@ def _choose(seat: Seat, anchor: Anchor | None, path: Path) -> None:
     # is put right before each Enter, which is pressed again only while the same chooser stands idle in front.
     for _ in range(MAX_ENTERS):
         undo_help(seat, field, str(path))
-        if seat.access.call(field.ref, atspi.TEXT) == str(path):
+        if text_of(seat, field) == str(path):
             press(seat, "Enter")
         if wait_for(closed, LOOKUP_SECONDS) or not (front := seat.screen.active()) or front.id != chooser.id:
             break

@@ -42,6 +42,14 @@ class Element:
     gtk4: bool = False
     """GTK 4 knows only coordinates within the window, and does not say what is showing."""
     in_popup: bool = False
+    class_name: str = ""
+    """GTK 4 gives it in place of a missing name."""
+    drawn: bool = False
+    """It shows something that the tree says nothing of."""
+    incomplete: bool = False
+    """It holds more than was read, beyond the part that is in view."""
+    missing: str = ""
+    """The sides on which the rest lies, such as `below right`, where they are known."""
     row: int = 0
     """Its row in its table."""
     cell: tuple[int, int] | None = None
@@ -70,6 +78,14 @@ class Element:
     def is_shape(self) -> bool:
         """A picture, chart, text box or drawing in one of LibreOffice's documents."""
         return self.role in ("panel", "image", "embedded", "chart") and self.states >= {"selectable", "resizable"}
+
+    @property
+    def paragraphs(self) -> "list[Element]":
+        """Its paragraphs, if it is an editor that has no text of its own, such as a text box on a slide."""
+        found = [child for child in self.children if child.role == "paragraph" and "editable" in child.states]
+        if not found or self.inside("document-text", "tool-bar") or self.role in ("document-text", "tool-bar"):
+            return []
+        return found
 
     def extents(self) -> Method:
         """The call for its place, in the coordinates that `transform` takes."""

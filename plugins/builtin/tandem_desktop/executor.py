@@ -1,9 +1,11 @@
 """The desktop executor."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from attrs import evolve
 from PIL import ImageDraw
 from Xlib.error import ConnectionClosedError
 
@@ -16,11 +18,14 @@ from tandem_desktop.actions import PERFORM, is_blind, presses_button
 from tandem_desktop.apps import Apps
 from tandem_desktop.display import Desktop, PrivateDesktop
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.opening import opening, parse_command, resolve
+from tandem_desktop.opening import document, opening, parse_command, resolve
 from tandem_desktop.options import DesktopOptions
+from tandem_desktop.outcomes import Outcomes, promises_outcome
 from tandem_desktop.seat import Seat
 from tandem_desktop.view import Ids
 from tandem_desktop.x11 import Window
+
+MAX_PATH = 4096
 
 
 class DesktopExecutor:
@@ -45,7 +50,7 @@ class DesktopExecutor:
             seat.screen.sync()
             wanted = argv and (argv, self._context.workspace.directory)
             if argv and wanted and (wanted != self._launched or not seat.screen.windows()):
-                apps.launch(argv, self._context)
+                self._launch(apps, argv)
                 self._launched = wanted
 
     def observe(self) -> View:
@@ -64,8 +69,8 @@ class DesktopExecutor:
                     Tab(f"w{w.id:x}", w.title, active=active is not None and w.id == active.id)
                     for w in sorted(seat.screen.windows(), key=lambda w: w.id)
                 ),
-                busy=seat.busy,
-                truncated=seat.reader.truncated or tree.opaque,
+                busy=seat.busy or self._outcomes.awaited,
+                truncated=seat.reader.truncated or tree.truncated,
             )
         shown = self._context.secrets.mask_view(view)[1]
         self._hidden |= dict.fromkeys((top.window.id for top in tree.tops), shown)
@@ -88,21 +93,9 @@ class DesktopExecutor:
         if isinstance(request, CliAction):
             return Receipt("rejected", "The desktop executor runs no commands; the shell executor does.")
         with self._running() as (seat, apps):
-            if isinstance(request, WaitAction):
-                found = request.looking_for and search.bring(seat, request.looking_for)
-                if not found and (seat.busy or seat.stirred(request.seconds)):
-                    seat.settle(min(request.seconds, self._options.settle_seconds))
-                return Receipt("delivered")
-            seat.input.acted = False
-            try:
-                files = self._perform(seat, apps, request)
-            except (Rejected, UsageError, ValueError) as reason:
-                # A rejected action is tried again, which would repeat the part that has been done.
-                return Receipt("failed" if seat.input.acted else "rejected", str(reason))
-            except Failed as reason:
-                return Receipt("failed", str(reason))
-            self._observed = None
-            return Receipt("delivered", files=files)
+            self._outcomes.begin(is_action=isinstance(request, GuiAction))
+            receipt = self._wait(seat, request) if isinstance(request, WaitAction) else self._act(seat, apps, request)
+            return evolve(receipt, effects=self._outcomes.end())
 
     def forget(self) -> None:
         """Reuse nothing in the next observation."""
@@ -122,11 +115,49 @@ class DesktopExecutor:
         finally:
             self._tear_down()
 
+    def _wait(self, seat: Seat, request: WaitAction) -> Receipt:
+        if request.looking_for and search.bring(seat, request.looking_for):
+            return Receipt("delivered")
+        if self._outcomes.awaited:
+            self._outcomes.wait(request.seconds)
+        elif seat.busy or seat.stirred(request.seconds):
+            seat.settle(min(request.seconds, self._options.settle_seconds))
+        return Receipt("delivered")
+
+    def _act(self, seat: Seat, apps: Apps, action: GuiAction) -> Receipt:
+        seat.input.acted = False
+        try:
+            self._watch_files_of(action)
+            files = self._perform(seat, apps, action)
+        except (Rejected, UsageError, ValueError) as reason:
+            # A rejected action is tried again, which would repeat the part that has been done.
+            return Receipt("failed" if seat.input.acted else "rejected", str(reason))
+        except Failed as reason:
+            return Receipt("failed", str(reason))
+        if promises_outcome(action):
+            self._outcomes.expect()
+        self._observed = None
+        return Receipt("delivered", files=files)
+
+    def _watch_files_of(self, action: GuiAction) -> None:
+        """A path that is typed may be one that a file chooser is to open or save."""
+        text = (action.text or "").removesuffix("\n")
+        is_path = action.action_type == "type" and "/" in text and len(text) < MAX_PATH and "\n" not in text
+        paths = [resolve(name, self._context.workspace) for name in (*action.paths, *([text] if is_path else []))]
+        self._outcomes.saves.watch(path for path in paths if os.path.isdir(path.parent) and not os.path.isdir(path))
+
+    def _launch(self, apps: Apps, argv: list[str]) -> None:
+        apps.launch(argv, self._context)
+        workspace = self._context.workspace
+        named = (document(word, workspace) for word in argv[1:])
+        self._outcomes.saves.watch([workspace.directory.absolute(), *filter(None, named)])
+        self._outcomes.saves.skip()
+
     def _perform(self, seat: Seat, apps: Apps, action: GuiAction) -> tuple[FileRef, ...]:
         apps.check()
         seat.screen.sync()
         if action.action_type == "open":
-            apps.launch(opening(action.text or "", self._context), self._context)
+            self._launch(apps, opening(action.text or "", self._context))
             return ()
         if not (front := seat.screen.active()):
             raise Rejected("no window is open")
@@ -158,6 +189,8 @@ class DesktopExecutor:
             seat = Seat(env | desktop.env, options, self._ids)
             cleanup.callback(seat.close)
             seat.services += desktop.services
+            self._outcomes = Outcomes(seat)
+            self._outcomes.saves.watch([workspace.directory.absolute()])
             cleanup.callback(workspace.env.update, {k: v for k, v in workspace.env.items() if k in desktop.env})
             for name in desktop.env:
                 cleanup.callback(workspace.env.pop, name, None)

@@ -4,11 +4,12 @@ from tandem_core.protocol import Anchor
 from tandem_desktop import atspi
 from tandem_desktop.atspi import method
 from tandem_desktop.cells import same_entry
+from tandem_desktop.drawn_fields import fill_drawn_field
 from tandem_desktop.element import Element
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.geometry import holds
 from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import aim, live_ref, reach
+from tandem_desktop.pointing import aim, anchor_of, find, free_point, live_ref, reach
 from tandem_desktop.seat import Seat
 from tandem_desktop.sheet import FORMULA_BAR
 from tandem_desktop.walk import states_of
@@ -57,6 +58,8 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
         raise Rejected("the target holds one line, and a tab or a line break would send the rest elsewhere")
     if element.cell:
         return _fill_cell(seat, anchor, element, text)
+    if element.paragraphs:
+        return _fill_paragraphs(seat, anchor, text)
     if element.role and not _has_focus(seat, element):
         seat.input.click(aim(seat, anchor))
         seat.settle()
@@ -70,13 +73,17 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
         press(seat, "Control", "a")
     submits = text.endswith("\n") and "multiline" not in node.states
     _type_over(seat, text.removesuffix("\n") if submits else text)
-    if "password" not in node.states and element.role != "document-text":
+    if "password" not in node.states and element.role not in ("document-text", "paragraph"):
         undo_help(seat, element, text.removesuffix("\n") if submits else text)
     return press(seat, "Enter") if submits else None
 
 
 def _type_at_point(seat: Seat, anchor: Anchor, text: str) -> None:
-    seat.input.click(point := aim(seat, anchor))
+    point = aim(seat, anchor)
+    fields = (node for node in seat.look().nodes if "editable" in node.states and "blocked" not in node.states)
+    if anchor.role and not any(holds(field.bounds, point) for field in fields):
+        return fill_drawn_field(seat, anchor, point, text)
+    seat.input.click(point)
     seat.settle()
     tree = seat.look()
     focused = tree.elements[tree.focused][0] if tree.focused else None
@@ -84,10 +91,49 @@ def _type_at_point(seat: Seat, anchor: Anchor, text: str) -> None:
         # Outside a known field, selecting all and typing over it could do anything, such as delete a folder's files.
         seat.input.type(text_keysyms(text))
     elif holds(focused.bounds, point):
-        press(seat, "Control", "a")
-        _type_over(seat, text)
+        _replace_focused(seat, anchor_of(focused), text)
     else:
         raise Failed("the click left the keyboard's focus in another field, so nothing was typed")
+    return None
+
+
+def _replace_focused(seat: Seat, field: Anchor, text: str) -> None:
+    """The step names no node that the verifier could read back, so that is done here."""
+    replace_text(seat, field, text)
+    seat.settle()
+    node, _ = seat.look().elements.get(field.id or "", (None, None))
+    if node and not text.endswith("\n") and "password" not in node.states and node.value != text:
+        raise Failed(f'the field holds "{(node.value or "")[:200]}"')
+
+
+def _fill_paragraphs(seat: Seat, anchor: Anchor, text: str) -> None:
+    """A text box on a slide or in a drawing. Unless it is being edited, selecting all would select every shape."""
+    editor = reach(seat, anchor)[1]
+    # The middle of an empty placeholder inserts a chart or a picture, and the rest of a shape only selects it.
+    seat.input.click(free_point(seat, editor.paragraphs[0]))
+    seat.settle()
+    if not _is_edited(seat, anchor):
+        press(seat, "F2")
+        seat.settle()
+    if not _is_edited(seat, anchor):
+        raise Failed("the target did not take the keyboard's focus, so nothing was typed")
+    press(seat, "Control", "a")
+    _type_over(seat, text)
+
+
+def _is_edited(seat: Seat, anchor: Anchor) -> bool:
+    """Whether one of its paragraphs has the caret."""
+    paragraphs = find(seat, anchor)[1].paragraphs
+    offsets = seat.access.calls([(paragraph.ref, atspi.get("Text.CaretOffset")) for paragraph in paragraphs])
+    return any(offset is not None and offset >= 0 for offset in offsets)
+
+
+def text_of(seat: Seat, element: Element) -> str | None:
+    question = atspi.TEXT
+    if element.gtk4:  # Its entries answer nothing unless they are told where their text ends.
+        question = method("Text.GetText", "ii", 0, seat.access.call(element.ref, atspi.LENGTH) or 0)
+    text: str | None = seat.access.call(element.ref, question)
+    return text
 
 
 def _type_over(seat: Seat, text: str) -> None:
@@ -102,7 +148,7 @@ def undo_help(seat: Seat, element: Element, text: str) -> None:
     """Take back what the field has completed, indented or paired of its own accord."""
     for _ in range(3):  # Setting the text may set off the completion again.
         seat.settle()
-        if (found := seat.access.call(element.ref, atspi.TEXT)) in (None, text):
+        if (found := text_of(seat, element)) in (None, text):
             return
         if found.startswith(text) and seat.access.call(element.ref, method("Text.GetNSelections")):
             press(seat, "Delete")

@@ -70,7 +70,7 @@ def _page_to(seat: Seat, element: Element) -> None:
     for bar in scroll_bars(pane) if pane else ():
         assert pane
         axis = bar.bounds.height > bar.bounds.width
-        now, end = seat.access.calls([(bar.ref, atspi.VALUE), (bar.ref, atspi.get("Value.MaximumValue"))])
+        now, end = seat.access.calls([(bar.ref, atspi.VALUE), (bar.ref, atspi.MAXIMUM)])
         scale = pane.transform.scale
         stops = [max(0, (now or 0) + int((element.bounds.centre[axis] - pane.bounds.centre[axis]) / scale))]
         if element.bounds.y == FAR:

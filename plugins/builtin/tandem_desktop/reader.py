@@ -11,6 +11,7 @@ from tandem_desktop import atspi, roles
 from tandem_desktop.atspi import CHILDREN, NAME, ROLE, STATE, Accessibility, as_ref
 from tandem_desktop.bus import Ref
 from tandem_desktop.cells import Position
+from tandem_desktop.drawn import mark_drawn
 from tandem_desktop.element import NOWHERE, Element
 from tandem_desktop.geometry import overlap, touches
 from tandem_desktop.memory import Memory
@@ -63,7 +64,9 @@ class Reader:
         LibreOffice changes its corner when the pointer first enters its window, and neither draws nor announces that.
         """
         replies = self._access.calls([(ref, atspi.EXTENTS) for ref in self._origins])
-        return any(now and tuple(now[:2]) != tuple(then[:2]) for now, then in zip(replies, self._origins.values(), strict=True))
+        return any(
+            now and tuple(now[:2]) != tuple(then[:2]) for now, then in zip(replies, self._origins.values(), strict=True)
+        )
 
     def forget(self) -> None:
         """Make the next look a first one."""
@@ -130,7 +133,8 @@ class Reader:
         self._sheets = {owner: self._sheets.get(owner) or Sheet(self._access) for owner in owners}
         for owner, sheet in self._sheets.items():
             sheet.fill([pane for pane in walk.sheets if pane.window.id == owner], self.cells)
-        self.truncated = walk.truncated or not all(sheet.is_whole() for sheet in self._sheets.values())
+        self.truncated = walk.truncated
+        mark_drawn(tops, self._screen, self._access)
         self.long_lists = walk.long_lists
         self._origins |= walk.origins
         return tops

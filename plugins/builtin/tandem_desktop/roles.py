@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from tandem_core.protocol import Anchor, Node, State
+from tandem_core.protocol import Anchor, Bounds, Node, State
 
 # Both lists are in the order of AT-SPI's enums, so a number from the bus is an index.
 _ROLES = """
@@ -81,6 +81,9 @@ _BY_ARIA = {
 }
 ARIA_ROLES = {name: aria for aria, names in _BY_ARIA.items() for name in names.split()}
 
+CANVASES = ("canvas", "drawing-area", "directory-pane", "page")
+"""What these show is drawn, and is not in the tree. A `page` is one of a PDF."""
+
 # Most terminals tell the accessibility tree nothing, and are known only by their program's name.
 TERMINALS = re.compile(
     r"term(\b|inal|inator|inology|ite)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端",
@@ -138,6 +141,11 @@ def node_states(role: str, states: Set[str]) -> tuple[State, ...]:
     if role == "scroll-pane":
         found.add("scrollable")
     return tuple(sorted(found))
+
+
+def fits_text(box: Bounds) -> bool:
+    """Whether an area is large enough to show a word, unlike an icon, a handle or a gap."""
+    return box.width >= 60 and box.height >= 20
 
 
 def is_still(anchor: Anchor, node: Node) -> bool:

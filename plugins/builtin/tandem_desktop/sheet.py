@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from tandem_core.protocol import Bounds
-from tandem_desktop.atspi import EXTENTS, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
+from tandem_desktop.atspi import EXTENTS, MAXIMUM, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
 from tandem_desktop.bus import Method, Ref
-from tandem_desktop.cells import Position, all_in_view, cell_name, cell_position
+from tandem_desktop.cells import Position, cell_name, cell_position
 from tandem_desktop.element import Element, beyond
 from tandem_desktop.geometry import touches, union
 from tandem_desktop.walk import states_of
 
 NAME_BOX, FORMULA_BAR = "Name Box", "Formula Bar"
 SMALLEST_CELL = 6
+MAX_BEYOND = 3
 HIDDEN_CELL = 3
 """A hidden row or column is reported as one pixel, which a HiDPI screen enlarges."""
 _STATES = frozenset({"enabled", "editable", "showing"})
@@ -30,6 +31,8 @@ class Sheet:
         self._access = access
         self._cells: dict[Position, Element] = {}
         self._grid: dict[Position, Bounds] | None = None
+        self._frozen: Position = (0, 0)
+        self._missing: str | None = None
         self._panes: list[tuple[Ref, str, Bounds]] = []
 
     def forget(self, damaged: Sequence[Bounds]) -> None:
@@ -45,7 +48,10 @@ class Sheet:
         if (now := [(pane.ref, pane.name, pane.bounds) for pane in panes]) != self._panes:
             self._grid, self._cells, self._panes = None, {}, now
         if self._grid is None:
-            self._grid = {at: box for pane in panes for at, box in self._layout(pane).items()}
+            layouts = [layout for layout in map(self._layout, panes) if layout]
+            self._grid = {at: box for layout in layouts for at, box in layout.items()}
+            self._frozen = _frozen(layouts)
+            self._missing = None
             self._cells = {at: cell for at, cell in self._cells.items() if self._grid.get(at) == cell.bounds}
         table = min(panes, key=lambda pane: "focused" not in pane.states)
         table.bounds = table.clip = union([pane.bounds for pane in panes])
@@ -61,9 +67,44 @@ class Sheet:
         for pane in panes:
             pane.role = pane.role if pane is table else ""
         self._consult_bars(table, cells)
+        if self._missing is None:
+            self._missing = self._missing_sides(table)
+        table.missing = self._missing
+        table.incomplete = bool(self._missing)
 
-    def is_whole(self) -> bool:
-        return all_in_view({at: cell.text for at, cell in self._cells.items()}, frozen=len(self._panes) > 1)
+    def _missing_sides(self, table: Element) -> str:
+        """The sides of the view beyond which the sheet may have data."""
+        if not self._grid:
+            return "above below left right"
+        rows, columns = (sorted(set(axis)) for axis in zip(*self._grid, strict=True))
+        more_rows = self._beyond(table, rows, upright=True)
+        more_columns = self._beyond(table, columns, upright=False)
+        below = [(row, column) for row in more_rows or () for column in (*columns, *(more_columns or ()))]
+        right = [(row, column) for row in rows for column in more_columns or ()]
+        texts = self._ask(self._refs(table, [cell_at(at) for at in (*below, *right)]), TEXT)
+        sides = {
+            "above": _is_scrolled(rows, self._frozen[0]),
+            "below": more_rows is None or any(texts[: len(below)]),
+            "left": _is_scrolled(columns, self._frozen[1]),
+            "right": more_columns is None or any(texts[len(below) :]),
+        }
+        return " ".join(side for side, is_missing in sides.items() if is_missing)
+
+    def _beyond(self, table: Element, shown: Sequence[int], upright: bool) -> range | None:
+        """The few rows or columns past those shown that may hold data. None if the data may run on further.
+
+        Calc lets a scroll bar run one screenful past the data, or past the view if that reaches further.
+        """
+        pane = table.inside("scroll-pane")
+        bars = [part for part in pane.children if part.role == "scroll-bar"] if pane else []
+        refs = [bar.ref for bar in bars if (bar.bounds.height > bar.bounds.width) == upright]
+        ends = self._ask(refs, MAXIMUM)
+        if len(ends) != 1 or not ends[0]:
+            return None
+        frozen = self._frozen[0 if upright else 1]
+        screenful = shown[-1] + 1 - next((index for index in shown if index >= frozen), frozen)
+        more = range(shown[-1] + 1, int(ends[0]) + frozen - screenful + 1)
+        return more if len(more) <= MAX_BEYOND else None
 
     def _consult_bars(self, table: Element, cells: dict[Position, Element]) -> None:
         """Name Calc's Name Box and formula bar, and put the name of the cell with the cursor in `table.text`."""
@@ -134,6 +175,22 @@ class Sheet:
             for (at, box), text in zip(boxes.items(), texts, strict=True)
             if text is not None
         }
+
+
+def _frozen(layouts: Sequence[dict[Position, Bounds]]) -> Position:
+    """How many rows and columns are frozen, from the cells of each pane."""
+    if not layouts:
+        return 0, 0
+    first = min(layouts, key=min)
+    last_row, last_column = max(first)
+    has_pane_below = any(min(layout)[0] > last_row for layout in layouts)
+    has_pane_beside = any(min(layout)[1] > last_column for layout in layouts)
+    return last_row + 1 if has_pane_below else 0, last_column + 1 if has_pane_beside else 0
+
+
+def _is_scrolled(shown: Sequence[int], frozen: int) -> bool:
+    """Whether rows or columns lie before the view. Any other gap is of hidden ones, which are not on the screen."""
+    return shown[0] != 0 or frozen not in shown
 
 
 def _spans(spans: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:

@@ -1,6 +1,7 @@
 """Turns the elements that were read into the protocol's tree."""
 
 import itertools
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
 
@@ -8,11 +9,29 @@ from attrs import evolve
 
 from tandem_core.protocol import Bounds, Node, State
 from tandem_desktop import naming, roles
+from tandem_desktop.dialogs import FILE_CHOOSER, dialog_type
 from tandem_desktop.element import FAR, NOWHERE, Element
 from tandem_desktop.geometry import union
 
 _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
+_PASSWORD = re.compile(r"\b(pass(word|phrase|code)?|pin)\b|密码|口令", re.IGNORECASE)
+
+
+def _is_dialog(top: Element) -> bool:
+    """GTK 4 gives some dialogs no role, and an app without a tree gives none at all."""
+    if _aria_role(top.role) in ("dialog", "alertdialog"):
+        return True
+    return top.window.kind == "dialog" or (top.window.modal and bool(top.window.owner))
+
+
+def _is_other_slide(element: Element) -> bool:
+    """The thumbnail of a slide whose text is not in the tree, since only the open slide's is."""
+    in_sorter = element.parent is not None and element.parent.role == "document-frame" and element.role == "panel"
+    if not in_sorter or "selectable" not in element.states or element.children:
+        return False
+    *_, window = element.ancestors()
+    return "selected" not in element.states or all(part.role != "document-presentation" for part in window.walk())
 
 
 class Ids:
@@ -38,8 +57,6 @@ class Tree:
         self.parts = [part for top in tops for part in top.walk() if part.role]
         self.elements: dict[str, tuple[Node, Element]] = {}
         self.focused: str | None = None
-        self.opaque = False
-        """Something shows that the tree says nothing of."""
         self._ids, self._entered = ids, entered
         windows = [top for top in tops if not top.in_popup]
         modal = [index for index, top in enumerate(windows) if top.window.modal or "modal" in top.states]
@@ -49,6 +66,9 @@ class Tree:
         for top in tops:
             self._add(top, None)
         self.nodes = tuple(node for node, _ in self.elements.values())
+        named = {element.key for node, element in self.elements.values() if "incomplete" in node.states}
+        self.truncated = any(part.incomplete and part.key not in named for part in self.parts)
+        """A part is missing, and no node says which."""
 
     def labelled(self, label: str) -> Element | None:
         return next((part for part in self.parts if part.label == label), None)
@@ -72,8 +92,12 @@ class Tree:
         states: Sequence[State] | None = None,
         key: Hashable = None,
         bounds: Bounds | None = None,
+        kind: str = "",
     ) -> str:
         found = list(_node_states(element.role, element.states) if states is None else states)
+        if element.incomplete and role not in ("row", "canvas"):
+            found.append("incomplete")
+            kind = element.missing
         if not element.shown:
             found.append("offscreen")
         if self._blocked(element):
@@ -83,9 +107,8 @@ class Tree:
         others = (element.placeholder, element.label and element.name, naming.short_tooltip(element))
         aliases = {naming.tidy(other): None for other in others if other and role not in ("row", "menu", "text")}
         kept = tuple(alias for alias in aliases if alias and alias not in (name, value))
-        node = Node(
-            self._ids.of(key or element.key), role, name, bounds or element.bounds, parent, value, tuple(found), kept
-        )
+        node_id = self._ids.of(key or element.key)
+        node = Node(node_id, role, name, bounds or element.bounds, parent, value, tuple(found), kept, kind=kind)
         self.elements[node.id] = node, element
         if "focused" in element.states and "blocked" not in found and key is None:
             self.focused = node.id
@@ -99,17 +122,21 @@ class Tree:
         role, name = _aria_role(element.role, element.states), naming.tidy(element.label or element.name)
         if role in ("separator", "scrollbar"):
             return
-        if element.bounds is NOWHERE or element.role in ("root-pane", "document-spreadsheet"):
+        if not element.parent and not element.in_popup and _is_dialog(element):
+            self._add_children(element, self._add_dialog(element, name))
+        elif element.bounds is NOWHERE or element.role in ("root-pane", "document-spreadsheet"):
             self._add_children(element, parent)
         elif element.role == "document-text":
             self._add_document(element, parent)
+        elif element.paragraphs:
+            self._add_editor(element, parent, name)
         elif element.role in ("paragraph", "heading") and (document := element.inside("document-text")):
             if text := (element.text or "").strip():
                 self._emit(element, parent, "text", text, states=())
             if "focused" in element.states and not self._blocked(element):
                 self.focused = self._ids.of(document.key)
         elif role in ("textbox", "spinbutton", "slider", "progressbar"):
-            self._emit(element, parent, role, name or naming.wrapper_name(element), element.text)
+            self._add_field(element, parent, role, name or naming.wrapper_name(element))
         elif role in ("button", "checkbox", "radio", "switch"):
             self._add_button(element, parent, role)
         elif role == "combobox":
@@ -128,6 +155,40 @@ class Tree:
         for child in naming.reading_order([child for child in element.children if child.role]):
             self._add(child, parent)
 
+    def _add_dialog(self, top: Element, name: str) -> str:
+        parts = [part for part in top.walk() if part.role and part is not top and not part.in_popup]
+        classes = [top.window.role, top.window.app, *(part.class_name for part in parts)]
+        modal = top.window.modal or "modal" in top.states
+        found = dialog_type(top.role, (part.role for part in parts), classes, modal)
+        # A file chooser waits for an answer even where it leaves the app's window free.
+        states: tuple[State, ...] = ("modal",) if modal or found == "file-chooser" else ()
+        role = "alertdialog" if found == "message" else "dialog"
+        key = None if top.role else ("dialog", top.key)
+        return self._emit(
+            top, None, role, name, states=states, key=key, kind=FILE_CHOOSER if found == "file-chooser" else ""
+        )
+
+    def _add_field(self, field: Element, parent: str | None, role: str, name: str) -> None:
+        states = _node_states(field.role, field.states)
+        # GTK 4 does not say that a plain entry hides its text, and hands that text out.
+        if field.gtk4 and field.role == "text" and _PASSWORD.search(f"{name} {field.placeholder}"):
+            states += () if "multiline" in states else ("password",)
+        self._emit(field, parent, role, name, field.text, states)
+
+    def _add_editor(self, editor: Element, parent: str | None, name: str) -> None:
+        """One field for all its paragraphs, since selecting all in one of them selects the others too."""
+        paragraphs = editor.paragraphs
+        value = "\n".join(paragraph.text or "" for paragraph in paragraphs)
+        name = name or naming.wrapper_name(editor)
+        node_id = self._emit(editor, parent, "textbox", name, value, ("editable", "multiline"))
+        for paragraph in paragraphs:
+            if text := (paragraph.text or "").strip():
+                self._emit(paragraph, node_id, "text", text, states=(), key=paragraph.key)
+        # A shape's paragraph claims the focus long after it had it.
+        is_left = editor.is_shape and "selected" not in editor.states
+        if any("focused" in paragraph.states for paragraph in paragraphs) and not is_left and not self._blocked(editor):
+            self.focused = node_id
+
     def _add_button(self, button: Element, parent: str | None, role: str) -> None:
         if "expandable" not in button.states or button.role != "toggle-button" or button.gtk4:
             self._emit(button, parent, role, naming.button_name(button))
@@ -142,7 +203,7 @@ class Tree:
                 self._add(part, parent)
 
     def _add_container(self, element: Element, parent: str | None, role: str, name: str) -> None:
-        if element.role in ("canvas", "drawing-area", "directory-pane"):
+        if element.drawn or element.role in roles.CANVASES:
             self._add_canvas(element, parent, name)
         elif role in ("table", "treegrid") or (
             role == "tree" and any(c.role == "table-cell" for c in element.children)
@@ -157,7 +218,11 @@ class Tree:
             holds_something = any(child.role for child in element.children)
             if role == "generic" and name:
                 role = "group" if holds_something else "img"
-            if name or role not in ("generic", "img") or element.role == "scroll-pane":
+            if _is_other_slide(element):
+                self._emit(
+                    element, parent, role, name, states=(*_node_states(element.role, element.states), "incomplete")
+                )
+            elif name or role not in ("generic", "img") or element.role == "scroll-pane":
                 parent = self._emit(element, parent, role, name)
             self._add_children(element, parent)
 
@@ -165,9 +230,13 @@ class Tree:
         """Such as a file manager's icon view, unless a list turns out to be in it."""
         if any(part.children and part.role in ("table", "tree-table", "list") for part in element.walk()):
             self._add_children(element, self._emit(element, parent, "group", name, states=("scrollable",)))
-        else:
-            self.opaque |= element.role == "directory-pane"
-            self._emit(element, parent, "canvas", name, states=("scrollable",) if element.children else ())
+            return
+        if element.incomplete:  # OCR can read the canvas, but not what is scrolled out of it.
+            parent = self._emit(element, parent, "document", "", states=(), key=("scrolled", element.key))
+        states: tuple[State, ...] = ("scrollable",) if element.children else ()
+        self._emit(element, parent, "canvas", name, states=(*states, "incomplete") if element.drawn else states)
+        if element.role not in roles.CANVASES:
+            self._add_children(element, parent)
 
     def _add_opener(self, element: Element, parent: str | None, role: str, name: str) -> None:
         """A tab or a menu item. What it opens stands after it, since it is no part of what a click on it hits."""
@@ -264,8 +333,9 @@ class Tree:
                 self._add(child, parent)
 
     def _add_treeless(self, top: Element) -> None:
-        self.opaque = True
+        title = top.window.title
         if roles.TERMINALS.search(top.window.app):
-            self.focused = self._emit(top, None, "textbox", top.window.title, states=("editable", "terminal"))
+            self.focused = self._emit(top, None, "textbox", title, states=("editable", "incomplete", "terminal"))
         else:
-            self._emit(top, None, "canvas", top.window.title, states=())
+            parent = self._add_dialog(top, title) if _is_dialog(top) else None
+            self._emit(top, parent, "canvas", title, states=("incomplete",))

@@ -93,6 +93,7 @@ class Walk:
             return
         element.role, element.name = role, replies.get(NAME) or ""
         if element.gtk4 and _CLASS_NAME.fullmatch(element.name):
+            element.class_name = element.name
             element.name = ""
         element.description = replies.get(atspi.DESCRIPTION) or ""
         if role in _LABELLED:
@@ -121,11 +122,12 @@ class Walk:
         view = document.bounds
         boxes = [document.transform.to_screen(Bounds(*place)) for place in places if place]
         room = [min(box.y - view.y, view.y + view.height - box.y - box.height) for box in boxes]
-        self.truncated |= (attributes or {}).get("total-pages", "1") != "1" or min(room, default=0) < PARAGRAPH_GAP
+        several_pages = (attributes or {}).get("total-pages", "1") != "1"
+        document.incomplete = several_pages or min(room, default=0) < PARAGRAPH_GAP * document.transform.scale
 
     def _questions(self, role: str, element: Element) -> list[Method]:
         questions = [element.extents()]
-        if role not in _NAMELESS:
+        if role not in _NAMELESS or element.gtk4 or not element.parent:
             questions.append(NAME)
         if role in _LABELLED or "has-tooltip" in element.states:
             questions.append(atspi.DESCRIPTION)
@@ -199,11 +201,16 @@ class Walk:
             element.text = None if value is None else f"{value:g}"
         elif role == "combo-box":
             yield from self._choice(element, ref)
+        elif role == "password-text":  # Qt gives only its length, and nothing more is wanted.
+            element.text = "•" * ((yield [(ref, atspi.LENGTH)])[0] or 0)
         elif role in _FIELDS or role in _PARAGRAPHS or (role in ("label", "static") and not element.name):
             question = atspi.TEXT
-            long = role == "text" and "multi-line" in element.states
-            if long and ((yield [(ref, get("Text.CharacterCount"))])[0] or 0) > MAX_CHARACTERS:
-                question, self.truncated = method("Text.GetText", "ii", 0, MAX_CHARACTERS), True
+            # GTK 4's entries answer nothing unless they are told where their text ends.
+            if (role == "text" and "multi-line" in element.states) or (element.gtk4 and role in _FIELDS):
+                length = (yield [(ref, atspi.LENGTH)])[0] or 0
+                element.incomplete = length > MAX_CHARACTERS
+                if element.incomplete or element.gtk4:
+                    question = method("Text.GetText", "ii", 0, min(length, MAX_CHARACTERS))
             element.text = (yield [(ref, question)])[0]
 
     def _list(self, element: Element, count: int) -> Task:
@@ -219,12 +226,14 @@ class Walk:
             child.row = index // columns
 
     def _rows_in_view(self, element: Element, count: int, columns: int) -> Generator[Sequence[Call], list[Any], Any]:
-        self.truncated = True
+        element.incomplete = True
         self.long_lists.append(element)
         ref, box = element.ref, element.shown or NOWHERE
         hits = yield [(ref, element.hit_test((box.centre[0], y))) for y in range(box.y + 2, box.y + box.height, 10)]
         indexes = yield [(hit, atspi.INDEX) for hit in set(map(as_ref, hits)) if hit]
         rows = sorted({0, *(index // columns for index in indexes if index is not None and index >= 0)})
+        if rows[-1] == len(rows) - 1 and not self.rows.get(ref):
+            element.missing = "below"
         wanted = [index for row in rows for index in range(row * columns, min(count, (row + 1) * columns))]
         return [*(yield [(ref, atspi.child_at(index)) for index in wanted]), *self.rows.get(ref, ())]
 

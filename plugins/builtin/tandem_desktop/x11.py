@@ -12,15 +12,17 @@ from typing import Any
 import mss
 from attrs import frozen
 from PIL import Image
-from Xlib import X, error
+from Xlib import X, Xatom, error
 from Xlib.display import Display
 from Xlib.ext import damage
 from Xlib.protocol.event import ClientMessage
 
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Bounds
+from tandem_desktop.errors import Failed
 
 CARET_WIDTH = 4
+SELECTION_SECONDS = 2.0
 _ROOT_EVENTS = X.PropertyChangeMask | X.SubstructureNotifyMask | X.StructureNotifyMask  # Qt answers pings to the last.
 _ENVIRON = threading.Lock()
 
@@ -88,6 +90,7 @@ class XScreen:
         self._stack: tuple[list[Window], list[Window], int] | None = None
         self._pings = self._pong = 0
         self._camera: Any = None
+        self._selection_answered = False
         self.root.change_attributes(event_mask=_ROOT_EVENTS)
         if not self.display.has_extension("XTEST") or not self.display.has_extension("DAMAGE"):
             raise BackendError(f"The X display {env['DISPLAY']} lacks the XTEST or the DAMAGE extension.")
@@ -110,6 +113,8 @@ class XScreen:
             elif event.type == X.ClientMessage:
                 if event.data[0] == 32 and event.data[1][0] == self._atom("_NET_WM_PING"):
                     self._pong = event.data[1][1]
+            elif event.type == X.SelectionNotify:
+                self._selection_answered = True
             elif event.type == X.PropertyNotify:
                 if event.atom != self._atom("_NET_WM_USER_TIME"):
                     self._known.pop(event.window.id, None)
@@ -199,12 +204,48 @@ class XScreen:
         box = window.bounds
         return Bounds(box.x + left, box.y + top, box.width - left - right, box.height - top - bottom)
 
-    def picture(self) -> Image.Image:
+    def pointer_is_ibeam(self) -> bool:
+        """Whether the pointer has the shape that toolkits give it over text: tall, narrow, and held in its middle."""
+        if not self.display.has_extension("XFIXES"):
+            return False
+        self.display.xfixes_query_version()
+        cursor = self.display.xfixes_get_cursor_image(self.root)
+        alpha = bytes(255 if pixel >> 24 > 127 else 0 for pixel in cursor.cursor_image)
+        outline = Image.frombytes("L", (cursor.width, cursor.height), alpha).getbbox()
+        if outline is None:
+            return False
+        left, top, right, bottom = outline
+        across = (cursor.xhot + 0.5 - left) / (right - left)
+        down = (cursor.yhot + 0.5 - top) / (bottom - top)
+        return (right - left) < 0.6 * (bottom - top) and 0.3 < across < 0.7 and 0.3 < down < 0.7
+
+    def clear_selection(self) -> None:
+        self._resource(X.NONE).set_selection_owner(Xatom.PRIMARY, X.CurrentTime)
+        self.sync()
+
+    def selection(self) -> str:
+        """The text that was last selected in any app. Empty if there is none."""
+        window = self.root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+        utf8 = self._atom("UTF8_STRING")
+        self._selection_answered = False
+        window.convert_selection(Xatom.PRIMARY, utf8, utf8, X.CurrentTime)
+        deadline = time.monotonic() + SELECTION_SECONDS
+        while not self._selection_answered and time.monotonic() < deadline:
+            self.sync()
+            time.sleep(0.002)
+        found = window.get_full_property(utf8, X.AnyPropertyType)
+        window.destroy()
+        if found and found.property_type != utf8:
+            raise Failed("the selected text is too long to be a field's")
+        return bytes(found.value).decode(errors="replace") if found else ""
+
+    def picture(self, box: Bounds | None = None) -> Image.Image:
         self.sync()  # mss has no deadline either.
         if self._camera is None:
             with _authority(self._env):
                 self._camera = mss.MSS(display=self._env["DISPLAY"])
-        shot = self._camera.grab(self._camera.monitors[0])
+        box = box or self.bounds
+        shot = self._camera.grab({"left": box.x, "top": box.y, "width": box.width, "height": box.height})
         return Image.frombytes("RGB", shot.size, shot.raw, "raw", "BGRX")
 
     def close(self) -> None:

@@ -10,12 +10,14 @@ from tandem_core.protocol import Bounds, Node, State
 from tandem_core.screen import Screen
 from tandem_core.stages import GroundRequest
 from tandem_desktop.geometry import as_read, holds
+from tandem_ocr.fields import field_of
 from tandem_ocr.plugin import OcrOptions
 from tandem_ocr.reading import Label, Ocr, Page
 
 SENTENCE_WORDS = 5
 """In a shorter text every word counts: `Save` must not hit `Don't Save`."""
 CAPTION_HEIGHT = 26
+_COLONS = ":："
 _PICTURES = ("canvas", "img", "image", "iframe", "generic", "group", "region", "window", "application", "figure")
 
 
@@ -51,7 +53,22 @@ class OcrGrounder:
             nodes.append(
                 Node(f"ocr:{bounds.x},{bounds.y},{bounds.height}", "text", name, bounds, None, None, states, aliases)
             )
+            if label and not within and _key(text).rstrip(_COLONS) == _key(request.words).rstrip(_COLONS):
+                nodes += _field_node(nodes[-1], self._last[1], screen)
         return nodes
+
+
+def _field_node(label: Node, page: Page, screen: Screen) -> list[Node]:
+    """The field that a label names, unless the tree has it. A click on the label itself seldom moves the caret."""
+    box = field_of(label.bounds, page.pixels)
+    if box is None or any(holds(place, box.centre) for place in _written(screen)):
+        return []
+    # Only a colon shows that a text is a label. Without one it may be a button that stands beside a field.
+    name = label.name.rstrip(_COLONS + " ")
+    is_label = name != label.name
+    states: tuple[State, ...] = ("editable", *label.states)
+    node_id = f"ocr:field:{box.x},{box.y}"
+    return [Node(node_id, "textbox", name if is_label else "", box, None, None, states, () if is_label else (name,))]
 
 
 def _written(screen: Screen) -> list[Bounds]:
