@@ -137,7 +137,7 @@ def test_an_action_that_has_begun_is_not_offered_for_another_try(launch, monkeyp
 def test_a_modal_dialog_blocks_what_is_behind_it(launch):
     app = launch()
     count = app.anchor("Count")
-    app.run("click Ask")
+    assert "still open" in app.attempt("click Ask").message
     assert "blocked" in app.nodes("Count")[0].states
     assert app.do("click", count).status == "rejected"
     app.run('expect "Really?"; click Yes')

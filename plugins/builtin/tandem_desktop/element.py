@@ -37,7 +37,7 @@ class Element:
     bounds: Bounds = NOWHERE
     clip: Bounds = NOWHERE
     """The part of the screen that its window and its scrolling ancestors leave it."""
-    transform: Transform = Transform()
+    transform: Transform = field(factory=Transform)
     """What turns the coordinates that it reports into the screen's."""
     gtk4: bool = False
     """GTK 4 knows only coordinates within the window, and does not say what is showing."""

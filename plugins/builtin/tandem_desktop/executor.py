@@ -1,7 +1,6 @@
 """The desktop executor."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -144,7 +143,8 @@ class DesktopExecutor:
         text = (action.text or "").removesuffix("\n")
         is_path = action.action_type == "type" and "/" in text and len(text) < MAX_PATH and "\n" not in text
         paths = [resolve(name, self._context.workspace) for name in (*action.paths, *([text] if is_path else []))]
-        self._outcomes.saves.watch(path for path in paths if os.path.isdir(path.parent) and not os.path.isdir(path))
+        with contextlib.suppress(OSError):
+            self._outcomes.saves.watch([path for path in paths if path.parent.is_dir() and not path.is_dir()])
 
     def _launch(self, apps: Apps, argv: list[str]) -> None:
         apps.launch(argv, self._context)

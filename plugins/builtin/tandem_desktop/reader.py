@@ -19,6 +19,7 @@ from tandem_desktop.options import DesktopOptions
 from tandem_desktop.scaling import Transform, centred, fit
 from tandem_desktop.sheet import Sheet
 from tandem_desktop.walk import Walk, states_of
+from tandem_desktop.word_count import WordCount
 from tandem_desktop.x11 import Window, XScreen
 
 _POPUP_MENU = roles.ROLE_NAMES.index("popup-menu")
@@ -49,6 +50,7 @@ class Reader:
         """The window that was active at the last look."""
         self._events: set[Ref] = set()
         self._menus: list[Ref] = []
+        self._word_count = WordCount()
         self._apps: dict[int, list[Ref]] = {}
         self.forget()
 
@@ -135,6 +137,7 @@ class Reader:
             sheet.fill([pane for pane in walk.sheets if pane.window.id == owner], self.cells)
         self.truncated = walk.truncated
         mark_drawn(tops, self._screen, self._access)
+        self._word_count.mark(tops)
         self.long_lists = walk.long_lists
         self._origins |= walk.origins
         return tops

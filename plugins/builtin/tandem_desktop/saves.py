@@ -49,7 +49,7 @@ class Saves:
 
     def report(self, age: int = 0) -> tuple[Effect, ...]:
         """A write for each file that `check` has found since the last report."""
-        names = [os.path.basename(path) for path in self._saved if path in self._stamps]
+        names = [Path(path).name for path in self._saved if path in self._stamps]
         self._saved = {}
         return tuple(Effect(f"file{next(self._numbers)}", "write", "accepted", name, age=age) for name in names)
 
@@ -76,6 +76,6 @@ def _stamps(path: str) -> Iterator[tuple[str, Stamp]]:
         files = [path]
     for file in files:
         with contextlib.suppress(OSError, ValueError):
-            found = os.stat(file)
+            found = os.stat(file)  # noqa: PTH116 - a Path costs more than the call
             if stat.S_ISREG(found.st_mode):
                 yield file, (found.st_ino, found.st_size, found.st_mtime_ns)
