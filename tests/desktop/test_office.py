@@ -9,15 +9,17 @@ import pytest
 
 from tandem_core.protocol import WaitAction
 
+SPACES = {"draw": "drawing", "svg": "svg-compatible"}
 NAMES = " ".join(
-    f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("office", "table", "text")
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{SPACES.get(prefix, prefix)}:1.0"'
+    for prefix in ("office", "table", "text", "style", "draw", "svg")
 )
 
 
-def flat(kind, body):
+def flat(kind, body, styles=""):
     mime = f"application/vnd.oasis.opendocument.{kind}"
     head = f'<?xml version="1.0"?><office:document {NAMES} office:version="1.2" office:mimetype="{mime}">'
-    return f"{head}<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
+    return f"{head}{styles}<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
 
 
 def row(*texts, attributes="", first=""):
@@ -100,6 +102,11 @@ def test_cells_hold_what_was_typed_wherever_they_are(launch, tmp_path):
     app.run('click D2; press Delete; expect D2 is empty; press ctrl+z; expect D2 has "a"')
     app.run('type "gone" into C2; type "C2:E2" into Name Box; press Enter; type "" into C2; expect D2 has "a"')
     app.run('expect no "nowhere"')
+    past = chr(ord(app.nodes(role="cell")[-1].name[0]) + 1)
+    for far, side in (("A700", "below"), (f"{past}2", "right")):
+        app.run(f'type "stray" into {far}; press ctrl+Home')
+        assert [node.kind for node in app.nodes() if "incomplete" in node.states] == [side]
+        app.run(f'type "" into {far}; press ctrl+Home')
     app.assert_reuse_is_faithful()
     app.run('click B2; click View; click Freeze Rows and Columns; type "top" into F1; type "far" into AZ900')
     assert len(app.nodes("A1")) == 1
@@ -143,3 +150,43 @@ def test_writer_keeps_lines_in_order_and_its_dialogs_work(launch, convert, tmp_p
     assert ["".join(p.itertext()) for p in body.iterfind(".//{*}p")] == [line.replace("cat", "dog") for line in lines]
     assert body.find(".//{*}b") is not None
     assert "8391" in body.find(".//{*}pgSz").attrib.values()
+
+
+def test_writers_toolbar_is_hit_after_a_click_in_the_text_and_parts_are_not_the_whole(launch, tmp_path):
+    footer = (
+        '<office:automatic-styles><style:page-layout style:name="page"><style:footer-style/></style:page-layout>'
+        '</office:automatic-styles><office:master-styles><style:master-page style:name="Standard" '
+        'style:page-layout-name="page"><style:footer><text:p>Confidential</text:p></style:footer></style:master-page>'
+        "</office:master-styles>"
+    )
+    (tmp_path / "short.fodt").write_text(flat("text", "<text:p>Keep this.</text:p><text:p>Strike this.</text:p>"))
+    (tmp_path / "footer.fodt").write_text(flat("text", "<text:p>Body</text:p>", footer))
+    (tmp_path / "long.fodt").write_text(flat("text", "<text:p>Line</text:p>" * 80))
+    app = launch("soffice --writer short.fodt")
+    app.run('click "Strike this."; press Home; press shift+End; click Strikethrough')
+    assert [effect.label for effect in app.do("press", keys=("Control", "s")).effects] == ["short.fodt"]
+    assert app.run('expect no "Confidential"; read Document as text') == {"text": "Keep this.\nStrike this."}
+    saved = (tmp_path / "short.fodt").read_text()
+    assert 'text-line-through-style="solid"' in saved
+    assert "draw:frame" not in saved
+    for name, step in (("footer", 'expect no "Confidential"'), ("long", "read Document as text")):
+        app.run(f'open "soffice {name}.fodt"')
+        assert "only a part" in app.attempt(step).message
+
+
+def test_a_slides_text_box_is_replaced_whole_and_slides_are_dragged(launch, tmp_path):
+    def slide(name, *bullets):
+        box = "".join(f"<text:p>{bullet}</text:p>" for bullet in bullets)
+        place = 'svg:x="2cm" svg:y="2cm" svg:width="15cm" svg:height="8cm"'
+        frame = f'<draw:frame draw:name="Points" {place}><draw:text-box>{box}</draw:text-box></draw:frame>'
+        return f'<draw:page draw:name="{name}">{frame}</draw:page>'
+
+    slides = slide("Plan", "Alpha", "Beta", "Gamma") + slide("Agenda", "Intro") + slide("Thanks", "Bye")
+    (tmp_path / "deck.fodp").write_text(flat("presentation", slides))
+    app = launch("soffice --impress deck.fodp")
+    assert [node.value for node in app.nodes("Points")] == ["Alpha\nBeta\nGamma"]
+    assert app.attempt('expect no "Bye"').status == "failed", "it is on another slide"
+    app.run('type "{{two}}" into Points; drag Thanks to Agenda; press ctrl+s', variables={"two": "Point A\nPoint B"})
+    pages = ElementTree.parse(tmp_path / "deck.fodp").iterfind(".//{*}body//{*}page")
+    texts = [["".join(line.itertext()) for line in page.iterfind(".//{*}p")] for page in pages]
+    assert texts == [["Point A", "Point B"], ["Bye"], ["Intro"]]

@@ -102,3 +102,32 @@ def test_thunars_icon_view(cli, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert {path.name for path in (tmp_path / "docs").iterdir()} == {"done.txt", *others}
     assert (tmp_path / "docs/done.txt").read_text() == "report.txt"
+
+
+FORM = """
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+window, grid = Gtk.Window(title="Export"), Gtk.Grid(row_spacing=30, column_spacing=30, margin=30)
+for row, name in enumerate(("Name", "Code")):
+    field = Gtk.Entry(text="old", max_length=5)
+    field.connect("changed", lambda field, name=name: open(name, "w").write(field.get_text()))
+    grid.attach(Gtk.Label(label=name + ":"), 0, row, 1, 1)
+    grid.attach(field, 1, row, 1, 1)
+button = Gtk.Button(label="Modified")
+button.connect("clicked", lambda _: open("sorted", "w"))
+grid.attach(button, 0, 2, 2, 1)
+window.add(grid)
+window.show_all()
+Gtk.main()
+"""
+
+
+def test_typing_goes_to_a_labels_field_is_read_back_and_never_presses_anything(cli, tmp_path):
+    (tmp_path / "form.py").write_text(FORM)
+    steps = 'type "x.png" into Name; try type "x" into Modified; type "too long" into Code'
+    app = "NO_AT_BRIDGE=1 /usr/bin/python3 form.py"
+    done = cli("run", steps, "--app", app, "--plugin", "ocr", "--json")
+    assert json.loads(done.stdout)["message"].endswith('into Code: the field holds "too l"')
+    assert (tmp_path / "Name").read_text() == "x.png"
+    assert not (tmp_path / "sorted").exists()

@@ -30,6 +30,10 @@ def named(view, name):
     return node
 
 
+def incomplete(view):
+    return [node.role for node in view.nodes if "incomplete" in node.states]
+
+
 def test_observe_lists_calc_where_it_really_is(cli):
     result = cli("observe", "--tree", Path(__file__).parent / "trees" / "calc.xml.gz", "--json")
     targets = json.loads(result.stdout)
@@ -186,4 +190,26 @@ def test_damaged_bytes_are_a_view_or_a_bad_tree(place, damage):
 
 
 def test_a_sheet_whose_data_runs_past_the_view_proves_no_absence(tree):
-    assert [read_tree(tree(name)).truncated for name in ("editor", "calc")] == [False, True]
+    assert incomplete(read_tree(tree("editor"))) == []
+    assert incomplete(read_tree(tree("calc"))) == ["table"]
+
+
+def test_drawn_areas_and_lists_that_run_on_are_incomplete():
+    rows = element("list-item", "near") + element("list-item", "far", box=None)
+    inside = element("drawing-area") + element("panel", states=["focusable"]) + element("panel")
+    inside += element("list", inside=rows) + element("list", inside=element("list-item", "only"))
+    assert incomplete(read_tree(ROOT.format(element("frame", inside=inside)))) == ["canvas", "canvas", "list"]
+
+
+def test_a_slides_text_box_is_one_field():
+    bullets = "".join(element("paragraph", inside=text, states=["editable"]) for text in ("Alpha", "Beta"))
+    view = read_tree(ROOT.format(element("frame", inside=element("panel", "Content", bullets))))
+    assert [(node.name, node.value) for node in view.nodes if node.role == "textbox"] == [("Content", "Alpha\nBeta")]
+
+
+def test_file_choosers_and_message_boxes_are_told_apart(tree):
+    assert [(n.kind, "modal" in n.states) for n in read_tree(tree("save")).nodes if n.role == "dialog"] == [
+        ("file-chooser", True)
+    ]
+    box = element("dialog", "Sure", element("label", "Really?") + element("push-button", "Yes"), states=["modal"])
+    assert named(read_tree(ROOT.format(box)), "Sure").role == "alertdialog"

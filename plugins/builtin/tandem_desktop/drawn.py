@@ -26,8 +26,8 @@ def mark_drawn(tops: Sequence[Element], screen: XScreen, access: Accessibility) 
         parts = [part for part in top.walk() if part.role]
         for part in parts:
             if part.role in roles.CANVASES:
-                part.drawn = roles.fits_text(part.bounds) and not _holds_list(part)
-            elif _may_be_drawn(part):
+                part.drawn = roles.fits_text(part.bounds) and not _holds_list(part) and not part.inside(*roles.CANVASES)
+            elif _may_be_drawn(part) and not part.inside(*roles.CANVASES):
                 part.drawn = _has_ink(part, parts, screen)
             if part.drawn:
                 part.incomplete = _scrolls(part, parts, access)

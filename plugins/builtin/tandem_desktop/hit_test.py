@@ -10,14 +10,12 @@ from tandem_desktop.cells import cell_position
 from tandem_desktop.element import Element
 from tandem_desktop.geometry import holds
 from tandem_desktop.naming import tidy
-from tandem_desktop.scaling import roughly_equal
+from tandem_desktop.scaling import agrees
 from tandem_desktop.seat import Seat
 from tandem_desktop.xtest import Point
 
 MOVED = "the target is not where the app reported it"
-_TAKES_CLICKS = frozenset(
-    {"button", "checkbox", "combobox", "link", "radio", "slider", "spinbutton", "switch", "textbox", "text"}
-)
+_TAKES_CLICKS = frozenset({"button", "checkbox", "combobox", "radio", "slider", "spinbutton", "switch", "textbox"})
 
 
 def obstacle(seat: Seat, element: Element, point: Point) -> str:
@@ -56,12 +54,12 @@ def _is_aligned(element: Element) -> bool:
     if pane and pane.parent and not holds(pane.parent.bounds, (pane.bounds.x, pane.bounds.y)):
         return False
     top = [element, *element.ancestors()][-1]
-    return top.in_popup or roughly_equal(top.bounds, top.window.outer)
+    return top.in_popup or agrees(top.bounds, top.window.outlines)
 
 
 def _widget_above(seat: Seat, element: Element, point: Point) -> Element | None:
     """A control or shape that is drawn over the element there. Toolkits draw later children over earlier ones."""
-    if element.in_popup:
+    if element.in_popup or element.inside("document-web"):  # A web page orders its layers as it likes.
         return None
     inner = element.parent if element.cell and element.parent else element
     for outer in inner.ancestors():

@@ -131,6 +131,7 @@ class Reader:
             if time.monotonic() > deadline:
                 walk.truncated = True
                 self._memory.abandon()
+        walk.finish()
         owners = {pane.window.id for pane in walk.sheets}
         self._sheets = {owner: self._sheets.get(owner) or Sheet(self._access) for owner in owners}
         for owner, sheet in self._sheets.items():
@@ -174,10 +175,8 @@ class Reader:
     def _match(self, window: Window, tops: list[Element], active: bool) -> Element:
         """Take from `tops` the one that is this X window. One that offers no tree gets an element without a role."""
 
-        outlines = (window.bounds, window.outer, self._screen.without_shadow(window))
-
         def distance(top: Element) -> tuple[bool, int, bool]:
-            transform = fit(top.bounds, outlines) or Transform()
+            transform = fit(top.bounds, window.outlines) or Transform()
             a, b = Transform(transform.scale).to_screen(top.bounds), window.bounds
             moved = abs(a.x - b.x) + abs(a.y - b.y) if a.x or a.y else 0
             apart = moved + abs(a.width - b.width) + abs(a.height - b.height)
@@ -191,8 +190,8 @@ class Reader:
         top.window, top.clip = window, overlap(window.outer, self._screen.bounds) or NOWHERE
         top.gtk4 = self._access.is_gtk4(top.ref[0])
         if top.gtk4:
-            top.transform = centred(top.bounds, outlines[-1])
+            top.transform = centred(top.bounds, window.without_shadow)
         else:
-            top.transform = fit(top.bounds, outlines) or Transform()
+            top.transform = fit(top.bounds, window.outlines) or Transform()
             self._origins[top.ref] = astuple(top.bounds)
         return top

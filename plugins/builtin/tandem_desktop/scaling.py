@@ -4,7 +4,7 @@ On a HiDPI screen, toolkits report logical pixels and do not say how large those
 window's true size, so comparing the two gives the scale.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
@@ -12,6 +12,7 @@ from tandem_core.protocol import Bounds
 
 SCALE_STEP = 0.05
 MIN_SCALE = 0.5
+ROUNDING_PIXELS = 6
 FRAME_PIXELS = 100
 """The most by which a title bar or a shadow makes two accounts of one window differ."""
 
@@ -68,7 +69,16 @@ def centred(reported: Bounds, outline: Bounds) -> Transform:
     return Transform(scale, x - reported.width * scale // 2, y - reported.height * scale // 2)
 
 
-def roughly_equal(a: Bounds, b: Bounds) -> bool:
-    """Whether two outlines differ by no more than a window's frame, and clearly have the same scale."""
-    apart = max(abs(a.x - b.x), abs(a.y - b.y), abs(a.width - b.width), abs(a.height - b.height))
-    return apart <= FRAME_PIXELS and abs(a.width - b.width) * 5 <= b.width
+def agrees(window: Bounds, outlines: Sequence[Bounds]) -> bool:
+    """Whether a window, as it was worked out from its app's report, lies on one of its true outlines."""
+    same_size = [box for box in outlines if _apart(window, box, "width", "height") <= ROUNDING_PIXELS]
+    if same_size:
+        return any(_apart(window, box, "x", "y") <= ROUNDING_PIXELS for box in same_size)
+    # The app counts some other frame. Its scale must still plainly be the screen's.
+    box = outlines[0]
+    has_scale = _apart(window, box, "width") * 5 <= box.width
+    return has_scale and _apart(window, box, "x", "y", "width", "height") <= FRAME_PIXELS
+
+
+def _apart(a: Bounds, b: Bounds, *measures: str) -> int:
+    return max(int(abs(getattr(a, measure) - getattr(b, measure))) for measure in measures)

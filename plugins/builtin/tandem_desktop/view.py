@@ -180,6 +180,9 @@ class Tree:
         paragraphs = editor.paragraphs
         value = "\n".join(paragraph.text or "" for paragraph in paragraphs)
         name = name or naming.wrapper_name(editor)
+        # Impress's outline, like Writer, offers only the paragraphs in view.
+        cut_off = any(not child.role for child in editor.children)
+        editor.incomplete = cut_off or editor.role == "document-presentation"
         node_id = self._emit(editor, parent, "textbox", name, value, ("editable", "multiline"))
         for paragraph in paragraphs:
             if text := (paragraph.text or "").strip():

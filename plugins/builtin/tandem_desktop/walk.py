@@ -12,6 +12,7 @@ from tandem_desktop import atspi, roles
 from tandem_desktop.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, get, method
 from tandem_desktop.bus import Call, Method, Ref
 from tandem_desktop.element import NOWHERE, Element, beyond
+from tandem_desktop.geometry import union
 from tandem_desktop.memory import Memory, Task
 
 MAX_CHILDREN = 400
@@ -51,6 +52,18 @@ def _overflows(element: Element) -> bool:
     return element.bounds is not NOWHERE and element.shown != element.bounds and bool(element.inside(*_CLIPPING))
 
 
+def _hides_rows(element: Element) -> bool:
+    """Qt and GTK 4 call a row hidden once it is scrolled away. Rows that a filter hides leave the list partly empty."""
+    shown = [child.bounds for child in element.children if child.role]
+    if not shown or len(shown) == len(element.children):
+        return False
+    used = union(shown)
+    slack = 2 * max(box.height for box in shown)
+    has_columns = len({box.x for box in shown}) > 1 and element.role != "list"
+    fills_height = used.height >= element.bounds.height - slack
+    return fills_height or (has_columns and used.width >= element.bounds.width - slack)
+
+
 @define
 class Walk:
     memory: Memory
@@ -66,6 +79,7 @@ class Walk:
     long_lists: list[Element] = field(factory=list)
     origins: dict[Ref, Any] = field(factory=dict)
     """The extents, as reported, of the objects from which the places of the others are worked out."""
+    _seen_lists: list[Element] = field(factory=list)
     _seen: set[Ref] = field(factory=set)
 
     def visit(self, element: Element, area: Bounds) -> Task:
@@ -114,6 +128,16 @@ class Walk:
             self._descend(element, replies.get(CHILDREN))
         if role == "document-text":
             yield from self._check_whole(element)
+        elif role in _LISTS:
+            self._seen_lists.append(element)
+
+    def finish(self) -> None:
+        """Call once every task has ended."""
+        for element in self._seen_lists:
+            if not element.incomplete and _hides_rows(element):
+                element.incomplete = True
+                shown = [bool(child.role) for child in element.children]
+                element.missing = "below" if shown == sorted(shown, reverse=True) else ""
 
     def _check_whole(self, document: Element) -> Task:
         """Writer offers only the paragraphs in view. Following their links to the others corrupts its tree."""

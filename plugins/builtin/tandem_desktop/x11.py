@@ -72,6 +72,18 @@ class Window:
     role: str = ""
     """What the app calls this kind of window, such as `GtkFileChooserDialog`."""
 
+    @property
+    def without_shadow(self) -> Bounds:
+        """A window that draws its own frame keeps a margin for the shadow."""
+        left, right, top, bottom = self.shadow
+        box = self.bounds
+        return Bounds(box.x + left, box.y + top, box.width - left - right, box.height - top - bottom)
+
+    @property
+    def outlines(self) -> tuple[Bounds, ...]:
+        """Each toolkit takes one of these for the window's extents."""
+        return self.bounds, self.outer, self.without_shadow
+
 
 class XScreen:
     def __init__(self, env: Mapping[str, str], seconds: float) -> None:
@@ -197,12 +209,6 @@ class XScreen:
 
     def ask_to_close(self, window: Window) -> None:
         self._tell(window, "WM_PROTOCOLS", self._atom("WM_DELETE_WINDOW"), to_root=False)
-
-    def without_shadow(self, window: Window) -> Bounds:
-        """A window that draws its own frame keeps a margin for the shadow."""
-        left, right, top, bottom = window.shadow
-        box = window.bounds
-        return Bounds(box.x + left, box.y + top, box.width - left - right, box.height - top - bottom)
 
     def pointer_is_ibeam(self) -> bool:
         """Whether the pointer has the shape that toolkits give it over text: tall, narrow, and held in its middle."""

@@ -11,6 +11,7 @@ from attrs import evolve, frozen
 from tandem_core.protocol import Bounds, Node, State, Tab, View
 from tandem_desktop import roles
 from tandem_desktop.cells import all_in_view, cell_position
+from tandem_desktop.dialogs import FILE_CHOOSER, dialog_type
 from tandem_desktop.geometry import as_read, holds, overlap
 from tandem_osworld.markup import Element, parse
 
@@ -21,7 +22,10 @@ _POPUPS = ("window", "popup-menu")
 _CLIPPING = ("scroll-pane", "viewport", "document-web")
 _FIELDS = ("textbox", "spinbutton", "slider", "progressbar")
 _LEAVES = ("button", "checkbox", "radio", "switch")
+_ITEMS = ("table-cell", "list-item", "tree-item")
+_LISTS = ("table", "tree-table", "tree", "list", "list-box")
 _NOTHING = Bounds(0, 0, 0, 0)
+PARAGRAPH_GAP = 30
 _aria_role, _node_states = cache(roles.aria_role), cache(roles.node_states)
 
 
@@ -47,7 +51,7 @@ class _Place:
     label: str = ""
     """The name of a wrapper, for the one unnamed field inside it."""
     within: str = ""
-    """`sheet` or `document`."""
+    """`sheet`, `document` or `toolbar`."""
     around: Bounds | None = None
 
 
@@ -58,7 +62,15 @@ class _Builder:
         self._namesakes: Counter[str] = Counter()
 
     def _emit(
-        self, element: Element, place: _Place, role: str, name: str, value: str | None = None, key: str = ""
+        self,
+        element: Element,
+        place: _Place,
+        role: str,
+        name: str,
+        value: str | None = None,
+        key: str = "",
+        more: tuple[State, ...] = (),
+        kind: str = "",
     ) -> _Place:
         """Add a node, and return the place inside it."""
         box = element.bounds
@@ -66,6 +78,7 @@ class _Builder:
         if place.shift != (0, 0):
             box = Bounds(box.x + place.shift[0], box.y + place.shift[1], box.width, box.height)
         states: tuple[State, ...] = () if role in ("text", "row") else _node_states(element.role, element.states)
+        states += tuple(state for state in more if state not in states)
         if not (shown := overlap(box, place.clip) if place.clip else box):
             states += ("offscreen",)
         else:
@@ -79,7 +92,7 @@ class _Builder:
         self._namesakes[path] += 1
         digest = hashlib.blake2s(f"{path} {self._namesakes[path]}".encode(), digest_size=5).hexdigest()
         hint = element.attributes.get("placeholder-text") or element.attributes.get("placeholder")
-        node = Node(f"o{digest}", role, name, box, place.parent, value, states, (hint,) if hint else ())
+        node = Node(f"o{digest}", role, name, box, place.parent, value, states, (hint,) if hint else (), kind=kind)
         self.nodes.append(node)
         if "focused" in element.states and "blocked" not in states and role != "row":
             self.focused = node.id
@@ -99,13 +112,21 @@ class _Builder:
             # A closed menu is most of a tree, and LibreOffice has a second menu bar, without height, that never shows.
             if role not in ("menubar", "menuitem"):
                 self._add_all(element, place)
+        elif _is_drawn(element):
+            self._emit(element, place, "canvas", name, more=("incomplete",))
+        elif element.role in _DIALOGS and place.parent is None:
+            self._add_dialog(element, place, name)
+        elif paragraphs := _paragraphs(element, place):
+            self._add_editor(element, place, name, paragraphs)
         elif role == "generic" or element.role in ("root-pane", "document-spreadsheet"):
             self._add_wrapper(element, place, name)
         elif element.role == "document-text":
             parts = [part for part in element.walk() if part.role in ("paragraph", "heading")]
             states = element.states.union(["multi-line"], *(part.states & {"focused"} for part in parts))
             text = "\n".join(part.text for part in parts)
-            inside = self._emit(evolve(element, role="text", states=states), place, "textbox", "Document", text)
+            more: tuple[State, ...] = ("incomplete",) if _runs_past_the_view(element) else ()
+            field = evolve(element, role="text", states=states)
+            inside = self._emit(field, place, "textbox", "Document", text, more=more)
             self._add_all(element, evolve(inside, within="document"))
         elif role in ("text", "heading") or (element.role == "paragraph" and place.within == "document"):
             if text := _tidy(element.text) or name:
@@ -123,6 +144,23 @@ class _Builder:
             self._emit(element, place, role, _words(element) or _tidy(element.text) or name)
         else:
             self._add_container(element, place, role, name)
+
+    def _add_dialog(self, element: Element, place: _Place, name: str) -> None:
+        inner = (part.role for part in element.walk() if part.bounds and part is not element)
+        found = dialog_type(element.role, inner, (), "modal" in element.states)
+        if found == "file-chooser":
+            inside = self._emit(element, place, "dialog", name, more=("modal",), kind=FILE_CHOOSER)
+        else:
+            inside = self._emit(element, place, "alertdialog" if found == "message" else "dialog", name)
+        self._add_all(element, inside)
+
+    def _add_editor(self, element: Element, place: _Place, name: str, paragraphs: Sequence[Element]) -> None:
+        """One field for all the paragraphs of a slide's text box, since selecting all in one selects the others too."""
+        states = element.states | {"editable", "multi-line"}
+        # An action aims at the centre, and only a click on its text starts editing a shape.
+        field = evolve(element, role="text", states=states, bounds=paragraphs[0].bounds)
+        text = "\n".join(paragraph.text for paragraph in paragraphs)
+        self._add_all(element, evolve(self._emit(field, place, "textbox", name, text), within="document"))
 
     def _add_wrapper(self, element: Element, place: _Place, name: str) -> None:
         if element.role == "document-spreadsheet":
@@ -144,8 +182,13 @@ class _Builder:
             # A window's title changes with its document, and its contents must keep their ids.
             key = role if role in ("window", "document") else ""
             value = name if role == "combobox" else None
-            inside = self._emit(element, place, role, place.label if value else name or _tidy(element.text), value, key)
+            name = place.label if value else name or _tidy(element.text)
+            more: tuple[State, ...] = ("incomplete",) if _is_partial(element, place) else ()
+            kind = _missing_sides(element) if more and place.within == "sheet" else ""
+            inside = self._emit(element, place, role, name, value, key, more, kind)
             place = place if role in ("menuitem", "tab") else inside
+        if role == "toolbar":
+            place = evolve(place, within="toolbar")
         if menu:  # What opens from here lies above its window, and may reach beyond it.
             place = evolve(place, clip=None, covers=(), blocked=False)
         self._add_all(element, self._clipped(element, place) if element.role in _CLIPPING else place)
@@ -200,15 +243,46 @@ def _front(apps: Sequence[Element]) -> tuple[Element | None, list[Element]]:
     return None, []
 
 
-def _runs_past_the_view(element: Element) -> bool:
-    """A dump holds only the cells and the paragraphs that show."""
-    if element.role == "document-text":
-        return element.attributes.get("total-pages", "1") != "1"
-    if element.role != "document-spreadsheet":
+def _runs_past_the_view(document: Element) -> bool:
+    """A dump holds only the paragraphs that show."""
+    view = document.bounds or _NOTHING
+    boxes = [part.bounds for part in document.children if part.bounds]
+    room = [min(box.y - view.y, view.y + view.height - box.y - box.height) for box in boxes]
+    return document.attributes.get("total-pages", "1") != "1" or min(room, default=PARAGRAPH_GAP) < PARAGRAPH_GAP
+
+
+def _is_partial(element: Element, place: _Place) -> bool:
+    """Whether the dump leaves out some of it: a sheet's far cells, a list's rows out of view, or other slides."""
+    if element.role == "document-frame":
+        return sum(child.role == "panel" and "selectable" in child.states for child in element.children) > 1
+    if element.role not in _LISTS:
         return False
-    cells = (part for part in element.walk() if part.role == "table-cell" and part.bounds)
-    texts = {at: cell.text for cell in cells if (at := cell_position(cell.name))}
-    return not all_in_view(texts, frozen=True)  # The dump does not say, so any gap counts.
+    return place.within == "sheet" or any(not child.bounds and child.role in _ITEMS for child in element.children)
+
+
+def _missing_sides(sheet: Element) -> str:
+    """What lies past the last row and column in view cannot be told from a dump, even if those are empty."""
+    texts = {at: cell.text for cell in sheet.children if cell.bounds and (at := cell_position(cell.name))}
+    return "below right" if all_in_view(texts, frozen=True) else ""
+
+
+def _is_drawn(element: Element) -> bool:
+    """An area that the app draws itself. A dump has no pixels, so an empty panel counts only if it takes the focus."""
+    if not element.bounds or not roles.fits_text(element.bounds):
+        return False
+    inner = [part for part in element.walk() if part.bounds and part is not element]
+    if element.role in roles.CANVASES:
+        return all(_aria_role(part.role) in ("generic", "scrollbar") for part in inner)
+    is_widget = "focusable" in element.states and "selectable" not in element.states
+    return element.role in ("panel", "filler", "unknown") and is_widget and not element.children and not element.text
+
+
+def _paragraphs(element: Element, place: _Place) -> list[Element]:
+    if element.role == "document-text" or place.within in ("document", "toolbar"):
+        return []
+    return [
+        child for child in element.children if child.role == "paragraph" and child.bounds and "editable" in child.states
+    ]
 
 
 def read_tree(xml: str | bytes) -> View:
@@ -243,5 +317,4 @@ def read_tree(xml: str | bytes) -> View:
         height=max((max(box.y + box.height, 0) for box in boxes), default=0),
         focused=builder.focused,
         tabs=tabs,
-        truncated=any(_runs_past_the_view(part) for window in windows for part in window.walk() if part.bounds),
     )
