@@ -186,7 +186,8 @@ def test_a_slides_text_box_is_replaced_whole_and_slides_are_dragged(launch, tmp_
     app = launch("soffice --impress deck.fodp")
     assert [node.value for node in app.nodes("Points")] == ["Alpha\nBeta\nGamma"]
     assert app.attempt('expect no "Bye"').status == "failed", "it is on another slide"
-    app.run('type "{{two}}" into Points; drag Thanks to Agenda; press ctrl+s', variables={"two": "Point A\nPoint B"})
+    app.run('type "{{two}}" into Points; press Escape', variables={"two": "Point A\nPoint B"})
+    app.run("drag Thanks to Agenda; press ctrl+s")
     pages = ElementTree.parse(tmp_path / "deck.fodp").iterfind(".//{*}body//{*}page")
     texts = [["".join(line.itertext()) for line in page.iterfind(".//{*}p")] for page in pages]
     assert texts == [["Point A", "Point B"], ["Bye"], ["Intro"]]

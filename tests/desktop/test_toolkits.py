@@ -46,7 +46,7 @@ def test_a_click_that_would_miss_is_refused(launch, tmp_path, monkeypatch):
         monkeypatch.setattr(reader, "fit", lambda *_, wrong=wrong: wrong)
         app.executor.forget()
         seat = app.anchor("Seat 22")
-        for receipt in (app.do("click", seat), app.do("drag", seat, destination=app.anchor("Seat 1"))):
+        for receipt in (app.do("click", seat), app.do("drag", seat, destination=app.anchor("Seat 23"))):
             assert (receipt.status, "coordinates do not match" in receipt.message) == ("rejected", True)
     assert not (tmp_path / "pressed.txt").exists()
 

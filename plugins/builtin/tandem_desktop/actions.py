@@ -16,7 +16,9 @@ from tandem_desktop.xtest import Point
 
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5
-DROP_PIXELS = 4
+DROP_FRACTION = 5
+"""A drop lands a fifth of the destination past its centre. From a quarter on, a tree would put it beside a folder."""
+MAX_DROP_PIXELS = 40
 
 
 def _click(seat: Seat, action: GuiAction) -> None:
@@ -54,8 +56,10 @@ def _drop_point(seat: Seat, destination: Anchor, start: Point, centre: Point) ->
     That is also never dead straight from the start, which Impress would take for a drag that has not moved.
     """
     element = find(seat, destination)[1]
-    x = centre[0] + (DROP_PIXELS if centre[0] >= start[0] else -DROP_PIXELS)
-    y = centre[1] + (DROP_PIXELS if centre[1] >= start[1] else -DROP_PIXELS)
+    across = min(element.bounds.width // DROP_FRACTION, MAX_DROP_PIXELS)
+    down = min(element.bounds.height // DROP_FRACTION, MAX_DROP_PIXELS)
+    x = centre[0] + (across if centre[0] >= start[0] else -across)
+    y = centre[1] + (down if centre[1] >= start[1] else -down)
     return centre if obstacle(seat, element, (x, y)) else (x, y)
 
 

@@ -56,17 +56,18 @@ def _has_ink(element: Element, parts: Sequence[Element], screen: XScreen) -> boo
     assert shown
     box = _grown(shown, -MARGIN)
     around = {element, *element.ancestors()}
-    leaves = [part.bounds for part in parts if not part.children and part not in around and _says_something(part)]
-    children = [child.bounds for child in element.children if child.role]
-    if any(overlap(box, child) == box for child in children):
-        return False
+    others = [part.bounds for part in parts if part not in around and _says_something(part)]
+    others += [child.bounds for child in element.children if child.role]
+    shared = filter(None, (overlap(box, other) for other in others))
+    if any(2 * area.width * area.height > box.width * box.height for area in shared):
+        return False  # It is a wrapper, a backdrop or a transparent layer.
     windows = screen.windows()
     ids = [window.id for window in windows]
     above = windows[ids.index(element.window.id) + 1 :] if element.window.id in ids else []
     covers = [window.outer for window in (*above, *screen.popups())]
     corners = _corners(screen.picture(box).convert("L"))
     pen = ImageDraw.Draw(corners)
-    for other in (*leaves, *children, *covers):
+    for other in (*others, *covers):
         if touches(other, [box]):
             hole = _grown(other, MARGIN)
             left = hole.x - box.x

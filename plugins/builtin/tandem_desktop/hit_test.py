@@ -49,11 +49,14 @@ def _window_problem(seat: Seat, element: Element, point: Point) -> str:
 
 
 def _is_aligned(element: Element) -> bool:
-    """Whether its window, and LibreOffice's pane in that window, lie where they should."""
+    """Whether its window, and LibreOffice's pane or a web page in that window, lie where they should."""
     pane = element.inside("root-pane")
     if pane and pane.parent and not holds(pane.parent.bounds, (pane.bounds.x, pane.bounds.y)):
         return False
     top = [element, *element.ancestors()][-1]
+    pages = [outer for outer in element.ancestors() if outer.role == "document-web"]
+    if pages and pages[-1].bounds.width > top.bounds.width:
+        return False
     return top.in_popup or agrees(top.bounds, top.window.outlines)
 
 

@@ -15,6 +15,8 @@ from tandem_desktop.geometry import union
 
 _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
+EMBEDDED = "\ufffc"
+"""It stands in a text for a child, such as a link."""
 _PASSWORD = re.compile(r"\b(pass(word|phrase|code)?|pin)\b|密码|口令", re.IGNORECASE)
 
 
@@ -142,8 +144,7 @@ class Tree:
         elif role == "combobox":
             self._add_combo(element, parent, name)
         elif role in ("text", "heading"):
-            if text := (element.text or element.name).strip():
-                self._emit(element, parent, role, text)
+            self._add_text(element, parent, role)
         elif role in ("menuitem", "tab"):
             self._add_opener(element, parent, role, name)
         elif role in ("cell", "columnheader", "treeitem") or (role == "listitem" and not element.children):
@@ -167,6 +168,16 @@ class Tree:
         return self._emit(
             top, None, role, name, states=states, key=key, kind=FILE_CHOOSER if found == "file-chooser" else ""
         )
+
+    def _add_text(self, element: Element, parent: str | None, role: str) -> None:
+        """On a web page it may hold links and fields. Chromium has each run of its own text as a child too."""
+        text = (element.text or element.name).replace(EMBEDDED, " ").strip()
+        repeats_children = any(child.role == "static" for child in element.children)
+        if role == "heading" and repeats_children:
+            parent = self._emit(element, parent, role, "")
+        elif text and not repeats_children:
+            self._emit(element, parent, role, text)
+        self._add_children(element, parent)
 
     def _add_field(self, field: Element, parent: str | None, role: str, name: str) -> None:
         states = _node_states(field.role, field.states)

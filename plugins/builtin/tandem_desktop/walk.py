@@ -14,6 +14,7 @@ from tandem_desktop.bus import Call, Method, Ref
 from tandem_desktop.element import NOWHERE, Element, beyond
 from tandem_desktop.geometry import union
 from tandem_desktop.memory import Memory, Task
+from tandem_desktop.scaling import ROUNDING_PIXELS, Transform
 
 MAX_CHILDREN = 400
 MAX_CHARACTERS = 1_000_000
@@ -50,6 +51,11 @@ def _overflows(element: Element) -> bool:
     if element.role in _LISTS:
         return True
     return element.bounds is not NOWHERE and element.shown != element.bounds and bool(element.inside(*_CLIPPING))
+
+
+def _is_unscaled(reported: Bounds, parent: Element) -> bool:
+    """Chromium reports its own widgets in logical pixels, and a web page in the screen's."""
+    return parent.transform.scale != 1 and abs(reported.width - parent.bounds.width) <= ROUNDING_PIXELS
 
 
 def _hides_rows(element: Element) -> bool:
@@ -163,6 +169,8 @@ class Walk:
             questions.append(atspi.CHILD_COUNT)
         elif role == "table-cell":
             questions += [CHILDREN] if element.inside("document-text", "document-web") else []
+        elif role == "label":  # On a web page it may hold its field.
+            questions += [CHILDREN] if element.inside("document-web") else []
         elif role not in _LEAVES and (role not in _MENUS or self.popups):  # Closed menus are most of a tree.
             questions.append(CHILDREN)
         return questions
@@ -176,6 +184,8 @@ class Walk:
             # LibreOffice's own widgets may not count the menu bar above them. The GTK widgets among them do.
             element.transform = element.transform.aligning(reported, parent.bounds)
             self.origins[element.ref] = extents
+        elif role == "document-web" and parent and _is_unscaled(reported, parent):
+            element.transform = Transform().aligning(reported, parent.bounds)
         elif attributes.get("toolkit") == "gtk" and (pane := element.inside("root-pane")) and pane.parent:
             element.transform = pane.parent.transform
         popup = element.gtk4 and next((p for p in self.popups if element.transform.has_size(reported, p)), None)
