@@ -23,10 +23,12 @@ function noteRegion(item, tag) {
 }
 const COUNTED_ROLES = words("option treeitem listitem article");
 
-/** Called for each element that clips what it holds. */
+/** A scripted scroll bar hides the overflow, and listens for the wheel. */
+const isScrolledByScript = (el) => wheeled.has(el) || wheeled.has(parentNodeOf(el)) || scrollHandlers.has(el);
+
+/** Called for each element that can be scrolled. */
 function noteScroller(el, rect, kids) {
-  const isProse = kids.length === 1 && kids[0].role === "text";
-  if (!kids.length || isProse || lengthOf(rect, DOWN) < MIN_SCROLLER) return;
+  if (!kids.length || lengthOf(rect, DOWN) < MIN_SCROLLER) return;
   const down = el.scrollHeight > el.clientHeight + 1;
   const across = el.scrollWidth > el.clientWidth + 1;
   if (down || across) walk.scrollers.push({ el, rect, kids, down, across, isPage: false });

@@ -136,7 +136,7 @@ function visitBox(box, scope, block) {
   const filled = content.first && !content.kids.length && inner === scope && (role || content.text.length > LONG_TEXT);
   flush(content, filled && hasArea((rect = rectOf(el))) ? rect : null);
   let { kids } = content;
-  if (inner !== scope) noteScroller(el, rect, kids);
+  if (scrollable || (inner !== scope && isScrolledByScript(el))) noteScroller(el, rect, kids);
   if (marked && kids.length === 1 && kids[0].first && kids[0].el === el) kids[0].aliases ||= marksOf(el);
   if (kids.length === 2) kids = absorbChoice(kids, el);
   if (kids.length === 1 && kids[0].role === "text" && marked && isLigature(el, style)) kids[0].role = "img";

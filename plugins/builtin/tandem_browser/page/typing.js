@@ -11,9 +11,10 @@ function focusedCodeEditor() {
 Object.assign(calls, {
   async enterCode(target) {
     const { el } = (await locate(target, { accepts: reachesField })).item;
-    beginAction();
+    beginTyping();
     el.focus({ preventScroll: true });
     if (!holds(el, focusedElement())) throw new Refusal("did not take the focus");
+    return describeCaret();
   },
   pasteCode(text) {
     const editor = focusedCodeEditor();
