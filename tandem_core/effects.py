@@ -22,6 +22,16 @@ def may_be_stored(write: Effect) -> bool:
     return not is_refusal(write)
 
 
+def _may_submit(attempt: Attempt) -> bool:
+    """The cautious rule, for where writes cannot be seen. `check` is a click, and a typed line break is Enter."""
+    action = attempt.action
+    if attempt.step.verb in IRREVERSIBLE:
+        return True
+    if not isinstance(action, GuiAction):
+        return False
+    return (action.action_type == "click" and attempt.step.verb != "type") or "\n" in (action.text or "")
+
+
 class EffectLog:
     """Each effect in its latest state, with the number of the step that set it off. Step 0 is whatever came before."""
 
@@ -124,4 +134,4 @@ class EffectLog:
         answered = attempt.receipt is not None and attempt.receipt.status != "lost"
         if self.sees_writes and isinstance(attempt.action, GuiAction) and attempt.number not in self._unwatched:
             return not answered
-        return attempt.delivered and attempt.step.verb in IRREVERSIBLE
+        return attempt.delivered and _may_submit(attempt)

@@ -205,7 +205,11 @@ class Verifier(Protocol):
 
 
 class Guard(Protocol):
-    """A guard may also have `starting(start)`, called before the executor starts. It raises UsageError to refuse."""
+    """A guard may also have `starting(start)`, called before the executor starts. It raises UsageError to refuse.
+
+    And it may have `withhold(view, task)`, called on each screen that a model has brought about. That returns the view
+    without what the model may not see, and the bounds to paint over.
+    """
 
     def check(self, request: ActionRequest) -> Refusal | None:
         """Any refusal or exception blocks the action."""

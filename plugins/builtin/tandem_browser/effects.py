@@ -88,13 +88,19 @@ class EffectTracker:
         self._error_texts: set[str] = set()
         self._stopped: list[Request] = []
         self._forbids_messages = False
-        self._wrote = self._talks = self._stores_locally = False
+        self.forget_app()
 
     async def listen(self) -> None:
         self._context.on("request", self._blocker.note)
         self._network.listen(self._context)
         with contextlib.suppress(Error):  # An earlier run has bound it, in a browser that stays open.
             await self._context.expose_binding("__tandemTell", self._told)
+
+    def forget_app(self) -> None:
+        """The next episode may be on another app, which keeps its data in another place."""
+        self._wrote = False
+        self._talks = False
+        self._stores_locally = False
 
     @property
     def is_pending(self) -> bool:

@@ -150,6 +150,7 @@ class BrowserExecutor:
         inherited = self._window is not None
         window = await self._open()
         self._download_to = None
+        window.effects.forget_app()
         if inherited and (window.dialog or window.tab.top.facts.get("clings")):
             await window.new_tab(replacing=window.tab)
         elif self._options.attach and not inherited:

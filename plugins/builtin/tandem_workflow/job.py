@@ -41,7 +41,9 @@ class Job:
     def relation(self, other: "Job") -> Literal["same", "unclear", "other"]:
         """Whether a row of this table that was done for `other` is done for this job too."""
         if self._is_edit_of(other):
-            return "same" if self.setting == other.setting else "unclear"
+            # With Refund in place of Pay as their last action, the steps have not been carried out for any row.
+            ends_alike = self.actions[-1:] == other.actions[-1:]
+            return "same" if ends_alike and self.setting == other.setting else "unclear"
         mostly_shared = 3 * self._shared(other) > 2 * max(len(set(self.actions)), len(set(other.actions)))
         may_be_renamed = self.name == other.name or None in (self.name, other.name)
         return "unclear" if mostly_shared or may_be_renamed or self._ends_like(other) else "other"

@@ -4,27 +4,14 @@ from collections.abc import Iterator
 
 from tandem_actions import acts
 from tandem_core.decision import Attempt
-from tandem_core.protocol import Effect, GuiAction
+from tandem_core.protocol import Effect
 from tandem_core.session import TandemSession
 
 SHOWN_WRITES = 5
 
 
 def may_have_written(session: TandemSession) -> bool:
-    for attempt in _attempts(session):
-        if session.effects.may_have_written(attempt):
-            return True
-        if not session.effects.sees_writes and _may_submit(attempt):
-            return True
-    return False
-
-
-def _may_submit(attempt: Attempt) -> bool:
-    """Whatever the step's verb: `check` is a click, and a line break in typed text is Enter."""
-    action = attempt.action
-    if not (attempt.delivered and isinstance(action, GuiAction)):
-        return False
-    return (action.action_type == "click" and attempt.step.verb != "type") or "\n" in (action.text or "")
+    return any(map(session.effects.may_have_written, _attempts(session)))
 
 
 def only_looked(session: TandemSession) -> bool:
