@@ -14,15 +14,16 @@ test: setup lint
 	$(BIN)/tandem check
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-lint: .venv/installed
+lint: .venv/installed .ci/js/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(SOURCES)
 	$(BIN)/lint-imports .ci/imports.ini
+	$(BIN)/python .ci/js/check.py
 
 # Start-up is timed as an installed copy has it, with bytecode. One script's failure does not stop the others.
 bench: setup
-	command -v npm || $(BIN)/python -c 'import runpy; runpy.run_path(".ci/system.py")["apt"]("npm")'
+	$(BIN)/python .ci/system.py node
 	@unset PYTHONDONTWRITEBYTECODE; failed=; for bench in $(BENCHES); do \
 		echo "== $$bench"; began=$$(date +%s); $(BIN)/python $$bench || failed="$$failed $$bench"; \
 		echo "($$(($$(date +%s) - began)) s)"; echo; \
@@ -38,6 +39,11 @@ setup: .venv/installed
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install --quiet uv; }
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints .ci/constraints.txt --group dev \
 		$(addprefix --editable ./,. $(PACKAGES))
+	touch $@
+
+.ci/js/node_modules: .ci/js/package-lock.json | .venv/installed
+	$(BIN)/python .ci/system.py node
+	npm ci --silent --prefix .ci/js
 	touch $@
 
 pins: .venv/installed

@@ -1,4 +1,4 @@
-"""Install what `make demo` and `make test` need beyond Python packages: system.py [browser] [tests]."""
+"""Install what `make demo` and `make test` need beyond Python packages: system.py [browser] [node] [tests]."""
 
 import os
 import shutil
@@ -33,6 +33,11 @@ def browser() -> None:
         subprocess.run([sys.executable, "-m", "playwright", "install", "--with-deps", "chromium"], check=True)
 
 
+def node() -> None:
+    if not shutil.which("npm"):
+        apt("npm")
+
+
 def tests() -> None:
     packages = [line for line in TEST_PACKAGES.read_text().splitlines() if line and not line.startswith("#")]
     if not shutil.which("apt-get"):
@@ -43,4 +48,4 @@ def tests() -> None:
 
 if __name__ == "__main__":
     for part in sys.argv[1:]:
-        {"browser": browser, "tests": tests}[part]()
+        {"browser": browser, "node": node, "tests": tests}[part]()

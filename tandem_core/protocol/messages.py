@@ -94,7 +94,11 @@ class Node:
     options: tuple[str, ...] = ()
     """The enabled choices of a drop-down that the executor can `select` from without opening it."""
     kind: str = ""
-    """What a field holds, where it is not free text: `date`, `time`, `number`, `color`, `email` and so on."""
+    """What a field holds, where it is not free text: `date`, `time`, `number`, `color`, `email` and so on.
+
+    Also `submit` for a button that sends its form, `message` or `file-chooser` for a dialog, and `code` for an editor
+    whose `value` is its text. On an `incomplete` node, the sides where the rest lies: `above below left right`.
+    """
     url: str = ""
     """Where a link leads."""
 

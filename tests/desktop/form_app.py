@@ -145,6 +145,7 @@ drop = button("Depot", lambda: None, bar)
 drop.drag_dest_set(Gtk.DestDefaults.ALL, [], Gdk.DragAction.COPY)
 drop.drag_dest_add_text_targets()
 drop.connect("drag-data-received", lambda _, __, ___, ____, data, *_____: note("dropped", data.get_text()))
+drop.connect("drag-data-received", lambda *_: drop.set_label("Depot (1)"))
 drop.connect("enter-notify-event", lambda *_: note("hovered", True))
 
 column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)

@@ -170,6 +170,11 @@ def test_a_repair_that_was_saved_under_another_name_does_not_run_the_rows_again(
     assert app.added == ["Ada"]
 
 
+def test_rows_are_not_called_done_for_a_last_action_that_never_ran(each, app):
+    assert each("name\nAda\n") == (0, ["done"])
+    assert each("name\nAda\n", STEPS.replace("click Add", "click Remove")) == (1, ["held"])
+
+
 def test_the_results_are_not_taken_for_rows(flag):
     runner, batch = flag("each", "rows.tandem-results.csv")
     with runner, pytest.raises(UsageError, match="holds results"):

@@ -175,6 +175,8 @@ class Matcher:
     def _by_alias(self, label: str) -> list[Node]:
         """A tooltip, an icon or a placeholder does not get round a longer name: `Delete all` is not Delete."""
         found = self._aliases.get(key(label), [])
+        if self._verb in READING:  # In `<b>Plan</b> Team`, the further word is the value.
+            return [n for n in found if n.role == "text" or not says_more(n, label) or self._is_called(n, label)]
         return [node for node in found if not says_more(node, label) or self._is_called(node, label)]
 
     def _is_called(self, node: Node, label: str) -> bool:

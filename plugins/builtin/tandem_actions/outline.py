@@ -220,7 +220,7 @@ class _Writer:
             parts.append(f"({quoted(node.url, 80)})")
         if value and value != name:
             parts.append(f"= {quoted(value)}")
-        parts += [node.kind] if node.kind and "incomplete" not in node.states else []
+        parts += [node.kind] if node.kind not in ("", "submit", "message") and "incomplete" not in node.states else []
         parts += [state for state in node.states if state not in UNSAID]
         if sides := incomplete.where_the_rest_is(node):
             parts.append(f"(more {sides})")

@@ -12,6 +12,7 @@ from attrs import frozen
 from tandem_core.plan import Step
 from tandem_core.task import Task
 
+_NEVER_WRITE = ("hover", "scroll", "wait")
 _WEB_ADDRESS = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
 _REMOTE = re.compile(r"https?://(?!(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?#]|$))", re.IGNORECASE)
 
@@ -30,19 +31,22 @@ class Job:
     """A fingerprint of each step that acts."""
     setting: str
     """A fingerprint of the start address and the fixed variables."""
+    last_write: str = ""
+    """The fingerprint of the last step that may write. Version 1 of the ledger did not have it."""
 
     @classmethod
     def of(cls, task: Task, steps: tuple[Step, ...]) -> Self:
         """`steps` is empty for an instruction in plain words."""
         actions = [_action(step) for step in steps if not step.observes] if steps else [fingerprint(task.instruction)]
         setting = fingerprint(task.start.url, task.start.app, sorted(task.variables.items()))
-        return cls(task.id if task.form == "steps" else None, tuple(actions), setting)
+        writing = [_action(step) for step in steps if not step.observes and step.verb not in _NEVER_WRITE]
+        return cls(task.id if task.form == "steps" else None, tuple(actions), setting, writing[-1] if writing else "")
 
     def relation(self, other: "Job") -> Literal["same", "unclear", "other"]:
         """Whether a row of this table that was done for `other` is done for this job too."""
         if self._is_edit_of(other):
             # With Refund in place of Pay as their last action, the steps have not been carried out for any row.
-            ends_alike = self.actions[-1:] == other.actions[-1:]
+            ends_alike = self.last_write in ("", *other.actions) and other.last_write in ("", self.last_write)
             return "same" if ends_alike and self.setting == other.setting else "unclear"
         mostly_shared = 3 * self._shared(other) > 2 * max(len(set(self.actions)), len(set(other.actions)))
         may_be_renamed = self.name == other.name or None in (self.name, other.name)

@@ -156,6 +156,7 @@ async function locate(target, { enabled = true, accepts = reaches, scroll = true
   let item = recheck(target);
   if (!(await holdStill(item))) item = recheck(target);
   if (enabled) requireEnabled(item);
+  /** @type {{x?: number, y?: number, obstacle?: Element}} */
   let found = centre ? {} : probe(item, accepts);
   let { obstacle } = found;
   // The middle of the screen is clear of sticky headers and footers; the edges are clear of a floating box.
@@ -167,7 +168,7 @@ async function locate(target, { enabled = true, accepts = reaches, scroll = true
     found = probe(item, accepts);
     obstacle = block === "center" ? (found.obstacle ?? obstacle) : (obstacle ?? found.obstacle);
   }
-  if ("x" in found) return { item, ...found };
+  if ("x" in found) return { item, x: found.x, y: found.y };
   if (!obstacle) throw new Refusal("cannot be scrolled into view");
   throw new Refusal(holds(obstacle, item.el) ? "does not take clicks" : `is covered by ${callIt(obstacle)}`);
 }

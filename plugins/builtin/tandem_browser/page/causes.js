@@ -18,7 +18,10 @@ function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new
     if (timed) Object.assign(job, { source: source.slice(0, MAX_SOURCE), repeats, lastRun: now() });
     const id = schedule(
       function (...args) {
-        if (!repeats) (byId.delete(id), end(job));
+        if (!repeats) {
+          byId.delete(id);
+          end(job);
+        }
         job.lastRun = now();
         enter(job);
         return callback.apply(this, args);

@@ -9,6 +9,7 @@ const now = performance.now.bind(performance);
 const stringify = JSON.stringify;
 const observeIntersection = IntersectionObserver.prototype.observe;
 const addListener = EventTarget.prototype.addEventListener;
+/** @type {(target: EventTarget, type: string, handler: (event: any) => any, options?: any) => void} */
 const listen = (target, type, handler, options = true) => addListener.call(target, type, handler, options);
 
 /** Replace `owner[name]` by `replacement(original, self, args)`. A proxy keeps the original's name and length. */
@@ -31,11 +32,10 @@ const shadowOf = (el) => el.shadowRoot ?? shadowRoots.get(el);
 const PRESS = 1,
   ARRIVE = 2,
   UNLOAD = 4;
-const HANDLED = new Map([
-  ...["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup"].map((t) => [t, PRESS]),
-  ...["drop", "dragover", "mouseover", "mouseenter"].map((type) => [type, ARRIVE]),
-  ["beforeunload", UNLOAD],
-]);
+const HANDLED = new Map([["beforeunload", UNLOAD]]);
+for (const type of ["click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup"])
+  HANDLED.set(type, PRESS);
+for (const type of ["drop", "dragover", "mouseover", "mouseenter"]) HANDLED.set(type, ARRIVE);
 const handlers = new WeakMap();
 // What a page did before this script came is not known.
 let heedsScrolling = !!document.documentElement;

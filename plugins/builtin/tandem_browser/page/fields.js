@@ -176,6 +176,7 @@ async function scrollHeard(el) {
   if (window !== top || [...known.values()].some((item) => item.role === "iframe")) return nextFrame().then(nextFrame);
   const handled = [el, document, window].some((target) => target.onscroll || target.onscrollend);
   if (!SCRIPTED || !(heedsScrolling || handled || frameCallbacks.size || document.getAnimations().length)) return;
+  /** @type {IntersectionObserver} */
   let observer;
   await new Promise((resolve) => {
     // A new observer is told in the same task as the page's own.

@@ -5,6 +5,7 @@
 const { DOMMatrix } = window;
 const IN_PLACE = [1, 0, 0, 1, 0, 0];
 const numbersOfMatrix = ({ a, b, c, d, e, f }) => [a, b, c, d, e, f];
+/** @type {(matrix: number[], x: number, y: number) => {x: number, y: number}} */
 const carry = ([a, b, c, d, e, f], x, y) => ({ x: a * x + c * y + e, y: b * x + d * y + f });
 
 /** The upright box around a rectangle that has been carried. */

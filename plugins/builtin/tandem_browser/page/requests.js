@@ -22,7 +22,7 @@ const siteOf = (host) => /[^.]+\.((com?|org|net|gov|edu|ac)\.[a-z]{2}|[a-z]+)$/.
 function textOfBody(body) {
   if (typeof body === "string") return body.slice(0, MAX_BODY);
   if (!(body instanceof FormData || body instanceof URLSearchParams)) return "";
-  const pairs = [...body].map(([name, value]) => `${name}=${value.name ?? value}`);
+  const pairs = [...body].map(([name, value]) => `${name}=${typeof value === "string" ? value : value.name}`);
   return pairs.join("&").slice(0, MAX_BODY);
 }
 

@@ -19,7 +19,7 @@ function newItem(el, role, rect, scope) {
     value: null,
     aliases: "",
     options: "",
-    kind: "",
+    kind: role === "button" && el.form && (el.type === "submit" || el.type === "image") ? "submit" : "",
     url: "",
     kids: null,
     operable: false,

@@ -40,7 +40,8 @@ function piecesOf(items, axis, view, into = []) {
 }
 
 /** The stretches that no piece covers, and that are long enough to hold one more. */
-function blanksAmong(pieces, axis, [first, last]) {
+function blanksAmong(pieces, axis, extent) {
+  const [first, last] = extent;
   const rects = pieces.map((piece) => piece.rect).sort((a, b) => a[axis.start] - b[axis.start]);
   const gaps = [];
   const steps = [];
@@ -149,7 +150,8 @@ function sortByPlace(kids) {
 }
 
 /** Which ends are missing from items that are numbered from 1 to `count`. A count of -1 is not known. */
-function missingEnds(numbers, count, [before, after]) {
+function missingEnds(numbers, count, ends) {
+  const [before, after] = ends;
   const sorted = [...new Set(numbers)].sort((a, b) => a - b);
   const sides = [];
   if (sorted.some((number, index) => number > (sorted[index - 1] ?? 0) + 1)) sides.push(before);

@@ -93,6 +93,10 @@ function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
     expires: now() + lasts,
     loops,
     delay,
+    request: null, // The request that it waits for, if that is an action's effect.
+    reading: null, // The same, for a job that reads the answer.
+    slow: "", // The key of a request that was slow to be answered.
+    lastRun: 0,
   };
   const unasked = job.ambient || job.cause <= LOAD || (job.guessed && delay > 0);
   // Frames, messages and the like all have one key, which says nothing of whose they are.
@@ -119,6 +123,7 @@ function end(job) {
 /** Make `job` the parent of what starts now, and in the promise callbacks that follow. */
 async function enter(job) {
   running = job;
+  // oxlint-disable-next-line no-unnecessary-await -- Each `await` lets one more promise callback run.
   for (let hop = 0; hop < 24; hop++) await null;
   if (running === job) running = null;
 }
