@@ -163,6 +163,7 @@ CONTROLS = [
     ("<label><input type=radio id=a>Yearly – $96 (save 20%)</label>", "check Yearly", "a"),
     ("<input type=checkbox id=a aria-label='Select Ann Lee'>", "check Ann Lee", "a"),
     ("<a href=#x id=a>Archived orders</a>", "click Orders", None),
+    ("<a href=#x id=a>Mugs</a>", "click to-go mugs", None),
     ("<a href=#x id=a>INV-100</a>", "click INV-10", None),
     ("<a href=#x id=a>Delete INV-10</a>", "click INV-10", None),
     ("<a href=#x id=a>Apple Bank</a>", "click Apple", None),
@@ -378,5 +379,5 @@ def test_an_id_whose_row_now_shows_another_record_is_stale(play):
     rows.slice(1).forEach((row, place) => rows[place].cells[0].textContent = row.cells[0].textContent);
     rows.at(-1).remove()}</script>"""
     html = table("", "Lunch", "Budget", "Contract")
-    assert play(html + shift, "Tidy up", planner=PlansByIds("click @{0}; click @{1}"))[1] == ["r0"]
-    assert play(html, "Tidy up", planner=PlansByIds("click @{0}; click @{1}"))[1] == ["r0", "r1"]
+    assert play(html + shift, "Delete two of them", planner=PlansByIds("click @{0}; click @{1}"))[1] == ["r0"]
+    assert play(html, "Delete two of them", planner=PlansByIds("click @{0}; click @{1}"))[1] == ["r0", "r1"]

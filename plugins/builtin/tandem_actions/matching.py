@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 
 from attrs import evolve
@@ -13,7 +13,7 @@ from tandem_actions.guesses import says_more
 from tandem_actions.layout import enclosing, has_children, preceding, texts_of
 from tandem_actions.names import Fit
 from tandem_actions.scope import Scopes, nth
-from tandem_actions.text import after_label, is_word, key, mentions, opposed, plain
+from tandem_actions.text import MAX_LABEL, after_label, is_word, key, mentions, opposed, plain
 from tandem_actions.writes import commands_a_change
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
@@ -319,16 +319,23 @@ def uncounted(node: Node) -> str:
 
 
 def _other_names(node: Node) -> tuple[str, ...]:
-    name = node.name
     if node.role == "searchbox":
         return (*node.aliases, "search", "搜索")
-    others = []
-    if name[:1].isdigit() and node.role in ("link", "heading"):
-        others.append(_SECTION_NUMBER.sub("", name))
-    if node.role == "checkbox":
-        others.append(_SELECTS.sub("", name))
-    if roles.operable(node) and node.role != "textbox":  # The field `Address (2)` is a second address.
-        others.append(names.undecorated(name))
-    elif name.endswith((")", "）")) and node.role != "textbox":
-        others.append(names.without_count(name))
-    return (*node.aliases, *(other for other in others if other != name))
+    if len(node.name) > MAX_LABEL:
+        return node.aliases
+    return node.aliases + _shorter_names(node.name, node.role)
+
+
+@lru_cache(maxsize=1 << 16)
+def _shorter_names(name: str, role: str) -> tuple[str, ...]:
+    """The name without what is no part of it. Every node is asked on every step, so the answers are kept."""
+    shorter = []
+    if name[:1].isdigit() and role in ("link", "heading"):
+        shorter.append(_SECTION_NUMBER.sub("", name))
+    if role == "checkbox":
+        shorter.append(_SELECTS.sub("", name))
+    if role in roles.TEXTS:
+        shorter.append(names.without_count(name))
+    elif role != "textbox":  # The field `Address (2)` is a second address.
+        shorter.append(names.undecorated(name))
+    return tuple(other for other in shorter if other != name)

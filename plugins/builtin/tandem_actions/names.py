@@ -70,15 +70,11 @@ _IDLE_WORDS = frozenset(
     )
 )
 """A label may have these and still be the same thing: `Your e-mail address` is the email."""
-_POINTING_CHINESE = re.compile("打开|进入|查看|前往|点击|选择|填写|输入|一下|菜单|栏|框")
-_POINTING_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        "open go to visit view see show read browse click type in into on of for me "
-        "button link tab menu field box input dropdown picker selector list section folder icon option",
-    )
+_POINTING = re.compile(
+    r"^(?:(?:open|go to|visit|view|see|show|read|browse|click on|click) |打开|进入|查看|前往|点击|选择)"
+    r"|(?: (?:button|link|tab|menu|field|box|input|dropdown|picker|selector|list|section|folder|icon|option)|菜单|栏)$"
 )
-"""A step may have these besides: `open the Invoices folder`."""
+"""A step may have these around a label: `open the Invoices folder`."""
 
 
 def without_count(label: str) -> str:
@@ -211,5 +207,4 @@ def further_words(label: str, name: str) -> set[str]:
 
 def further_words_asked(words: str, label: str) -> set[str]:
     """The same the other way round: what a step asks for beyond all of `label`."""
-    pointing = {word.removesuffix("s") for word in _POINTING_WORDS}
-    return further_words(_POINTING_CHINESE.sub("", words), label) - pointing
+    return further_words(_POINTING.sub("", plain(words)), label)

@@ -87,7 +87,7 @@ class Scopes:
     def longer_names(self, scope: Query) -> list[str]:
         """The texts that have the context's name in them, shortest first, for a refusal."""
         wanted = plain(scope.label)
-        found = {node.name for node, text in self._texts if wanted and wanted in plain(text) and node.name}
+        found = {node.name for node, _, folded, _ in self._texts if wanted and wanted in folded and node.name}
         return sorted(found, key=lambda name: (len(name), name))
 
     def in_column(self, label: str, scope: Query | None) -> set[str]:
@@ -219,8 +219,8 @@ class Scopes:
         wanted = key(scope.label)
         found = [
             (node, text)
-            for node, text in self._texts
-            if key(text) == wanted or (longest_word in plain(text) and mentions(text, scope.label))
+            for node, text, folded, text_key in self._texts
+            if text_key == wanted or (longest_word in folded and mentions(folded, scope.label))
         ]
         if scope.scope is None:
             return found
@@ -261,10 +261,11 @@ class Scopes:
         return [node for node in self.screen.nodes if "blocked" not in node.states] or list(self.screen.nodes)
 
     @cached_property
-    def _texts(self) -> list[tuple[Node, str]]:
+    def _texts(self) -> list[tuple[Node, str, str, str]]:
+        """Each text with its node, as it shows, in plain form and as a key."""
         # What is typed in a search box that stands alone names no row.
         return [
-            (node, text)
+            (node, text, plain(text), key(text))
             for node in self._reachable
             for text in (node.name, node.value if node.parent else None, *node.aliases)
             if text
