@@ -72,6 +72,11 @@ ROWS = [
     (table("Invoice", "INV-7", "INV-10 (copy)"), "INV-10", None),
     (table("Email", "joann@x.org", "ann@x.org.uk"), "ann@x.org", None),
     (table("Email", "bob@x.org", "ann@x.org"), "ann", None),
+    (table("Name", "<b>prod-db</b>-backup"), "prod-db", None),
+    (table("Name", "<mark>Apple</mark> Bank", "<mark>Apple</mark> Store"), "Apple", None),
+    (table("Name", "<a href=#x>Apple</a> Bank"), "Apple", None),
+    (items("<b>Milk</b> 2 litres", "<b>Eggs</b> large"), "Eggs", "r1"),
+    (table("Status|Customer", "Paid|Acme", "Due|Bolt"), "Bolt", "r1"),
     (items("staging", "prod-db-backup"), "prod-db", None),
     (items("Milk", "Eggs large"), "Eggs", None),
     (items("INV-10 — Acme — $50", "INV-100 — Bolt — $9"), "INV-10", "r0"),
@@ -276,6 +281,10 @@ def test_nothing_is_read_from_a_thing_with_a_longer_name(on_page, html, step):
 )
 def test_a_refusal_says_what_may_have_been_meant(on_page, html, step, advice):
     assert advice in on_page(html, step, wait=0)[0].message
+
+
+def test_a_value_after_a_bold_label_is_no_further_word(on_page):
+    assert on_page("<p><b>Status</b> Shipped</p>", "read Status as status")[0].outputs == {"status": "Shipped"}
 
 
 def test_every_inexact_choice_is_recorded_as_a_guess(on_page):

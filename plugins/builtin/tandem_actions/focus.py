@@ -134,7 +134,13 @@ def _missing_context(phrase: Phrase, scopes: Scopes) -> str:
         if longer := scopes.longer_names(context):
             offered = " or ".join(f'"{name[:120]}"' for name in longer[:NAMED_NEAREST])
             return f'. No row or section is called "{context.label}". Did you mean {offered}?'
-    return ""
+    row = next((context for context in contexts if context.role == "row"), None)
+    if row is None:
+        return ""
+    screen = scopes.screen
+    texts = [node for node in screen.nodes if node.name and (node.role in roles.TEXTS or node.role == "link")]
+    nearest = closest(row.label, [node for node in texts if node.role != "columnheader"], 1)
+    return f'. No row is called "{row.label}"' + (f'. Did you mean "{nearest[0].name[:120]}"?' if nearest else "")
 
 
 def _guessed_option(node: Node, step: Step) -> str:

@@ -181,6 +181,8 @@ class Matcher:
 
     def _is_called(self, node: Node, label: str) -> bool:
         """Whether the label is what people see of a control that has a longer name for screen readers."""
+        if self._verb in READING and not roles.operable(node):
+            return True  # In `<b>Status</b> Shipped` the further word is the value.
         if roles.checkable(node) and key(_SELECTS.sub("", node.name)) == key(label):
             return True
         if self._adds_its_record(node, label):

@@ -24,10 +24,11 @@ class Fit(IntEnum):
 
 
 _PRICE = r"\+?(?:[$€£¥￥] ?\d[\d.,]*|\d[\d.,]* ?[$€£元])(?: ?(?:/|per |a )(?:mo|month|yr|year|seat|user|月|年))?"
-_SHORTCUT = r"(?:(?:(?:ctrl|control|cmd|alt|option|shift|meta) ?\+ ?)+|(?:[⌘⌃⌥⇧] ?)+)[^\s()]+"
+_SHORTCUT = r"(?:(?:(?:ctrl|control|cmd|alt|option|shift|meta) ?\+ ?|(?:ctrl|cmd) )+|(?:[⌘⌃⌥⇧] ?)+)[^\s()]+"
 _NOT_A_YEAR = r"(?!(?:19|20)\d\d\b)"
-_COUNT = re.compile(rf" ?[(（\[]{_NOT_A_YEAR}\d[\d,.]*[k+]?[)）\]]$")
-_MAY_BE_DECORATED = re.compile(r"[\d)）+⌘⌃⌥⇧]")
+_COUNTED = r"(?: (?:items?|selected|new|unread)| ?[个条项])?"
+_COUNT = re.compile(rf" ?[(（\[]{_NOT_A_YEAR}\d[\d,.]*[k+]?{_COUNTED}[)）\]]$| · {_NOT_A_YEAR}\d+$")
+_MAY_BE_DECORATED = re.compile(r"(?i)[\d)）+⌘⌃⌥⇧]|ctrl|cmd")
 _DECORATION = re.compile(
     rf" ?[(（](?:{_SHORTCUT}|f\d\d?|esc|enter|{_PRICE})[)）]$| {_SHORTCUT}$|(?: [-–—·|])? {_PRICE}(?: \(.*\d.*\))?$",
     re.IGNORECASE,
@@ -145,7 +146,7 @@ def _may_lead(before: str, name: str) -> bool:
     if " " not in name and (is_identifier(name) or name.isdecimal()):
         return re.search(r"[ #(<\[\u4e00-\u9fff]$", before) is not None
     initials = "".join(word[0] for word in plain(name).split())  # As an avatar shows them.
-    if before.strip() == initials or re.fullmatch(r"#?\d+[.)]? ", before):
+    if before.strip() == initials or re.fullmatch(r"(?:#?\d+[.)]?|(?:dr|mr|mrs|ms|prof)\.?) ", before):
         return True
     if before.endswith(", "):
         return False  # Smith, Carol

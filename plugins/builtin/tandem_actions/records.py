@@ -12,6 +12,7 @@ from tandem_actions.layout import (
     detached_header,
     enclosing,
     following,
+    gap_right,
     preceding,
     same_line,
 )
@@ -22,6 +23,9 @@ from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 MAX_PEERS = 30
+MAX_INITIALS = 3
+WORD_GAP = 8
+"""A wider gap, in pixels, parts two things and not two words."""
 SAMPLED_NODES = 1_000
 """How far into a table its header and a sample of its rows are looked for."""
 
@@ -29,9 +33,12 @@ _NAME_HEADER = re.compile(
     r"\b(?:(?:full|first|last|given|family|display|user|file|host) ?name|surname|title|subject)\b|^(?:sort by )?name\b"
     r"|姓名|名字|^名称|用户名|文件名|标题|主题"
 )
+_STATE_HEADER = re.compile(
+    r"\b(?:status|state|type|category|priority|date|time|created|updated)\b|状态|类型|分类|优先级|日期|时间"
+)
 _IDENTIFIER_HEADER = re.compile(
     r"\b(?:id|no|number|code|key|sku|ref|reference|e-?mail|login|handle|slug|phone|mobile)\b|#"
-    r"|[编工学单账帐序]号|编码|邮箱|手机|电话"
+    r"|[编工学单账帐序]号|编码|邮箱|手机|电话|^(?:order|invoice|ticket|订单|发票|工单)$"
 )
 
 
@@ -59,13 +66,32 @@ def names_its_record(node: Node, name: str, screen: Screen) -> bool:
 
 def peers(node: Node, screen: Screen) -> list[str]:
     """The texts that stand in the node's place in the records above and below it, or else in those beside it."""
+    return [other.name for other in _peer_nodes(node, screen)]
+
+
+def each_has_a_title(node: Node, screen: Screen) -> bool:
+    """Whether the other records begin with marked words too, and with other ones."""
+    titles = [other.aliases[:1] for other in _peer_nodes(node, screen)]
+    return bool(titles) and all(title and title != node.aliases[:1] for title in titles)
+
+
+def runs_on(link: Node, screen: Screen) -> bool:
+    """Whether the name in a cell or a heading goes on after the link, as in `<a>Apple</a> Bank`."""
+    parent, after = screen.get(link.parent), next(following(link, screen), None)
+    if not (parent and after and after.parent == parent.id and parent.role in (*roles.CELLS, "heading")):
+        return False
+    touches = same_line(link.bounds, after.bounds) and gap_right(link.bounds, after.bounds) < WORD_GAP
+    return after.role == "text" and touches and re.match(r"[-_.]?[^\W\d]", after.name) is not None
+
+
+def _peer_nodes(node: Node, screen: Screen) -> list[Node]:
     place = screen.position.get(node.id, 0)
     around = screen.nodes[max(place - SAMPLED_NODES, 0) : place + SAMPLED_NODES]
     depth = _depth(node, screen)
     alike = [other for other in around if other.role == node.role and other.name and other.name != node.name]
     stacked = [other for other in alike if abs(other.bounds.x - node.bounds.x) <= ALIGNED]
     beside = [other for other in alike if abs(other.bounds.y - node.bounds.y) <= ALIGNED and other.role != "cell"]
-    return [other.name for other in stacked or beside if _depth(other, screen) == depth][:MAX_PEERS]
+    return [other for other in stacked or beside if _depth(other, screen) == depth][:MAX_PEERS]
 
 
 def _depth(node: Node, screen: Screen) -> int:
@@ -106,18 +132,22 @@ def _is_naming_column(cell: Node, name: str, headers: list[Node], screen: Screen
         return not earlier and not has_name_column
     if not earlier or _NAME_HEADER.search(title(cell)):
         return True
-    texts = [_text_of(other, screen) for other in earlier if not _counts_rows(other, screen)]
+
+    def may_be_a_name(other: Node) -> bool:
+        is_avatar = not title(other) and len(_text_of(other, screen)) <= MAX_INITIALS
+        return not (is_avatar or _STATE_HEADER.search(title(other)) or _counts_rows(other, screen))
+
+    texts = [_text_of(other, screen) for other in filter(may_be_a_name, earlier)]
     if _follows_its_like(name, texts):
         return False
-    if _IDENTIFIER_HEADER.search(title(cell)) or not texts:
+    if _IDENTIFIER_HEADER.search(title(cell)) or not (texts or has_name_column):
         return True
     if name.isdecimal():
         return False  # A quantity or an amount.
     if _is_code(name):
         return not any(_is_code(text) and not text.isdecimal() for text in texts) or "@" in name
     # An invoice has only a number, so people call it after its customer. A record with a name is called by that.
-    named = any(_is_words(_text_of(other, screen)) and not _repeats(other, screen) for other in earlier)
-    return not has_name_column and not named
+    return not has_name_column and not any(map(_is_words, texts))
 
 
 def _text_of(cell: Node, screen: Screen) -> str:
@@ -183,12 +213,6 @@ def _column_sample(cell: Node, screen: Screen) -> list[str]:
     table = enclosing(cell, screen, roles.TABLES)
     nodes = _start_of(table, screen) if table else ()
     return [content(node, screen) for node in nodes if node.role == cell.role and node.bounds.x == cell.bounds.x]
-
-
-def _repeats(cell: Node, screen: Screen) -> bool:
-    """Whether the cell's column holds a status or a type, of which there are few."""
-    texts = _column_sample(cell, screen)
-    return len(set(texts)) * 2 <= len(texts)
 
 
 def _counts_rows(cell: Node, screen: Screen) -> bool:

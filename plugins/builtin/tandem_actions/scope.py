@@ -187,7 +187,14 @@ class Scopes:
 
     def _fit(self, node: Node, text: str, scope: Query) -> Fit:
         screen, label = self.screen, scope.label
-        if key(text) == key(label) or self._containing:
+        if self._containing:
+            return Fit.WHOLE
+        if text in node.aliases and node.role in roles.TEXTS and text != node.name and text in node.name:
+            # Words in bold at the start of a text: the record's name, or only what a search has highlighted.
+            return Fit.REMARKED if key(text) == key(label) and records.each_has_a_title(node, screen) else Fit.NONE
+        if node.role == "link" and records.runs_on(node, screen):
+            return Fit.NONE
+        if key(text) == key(label):
             return Fit.WHOLE
         if node.role == "button" or (node.role in roles.TOGGLES and enclosing(node, screen, roles.ROWS)):
             return Fit.WHOLE if key(names.without_count(text)) == key(label) else Fit.NONE
