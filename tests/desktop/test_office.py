@@ -179,15 +179,18 @@ def test_a_slides_text_box_is_replaced_whole_and_slides_are_dragged(launch, tmp_
         box = "".join(f"<text:p>{bullet}</text:p>" for bullet in bullets)
         place = 'svg:x="2cm" svg:y="2cm" svg:width="15cm" svg:height="8cm"'
         frame = f'<draw:frame draw:name="Points" {place}><draw:text-box>{box}</draw:text-box></draw:frame>'
-        return f'<draw:page draw:name="{name}">{frame}</draw:page>'
+        below = 'svg:x="2cm" svg:y="11cm" svg:width="15cm" svg:height="3cm"'
+        table = f"<draw:frame {below}><table:table><table:table-column/><table:table-column/>{row('Left', 'Right')}"
+        return f'<draw:page draw:name="{name}">{frame}{table}</table:table></draw:frame></draw:page>'
 
     slides = slide("Plan", "Alpha", "Beta", "Gamma") + slide("Agenda", "Intro") + slide("Thanks", "Bye")
     (tmp_path / "deck.fodp").write_text(flat("presentation", slides))
     app = launch("soffice --impress deck.fodp")
     assert [node.value for node in app.nodes("Points")] == ["Alpha\nBeta\nGamma"]
+    assert [node.name for node in app.nodes(role="cell")] == ["Left", "Right"]
     assert app.attempt('expect no "Bye"').status == "failed", "it is on another slide"
     app.run('type "{{two}}" into Points; press Escape', variables={"two": "Point A\nPoint B"})
     app.run("drag Thanks to Agenda; press ctrl+s")
     pages = ElementTree.parse(tmp_path / "deck.fodp").iterfind(".//{*}body//{*}page")
-    texts = [["".join(line.itertext()) for line in page.iterfind(".//{*}p")] for page in pages]
+    texts = [["".join(line.itertext()) for line in page.iterfind(".//{*}text-box/{*}p")] for page in pages]
     assert texts == [["Point A", "Point B"], ["Bye"], ["Intro"]]

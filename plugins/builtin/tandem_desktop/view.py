@@ -30,10 +30,10 @@ def _is_dialog(top: Element) -> bool:
 def _is_other_slide(element: Element) -> bool:
     """The thumbnail of a slide whose text is not in the tree, since only the open slide's is."""
     in_sorter = element.parent is not None and element.parent.role == "document-frame" and element.role == "panel"
-    if not in_sorter or "selectable" not in element.states or element.children:
+    if not in_sorter or "selectable" not in element.states or element.is_shape:
         return False
     *_, window = element.ancestors()
-    return "selected" not in element.states or all(part.role != "document-presentation" for part in window.walk())
+    return "selected" not in element.states or not any(part.is_shape for part in window.walk())
 
 
 class Ids:
@@ -130,7 +130,7 @@ class Tree:
             self._add_children(element, parent)
         elif element.role == "document-text":
             self._add_document(element, parent)
-        elif element.paragraphs:
+        elif element.paragraphs and role != "cell":
             self._add_editor(element, parent, name)
         elif element.role in ("paragraph", "heading") and (document := element.inside("document-text")):
             if text := (element.text or "").strip():

@@ -29,6 +29,8 @@ _RANGES = {"slider", "progress-bar", "level-bar", "dial"}
 _LISTS = {"table", "tree-table", "tree", "list", "list-box"}
 _LABELLED = _FIELDS | _RANGES | _LISTS | {"combo-box"}
 _PARAGRAPHS = {"paragraph", "heading"}
+_DRAWINGS = ("document-presentation", "document-frame")
+_DOCUMENTS = ("document-text", "document-web", *_DRAWINGS)
 _CONTENTS = _FIELDS | _RANGES | _PARAGRAPHS | {"combo-box", "label", "static"}
 _LEAVES = _FIELDS | _RANGES | _BUTTONS | {"label", "static", "separator", "scroll-bar", "icon", "image"}
 _NAMELESS = {"filler", "separator", "viewport", "scroll-pane", "split-pane", "scroll-bar"}
@@ -56,6 +58,12 @@ def _overflows(element: Element) -> bool:
 def _is_unscaled(reported: Bounds, parent: Element) -> bool:
     """Chromium reports its own widgets in logical pixels, and a web page in the screen's."""
     return parent.transform.scale != 1 and abs(reported.width - parent.bounds.width) <= ROUNDING_PIXELS
+
+
+def _reaches_edge(inner: Bounds, outer: Bounds) -> bool:
+    right = outer.x + outer.width - inner.x - inner.width
+    bottom = outer.y + outer.height - inner.y - inner.height
+    return min(inner.x - outer.x, inner.y - outer.y, right, bottom) <= 1
 
 
 def _hides_rows(element: Element) -> bool:
@@ -136,6 +144,9 @@ class Walk:
             yield from self._check_whole(element)
         elif role in _LISTS:
             self._seen_lists.append(element)
+        elif element.is_shape and parent and parent.role in _DRAWINGS and parent.children[0] is element:
+            # The first shape is the page. Those on a part of it that is zoomed out of view are left out.
+            parent.incomplete = _reaches_edge(element.bounds, parent.bounds)
 
     def finish(self) -> None:
         """Call once every task has ended."""
@@ -168,7 +179,7 @@ class Walk:
         if role in _LISTS or "manages-descendants" in element.states:
             questions.append(atspi.CHILD_COUNT)
         elif role == "table-cell":
-            questions += [CHILDREN] if element.inside("document-text", "document-web") else []
+            questions += [CHILDREN] if element.inside(*_DOCUMENTS) else []
         elif role == "label":  # On a web page it may hold its field.
             questions += [CHILDREN] if element.inside("document-web") else []
         elif role not in _LEAVES and (role not in _MENUS or self.popups):  # Closed menus are most of a tree.
