@@ -137,6 +137,29 @@ def test_an_endless_list_is_whole_once_nothing_more_comes(on_page):
     assert episode.done, episode.message
 
 
+@pytest.mark.parametrize(
+    ("button", "whole"),
+    [
+        ("<button>Load more</button>", False),
+        ("<a href=#>加载更多</a>", False),
+        ("<button disabled>Load more</button>", True),
+        ("<button>Show more details</button>", True),
+    ],
+)
+def test_a_list_that_offers_to_load_more_is_not_whole(on_page, button, whole):
+    rows = "".join(f"<tr><td>Order {n}<td>Paid" for n in range(8))
+    html = f"<table aria-label=Orders width=400><tr><th>Order<th>Status{rows}</table>{button}"
+    assert on_page(html, "read table Orders as rows")[0].done == whole
+    assert on_page(html, "read Status in the row of Order 3 as status")[0].outputs == {"status": "Paid"}
+
+
+def test_a_try_does_not_pass_over_a_row_that_is_not_drawn(on_page):
+    rows = "".join(f"<tr><td>Order {n}<td><button>Cancel</button>" for n in range(8))
+    html = f"<table aria-label=Orders aria-rowcount=500><tr><th>Order<th>{rows}</table>"
+    assert 'only a part of the table "Orders"' in on_page(html, "try click Cancel in the row of Order 400")[0].message
+    assert on_page(html, "try click Accept cookies")[0].done
+
+
 def test_a_toolbar_beside_an_endless_lists_items_is_none_of_them(on_page):
     cards = "".join(f"<div style='height:60px'><p>Post {n}</p><button>Like</button></div>" for n in range(30))
     html = f"""<main><div><button id=new>New post</button><button>Sort</button></div>{cards}</main>

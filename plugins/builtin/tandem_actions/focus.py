@@ -48,6 +48,8 @@ class Focus:
             rivals = _listed(found[:NAMED_RIVALS], request) + ("; ..." if len(found) > NAMED_RIVALS else "")
             problem = f'{len(found)} targets fit "{request.phrase.words}" equally: {rivals}. {_ADVICE}'
             return Shortlist(problem=problem, tied=True)
+        if not found and (problem := incomplete.missing_row_problem(request.phrase, matcher.scopes)):
+            return Shortlist(problem=problem, tied=True)  # Not even a `try` may take the row for absent.
         if not found or query is None:
             return _without_match(request, nodes, matcher.scopes)
 

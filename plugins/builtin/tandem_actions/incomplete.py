@@ -103,6 +103,16 @@ def absence_problem(screen: Screen, phrase: Phrase | None = None) -> str:
     return ""
 
 
+def missing_row_problem(phrase: Phrase, scopes: Scopes) -> str:
+    """Why the row that the phrase names may be there, although the tree lacks it."""
+    rows = [query.scope for query in phrase.readings if query.scope and query.scope.role == "row"]
+    if not rows or any(map(scopes.anchors, rows)):
+        return ""
+    for region in filter(_is_list, regions(scopes.screen)):
+        return f'nothing fits "{phrase.words}", but {explain(region, scopes.screen)}. Scroll to the row first'
+    return ""
+
+
 def _could_hold(region: Node, query: Query, screen: Screen) -> bool:
     if query.ref or (query.role in _OVERLAYS and region.role != "window"):
         return False

@@ -59,6 +59,7 @@ _TIERS: dict[str, Sequence[Tier]] = {
     "expect_value": _READ,
     "click": _CLICKED,
     "download": _CLICKED,
+    "type": (roles.takes_text, roles.operable, _anything),
     "select": (_list_or_choice, roles.operable, _anything),
     "pick": (lambda node: node.role in roles.CHOICES, roles.operable, _anything),
     "upload": (lambda node: "file" in node.states, _anything),

@@ -66,5 +66,7 @@ def _offers_to_cancel(buttons: Sequence[Node]) -> bool:
 
 
 def _label(box: Node, inside: Sequence[Node]) -> str:
+    if box.kind == "file-chooser" and box.name:
+        return box.name
     texts = (node.name for node in (box, *inside) if node.name and not roles.operable(node))
     return " ".join(dict.fromkeys(texts))[:MAX_LABEL_CHARS]

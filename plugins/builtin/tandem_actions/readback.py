@@ -40,6 +40,8 @@ def typed(attempt: Attempt, situation: Situation, text: str) -> Verdict:
     screen = situation.screen
     if attempt.target is None:
         return _typed_at_caret(attempt, situation, text)
+    if "visual" in attempt.target.states:
+        return Verdict("unconfirmed", "typed into a field that only the screenshot shows")
     node = current(attempt.target, screen)
     if node is None or "terminal" in node.states:
         return GONE

@@ -150,6 +150,28 @@ function markEndless(scroller, roots) {
   }
 }
 
+// A list may also leave it to the user to ask for the rest.
+const LOAD_MORE = /^(load (\d+ )?(more|older)\b|(show|view) (\d+ )?more(?! (detail|info|option|filter))\b|加载更多)/i;
+const MAX_GAP_TO_BUTTON = 100;
+
+const loadsMore = ({ operable, name, states }) =>
+  operable && name.length < 30 && !(states & STATE.disabled) && LOAD_MORE.test(name);
+
+function markListAbove(button, roots) {
+  const endsAtButton = ({ rows }) => {
+    const last = rows.findLast((row) => !holds(row.el, button.el))?.rect;
+    const gap = button.rect.top - last?.bottom;
+    const above = gap > -2 && gap < MAX_GAP_TO_BUTTON && button.rect.right > last.left && button.rect.left < last.right;
+    // Paragraphs and links under "Show more" are an article or a menu, and no list of records.
+    return above && rows.length >= MIN_ENDLESS_ITEMS && rows[0].role !== "text" && !CONTROLS.has(rows[0].role);
+  };
+  const holders = [null, ...flatten(roots).filter((item) => item.kids)];
+  const found = holders.map((list) => longerOf({ list, rows: [] }, list, list?.kids ?? roots)).findLast(endsAtButton);
+  if (!found) return;
+  const holder = found.list ?? wrapInRegion(found.rows, roots);
+  markPartial(tableAround(holder, found.rows) ?? holder, "below");
+}
+
 /** Rows that stand right in the page's body have no item around them, so they are given one. */
 function wrapInRegion(rows, roots) {
   const first = roots.indexOf(rows[0]);

@@ -13,6 +13,7 @@ function markPartial(item, ...sides) {
 function noteRegion(item, tag) {
   const { role, kids } = item;
   if (tag === "canvas" && mayShowText(item)) item.states |= STATE.incomplete;
+  if (!kids && loadsMore(item)) walk.loadButtons.push(item);
   if (!kids) return;
   if (role === "row") unwrapCells(item);
   if (TABLE_ROLES.has(role)) walk.tables.push(item);
@@ -44,6 +45,7 @@ function markLists(roots) {
     if (scroller.across) markVirtual(scroller, ACROSS, roots);
     if (scroller.down) markEndless(scroller, roots);
   }
+  for (const button of walk.loadButtons) markListAbove(button, roots);
   walk.tables.forEach(markCountedTable);
   walk.counted.forEach(markCountedList);
 }

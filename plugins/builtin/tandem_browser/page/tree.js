@@ -211,7 +211,7 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
     layer: { el: null, outer: null, blocked: undefined },
   };
   walk = { screen, limit, count: 0, truncated: false, delegated: delegated(), covers: [], modals: [] };
-  Object.assign(walk, { scrollers: [], tables: [], counted: [] });
+  Object.assign(walk, { scrollers: [], tables: [], counted: [], loadButtons: [] });
   labelIndex = new Map();
   forgetAddresses();
   if (whole) fadingRoots.clear();
