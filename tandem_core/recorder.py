@@ -175,7 +175,10 @@ class Recorder:
             "line": step.line,
             "closing": step.closing,
         }
-        chosen = {"chosen": [record_of(candidate) for candidate in first.chosen], "ranked": first.ranked}
+        chosen = {
+            "chosen": [record_of(candidate) for candidate in first.chosen],
+            "ranked": first.ranked or attempt.ranked,
+        }
         effects = {"effects": unstructure(self._session.effects.of_step(attempt.number))}
         measured = {"ms": ms, "timings_ms": timings, "screenshot": screenshot}
         return head | chosen | _verdict(verdict) | effects | measured

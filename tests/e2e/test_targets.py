@@ -214,3 +214,9 @@ def test_a_synonym_is_found_at_the_end_of_a_long_page(on_page, step, control):
 def test_a_drop_down_is_found_by_its_column(on_page):
     html = "<table><tr><th>Partner<th>Price<tr><td><select><option><option>Acme</select><td><input></table>"
     assert on_page(html, 'select "Acme" in Partner; type "9" into Price')[0].done
+
+
+def test_a_label_whose_words_are_elements_is_one_name(on_page):
+    html = "<div id=force onclick=''><span class=word>Force</span> <span class=word>push</span></div>"
+    assert on_page(html, "click Push")[1] == []
+    assert on_page(html, "click Force push")[1] == ["force"]

@@ -2,18 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
-
-from attrs import evolve
 
 from tandem_actions import names, records, roles
 from tandem_actions.guesses import says_more
 from tandem_actions.layout import enclosing, has_children, preceding, texts_of
 from tandem_actions.names import Fit
 from tandem_actions.scope import Scopes, nth
-from tandem_actions.text import MAX_LABEL, after_label, is_word, key, mentions, opposed, plain
+from tandem_actions.text import MAX_LABEL, after_label, key, mentions, opposed, plain
 from tandem_actions.writes import commands_a_change
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
@@ -72,18 +70,6 @@ _TIERS: dict[str, Sequence[Tier]] = {
 def exact(phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> tuple[list[Node], Query | None]:
     """The nodes that fit best, and the reading by which they do. More than one is a tie."""
     return Matcher(phrase, verb, nodes, screen).best()
-
-
-def with_whole_names(phrase: Phrase, values: Collection[str]) -> Phrase:
-    """Where a variable names a context, a value that has no record must not find one with a longer name."""
-
-    def strict(query: Query) -> Query:
-        if not (scope := query.scope):
-            return query
-        whole = scope.whole or (scope.label in values and not is_word(scope.label))
-        return evolve(query, scope=strict(evolve(scope, whole=whole)))
-
-    return Phrase(phrase.words, tuple(map(strict, phrase.readings))) if values else phrase
 
 
 class Matcher:

@@ -121,16 +121,6 @@ def stands_apart(text: str, name: str) -> bool:
     )
 
 
-def is_word(value: str) -> bool:
-    """One plain word, which may be short for a name as Carol is for Carol Smith. Any other value is a whole name."""
-    return value.isascii() and value.isalpha()
-
-
-def is_named_by(text: str, value: str) -> bool:
-    """Whether a variable's value names what bears this text."""
-    return mentions(text, value) if is_word(value) else key(text) == key(value) or stands_apart(text, value)
-
-
 def affirms(text: str, wanted: str) -> bool:
     """`mentions`, leaving out places where the text denies it: `not saved`. Success is also in `successfully`."""
     if not plain(wanted):

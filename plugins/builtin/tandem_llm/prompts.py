@@ -29,7 +29,7 @@ PACES = {
 Each reply is slow, so give ALL the steps to the end of the task, also for pages and dialogs not yet seen. \
 Guess their labels, with unlike alternatives: click "Save" | "Update" | "Submit"; \
 try click "OK" | "Yes" in the dialog. \
-Key words of a label are enough, and a step that finds nothing safely stops the plan and returns to you. \
+Only a whole label fits, and a step that finds nothing safely stops the plan and returns to you. \
 Pages passed through are shown later, so visit all that you need in one go. \
 Stop early only where a choice depends on unseen content, or before paying, sending or deleting \
 something that the task does not pin down.

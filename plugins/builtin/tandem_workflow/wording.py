@@ -8,9 +8,10 @@ from attrs import evolve
 from tandem_actions import roles
 from tandem_actions.describe import QUOTED, counts, describe, ordinal
 from tandem_actions.layout import column_title, content, enclosing, landmarks, texts_of
-from tandem_actions.matching import exact, uncounted, with_whole_names
+from tandem_actions.matching import exact, uncounted
+from tandem_actions.names import Fit, fit
 from tandem_actions.reading import value_of
-from tandem_actions.text import is_named_by, key, mentions
+from tandem_actions.text import key, mentions
 from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -118,7 +119,7 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     def find(words: str) -> list[Node]:
         if "{{" in words:
             return []
-        return exact(with_whole_names(parse_target(words), variables.values.values()), verb, among, screen)[0]
+        return exact(parse_target(words), verb, among, screen)[0]
 
     query = exact(search.phrase, verb, among, screen)[1]
     if not query and search.phrase.words in search.attempt.step.values.values():
@@ -168,7 +169,7 @@ def _named_contexts(node: Node, screen: Screen, variables: Variables) -> list[tu
     named = [(text, in_row) for text, in_row in marks if key(text) != key(node.name) and variables.is_named(text)]
     named.sort(key=lambda mark: variables.weight(mark[0]), reverse=True)
     forms = ((words, text, in_row) for text, in_row in named for words in (variables.standing_in(text), text))
-    return [(words, in_row) for words, text, in_row in forms if words and is_named_by(text, words)]
+    return [(words, in_row) for words, text, in_row in forms if words and fit(text, words) is not Fit.NONE]
 
 
 def _written(query: Query) -> str:

@@ -71,9 +71,13 @@ function standsAlone(el, tag, scope) {
   return (
     !!className &&
     (isTwin(el.nextSibling, el.nextSibling?.nextSibling) ||
-      isTwin(el.previousSibling, el.previousSibling?.previousSibling))
+      isTwin(el.previousSibling, el.previousSibling?.previousSibling)) &&
+    !isOneLabel(el.parentElement)
   );
 }
+
+/** Words in like elements may also be one label, as in "Force push". Choices side by side each start alike. */
+const isOneLabel = (el) => el?.childElementCount < 5 && /^\p{Lu}\p{Ll}+( \p{Ll}+)+$/u.test(squeeze(el.textContent));
 
 /** Text that only a margin sets apart still reads as a word of its own. */
 const isSetApart = (el, style, { text }) =>

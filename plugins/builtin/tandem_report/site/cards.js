@@ -46,7 +46,7 @@ function actionCard(sent) {
   return card("Action", h("span.aside", {}, "receipt ", badge(receipt?.status ?? "unknown")),
     fields([["Type", action.action_type ? `${words(action.action_type)}${point || ""}` : action.probe ? "look for a file" : "command"],
       ...chosen.map((target, index) => [index ? "Destination" : "Target", describeTarget(target)]),
-      ["Chosen by", chosen.length ? (sent.ranked ? "a guess by the fast model" : "an exact match, with no model") : null],
+      ["Chosen by", chosen.length ? (sent.ranked ? "a guess" : "an exact match, with no model") : null],
       ["Keys", list(action.keys).join("+")], ...rest.map(([key, value]) => [words(key), value]),
       ["Receipt", receipt ? receipt.message : "None was recorded, so it is not known whether this happened."],
       ["Exit code", receipt?.returncode], ["Files", list(receipt?.files).map((file) => file.path).join("\n")]]),
