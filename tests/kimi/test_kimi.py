@@ -102,10 +102,12 @@ def test_a_whole_run_with_kev_takes_two_slow_calls_and_records_no_key(cli, stub,
 
         return answer
 
-    plan = {"requirements": ["A room is booked"], "steps": ["click Book the room"], "done": True}
+    plan = {"requirements": ["A room is booked"], "steps": ["click Lodging", "click Reserve"], "done": True}
     verdict = {"outcome": "achieved", "checks": [{"id": "r1", "met": True, "evidence": "Booked"}]}
-    slow, fast = stub(saying(plan), saying(verdict)), stub(system_one("Reserve"))
-    page = serve("<button>Cancel</button><button onclick=\"document.body.textContent = 'Booked'\">Reserve</button>")
+    slow, fast = stub(saying(plan), saying(verdict)), stub(system_one("Rooms"))
+    page = serve(
+        "<button role=tab onclick=\"this.after('Attic')\">Rooms</button><button>Cancel</button><button onclick=\"document.body.textContent = 'Booked'\">Reserve</button>"
+    )
     models = [
         "--plugin",
         "kimi",

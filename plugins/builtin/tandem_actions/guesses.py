@@ -31,7 +31,16 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
     earlier = next(_fillings(node, situation), None)
     if earlier and _same_words(earlier.step, step):
         return ""  # The same guess again, as in: type "x" into surname; press Enter in surname
-    return overwriting(node, step, situation) or (WRITES if may_write(step, node, situation.screen) else "")
+    if reason := overwriting(node, step, situation):
+        return reason
+    is_own_name = any(_is_turned_round(label, node.name) for label in labels)
+    return WRITES if may_write(step, node, situation.screen) and not is_own_name else ""
+
+
+def _is_turned_round(label: str, name: str) -> bool:
+    """`account create` is the whole name of Create account. With more words, their order may carry the meaning."""
+    words = plain(label).split()
+    return len(words) == 2 and all(map(str.isalpha, words)) and words[::-1] == plain(name).split()
 
 
 def overwriting(node: Node, step: Step, situation: Situation) -> str:
