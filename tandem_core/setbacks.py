@@ -104,11 +104,13 @@ class Setbacks:
 
     def _describe(self, failure: Effect) -> str:
         sent = f"{self._origin(failure)} sent {failure.label}"
-        if failure.state == "unknown":
-            return f"{sent}, and it is not known whether that was stored"
         status = f" with HTTP {failure.status}" if (failure.status or 0) >= 400 else ""
-        said = f' The screen then said "{failure.message[:200]}"'.replace("\n", " / ") if failure.message else ""
-        return f"{sent}, which {'was rejected' if failure.kind == 'write' else 'failed'}{status}.{said}".rstrip(".")
+        if failure.state == "unknown":
+            fate = "and it is not known whether that was stored"
+        else:
+            fate = f"which {'was rejected' if failure.kind == 'write' else 'failed'}{status}"
+        message = failure.message[:200].replace("\n", " / ")
+        return f'{sent}, {fate}. The screen then said "{message}"' if message else f"{sent}, {fate}"
 
     def _origin(self, effect: Effect) -> str:
         attempt = self._attempt(self._effects.step_of(effect))

@@ -186,7 +186,7 @@ class Effect:
         if self.kind == "question":
             return f'asks "{self.label}"'
         outcome = str(self.status or self.state)
-        if self.state == "rejected" and self.status and self.status < 400:
+        if self.state in ("rejected", "unknown") and self.status and self.status < 400:
             outcome = f"{self.status} with errors"
         return f"{self.label} {outcome}"
 

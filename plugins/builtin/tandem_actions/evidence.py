@@ -32,8 +32,20 @@ def judge(verdict: Verdict, attempt: Attempt, situation: Situation, wanted: str)
     claims = step.verb.startswith("expect") and not step.negated and step.verb != "expect_absent"
     quoted = [write.id for write in failures if claims and _quotes(wanted, write)]
     if claims and failures and not quoted:
-        return Verdict("pending", _proves_nothing(failures[-1]))
+        return Verdict("pending", f"that shows, but proves nothing, since the write before it {_fate(failures[-1])}")
     return evolve(verdict, expected=(*questions, *quoted))
+
+
+def explain(verdict: Verdict, situation: Situation) -> Verdict:
+    """For an expectation that has not come true, a write that went wrong is the likeliest cause."""
+    for write in situation.effects.failures:
+        if _is_in_doubt(write, situation):
+            return evolve(verdict, evidence=f"the write before it {_fate(write)}. Also, {verdict.evidence}")
+    return verdict
+
+
+def complains(text: str) -> bool:
+    return _COMPLAINT.search(plain(text)) is not None and not _SUCCESS.search(plain(text))
 
 
 def _only_says_busy(wanted: str, situation: Situation) -> bool:
@@ -57,7 +69,8 @@ def _quotes(wanted: str, write: Effect) -> bool:
     if _COMPLAINT.search(quote):
         return mentions(write.message, wanted)
     # An app may say "Saved" whatever the answer. Only one that has looked at a refusal is likely to speak of it.
-    if not quote or not (write.heeded and is_refusal(write)) or _SUCCESS.search(quote):
+    showed_an_error = write.state == "unknown" and write.status is not None
+    if not quote or not (showed_an_error or (write.heeded and is_refusal(write))) or _SUCCESS.search(quote):
         return False
     for line in map(plain, write.message.split("\n")):
         starts = [0, *(found.end() for found in _CLAUSE_END.finditer(line))]
@@ -69,11 +82,11 @@ def _quotes(wanted: str, write: Effect) -> bool:
     return False
 
 
-def _proves_nothing(write: Effect) -> str:
-    fate = f"was rejected ({write})" if write.state == "rejected" else f"got no answer ({write.label})"
+def _fate(write: Effect) -> str:
+    fate = f"was rejected ({write})" if write.status else f"got no answer ({write.label})"
     message = write.message[:200].replace("\n", " / ")
     said = f'. The screen then said "{message}"' if message else ""
-    return f"that shows, but proves nothing, since the write before it {fate}{said}"
+    return fate + said
 
 
 def _looks_at(question: Effect, attempt: Attempt, situation: Situation, wanted: str) -> bool:

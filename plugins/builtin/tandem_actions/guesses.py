@@ -15,6 +15,7 @@ from tandem_core.stages import Situation
 
 WRITES = "may change something, so it is used only under its own name"
 _SETS_A_VALUE = ("type", "select")
+_COUNTABLE = re.compile(r"([^su]s|box|cart|basket|bag|mail|spam|junk|trash|unread|open|closed|all|[箱车息知办单论])$")
 _CODE = re.compile(r"[a-z\d@._+-]*[\d@][a-z\d@._+-]*[a-z\d]|\d")
 
 
@@ -96,7 +97,10 @@ def says_more(node: Node, label: str) -> bool:
     name = node.name or next(iter(node.aliases), "")
     if roles.takes_text(node):
         return bool(further_words(without_hint(name), label))  # A number counts too: Address 2
-    return any(word[0].isalpha() for word in further_words(name, label))  # It may be a count: Inbox 12
+    further = further_words(name, label)
+    # After what can be counted, a number may be a count: Issues 12. After anything else it is a name: Billing 2.
+    is_counted = _COUNTABLE.search(plain(label)) is not None or key(label) in map(key, node.aliases)
+    return any(word[0].isalpha() for word in further) or (bool(further) and not is_counted)
 
 
 def _fillings(node: Node, situation: Situation) -> Iterator[Attempt]:

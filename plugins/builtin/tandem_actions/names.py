@@ -24,7 +24,8 @@ class Fit(IntEnum):
 
 
 _PRICE = r"\+?(?:[$€£¥￥] ?\d[\d.,]*|\d[\d.,]* ?[$€£元])(?: ?(?:/|per |a )(?:mo|month|yr|year|seat|user|月|年))?"
-_SHORTCUT = r"(?:(?:(?:ctrl|control|cmd|alt|option|shift|meta) ?\+ ?|(?:ctrl|cmd) )+|(?:[⌘⌃⌥⇧] ?)+)[^\s()]+"
+_MODIFIER = r"(?:ctrl|control|cmd|alt|option|shift|meta) ?\+ ?|(?:ctrl|cmd)[ -](?:(?:alt|shift)-)*"
+_SHORTCUT = rf"(?:(?:{_MODIFIER})+|(?:[⌘⌃⌥⇧] ?)+)[^\s()]+"
 _NOT_A_YEAR = r"(?!(?:19|20)\d\d\b)"
 _COUNTED = r"(?: (?:items?|selected|new|unread)| ?[个条项])?"
 _COUNT = re.compile(rf" ?[(（\[]{_NOT_A_YEAR}\d[\d,.]*[k+]?{_COUNTED}[)）\]]$| · {_NOT_A_YEAR}\d+$")

@@ -8,7 +8,7 @@ from tandem_actions import roles
 from tandem_actions.candidates import choices
 from tandem_actions.expectations import QUOTED_CHARACTERS, achieved_if
 from tandem_actions.layout import content, gap_right, same_line
-from tandem_actions.reading import toggle_state
+from tandem_actions.reading import shown_text, toggle_state
 from tandem_actions.text import holds, key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Phrase, Query, Step
@@ -177,6 +177,9 @@ def picked(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     shown, asked = _text_around(owner or origin, option, screen), attempt.step.target
     if changed and (mentions(shown, option.name) or (asked and mentions(shown, asked.words))):
         return Verdict("achieved", f'it shows "{option.name}"')
+    stored = any(e.kind == "write" and e.state == "accepted" for e in situation.effects.of_step(attempt.number))
+    if stored and now is None and not screen.view.busy and mentions(shown_text(screen), option.name):
+        return Verdict("achieved", f'the choice was stored, and "{option.name}" shows')  # But apart from its menu.
     if owner is None:
         return Verdict("pending", 'it shows ""')
     if changed and owner.role not in roles.FIELDS and (owner.name, owner.value) == (origin.name, origin.value):

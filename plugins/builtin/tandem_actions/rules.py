@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from tandem_actions import dragging, evidence, expectations, filled, readback
+from tandem_actions import dragging, endings, evidence, expectations, filled, readback
 from tandem_actions.compiler import selects
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
@@ -44,6 +44,8 @@ class RuleVerifier:
             verdict = _acted(attempt, situation, changed)
         if verdict.passed and attempt.step.observes and attempt.step.verb != "expect_file":
             verdict = evidence.judge(verdict, attempt, situation, self._secrets.mask(attempt.step.text))
+        elif attempt.step.observes and not verdict.passed and not situation.patient:
+            verdict = evidence.explain(verdict, situation)
         return evolve(verdict, state_changed=changed)
 
 
@@ -106,20 +108,6 @@ def _checked(requirement: Requirement, probe: Verdict | None) -> RequirementChec
     return RequirementCheck(requirement.id, probe.passed, probe.evidence)
 
 
-def _form_complaint(situation: Situation) -> str:
-    """The alert with which the run's very last click or Enter was sent back to an invalid field."""
-    screen, before = situation.screen, situation.previous
-    last = situation.history[-1] if situation.history else None
-    field = screen.get(screen.view.focused)
-    if not (last and last.delivered and before and field and "invalid" in field.states):
-        return ""
-    if not (
-        last.step.arguments == ("Enter",) or (last.step.verb == "click" and last.target and last.target.id != field.id)
-    ):
-        return ""
-    return next((node.name for node in screen.nodes if node.role == "alert" and not before.get(node.id)), "")
-
-
 def _final(situation: Situation) -> Verdict:
     """Given steps that all passed are done. A planner's claim needs a passing expectation or check behind it."""
     history = situation.history
@@ -127,8 +115,8 @@ def _final(situation: Situation) -> Verdict:
     checks = tuple(_checked(wanted, probed.get(wanted.output_path or "")) for wanted in situation.requirements)
     last = history[-1] if history else None
     proven = last and last.verdict and last.verdict.outcome == "achieved" and (last.step.observes or last.step.closing)
-    if complaint := _form_complaint(situation):
-        return Verdict("failed", f'the form was not sent: "{complaint}"', requirement_checks=checks)
+    if reason := endings.unfinished(situation):
+        return Verdict("failed", reason, requirement_checks=checks)
     if _asks_to_stay(situation.screen):
         return Verdict("failed", HELD_BY_PAGE, requirement_checks=checks)
     if not all(check.met for check in checks):

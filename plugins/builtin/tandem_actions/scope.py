@@ -37,12 +37,28 @@ class Anchors:
 
 
 def nth(nodes: list[Node], ordinal: int | None) -> list[Node]:
-    """All nodes, or the one that the ordinal counts to. -1 is the last."""
+    """All nodes, or the one that the ordinal counts to. -1 is the last. Two, if that is in doubt."""
     if ordinal is None:
         return nodes
     if not 0 < abs(ordinal) <= len(nodes):
         return []
-    return [nodes[ordinal - 1 if ordinal > 0 else ordinal]]
+    counted = nodes if ordinal > 0 else nodes[::-1]
+    found = counted[abs(ordinal) - 1]
+    # A page may be drawn in another order than it is written in. Then it is not known which order is meant.
+    for other in counted[abs(ordinal) :]:
+        first, second = (other, found) if ordinal > 0 else (found, other)
+        if _is_drawn_before(first, second):
+            return [found, other]
+    return [found]
+
+
+def _is_drawn_before(one: Node, other: Node) -> bool:
+    """Whether it comes first both by lines and by columns."""
+    a, b = one.bounds, other.bounds
+    if "offscreen" in one.states or "offscreen" in other.states:
+        return False
+    above = a.y + a.height <= b.y
+    return above and a.x <= b.x
 
 
 class Scopes:

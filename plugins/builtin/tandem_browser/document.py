@@ -101,7 +101,9 @@ class Document:
     async def call(self, name: str, argument: Any = None, report: bool = False, place: Any = None) -> Any:
         """Call one of page/api.js. With `report`, a snapshot comes back with the answer."""
         since = f"{self.facts.get('token')} {self.facts.get('version')}"
-        request = {"since": since, "limit": self._limit, "place": place} if report else None
+        request = None
+        if report:
+            request = {"since": since, "limit": self._limit, "place": place, "afterWrite": self._effects.has_written}
         expression = f"window.__tandem?.call(...{json.dumps([name, argument, request, self._effects.serial])})"
         text = await self._evaluate(expression)
         if text is None:  # The document is older than our hold on the browser, or is the browser's own.

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 from typing import Any
+from urllib.parse import urlsplit
 
 from attrs import define, evolve, field, fields_dict
 from playwright.async_api import BrowserContext, Error, Frame, Page
@@ -19,6 +20,8 @@ from tandem_core.protocol import Effect, EffectState, GuiAction, Receipt, View
 REMEMBERED_WRITES = 1000
 MAX_MESSAGE_CHARS = 1000
 _SIGN_IN_LABEL = re.compile(r"(sign|log) ?(in|on)\W*$|登\s?[录入陆]$", re.IGNORECASE)
+_REPORTS_SUCCESS = re.compile(r"(?<!not )(?<!be )\b(deleted|removed|success\w*)\b|成功|已删除", re.IGNORECASE)
+"""Some apps say in red that they have deleted something."""
 _NETWORK = "network"
 """In place of a document's token, for the requests that no page script follows."""
 _numbers = count(1)
@@ -35,6 +38,8 @@ class _Entry:
     delayed: bool = False
     finished: bool = False
     sign_in: bool = False
+    doubted: bool = False
+    """The server accepted it, and the page showed an error all the same."""
     retries: str | None = None
     message: str = ""
     id: str = field(factory=lambda: f"e{next(_numbers)}")
@@ -55,7 +60,7 @@ class _Entry:
             return "rejected" if _load_failed(request) else "finished"
         if request.stopped or request.state == "rejected" or request.was_sent_to_sign_in:
             return "rejected"
-        return "accepted" if request.state == "accepted" else "unknown"
+        return "accepted" if request.state == "accepted" and not self.doubted else "unknown"
 
 
 def _load_failed(request: Request) -> bool:
@@ -86,6 +91,8 @@ class EffectTracker:
         self._before = View()
         self._action: GuiAction | None = None
         self._error_texts: set[str] = set()
+        self._errors: list[str] = []
+        """What the documents have dressed as error messages, since the last view."""
         self._stopped: list[Request] = []
         self._forbids_messages = False
         self.forget_app()
@@ -105,6 +112,11 @@ class EffectTracker:
     @property
     def is_pending(self) -> bool:
         return any(entry.state == "pending" and not entry.delayed for entry in self._open.values())
+
+    @property
+    def has_written(self) -> bool:
+        """Whether the latest action has."""
+        return any(entry.kind == "write" and entry.serial == self.serial for entry in self._open.values())
 
     @property
     def has_news(self) -> bool:
@@ -149,8 +161,16 @@ class EffectTracker:
             self._notify()
 
     def note_report(
-        self, token: str, frame: Frame, requests: list[Any], loads: list[Any], talks: bool, stores_locally: bool
+        self,
+        token: str,
+        frame: Frame,
+        requests: list[Any],
+        loads: list[Any],
+        errors: list[str],
+        talks: bool,
+        stores_locally: bool,
     ) -> None:
+        self._errors += errors
         self._talks |= talks
         self._stores_locally |= stores_locally
         for row in requests:
@@ -225,6 +245,7 @@ class EffectTracker:
 
     def note_view(self, view: View) -> None:
         """Read off the screen how the app has taken the answers."""
+        complaint = self._new_complaint(view)
         for entry in self._open.values():
             request = entry.request
             if request is None or entry.kind != "write":
@@ -232,8 +253,18 @@ class EffectTracker:
             came_back = entry.token == _NETWORK and request.status == 200 and entry.serial == self.serial
             if came_back and self._marks_errors(view):
                 request.state = "rejected"  # The form has been sent back with its errors marked.
+            entry.doubted |= complaint and entry.serial == self.serial and entry.state == "accepted"
             if entry.state in ("rejected", "unknown"):
                 entry.message = self._brought_up(request, view)
+
+    def _new_complaint(self, view: View) -> bool:
+        """Whether the page that the action was sent on has come to show an error message."""
+        errors, self._errors = self._errors, []
+        errors = [text for text in errors if not _REPORTS_SUCCESS.search(text)]
+        if not errors or urlsplit(view.url).path != urlsplit(self._before.url).path:
+            return False
+        shown_before = "".join("".join(node.name for node in self._before.nodes).split())
+        return any("".join(text.split()) not in shown_before for text in errors)
 
     def _marks_errors(self, view: View) -> bool:
         invalid = {node.name for node in view.nodes if "invalid" in node.states}

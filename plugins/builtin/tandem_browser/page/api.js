@@ -79,7 +79,7 @@ Object.defineProperty(window, "__tandem", {
       const wasted = name === "settle" && departing;
       if (wasted) departing = false;
       if (!report || wasted) return list([reply, "null", "null"]);
-      return list([reply, snapshot(report), reportEffects()]);
+      return list([reply, snapshot(report), reportEffects(report.afterWrite)]);
     },
     noteShadow,
     element: (number) => known.get(number)?.el,

@@ -77,13 +77,15 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   return true;
 }
 
-const SHORTCUT = /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?)+|([⌘⌃⌥⇧] ?)+)\S+$|\sF\d\d?$/;
+const SHORTCUT = /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?|\b(ctrl|cmd|alt|shift)[+-](?=\w\b|\W|ctrl|alt|shift))+|([⌘⌃⌥⇧] ?)+)\S+$|\sF\d\d?$/;
 
 /** The words before a count that is drawn as a badge, as in a tab "Issues 12". */
 function withoutBadge(el, text) {
   const found = /^(.*\D) (\d[\d,.]*[k+]?)$/.exec(text);
   const badge = found && [...el.querySelectorAll("*")].findLast((inner) => inner.textContent.trim() === found[2]);
-  return !!badge && styleOf(badge).backgroundColor !== "rgba(0, 0, 0, 0)" && found[1];
+  if (!badge) return false;
+  const saysSo = /badge|count|pill|unread|\bnum/i.test(badge.getAttribute("class") ?? "") || badge.matches("sup, small");
+  return (saysSo || styleOf(badge).backgroundColor !== "rgba(0, 0, 0, 0)") && found[1];
 }
 
 /** The drawn box of a hidden input that is already in the tree, at its label. */

@@ -4,6 +4,8 @@ const { URL, Request, FormData, URLSearchParams } = window; // A page may replac
 
 const MAX_BODY = 20000;
 const SOCKET_ANSWER_MS = 5000;
+const QUEUE_MS = 3000; // A queue may hold its next write back for this long after an answer.
+const MAX_QUEUE_PAUSES = 4;
 
 const READ_METHODS = words("GET HEAD OPTIONS");
 const OWN_TELEMETRY = /^(\/_?(api|v\d+))*\/_?(analytics|telemetry|beacon|metrics|rum|track|collect|heartbeat|ping)\b/i;
@@ -40,16 +42,50 @@ function isTelemetry(url, foreign, fireAndForget) {
 const carriesTyping = (body) => [...typedTexts].some((text) => body.includes(text));
 const seenInLoops = new Set();
 
-/** Clocks and polls make requests too. Of theirs, only an autosave and the end of a countdown are an action's doing. */
+/** Whether it is another write, sent when the one before had been answered, as from a queue. */
+function continuesQueue(job, request) {
+  const previous = job.answering;
+  if (!isFreshWrite(previous) || (previous.url === request.url && previous.body === request.body)) return false;
+  // Straight after one another they are a save in several parts. With pauses they may be a poll, which never ends.
+  request.pauses = (previous.pauses ?? 0) + (job.chain.length > previous.chainLength ? 1 : 0);
+  return request.pauses <= MAX_QUEUE_PAUSES;
+}
+
+/** Clocks and polls make requests too. Of theirs, only the saves are an action's doing. */
 function isActionsOwn(job, request) {
   if (isCaused(job) && !job.loops) return true;
   if (request.kind !== "write") return false;
   const autosaves = carriesTyping(request.body);
   const key = `${request.method} ${request.url} ${autosaves ? request.body : ""}`;
-  const first = !seenInLoops.has(key);
-  if (autosaves || job.cause > LOAD) seenInLoops.add(key);
-  if (first && autosaves) job.cause = lastTyping;
-  return first && (autosaves || (job.cause > LOAD && (offersUndo(job) || (!job.ambient && !job.routine))));
+  const isNew = !seenInLoops.has(key);
+  if (seenInLoops.size < MAX_ROUTINES) seenInLoops.add(key);
+  if (action === LOAD) return false;
+  const endsCountdown = job.cause > LOAD && (offersUndo(job) || (!job.ambient && !job.routine));
+  // Pages poll by POST, but a PUT or a DELETE to a new address is a change that they pass on.
+  if (!continuesQueue(job, request) && !(isNew && (autosaves || endsCountdown || request.method !== "POST"))) return false;
+  if (autosaves) job.cause = lastTyping;
+  else if (job.cause <= LOAD) job.cause = action;
+  return true;
+}
+
+// An app that saves through a queue sends nothing of an action's until its own earlier write has been answered.
+const pagesOwnWrites = new Set();
+const isInTheWay = (job) => jobs.has(job) && job.begun < actedAt && action !== LOAD;
+
+/** Whether it is a write that has only just been answered, and that an action sent or had to wait for. */
+const isFreshWrite = (request) =>
+  request?.kind === "write" && now() - request.answeredAt < QUEUE_MS && (!!request.number || request.wasInTheWay);
+
+function notePagesOwnWrite(job, request) {
+  job.own = request;
+  job.expires = now() + DELAYED_WRITE_MS;
+  jobs.add(job);
+  pagesOwnWrites.add(job);
+}
+
+function endPagesOwnWrite(job) {
+  if (!pagesOwnWrites.delete(job)) return;
+  Object.assign(job.own, { state: "accepted", answeredAt: now(), wasInTheWay: isInTheWay(job) });
 }
 
 /** Follow a request as an effect of the action that caused it, if one did. */
@@ -66,10 +102,10 @@ function noteRequest(job, { method = "GET", address, body, mode, keepalive = fal
   const writes = READ_METHODS.has(request.method) ? WRITING_ADDRESS.test(url.href) : (operation?.writes ?? true);
   request.kind = writes ? "write" : "load";
   request.operation = operation?.name ?? "";
-  // Other writes, one straight after another, are a save in several parts however long they go on.
-  const previous = job.answering?.kind === "write" && job.answering;
-  if (writes && previous && (previous.url !== request.url || previous.body !== request.body)) job.loops = false;
-  if (!LONG_POLL.test(url.pathname) && isActionsOwn(job, request)) track(job, request);
+  request.chainLength = job.chain.length;
+  if (LONG_POLL.test(url.pathname)) return;
+  if (isActionsOwn(job, request)) track(job, request);
+  else if (writes && request.method !== "POST") notePagesOwnWrite(job, request);
 }
 
 function track(job, request) {
@@ -98,7 +134,7 @@ let requestsAnswered = 0;
 
 /** `state` is accepted, rejected, unknown or withdrawn. It runs before the page's own code has seen the answer. */
 function answered(request, state, details = {}) {
-  Object.assign(request, details, { state, order: ++requestsAnswered });
+  Object.assign(request, details, { state, order: ++requestsAnswered, answeredAt: now() });
   if (request.kind === "write" && state !== "accepted") {
     // What shows already was not brought up by this answer.
     request.shown = flatten(collect(document.documentElement))
@@ -152,7 +188,7 @@ function beginRequest(request) {
   if (parentJob()?.slow === key) job.loops = true;
   later(() => (job.slow = key), LOOP_MS);
   noteRequest(job, request);
-  job.answering = job.request ?? { kind: "load" };
+  job.answering = job.request ?? job.own ?? { kind: "load" };
   return job;
 }
 
@@ -199,6 +235,7 @@ const openedWith = new WeakMap();
 const requestOfXhr = new WeakMap();
 function noteXhrAnswer({ target: xhr }) {
   const request = requestOfXhr.get(xhr);
+  if (xhr.readyState === XMLHttpRequest.DONE) endPagesOwnWrite(owners.get(xhr));
   if (xhr.readyState !== XMLHttpRequest.DONE || request?.state !== "pending") return;
   if (!xhr.status) return answered(request, request.aborting ? "withdrawn" : "unknown", { heeded: true });
   noteAnswer(request, xhr, xhr.responseURL === request.url ? "" : xhr.responseURL);
@@ -261,11 +298,27 @@ patch(Storage.prototype, "setItem", (set, storage, args) => {
   return set.apply(storage, args);
 });
 
+const ERROR_CLASS = /(^|[\s_-])(errors?|errorlist|errornote|invalid|negative|danger)($|[\s_-])/i;
+const MESSAGE_CLASS = /message|msg|alert|flash|toast|noti[fc]|feedback|errorlist|errornote|(^|\s)errors?($|\s)/i;
+
+/** The messages that the page has dressed as errors. Many an app turns input down only so, with a status of 200. */
+function errorMessages() {
+  const dressed = document.querySelectorAll("[class*=error i], [class*=invalid i], [class*=negative], [class*=danger]");
+  const isMessage = (el) => {
+    const names = el.getAttribute("class");
+    const holdsFields = el.querySelector("input, select, textarea, td") || el.closest("td, button, a, pre, dialog");
+    return ERROR_CLASS.test(names) && (MESSAGE_CLASS.test(names) || el.role === "alert") && !holdsFields;
+  };
+  const shown = [...dressed].slice(0, 50).filter((el) => isMessage(el) && el.checkVisibility());
+  return shown.map((el) => squeeze(el.textContent).toWellFormed()).filter(Boolean);
+}
+
 /** For the executor: the requests that have changed, and the other loads that are under way. */
-function reportEffects() {
+function reportEffects(afterWrite) {
   const requests = [...unreported].map((request) => stringify(request));
   unreported.clear();
   const talks = asksForData || !!document.querySelector("form[method=post i]");
   const loads = pendingLoads().map((load) => stringify(load));
-  return list([list(requests), list(loads), talks, storesLocally]);
+  const errors = afterWrite || causesThatWrote.has(action) ? errorMessages().map((text) => stringify(text)) : [];
+  return list([list(requests), list(loads), list(errors), talks, storesLocally]);
 }

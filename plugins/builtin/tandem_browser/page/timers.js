@@ -58,6 +58,10 @@ function urgencyOf(job) {
 const owesAutosave = (job) =>
   job.repeats && job.delay <= UNDO_MS && job.lastRun < typedAt && !causesThatWrote.has(lastTyping) && SENDS.test(job.source);
 
+/** A timer that goes round after a write has been answered may be waiting for the moment to send the next. */
+const isQueueWaiting = (job) =>
+  (job.loops || !isCaused(job)) && job.delay >= TICK_MS && job.delay < DEFERRAL_MS && isFreshWrite(job.answering) && !onlyTidies(job.source);
+
 /** The timers, and the answers still being read, that actions have set off. */
 function pendingLoads() {
   const loads = [];
@@ -66,6 +70,7 @@ function pendingLoads() {
   const seconds = (job) => `${job.delay / 1000} s`;
   for (const job of timers.values()) {
     if (owesAutosave(job)) add(job, lastTyping, `an autosave every ${seconds(job)}`, true);
+    else if (isQueueWaiting(job)) add(job, Math.max(job.cause, action), "a queue of writes", true);
     else if (isCaused(job) && now() < job.begun + (job.loops ? UNDO_MS - LONG_MS : Infinity)) {
       const urgency = urgencyOf(job);
       if (urgency) add(job, job.cause, `a timer of ${seconds(job)}`, urgency === "later");
@@ -73,7 +78,8 @@ function pendingLoads() {
   }
   // What a load's answer or timer has led to is a part of it, until the screen has been drawn.
   for (const job of liveJobs()) {
-    if (job.reading) add(job, job.cause, "the rest of an answer", false);
+    if (job.own && isInTheWay(job)) add(job, action, `the page's own ${job.own.method}`, true);
+    else if (job.reading) add(job, job.cause, "the rest of an answer", false);
     else if (now() < job.drawsUntil && isCaused(job) && !job.loops && !job.request && !job.source && job.key !== "read")
       add(job, job.cause, "drawing", false);
   }

@@ -94,6 +94,7 @@ function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
     loops,
     delay,
     request: null, // The request that it waits for, if that is an action's effect.
+    own: null, // The same, for a write that the page makes by itself.
     reading: null, // The same, for a job that reads the answer.
     slow: "", // The key of a request that was slow to be answered.
     lastRun: 0,
@@ -115,6 +116,7 @@ const sleep = (ms) => new Promise((resolve) => (sleepers.push(resolve), later(re
 const nextTask = () => SCRIPTED && new Promise((resolve) => (sleepers.push(resolve), ring()));
 
 function end(job) {
+  if (job?.own) endPagesOwnWrite(job);
   if (!jobs.delete(job)) return;
   if (job.cause === action && action !== LOAD && !job.loops) adoptPosted();
   wake();
