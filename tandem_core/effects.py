@@ -70,7 +70,7 @@ class EffectLog:
             if known is None or known.state != effect.state:
                 changed.append(effect)
             self._keep(effect, self._sent[-1 - effect.age] if effect.age < len(self._sent) else 0)
-            if effect.retries and effect.state not in ("pending", "unknown"):
+            if effect.retries and effect.state != "pending":
                 self.settle([effect.retries])
         return changed
 

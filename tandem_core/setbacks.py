@@ -97,7 +97,9 @@ class Setbacks:
     def unseen_question(self) -> str:
         for question in self._effects.questions:
             number = self._effects.step_of(question)
-            if number and (question.id, number) not in self._looked_at:
+            stored = any(effect.state == "accepted" for effect in self._effects.of_step(number))
+            reports_success = question.notice and stored
+            if number and not reports_success and (question.id, number) not in self._looked_at:
                 asked = f'{self._origin(question)} brought up the question "{question.label}", which is still open'
                 return f"{asked}. Add a step that answers it, or one that expects its text"
         return ""

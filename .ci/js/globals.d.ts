@@ -7,6 +7,7 @@ interface Window {
   Scheduler?: { prototype: object };
   /** The executor's binding, through which a write is reported before its page is left. */
   __tandemTell?: (token: string, request: string) => Promise<void>;
+  __tandem?: { actionUnderWay(): number | undefined };
   // Libraries that a page may have loaded.
   jQuery?: any;
   monaco?: any;

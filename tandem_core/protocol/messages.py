@@ -176,6 +176,8 @@ class Effect:
     """The text that a rejection brought up, a line for each element."""
     heeded: bool = False
     """The app looked at the rejection, so `message` is its answer to it."""
+    notice: bool = False
+    """A question that only reports something, and leaves nothing to choose."""
 
     @property
     def is_notable(self) -> bool:

@@ -220,3 +220,13 @@ def test_a_label_whose_words_are_elements_is_one_name(on_page):
     html = "<div id=force onclick=''><span class=word>Force</span> <span class=word>push</span></div>"
     assert on_page(html, "click Push")[1] == []
     assert on_page(html, "click Force push")[1] == ["force"]
+
+
+def test_a_number_after_a_name_is_no_count(on_page):
+    html = "<a id=billing href=#b>Billing 2</a> <a id=issues href=#i>Issues 12</a>"
+    assert on_page(html, "click Issues; click Billing")[1] == ["issues"]
+
+
+def test_a_count_that_the_layout_contradicts_is_refused(on_page):
+    html = "<div style='display:flex;flex-direction:column-reverse'><button>Edit</button><button>Edit</button></div>"
+    assert on_page(html, "click the first Edit button")[1] == []

@@ -18,18 +18,35 @@ def test_a_value_that_the_page_changes_is_not_sent(play, change, rest):
 
 @pytest.mark.parametrize(
     ("typed", "shown"),
-    [("1234.5", "$1,234.50"), ("1234.5", "1.234,50 €"), ("2031-01-07", "Jan 7, 2031"), ("50", "50 kg"), ("ada", "Ada")],
+    [
+        ("1234.5", "$1,234.50"),
+        ("1234.5", "1.234,50 €"),
+        ("2031-01-07", "Jan 7, 2031"),
+        ("50", "50 kg"),
+        ("14:30", "2:30 PM"),
+        ("0301234567", "+49 30 1234567"),
+        ("4111111111111234", "•••• •••• •••• 1234"),
+        ("ada", "Ada"),
+    ],
 )
 def test_a_value_may_be_written_another_way(play, typed, shown):
     run = play(FORM.format(f"value = '{shown}'"), f'type "{typed}" into Value; click Save')
-    assert (run.done, run.stored) == (True, [f"save {shown}"])
+    assert (run.done, run.stored) == (True, [f"save {shown}".replace("+", " ")])
 
 
 @pytest.mark.parametrize(
-    ("typed", "shown"), [("2031-01-07", "2031-01-01"), ("12.75", "13"), ("2031-01-07", "2031-07-01")]
+    ("typed", "shown"),
+    [("2031-01-07", "2031-01-01"), ("12.75", "13"), ("14:30", "2:30 AM"), ("2031-01-07", "2031-07-01")],
 )
 def test_but_not_be_another_value(play, typed, shown):
     assert play(FORM.format(f"value = '{shown}'"), f'type "{typed}" into Value; click Save').stored == []
+
+
+def test_a_choice_that_another_one_resets_is_not_sent(play):
+    page = """<label>City <select id=c><option>None<option>Oslo</select></label><button onclick="post('save')">Save</button>
+        <label>Country <select onchange="c.selectedIndex = 0"><option>None<option>Norway</select></label>"""
+    assert play(page, 'select "Oslo" in City; select "Norway" in Country; click Save').stored == []
+    assert play(page, 'select "Norway" in Country; select "Oslo" in City; click Save').stored == ["save"]
 
 
 def test_a_tag_that_becomes_a_chip_is_kept(play):

@@ -32,6 +32,31 @@ def test_nor_in_a_frame_that_is_being_replaced(play):
     assert play(page, OPEN_AND_ARCHIVE, pages={"/record": record}).stored == ["archive ?wait=2.5"]
 
 
+def test_nor_in_a_frame_that_its_page_has_told_to_load(play):
+    record = (
+        RECORDS.format("").replace("Second record", "")
+        + "<script>onmessage = () => fetch('/r?wait=1').then(show)</script>"
+    )
+    page = """<button onclick="frames[0].postMessage('next')">Second record</button><iframe src=/record></iframe>"""
+    assert play(page, OPEN_AND_ARCHIVE, pages={"/record": record}).stored == ["archive 2"]
+
+
+QUEUE = """<label>Notes <input id=n oninput="dirty = true; tick()"></label><script>let dirty, sending, sentAt = -1e4, timer;
+function put(path, body) {{ sending = true; sentAt = performance.now(); fetch(path, {{method: "PUT", body}}).then(() => (sending = false, tick())) }}
+function tick() {{
+    clearTimeout(timer);
+    if (dirty && (sending || performance.now() - sentAt < 1000)) timer = setTimeout(() => tick(), 200);
+    else if (dirty) dirty = false, put("/api/save", n.value);
+}}
+{}</script>"""
+
+
+@pytest.mark.parametrize("at_load", ["", "put('/layout?wait=3.5&refuse=1')"])
+def test_a_queue_of_writes_is_emptied(play, at_load):
+    run = play(QUEUE.format(at_load), 'type "one" into Notes; type "two" into Notes')
+    assert (run.done, run.stored[-1]) == (True, "save two")
+
+
 @pytest.mark.parametrize(
     "loop",
     [
@@ -85,6 +110,7 @@ def test_a_debounced_filter_is_applied_first(play):
     [
         "n.oninput = () => { clearTimeout(n.timer); n.timer = setTimeout(save, 900) }",
         "n.onchange = save",
+        "const app = {sync: save}; n.oninput = () => say('Unsaved changes'); setInterval(() => n.value && app.sync(), 1500)",
         "n.onblur = () => setTimeout(save, 700)",
         "let kept = ''; setInterval(() => n.value !== kept && save(kept = n.value), 1200)",
     ],
@@ -132,6 +158,9 @@ def test_closing_checks_come_after_delayed_writes(play):
         ("setTimeout(() => m.remove(), 8000)", ""),
         ("post('save').then(() => setTimeout(hide, 8000))", ""),
         ("setTimeout(hide, 60000)", ""),
+        ("m.role = 'status'; setTimeout(() => dismiss(), 6000)", ""),
+        ("new Promise((_, reject) => setTimeout(() => reject('timeout'), 8000))", ""),
+        ("fetch('/suggestions?wait=60', {priority: 'low'})", ""),
         ("", "setInterval(() => post('sync?status=500'), 50)"),
         ("", "(function ask() { fetch('/news?wait=60').then(ask) })()"),
         ("fetch('/chat/poll?wait=60')", ""),

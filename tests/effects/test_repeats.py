@@ -27,6 +27,13 @@ def test_nor_by_reloading_the_page_that_it_led_to(play):
     assert (run.done, len(run.stored)) == (False, 1)
 
 
+@pytest.mark.parametrize("steps", ['click Pay; expect "Paid"', 'click Zebra; click Pay; expect "Amount"'])
+def test_nor_by_another_way_of_paying(play, steps):
+    page = SCRIPTED + """<button onclick="post('wallet')">Pay from wallet</button>"""
+    run = play(page, steps, repair("click Pay from wallet"))
+    assert (run.done, len(run.stored)) == (False, 1)
+
+
 def test_the_user_s_next_step_does_not_repeat_what_the_repair_sent(play):
     run = play(SCRIPTED, 'click Zebra; click Pay; expect "Amount"', repair("press Enter in Amount"))
     assert (run.done, len(run.stored)) == (False, 1)

@@ -29,6 +29,8 @@ REFUSAL = quote('{"errors": {"name": "is taken"}}')
         form("status=500&reply=Saved"),
         button("post('save?status=422').then(() => say('Saved'))"),
         button("say('Saved'); post('save?status=403')"),
+        button("say('Saved'); post('polls/3/save?status=403')"),
+        button("post('save?refuse=1').then(() => m.innerHTML = `Saved <p class='flash-error'>That name exists</p>`)"),
         button("post('save?status=400').then(r => r.ok).finally(() => say('Saved'))"),
         button("post('save?status=500').then(r => r.ok || say('Error: nothing was saved.'))"),
         button("post('save?status=409').then(r => r.ok || say('Someone else saved this first'))"),
@@ -165,6 +167,7 @@ ASKING = {
     "confirm": "confirm('Really remove it?') && post('remove')",
     "alert dialog": "m.innerHTML = `<div role=alertdialog>Really remove it <button>Yes</button></div>`",
     "modal": "m.innerHTML = `<dialog>Really remove it? <button>Keep</button><button>Yes</button></dialog>`; m.firstChild.showModal()",
+    "beside its button": "m.innerHTML = `<div><b>Really remove it?</b> <button>Cancel</button><button>Yes</button></div>`",
     "overlay": "m.innerHTML = `<div style='position:fixed;inset:0;background:#fff'><b>Really remove it?</b> <button>Keep</button><button>Yes</button></div>`",
 }
 
@@ -183,3 +186,33 @@ def test_a_dialog_to_work_in_and_a_page_s_greeting_are_no_questions(play):
     assert play(button(editor), "click Save").done
     pages = {"/next": "<div role=alertdialog>Accept cookies? <button>Yes</button></div>"}
     assert play("<a href=/next>Next</a>", "click Next", pages=pages).done
+
+
+@pytest.mark.parametrize(("notice", "done"), [("Order placed", True), ("That could not be saved", False)])
+def test_a_notice_after_an_accepted_write_asks_nothing(play, notice, done):
+    assert play(button(f"post('save').then(() => alert('{notice}'))"), "click Save").done == done
+
+
+@pytest.mark.parametrize("reaction", ["n.ariaInvalid = true", "m.role = 'alert'; say('Name is required')"])
+def test_a_form_that_its_own_script_turns_back_was_not_sent(play, reaction):
+    assert "the form was not sent" in play(button(reaction), "click Save").message
+
+
+def test_a_menu_that_stores_as_it_closes_may_not_be_left_open(play):
+    page = """<button onclick="l.hidden = false">Labels</button><div role=listbox id=l hidden><a href=#>Bug</a><a href=#>Idea</a></div>
+        <script>l.onclick = () => false; onkeydown = () => (l.hidden = true, post("labels"))</script>"""
+    assert "its menu is still open" in play(page, 'click Labels; click Bug; expect "Bug"').message
+    assert play(page, "click Labels; click Bug; press Escape").done
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "fetch('http://localhost:' + location.port + '/in?drop=1&refuse=1', {method: 'POST'}).catch(Date)",
+        "post('v1/t?status=429', JSON.stringify({type: 'track', event: 'Saved'}))",
+        "const c = new AbortController; fetch('/api/save?wait=9&refuse=1', {method: 'POST', signal: c.signal}).catch(Date); c.abort()",
+    ],
+)
+def test_trackers_and_superseded_requests_do_not_count(play, extra):
+    run = play(button(f"{extra}; post('save')"), "click Save")
+    assert (run.done, run.stored) == (True, ["save"])

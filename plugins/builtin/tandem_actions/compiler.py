@@ -8,7 +8,7 @@ from urllib.parse import quote
 from attrs import evolve
 from rapidfuzz import fuzz, process
 
-from tandem_actions import filled, names, roles
+from tandem_actions import doubling, filled, names, roles
 from tandem_actions.candidates import OPTION, WINDOW
 from tandem_actions.commands import command_action
 from tandem_actions.names import Fit
@@ -79,6 +79,8 @@ class Compiler:
                 return Compiled(problem=problem)
         if filled.may_send(attempt) and (lost := filled.lost_value(request.situation, self._context.secrets.mask)):
             return Compiled(problem=lost)
+        if problem := doubling.second_time(attempt, request.situation):
+            return Compiled(problem=problem)
         if step.verb == "scroll" and screen.view.busy and request.situation.patient:
             return Compiled(problem="the screen is still changing")
         if node is None:

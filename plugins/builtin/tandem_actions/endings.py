@@ -1,8 +1,8 @@
 """How the screen shows that a run's last action did not go through, where no write was rejected."""
 
 from tandem_actions import roles
-from tandem_actions.evidence import complains
 from tandem_actions.layout import content
+from tandem_actions.tone import has_a_complaint, reports_success
 from tandem_core.decision import Attempt
 from tandem_core.stages import Situation
 
@@ -34,8 +34,9 @@ def _form_complaint(situation: Situation) -> str:
         return next((text for node, text in alerts if not before.get(node.id)), "")
     if screen.view.url != before.view.url or (clicked and clicked.role != "button"):
         return ""
-    if said := next((text for _, text in alerts if text not in old and complains(text)), ""):
-        return said
+    for _, text in alerts:
+        if text not in old and has_a_complaint(text) and not reports_success(text):
+            return text
     for node in screen.targets:
         was = before.get(node.id) if "invalid" in node.states else None
         if was and "invalid" not in was.states:

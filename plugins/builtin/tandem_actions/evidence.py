@@ -6,6 +6,7 @@ from attrs import evolve
 
 from tandem_actions.questions import nodes_of
 from tandem_actions.text import mentions, plain
+from tandem_actions.tone import has_a_complaint, reports_success
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.effects import is_refusal
 from tandem_core.protocol import Effect
@@ -13,12 +14,6 @@ from tandem_core.stages import Situation
 
 MIN_OPENING_WORDS = 3
 _CLAUSE_END = re.compile(r"[.!?:;,](?:\s|$)|[。！？：；，\n]|\s[-–—|]\s")
-_COMPLAINT = re.compile(
-    r"\b(no|not|never|cannot|can't|\w+n't|unable|error|fail\w*|wrong|invalid|incorrect|required|must|already|taken"
-    r"|exists|denied|declined|rejected|refused|forbidden|expired|locked|missing|too|unavailable|conflict|sorry"
-    r"|insufficient|please|try again|problem|oops)\b|[不未无没错]|失败|必填|必须|已存在|已被|请|拒绝|过期"
-)
-_SUCCESS = re.compile(r"\b(saved|sent|created|updated|deleted|added|done|success\w*|thank\w*)\b|成功|^已")
 
 
 def judge(verdict: Verdict, attempt: Attempt, situation: Situation, wanted: str) -> Verdict:
@@ -44,10 +39,6 @@ def explain(verdict: Verdict, situation: Situation) -> Verdict:
     return verdict
 
 
-def complains(text: str) -> bool:
-    return _COMPLAINT.search(plain(text)) is not None and not _SUCCESS.search(plain(text))
-
-
 def _only_says_busy(wanted: str, situation: Situation) -> bool:
     """`Saving…` claims nothing, and will be gone by the time of the answer."""
     showing = [node.name for node in situation.screen.nodes if wanted and mentions(node.name, wanted)]
@@ -66,11 +57,11 @@ def _is_in_doubt(failure: Effect, situation: Situation) -> bool:
 def _quotes(wanted: str, write: Effect) -> bool:
     """Whether the words are the message that the rejection brought up, and not just a word inside it."""
     quote = plain(wanted).strip(" .!:。！：")
-    if _COMPLAINT.search(quote):
+    if has_a_complaint(quote):
         return mentions(write.message, wanted)
     # An app may say "Saved" whatever the answer. Only one that has looked at a refusal is likely to speak of it.
     showed_an_error = write.state == "unknown" and write.status is not None
-    if not quote or not (showed_an_error or (write.heeded and is_refusal(write))) or _SUCCESS.search(quote):
+    if not quote or not (showed_an_error or (write.heeded and is_refusal(write))) or reports_success(quote):
         return False
     for line in map(plain, write.message.split("\n")):
         starts = [0, *(found.end() for found in _CLAUSE_END.finditer(line))]

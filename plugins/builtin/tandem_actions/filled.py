@@ -1,6 +1,5 @@
 """Reading typed values back once more, after the focus has left them and before the form is sent."""
 
-import calendar
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -8,14 +7,14 @@ from itertools import chain
 from tandem_actions import roles
 from tandem_actions.readback import current
 from tandem_actions.reading import shown_text
+from tandem_actions.spelled import is_respelling
 from tandem_actions.text import holds, key, mentions, plain
 from tandem_core.decision import Attempt
-from tandem_core.protocol import Node
+from tandem_core.protocol import GuiAction, Node
 from tandem_core.stages import Situation
 
 QUOTED_CHARACTERS = 100
 _LOST = "no longer holds what was typed"
-_MONTHS = {name.casefold(): str(number) for number, name in enumerate(calendar.month_abbr) if name}
 _FILLING = frozenset({"type", "select", "filter", "pick", "check", "uncheck", "scroll", "hover", "upload", "wait"})
 
 
@@ -57,12 +56,24 @@ def _unsent(situation: Situation) -> Iterator[Attempt]:
         passed = attempt.verdict is not None and attempt.verdict.outcome == "achieved"
         if first.target and first.target.id not in touched:
             touched.add(first.target.id)
-            if first.step.verb == "type" and attempt is first and passed and not accepted:
+            if attempt is first and passed and not accepted and _fills(first, situation):
                 yield first
+
+
+def _fills(attempt: Attempt, situation: Situation) -> bool:
+    """Whether the step put a value into a field, and did not just give a command through a drop-down."""
+    if not (isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select"):
+        return attempt.step.verb == "type"
+    wrote = any(effect.kind == "write" for effect in situation.effects.of_step(attempt.number))
+    return attempt.step.template is not None and not wrote
 
 
 def _still_has(field: Node, typed: str, attempt: Attempt, situation: Situation) -> bool:
     value = field.value
+    if isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select":
+        return (
+            value is None or mentions(value, attempt.action.text or "") or key(value) == key(attempt.action.text or "")
+        )
     if value is None or field.role == "cell" or "editable" not in field.states or "incomplete" in field.states:
         return True
     if attempt.step.secrets or "password" in field.states:
@@ -71,8 +82,8 @@ def _still_has(field: Node, typed: str, attempt: Attempt, situation: Situation) 
         return True
     if not value:  # A field for tags turns its text into a chip.
         return mentions(shown_text(situation.screen), typed) and not _showed_before(typed, attempt, situation)
-    # The app may add a unit or a prefix, or write a date or a number in its own way.
-    return mentions(value, typed) or _same_figures(value, typed)
+    # The app may add a unit or a prefix, or write the value in its own way.
+    return mentions(value, typed) or is_respelling(value, typed)
 
 
 def _read_back(attempt: Attempt) -> str | None:
@@ -86,25 +97,3 @@ def _showed_before(typed: str, attempt: Attempt, situation: Situation) -> bool:
     before = next((screen for number, screen in situation.seen if number == attempt.number), None)
     now = shown_text(situation.screen)
     return before is not None and plain(shown_text(before)).count(plain(typed)) >= plain(now).count(plain(typed))
-
-
-def _same_figures(value: str, typed: str) -> bool:
-    """`2031-01-07` and `Jan 7, 2031`, or `1234.5` and `1.234,50 €`."""
-    ours, theirs = _date_parts(typed), _date_parts(value)
-    if ours and theirs:
-        # Apps differ in the order of day and month, except after a year.
-        years_first = all(re.match(r"\d{4}", text) for text in (typed, value))
-        return ours == theirs if years_first else sorted(ours) == sorted(theirs)
-    amount = re.fullmatch(r"\D*?(-?\d[\d.,' ]*)\D*", value)
-    if not amount or not re.fullmatch(r"-?[\d.,]+", typed):
-        return False
-    digits = re.sub("[' ]", "", amount[1])
-    return holds(digits, typed) or holds(digits.translate(str.maketrans(".,", ",.")), typed)
-
-
-def _date_parts(text: str) -> list[int]:
-    """The day, month and year as they are written. Empty if the text is not a date."""
-    words = re.findall(r"\d+|[a-z]+", plain(text))
-    numbers = [word if word.isdecimal() else _MONTHS.get(word[:3], "") for word in words]
-    parts = [int(number) % 100 for number in numbers if number and len(number) <= 4]
-    return parts if len(parts) == 3 else []

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from tandem_actions import roles
+from tandem_actions.tone import has_a_complaint
 from tandem_core.protocol import Effect, Node
 from tandem_core.screen import Screen
 
@@ -23,7 +24,13 @@ _CONFIRMS = re.compile(r"\b(sure|really|confirm)\b|确[定认]", re.IGNORECASE)
 def open_questions(screen: Screen) -> tuple[Effect, ...]:
     dialogs = [node for node in screen.nodes if node.role in _DIALOGS and "blocked" not in node.states]
     boxes = [dialog for dialog in dialogs if _is_question(dialog, screen)] or _plain_boxes(screen)
-    return tuple(Effect(_PREFIX + box.id, "question", "open", _label(box, screen.descendants(box))) for box in boxes)
+    return tuple(_question(box, screen.descendants(box)) for box in boxes)
+
+
+def _question(box: Node, inside: Sequence[Node]) -> Effect:
+    label = _label(box, inside)
+    asks_nothing = len(_buttons(inside)) <= 1 and not _asks((box, *inside)) and not any(map(roles.takes_text, inside))
+    return Effect(_PREFIX + box.id, "question", "open", label, notice=asks_nothing and not has_a_complaint(label))
 
 
 def nodes_of(question: Effect, screen: Screen) -> Sequence[Node]:

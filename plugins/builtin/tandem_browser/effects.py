@@ -20,6 +20,7 @@ from tandem_core.protocol import Effect, EffectState, GuiAction, Receipt, View
 REMEMBERED_WRITES = 1000
 MAX_MESSAGE_CHARS = 1000
 _SIGN_IN_LABEL = re.compile(r"(sign|log) ?(in|on)\W*$|登\s?[录入陆]$", re.IGNORECASE)
+_GOES_ON = re.compile(r"continue|next|enter|unlock|继续|下一步|进入", re.IGNORECASE)
 _REPORTS_SUCCESS = re.compile(r"(?<!not )(?<!be )\b(deleted|removed|success\w*)\b|成功|已删除", re.IGNORECASE)
 """Some apps say in red that they have deleted something."""
 _NETWORK = "network"
@@ -209,9 +210,18 @@ class EffectTracker:
                 continue
             if other.state != "pending" and request.retries(earlier):
                 entry.retries = other.id
-            elif earlier.state == "withdrawn" and earlier.label == request.label:
-                entry.retries = other.id  # The page has called it off in favour of this one.
         self._open[token, request.number] = entry
+
+    def _link_replacements(self) -> None:
+        """A page may call a request off in favour of a newer one to the same address."""
+        withdrawn: dict[tuple[str, str], _Entry] = {}
+        for _, entry in sorted((self._closed | self._open).items()):
+            if entry.request and entry.kind == "write":
+                address = entry.token, entry.request.label
+                earlier = withdrawn.pop(address, None)
+                entry.retries = earlier.id if earlier else entry.retries
+                if entry.request.state == "withdrawn":
+                    withdrawn[address] = entry
 
     def _signs_in(self, request: Request) -> bool:
         """A password alone may be a new user's, a button alone a visitors' book, and `/sessions` a conference's."""
@@ -306,6 +316,8 @@ class EffectTracker:
 
     def report(self, receipt: Receipt) -> Receipt:
         """The receipt, with what has changed since the last one."""
+        if self._open:
+            self._link_replacements()
         effects = []
         for entry, effect in list(self._news()):
             entry.reported = effect
@@ -331,5 +343,8 @@ def _signs_of_signing_in(action: GuiAction, view: View) -> int:
         labels = [node.name for node in view.nodes if node.role == "button"]
     else:
         return 0
-    says_so = any(_SIGN_IN_LABEL.match(label) for label in labels)
+    # On a form with no more than a name and a password, Continue signs in too.
+    fields = [node for node in view.nodes if "editable" in node.states]
+    is_bare = len(fields) <= 2 and sum("password" in node.states for node in fields) == 1
+    says_so = any(_SIGN_IN_LABEL.match(label) or (is_bare and _GOES_ON.fullmatch(label)) for label in labels)
     return says_so + any("password" in node.states and bool(node.value) for node in view.nodes)

@@ -79,7 +79,7 @@ class Request:
 
     @property
     def may_be_to_sign_in(self) -> bool:
-        return bool(re.search(r"/(sessions?|auth\w*|tokens?)/?$", urlsplit(self.url).path, re.IGNORECASE))
+        return bool(re.search(r"/(sessions?|auth\w*|tokens?|identity)/?$", urlsplit(self.url).path, re.IGNORECASE))
 
     @property
     def was_sent_to_sign_in(self) -> bool:
@@ -92,8 +92,8 @@ class Request:
         """Whether the page is trying the same request again, after the earlier one's answer."""
         same = identity(self.method, self.url, "") == identity(earlier.method, earlier.url, "")
         same = same and (self.serial, self.body) == (earlier.serial, earlier.body)
-        # A page that never looked at the answer is not trying again. It has gone on to its next item.
-        return same and self.after >= earlier.order and (self.url == earlier.url or earlier.heeded)
+        # With no data, another query and no look at the answer, the page has rather gone on to its next item.
+        return same and self.after >= earlier.order and (self.url == earlier.url or earlier.heeded or bool(self.body))
 
 
 def body_of(sent: NetworkRequest) -> str:

@@ -19,8 +19,8 @@ const calls = {
     const value = first ? await calls[first.name](first.argument) : undefined;
     if (first) await nextTask(); // What the page does in answer has then begun.
     const missed = disarm();
-    // A message to the parent is delivered after the next frame.
-    if (window !== top) await nextFrame();
+    // A message to the parent, or to a frame, is delivered after the next frame has been drawn.
+    if (window !== top || hasOwnFrames()) await nextFrame();
     noteTyped();
     await drain();
     const downloads = downloadsAsked;
@@ -82,6 +82,8 @@ Object.defineProperty(window, "__tandem", {
       return list([reply, snapshot(report), reportEffects(report.afterWrite)]);
     },
     noteShadow,
+    /** For the script in a frame. */
+    actionUnderWay: () => (now() - actedAt < SHORT_MS ? serials.get(action) : undefined),
     element: (number) => known.get(number)?.el,
     fileInput(target) {
       try {

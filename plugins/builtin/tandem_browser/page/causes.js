@@ -23,6 +23,7 @@ function trackCallbacks(start, stop, { timed = true, repeats = false, byId = new
           end(job);
         }
         job.lastRun = now();
+        job.hasRun = true;
         enter(job);
         return callback.apply(this, args);
       },

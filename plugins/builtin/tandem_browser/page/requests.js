@@ -11,7 +11,10 @@ const READ_METHODS = words("GET HEAD OPTIONS");
 const OWN_TELEMETRY = /^(\/_?(api|v\d+))*\/_?(analytics|telemetry|beacon|metrics|rum|track|collect|heartbeat|ping)\b/i;
 const OTHERS_TELEMETRY =
   /analytic|telemetry|beacon|metric|track|collect|ingest|envelope|pixel|\b(rum|stats?|logs?|events?|batch|ads?)\b|\/v1\/[a-z]$/i;
-const LONG_POLL = /poll|\b(comet|socket\.io|sockjs|signalr|stream|sse)\b/i;
+const OWN_TELEMETRY_DATA = /"(anonymousId|distinct_id)"|"type"\s*:\s*"(track|page|identify)"/;
+const OTHERS_TELEMETRY_DATA = /"(events?|event_?(type|name)|client_id|metrics)"\s*:/i;
+const SOCKET_BY_HTTP = /\b(comet|socket\.io|sockjs|signalr|long-?poll)/i;
+const LONG_POLL = /\/(poll(ing)?|stream|sse|listen|subscribe)\/?(\?|$)|\/(get)?_?(updates|events|changes)\?.*\b(since|timeout)=/i;
 
 let lastEffect = 0;
 const unreported = new Set();
@@ -34,20 +37,25 @@ function graphOperation(body) {
   return found && { writes: found[1] === "mutation", name: found[2] };
 }
 
-function isTelemetry(url, foreign, fireAndForget) {
-  if (foreign) return fireAndForget || OTHERS_TELEMETRY.test(url.hostname + url.pathname);
-  return OWN_TELEMETRY.test(url.pathname);
+function isTelemetry(url, body, foreign, fireAndForget) {
+  if (!foreign) return OWN_TELEMETRY.test(url.pathname) || (OWN_TELEMETRY_DATA.test(body) && /"event"|"properties"/.test(body));
+  return fireAndForget || OTHERS_TELEMETRY.test(url.hostname + url.pathname) || OTHERS_TELEMETRY_DATA.test(body);
 }
 
 const carriesTyping = (body) => [...typedTexts].some((text) => body.includes(text));
 const seenInLoops = new Set();
 
+let lastWrite = null;
+
+/** The write that a job follows: one among its ancestors or, for the latest action's work, the page's last. */
+const writeBefore = (job) => job.answering ?? (job.cause === action ? lastWrite : null);
+
 /** Whether it is another write, sent when the one before had been answered, as from a queue. */
 function continuesQueue(job, request) {
-  const previous = job.answering;
+  const previous = writeBefore(job);
   if (!isFreshWrite(previous) || (previous.url === request.url && previous.body === request.body)) return false;
   // Straight after one another they are a save in several parts. With pauses they may be a poll, which never ends.
-  request.pauses = (previous.pauses ?? 0) + (job.chain.length > previous.chainLength ? 1 : 0);
+  request.pauses = (previous.pauses ?? 0) + (job.chain.length === previous.chainLength ? 0 : 1);
   return request.pauses <= MAX_QUEUE_PAUSES;
 }
 
@@ -60,7 +68,7 @@ function isActionsOwn(job, request) {
   const isNew = !seenInLoops.has(key);
   if (seenInLoops.size < MAX_ROUTINES) seenInLoops.add(key);
   if (action === LOAD) return false;
-  const endsCountdown = job.cause > LOAD && (offersUndo(job) || (!job.ambient && !job.routine));
+  const endsCountdown = job.cause > LOAD && (offersUndo(job) || endsItself(parentJob()) || (!job.ambient && !job.routine));
   // Pages poll by POST, but a PUT or a DELETE to a new address is a change that they pass on.
   if (!continuesQueue(job, request) && !(isNew && (autosaves || endsCountdown || request.method !== "POST"))) return false;
   if (autosaves) job.cause = lastTyping;
@@ -89,12 +97,12 @@ function endPagesOwnWrite(job) {
 }
 
 /** Follow a request as an effect of the action that caused it, if one did. */
-function noteRequest(job, { method = "GET", address, body, mode, keepalive = false }) {
+function noteRequest(job, { method = "GET", address, body, mode, keepalive = false, priority }) {
   if (!URL.canParse(address, document.baseURI)) return;
   const url = new URL(address, document.baseURI);
   if (!url.protocol.startsWith("http")) return;
   const foreign = siteOf(url.hostname) !== siteOf(location.hostname);
-  if (isTelemetry(url, foreign, keepalive || mode === "no-cors")) return void jobs.delete(job);
+  if (isTelemetry(url, textOfBody(body), foreign, keepalive || mode === "no-cors")) return void jobs.delete(job);
   asksForData = true;
 
   const request = { method: String(method).toUpperCase(), url: url.href, body: textOfBody(body), foreign, keepalive };
@@ -103,7 +111,8 @@ function noteRequest(job, { method = "GET", address, body, mode, keepalive = fal
   request.kind = writes ? "write" : "load";
   request.operation = operation?.name ?? "";
   request.chainLength = job.chain.length;
-  if (LONG_POLL.test(url.pathname)) return;
+  const isBackground = priority === "low" || LONG_POLL.test(url.href);
+  if (SOCKET_BY_HTTP.test(url.pathname) || (isBackground && !writes)) return;
   if (isActionsOwn(job, request)) track(job, request);
   else if (writes && request.method !== "POST") notePagesOwnWrite(job, request);
 }
@@ -117,6 +126,7 @@ function track(job, request) {
     version: 0,
     after: requestsAnswered, // What it may be a second try of.
   });
+  causesThatAsked.add(job.cause);
   if (request.kind === "write") causesThatWrote.add(job.cause);
   job.expires = Infinity;
   jobs.add(job);
@@ -131,9 +141,16 @@ function publish(request) {
 }
 
 let requestsAnswered = 0;
+const answeringSites = new Set();
 
 /** `state` is accepted, rejected, unknown or withdrawn. It runs before the page's own code has seen the answer. */
 function answered(request, state, details = {}) {
+  // Another site that has never answered, and is sent nothing that was typed, is a tracker that has been blocked.
+  const origin = new URL(request.url).origin;
+  if (request.foreign && state === "unknown" && request.method === "POST" && !answeringSites.has(origin) && !carriesTyping(request.body))
+    request.kind = "load";
+  if (details.status) answeringSites.add(origin);
+  if (request.kind === "write") lastWrite = request;
   Object.assign(request, details, { state, order: ++requestsAnswered, answeredAt: now() });
   if (request.kind === "write" && state !== "accepted") {
     // What shows already was not brought up by this answer.
@@ -202,6 +219,7 @@ patch(window, "fetch", (fetch, _, args) => {
     body: setting("body"),
     mode: setting("mode"),
     keepalive: setting("keepalive"),
+    priority: setting("priority"),
   });
   const { request } = job;
   if (!request) return trackPromise(job, fetch(...args));

@@ -7,6 +7,9 @@ const UNDO_MS = 30000;
 
 const UNDO = /^(undo|cancel send(ing)?|撤销|撤回)($|[^a-z])/i;
 const UNDER_WAY = /(…|\.\.\.)$|^(loading|please wait)\b|加载中|^正在/i;
+const UNSAVED = /\bunsaved\b|not saved|未保存/i;
+const STILL_TO_COME = /\b(queued|scheduled|will|in \d+|\w+ing)\b|即将|秒/i;
+const TIMES_OUT = /\btimed? ?out\b|\.abort\(/i;
 const SENDS = /\b(post|put|send|save|submit|commit|ajax)(?!Beacon|Message)\w*\s*\(|["'`](POST|PUT|PATCH|DELETE)["'`]/i;
 const HARMLESS_CALLS = words(
   "function if for remove removeChild add toggle setAttribute removeAttribute querySelector querySelectorAll " +
@@ -36,31 +39,60 @@ function onlyTidies(source) {
   return harmless && !/\[native code\]|\blocation\b/.test(source);
 }
 
+/** Whether a callback evidently sends something, itself or through a global function that it calls. */
+function sends(source, depth = 2) {
+  if (SENDS.test(source)) return true;
+  const names = depth ? [...source.matchAll(/(?<![\w$.])([\w$]+)\s*\(/g)].map((found) => found[1]) : [];
+  // Reading a descriptor runs none of the page's code, as a getter would.
+  const called = names.map((name) => Object.getOwnPropertyDescriptor(window, name)?.value);
+  return called.some((f) => typeof f === "function" && sends(sourceOf(f).slice(0, MAX_SOURCE), depth - 1));
+}
+const willSend = (job) => (job.sends ??= sends(job.source));
+
+/** Whether the action has brought up a message that tells of nothing still to come. Its timer will only hide it. */
+const showsToast = (job) =>
+  hasBroughtUp(job, (item) => {
+    const isToast = item.role === "status" || item.role === "alert";
+    return isToast && !STILL_TO_COME.test(namesIn([item]).join(" "));
+  });
+
+const endsItself = (job) => !!job?.repeats && job.source.includes("clearInterval");
+
+/** An interval that counts down to a write. It may say so only after its first round. */
+const countsDown = (job) =>
+  job.delay >= SHORT_MS && (offersUndo(job) || (endsItself(job) && (willSend(job) || !job.hasRun)));
+
 /** "now" if the next action must wait for the timer, "later" if only the end of the run must, or else nothing. */
 function urgencyOf(job) {
   const { delay, source, cause, answering, loops } = job;
   if (delay > UNDO_MS) return "";
-  if (loops) return delay >= SHORT_MS && offersUndo(job) ? "later" : "";
+  if (loops) return countsDown(job) ? "later" : "";
   const saved = answering?.kind === "write" && answering.state === "accepted";
   const retries = answering?.kind === "write" && !saved;
   const tidies = onlyTidies(source);
   if (tidies && answering?.kind === "write") return "";
+  if (delay >= DEFERRAL_MS && TIMES_OUT.test(source) && !willSend(job)) return "";
   if (typingActions.has(cause) && !saved ? delay <= DEBOUNCE_MS : delay < DEFERRAL_MS) return "now";
   if (delay <= DELAYED_WRITE_MS && !saved && cause === action && !/Beacon/.test(source) && isAtWork(job)) return "now";
   if (tidies) return "";
-  if (SENDS.test(source) || offersUndo(job)) return "later";
-  // What follows an answer, or goes with a write that has gone out, is a toast, a poll or a timeout.
-  const incidental = (answering && !retries) || (causesThatWrote.has(cause) && !retries);
+  if (willSend(job) || offersUndo(job)) return "later";
+  // What follows an answer, or goes with a request or a message, is a poll, a timeout or a toast's.
+  const incidental = !retries && (answering || causesThatAsked.has(cause) || showsToast(job));
   return delay <= DELAYED_WRITE_MS && !incidental ? "later" : "";
 }
 
 /** A page that saves by the clock has yet to save what was typed since it last did. */
-const owesAutosave = (job) =>
-  job.repeats && job.delay <= UNDO_MS && job.lastRun < typedAt && !causesThatWrote.has(lastTyping) && SENDS.test(job.source);
+function owesAutosave(job) {
+  if (!job.repeats || job.delay > UNDO_MS || job.lastRun >= typedAt || causesThatWrote.has(lastTyping)) return false;
+  const saysSo = () => [...known.values()].some((item) => item.name.length < 40 && UNSAVED.test(item.name));
+  return willSend(job) || (job.delay >= SHORT_MS && job.delay <= DELAYED_WRITE_MS && saysSo());
+}
 
 /** A timer that goes round after a write has been answered may be waiting for the moment to send the next. */
-const isQueueWaiting = (job) =>
-  (job.loops || !isCaused(job)) && job.delay >= TICK_MS && job.delay < DEFERRAL_MS && isFreshWrite(job.answering) && !onlyTidies(job.source);
+function isQueueWaiting(job) {
+  const goesRound = (job.loops || !isCaused(job)) && job.delay >= TICK_MS && job.delay < DEFERRAL_MS;
+  return goesRound && isFreshWrite(writeBefore(job)) && !onlyTidies(job.source);
+}
 
 /** The timers, and the answers still being read, that actions have set off. */
 function pendingLoads() {

@@ -25,6 +25,7 @@ let sleepers = [];
 
 let serial = 0; // The executor's number for the action under way. It counts across documents.
 const serials = new Map(); // From this document's numbers to those.
+const causesThatAsked = new Set(); // The actions that have made a request, and those that have made a write.
 const causesThatWrote = new Set();
 let knownAtAction = new Map(); // The items that showed when the latest action began.
 
@@ -78,9 +79,22 @@ function lineage(key, parent) {
   };
 }
 
+const hasOwnFrames = () =>
+  window.frames.length > 0 && [...document.querySelectorAll("iframe")].some((frame) => frame.contentDocument && frame.offsetWidth);
+
+/** An action on a page may set a frame of the same site to work, by a message or a call. */
+function joinOuterAction() {
+  if (window === top || document.readyState === "loading" || !window.frameElement) return;
+  const outer = window.parent.__tandem?.actionUnderWay();
+  if (!outer || outer === serials.get(action)) return;
+  serial = outer;
+  beginAction();
+}
+
 /** `lasts` is how long the job is believed in; after that it is taken for a long poll or a lost message. */
 function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
   const parent = parentJob();
+  if (!parent) joinOuterAction();
   const trail = parent?.trail ?? [];
   const loops = trail.filter((earlier) => earlier === key).length > allowed;
   const job = {
@@ -98,6 +112,7 @@ function begin(key, { delay = 0, lasts = delay + LOOP_MS, allowed = 0 } = {}) {
     reading: null, // The same, for a job that reads the answer.
     slow: "", // The key of a request that was slow to be answered.
     lastRun: 0,
+    hasRun: false,
   };
   const unasked = job.ambient || job.cause <= LOAD || (job.guessed && delay > 0);
   // Frames, messages and the like all have one key, which says nothing of whose they are.
