@@ -39,6 +39,7 @@ REFUSAL = quote('{"errors": {"name": "is taken"}}')
         button(XHR.format(f"refuse=1&reply={REFUSAL}")),
         button(f"post('save?refuse=1&reply={REFUSAL}').then(r => r.json()).then(() => say('Saved'))"),
         button("say('Saved'); fetch(otherSite + '/orders?status=500', {method: 'POST'})"),
+        button("say('Saved'); fetch(otherSite + '/orders?drop=1&refuse=1', {method: 'POST'})"),
         button("post('save?status=500').then(() => location = '/list?reply=Saved')"),
         button("post('save?status=500', 'a').then(() => post('save?refuse=1', 'b')).then(() => say('Saved'))"),
         form(f"refuse=1&to={quote('/login?next=/&reply=Saved')}"),

@@ -122,10 +122,12 @@ function track(job, request) {
     number: ++lastEffect,
     serial: serials.get(job.cause),
     typing: typingActions.has(job.cause),
+    byControl: window.event?.currentTarget instanceof Element && window.event.currentTarget !== document.body,
     state: "pending",
     version: 0,
     after: requestsAnswered, // What it may be a second try of.
   });
+  if (request.kind === "write" && !request.foreign) serialsThatWroteHome.add(request.serial);
   causesThatAsked.add(job.cause);
   if (request.kind === "write") causesThatWrote.add(job.cause);
   job.expires = Infinity;
@@ -142,14 +144,20 @@ function publish(request) {
 
 let requestsAnswered = 0;
 const answeringSites = new Set();
+const serialsThatWroteHome = new Set(); // The actions that have made a write to the page's own site.
+
+/** A POST that another site did not answer, with nothing to show that it was the app's own. */
+function isBlockedTracker(request) {
+  if (!request.foreign || request.method !== "POST") return false;
+  if (answeringSites.has(new URL(request.url).origin) || carriesTyping(request.body)) return false;
+  // Trackers listen on the whole page, or send later. A control's own handler sends one only beside its real write.
+  return !request.byControl || serialsThatWroteHome.has(request.serial);
+}
 
 /** `state` is accepted, rejected, unknown or withdrawn. It runs before the page's own code has seen the answer. */
 function answered(request, state, details = {}) {
-  // Another site that has never answered, and is sent nothing that was typed, is a tracker that has been blocked.
-  const origin = new URL(request.url).origin;
-  if (request.foreign && state === "unknown" && request.method === "POST" && !answeringSites.has(origin) && !carriesTyping(request.body))
-    request.kind = "load";
-  if (details.status) answeringSites.add(origin);
+  if (state === "unknown" && isBlockedTracker(request)) request.kind = "load";
+  if (details.status) answeringSites.add(new URL(request.url).origin);
   if (request.kind === "write") lastWrite = request;
   Object.assign(request, details, { state, order: ++requestsAnswered, answeredAt: now() });
   if (request.kind === "write" && state !== "accepted") {
