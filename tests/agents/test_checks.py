@@ -110,6 +110,16 @@ def test_may_change_excuses_a_program_and_never_a_check(office, project):
     assert office("check", task_id=task["task_id"], checks=checks)["check_edited"] == ["check.sh"]
 
 
+@pytest.mark.parametrize(
+    ("may_change", "edited"), [([], ["assert.sh", "lib.sh"]), (["lib.sh", "assert.sh"], ["assert.sh"])]
+)
+def test_a_sourced_file_is_part_of_the_check_unless_the_task_names_it(office, project, may_change, edited):
+    project.write({"lib.sh": "add() { echo 0; }", "assert.sh": 'same() { [ "$1" = "$2" ]; }'})
+    checks = [{"command": ". ./lib.sh; . ./assert.sh; same $(add 2 3) 5 && echo PASS"}]
+    task = office.delegate("DO: echo >> lib.sh; echo >> assert.sh", may_change=may_change)
+    assert office("check", task_id=task["task_id"], checks=checks)["check_edited"] == edited
+
+
 def test_a_failing_script_in_a_pipeline_fails_the_check(office, project):
     before = scan(project.path)
     result = office("check", directory=str(project.path), checks=[{"command": "bash check.sh | tail -1"}])
