@@ -53,6 +53,9 @@ def test_a_qt_editor_keeps_indentation_and_has_menus(launch, tmp_path):
     app.run("right-click the first text box; click Select All; press Delete; press ctrl+s")
     assert (tmp_path / "qt.txt").read_text().strip() == ""
     assert editor.id in {node.id for node in app.nodes()}
+    app.run('click File; download Save As to "copy.txt"')
+    app.run('press ctrl+shift+s; type "{{path}}"; press Enter', variables={"path": str(tmp_path / "typed.txt")})
+    assert {path.name for path in tmp_path.glob("*.txt")} == {"qt.txt", "copy.txt", "typed.txt"}
 
 
 def test_a_gtk4_editor_saves_from_its_popover(launch, tmp_path):

@@ -101,6 +101,7 @@ def test_cells_hold_what_was_typed_wherever_they_are(launch, tmp_path):
     app.run('type "8" into D1; expect E1 has "48"; type "{{two}}" into D2; type "" into B2', variables={"two": "a\nb"})
     app.run('click D2; press Delete; expect D2 is empty; press ctrl+z; expect D2 has "a"')
     app.run('type "gone" into C2; type "C2:E2" into Name Box; press Enter; type "" into C2; expect D2 has "a"')
+    app.run('type "one" into F505; type "two" into G506; drag F505 to G506; press Delete; drag G508 to F509')
     app.run('expect no "nowhere"')
     past = chr(ord(app.nodes(role="cell")[-1].name[0]) + 1)
     for far, side in (("A700", "below"), (f"{past}2", "right")):
@@ -164,10 +165,12 @@ def test_writers_toolbar_is_hit_after_a_click_in_the_text_and_parts_are_not_the_
     (tmp_path / "long.fodt").write_text(flat("text", "<text:p>Line</text:p>" * 80))
     app = launch("soffice --writer short.fodt")
     app.run('click "Strike this."; press Home; press shift+End; click Strikethrough')
+    app.run('select "14 pt" in Font Size; drag "Keep this." to "Strike this."')
     assert [effect.label for effect in app.do("press", keys=("Control", "s")).effects] == ["short.fodt"]
     assert app.run('expect no "Confidential"; read Document as text') == {"text": "Keep this.\nStrike this."}
     saved = (tmp_path / "short.fodt").read_text()
     assert 'text-line-through-style="solid"' in saved
+    assert 'font-size="14pt"' in saved
     assert "draw:frame" not in saved
     for name, step in (("footer", 'expect no "Confidential"'), ("long", "read Document as text")):
         app.run(f'open "soffice {name}.fodt"')

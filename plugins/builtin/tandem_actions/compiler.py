@@ -11,6 +11,7 @@ from rapidfuzz import fuzz, process
 from tandem_actions import doubling, filled, names, roles
 from tandem_actions.candidates import OPTION, WINDOW
 from tandem_actions.commands import command_action
+from tandem_actions.layout import following, gap_right, same_line
 from tandem_actions.names import Fit
 from tandem_actions.text import key, plain
 from tandem_core.context import Context
@@ -127,9 +128,20 @@ class Compiler:
             count = "several options" if found else "no option"
             advice = f'Nearest: {"; ".join(near)}. Did you mean "{near[0]}"?'
             return Compiled(problem=f'"{node.name}" has {count} "{text}". {advice}')
+        node = _arrow_of(node, screen) or node
         if _is_open(node, text, screen) or not roles.operable(node):
             return Compiled()
         return self._gui(step, screen, node, verb="click")
+
+
+def _arrow_of(field: Node, screen: Screen) -> Node | None:
+    """On a desktop, a drop-down that takes text is a field and then an arrow. Only the arrow opens the list."""
+    if field.role != "textbox" or screen.view.url or field.id not in screen.position:
+        return None
+    arrow = next(following(field, screen), None)
+    if arrow is None or arrow.role != "combobox" or not same_line(field.bounds, arrow.bounds):
+        return None
+    return arrow if gap_right(field.bounds, arrow.bounds) == 0 and arrow.value == field.value else None
 
 
 def _is_open(drop_down: Node, choice: str, screen: Screen) -> bool:

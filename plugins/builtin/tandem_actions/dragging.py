@@ -9,7 +9,8 @@ from attrs import frozen
 
 from tandem_actions import roles
 from tandem_actions.expectations import STILL_WORKING
-from tandem_actions.layout import content, same_column
+from tandem_actions.layout import content, enclosing, same_column
+from tandem_actions.tables import is_sheet_cell
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
@@ -20,6 +21,7 @@ MIN_MOVE = 8
 SMALLER = 0.9
 
 DRAWN = Verdict("unconfirmed", "delivered, but what a drag does to a drawing cannot be read back")
+SELECTS = Verdict("unconfirmed", "delivered, but what a drag selects there cannot be read back")
 WROTE = Verdict("achieved", "the app sent a change")
 
 
@@ -80,6 +82,8 @@ def dragged(attempt: Attempt, situation: Situation, _: str) -> Verdict:
         return Verdict("unconfirmed", "the drop opened a question")
     if any(_is_drawing(node, before) for node in ends):
         return DRAWN
+    if selection := _selected_between(before, screen, *ends):
+        return selection
     return Verdict("pending", f"nothing arrived at {attempt.chosen[1].describe()}")
 
 
@@ -120,9 +124,29 @@ def _dragged_to(before: Screen, screen: Screen, source: Node, destination: Node)
         return Verdict("pending", "it moved, but not to the destination")
     if _took_something(was, target, screen):
         return Verdict("achieved", "the destination changed")
-    if "selected" in target.states and "selected" not in destination.states and "selected" in sources[0].states:
+    if _all_selected(sources[0], target) and not _all_selected(source, destination):
         return Verdict("achieved", "both are selected")
     return None
+
+
+def _all_selected(*nodes: Node) -> bool:
+    return all("selected" in node.states for node in nodes)
+
+
+def _selected_between(before: Screen, screen: Screen, source: Node, destination: Node) -> Verdict | None:
+    """Across a spreadsheet's cells or an editor's text a drag selects, and their nodes do not say so."""
+    if is_sheet_cell(source) and is_sheet_cell(destination):
+        ranges = (f"{source.name}:{destination.name}", f"{destination.name}:{source.name}")
+        named = next((node.value for node in screen.targets if node.role == "textbox" and node.value in ranges), None)
+        return Verdict("achieved", f"{named} is selected") if named else SELECTS
+    editor = _editor_of(source, before)
+    return SELECTS if editor and editor is _editor_of(destination, before) else None
+
+
+def _editor_of(text: Node, screen: Screen) -> Node | None:
+    if text.role not in roles.TEXTS or "draggable" in text.states:
+        return None
+    return enclosing(text, screen, ("textbox",))
 
 
 def _text(node: Node, screen: Screen) -> str:

@@ -16,7 +16,7 @@ def table_rows(table: Node, screen: Screen) -> list[dict[str, str]] | list[list[
     body = [row for row in rows if not _is_header(row)]
     if not headers:
         texts = [[_cell_text(cell, screen) for cell in row] for row in body]
-        return _used_range(texts, body[0][0]) if body and _is_sheet_cell(body[0][0]) else texts
+        return _used_range(texts, body[0][0]) if body and is_sheet_cell(body[0][0]) else texts
     # Of stacked headers, the lowest over each column names it.
     columns = [cell for cell in headers if not any(_stands_under(other, cell) for other in headers)]
     columns.sort(key=lambda cell: cell.bounds.x)
@@ -70,7 +70,7 @@ def _cell_text(cell: Node, screen: Screen) -> str:
     return toggle_state(toggle) if toggle else ""
 
 
-def _is_sheet_cell(cell: Node) -> bool:
+def is_sheet_cell(cell: Node) -> bool:
     """A spreadsheet's cells are named by their addresses, and only those in view are in the tree."""
     return "editable" in cell.states and cell.value is not None and cell.name[:1].isalpha() and cell.name[-1].isdigit()
 

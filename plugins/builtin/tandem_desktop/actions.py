@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tandem_core.protocol import Anchor, GuiAction
 from tandem_desktop.atspi import MAXIMUM, MINIMUM, put
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.fields import focus, press, replace_text
+from tandem_desktop.fields import focus, press, renew_path, replace_text
 from tandem_desktop.geometry import holds
 from tandem_desktop.hit_test import obstacle
 from tandem_desktop.keys import chord_keysyms, text_keysyms
@@ -28,9 +28,7 @@ def _click(seat: Seat, action: GuiAction) -> None:
     if node and "disabled" in node.states:
         raise Rejected("the target is disabled")
     seat.input.click(point, button, count, chord_keysyms(action.keys))
-    if node and element and node.role == "button" and element.inside("file-chooser"):
-        seat.await_closing([element.window.id])  # It looks at the file on a timer before it answers.
-    elif node and element and node.role == "combobox":
+    if node and element and node.role == "combobox":
         seat.settle()
         if opened := next((part for part in seat.look().parts if part.in_popup and "table" in part.role), None):
             seat.reader.lists[element.ref] = opened.ref
@@ -64,11 +62,14 @@ def _drop_point(seat: Seat, destination: Anchor, start: Point, centre: Point) ->
 
 
 def _type(seat: Seat, action: GuiAction) -> None:
-    symbols = text_keysyms(action.text or "")
+    text = action.text or ""
+    symbols = text_keysyms(text)
     if action.target:
-        replace_text(seat, action.target, action.text or "")
-    else:
-        seat.input.type(symbols)
+        replace_text(seat, action.target, text)
+        return
+    seat.input.type(symbols)
+    if text.startswith("/"):
+        renew_path(seat)
 
 
 def _press(seat: Seat, action: GuiAction) -> None:

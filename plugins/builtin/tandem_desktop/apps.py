@@ -54,6 +54,7 @@ class Apps:
             seat.screen.sync()
         self._programs.append(program)
         self._shown = True
+        seat.starting = True
         seat.settle(seat.options.start_seconds / 4)
         # A large document keeps the window bare until it has loaded.
         while (

@@ -35,6 +35,8 @@ ATTRIBUTES = method("Accessible.GetAttributes")
 NAME = get("Accessible.Name")
 DESCRIPTION = get("Accessible.Description")
 CHILD_COUNT = get("Accessible.ChildCount")
+ROW_COUNT = get("Table.NRows")
+COLUMN_COUNT = get("Table.NColumns")
 EXTENTS = method("Component.GetExtents", "u", 0)
 WINDOW_EXTENTS = method("Component.GetExtents", "u", 1)
 INDEX = method("Accessible.GetIndexInParent")
@@ -51,6 +53,13 @@ _EVENTS = ("object:", "window:", "document:")
 
 def child_at(index: int) -> Method:
     return method("Accessible.GetChildAtIndex", "i", index)
+
+
+def children_per_row(children: int, rows: int | None, columns: int | None) -> int:
+    """A Qt table has one child more in each row than it has columns: the row's header, even if that is hidden."""
+    if columns and children == ((rows or 0) + 1) * (columns + 1):
+        return columns + 1
+    return max(1, columns or 1)
 
 
 def as_ref(reply: Any) -> Ref | None:

@@ -50,6 +50,8 @@ class Element:
     """It holds more than was read, beyond the part that is in view."""
     missing: str = ""
     """The sides on which the rest lies, such as `below right`, where they are known."""
+    switched_off: bool = False
+    """It is in a row or column that the app hides, as opposed to one that is scrolled away."""
     row: int = 0
     """Its row in its table."""
     cell: tuple[int, int] | None = None

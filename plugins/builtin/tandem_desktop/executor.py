@@ -14,6 +14,7 @@ from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt,
 from tandem_core.task import Start
 from tandem_desktop import chooser, search
 from tandem_desktop.actions import PERFORM, is_blind, presses_button
+from tandem_desktop.answers import Answer
 from tandem_desktop.apps import Apps
 from tandem_desktop.display import Desktop, PrivateDesktop
 from tandem_desktop.errors import Failed, Rejected
@@ -163,12 +164,18 @@ class DesktopExecutor:
             raise Rejected("no window is open")
         if self._observed and front.id != self._observed.id and is_blind(action):
             raise Rejected(f'the window "{front.title}" has come to the front')
+        seat.starting &= front.modal
         if action.action_type in PERFORM:
+            answer = Answer.given_by(action, seat)
             before = seat.look() if presses_button(action) else None
+            self._outcomes.unsaved.before(action)
             PERFORM[action.action_type](seat, action)
-            if before:
+            if answer:
+                answer.wait()
+            elif before:
                 seat.await_button(before)
             seat.settle()
+            self._outcomes.unsaved.after()
             return ()
         if len(action.paths) != 1:
             raise Rejected(f"on a desktop, {action.action_type} takes exactly one path")

@@ -4,6 +4,7 @@ from tandem_core.protocol import Anchor
 from tandem_desktop import atspi
 from tandem_desktop.atspi import method
 from tandem_desktop.cells import same_entry
+from tandem_desktop.dialogs import FILE_CHOOSER
 from tandem_desktop.drawn_fields import fill_drawn_field
 from tandem_desktop.element import Element
 from tandem_desktop.errors import Failed, Rejected
@@ -75,7 +76,25 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     _type_over(seat, text.removesuffix("\n") if submits else text)
     if "password" not in node.states and element.role not in ("document-text", "paragraph"):
         undo_help(seat, element, text.removesuffix("\n") if submits else text)
+    if text.startswith("/"):
+        renew_path(seat)
     return press(seat, "Enter") if submits else None
+
+
+def renew_path(seat: Seat) -> None:
+    """Enter a path again in one piece, if it was typed into Qt's file chooser.
+
+    That selects the current folder when the typing passes its name, and would then open it in place of the file.
+    """
+    seat.settle()
+    tree = seat.look()
+    if not tree.focused:
+        return
+    node, field = tree.elements[tree.focused]
+    in_chooser = any(n.kind == FILE_CHOOSER and e.window.id == field.window.id for n, e in tree.elements.values())
+    is_gtk = field.gtk4 or field.inside("file-chooser")
+    if in_chooser and not is_gtk and node.role == "textbox" and node.value and _set(seat, field, ""):
+        _set(seat, field, node.value)
 
 
 def _type_at_point(seat: Seat, anchor: Anchor, text: str) -> None:

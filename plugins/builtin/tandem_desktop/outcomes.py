@@ -6,6 +6,7 @@ import time
 from tandem_core.protocol import Effect, GuiAction
 from tandem_desktop.saves import Saves
 from tandem_desktop.seat import Seat
+from tandem_desktop.unsaved import Unsaved
 
 OUTCOME_SECONDS = 1.5
 """How long after a command to save, open or quit an idle app may still answer it."""
@@ -29,6 +30,7 @@ class Outcomes:
 
     def __init__(self, seat: Seat) -> None:
         self.saves = Saves()
+        self.unsaved = Unsaved(seat, self.saves)
         self._seat = seat
         self._before: object = None
         self._deadline = 0.0

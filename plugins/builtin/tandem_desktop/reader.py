@@ -29,9 +29,16 @@ def _family(windows: Sequence[Window], active: Window) -> list[Window]:
     """The active window with the one that it is a dialog of, and that one's other dialogs."""
     by_id = {window.id: window for window in windows}
 
+    def owner(window: Window) -> Window:
+        if window.owner in by_id or not (window.modal and window.pid):
+            return by_id.get(window.owner, window)
+        # A message that names no window on the screen as its owner holds up the app's front window.
+        main = [other for other in windows if other.pid == window.pid and other.kind == "normal" and not other.modal]
+        return main[-1] if main else window
+
     def head(window: Window) -> int:
         for _ in windows:  # Bounded, since owners may form a ring.
-            window = by_id.get(window.owner, window)
+            window = owner(window)
         return window.id
 
     return [window for window in windows if head(window) == head(active)]

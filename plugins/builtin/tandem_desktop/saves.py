@@ -53,6 +53,11 @@ class Saves:
         self._saved = {}
         return tuple(Effect(f"file{next(self._numbers)}", "write", "accepted", name, age=age) for name in names)
 
+    def named_in(self, title: str) -> dict[str, Stamp]:
+        """The watched documents that a window's title names, with their side files such as `data.db-wal`."""
+        documents = tuple(path for path in self._paths if path in self._stamps and Path(path).name in title)
+        return {file: stamp for file, stamp in self._stamps.items() if file.startswith(documents)}
+
     def _look(self) -> dict[str, Stamp]:
         return {file: stamp for path in self._paths for file, stamp in _stamps(path)}
 

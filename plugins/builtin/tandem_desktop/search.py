@@ -1,7 +1,7 @@
 """Brings into the tree what is too far away to be read every time: a far cell, or a row of a long list."""
 
 from tandem_desktop import atspi
-from tandem_desktop.atspi import as_ref, get
+from tandem_desktop.atspi import as_ref
 from tandem_desktop.bus import Ref
 from tandem_desktop.cells import cell_position
 from tandem_desktop.seat import Seat
@@ -23,8 +23,8 @@ def bring(seat: Seat, label: str) -> bool:
 
 def _rows_with(seat: Seat, table: Ref, words: str) -> list[Ref]:
     ask = seat.access.calls
-    count, columns = ask([(table, atspi.CHILD_COUNT), (table, get("Table.NColumns"))])
-    columns = max(1, columns or 1)
+    count, *size = ask([(table, question) for question in (atspi.CHILD_COUNT, atspi.ROW_COUNT, atspi.COLUMN_COUNT)])
+    columns = atspi.children_per_row(count or 0, *size)
     indexes = range(min(count or 0, MAX_SEARCHED))
     cells = [as_ref(r) or table for r in ask([(table, atspi.child_at(i)) for i in indexes])]
     names = [name or "" for name in ask([(cell, atspi.NAME) for cell in cells])]

@@ -2,7 +2,7 @@
 
 import select
 import time
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 
 from tandem_core.errors import BackendError
 from tandem_desktop import atspi
@@ -38,6 +38,8 @@ class Seat:
         self.input = Input(self.screen, self.drain)
         self._entered: dict[Hashable, tuple[str, str]] = {}
         self.busy = False
+        self.starting = False
+        """Since the last launch, at most dialogs have been operated."""
         self.services = self.access.services()
         """The processes besides the apps that input passes through."""
         self._ids = ids
@@ -48,7 +50,7 @@ class Seat:
             self.barrier()
         tops = self.reader.read()
         if not self._tree or self._tree.tops is not tops:
-            self._tree = Tree(tops, self._ids, self._entered)
+            self._tree = Tree(tops, self._ids, self._entered, self.starting)
         return self._tree
 
     def remember(self, cell: Element, shown: str, entered: str) -> None:
@@ -84,11 +86,8 @@ class Seat:
         """A button that a key has pressed stays down for a moment, in silence, and acts only then."""
         focused = before.elements[before.focused][0] if before.focused else None
         if not (focused and (focused.role == "cell" or "multiline" in focused.states)):
-            self.await_closing([top.window.id for top in before.tops])
-
-    def await_closing(self, windows: Iterable[int]) -> None:
-        """Give one of the windows a moment to close."""
-        wait_for(lambda: self.stirred(0) and set(windows) - {w.id for w in self.screen.windows()}, BUTTON_SECONDS)
+            windows = {top.window.id for top in before.tops}
+            wait_for(lambda: self.stirred(0) and windows - {w.id for w in self.screen.windows()}, BUTTON_SECONDS)
 
     def stirred(self, seconds: float) -> bool:
         """Wait for an event or for something to be drawn, and say whether it came."""

@@ -52,9 +52,12 @@ class Tree:
     """`nodes`, and in `elements` what each of them was made from.
 
     `entered` holds, for a cell that was typed into, what it then showed and what the formula bar did.
+    `starting` says that the app has not been operated yet, except in its dialogs.
     """
 
-    def __init__(self, tops: Sequence[Element], ids: Ids, entered: Mapping[Hashable, tuple[str, str]]) -> None:
+    def __init__(
+        self, tops: Sequence[Element], ids: Ids, entered: Mapping[Hashable, tuple[str, str]], starting: bool = False
+    ) -> None:
         self.tops = tops
         self.parts = [part for top in tops for part in top.walk() if part.role]
         self.elements: dict[str, tuple[Node, Element]] = {}
@@ -66,6 +69,8 @@ class Tree:
         self._menu_open = any(part.in_popup and "menu" in part.role for part in self.parts)
         self._popovers = {part.window.id: part for part in self.parts if part.is_popover}
         for top in tops:
+            # An app that asks something as it starts may load its document only after the answer.
+            top.incomplete |= starting and top.window.id in self._behind and not _is_dialog(top)
             self._add(top, None)
         self.nodes = tuple(node for node, _ in self.elements.values())
         named = {element.key for node, element in self.elements.values() if "incomplete" in node.states}
@@ -112,7 +117,9 @@ class Tree:
         node_id = self._ids.of(key or element.key)
         node = Node(node_id, role, name, bounds or element.bounds, parent, value, tuple(found), kept, kind=kind)
         self.elements[node.id] = node, element
-        if "focused" in element.states and "blocked" not in found and key is None:
+        # In Qt the chosen tab of every tab bar claims the focus.
+        is_outbid = role == "tab" and self.focused is not None
+        if "focused" in element.states and "blocked" not in found and key is None and not is_outbid:
             self.focused = node.id
         return node.id
 
@@ -279,7 +286,10 @@ class Tree:
         if shown and shown[0].cell:
             self._add_sheet(table, self._emit(table, parent, role, name, key=(table.window.id, name)))
             return
+        # Qt offers an empty corner, and the headers of rows whose cells it leaves out.
+        shown = [child for child in shown if child.bounds is not NOWHERE or child.children]
         rows = [list(row) for _, row in itertools.groupby(shown, lambda child: child.row)]
+        rows = [row for row in rows if row[-1].role != "table-row-header"]
         if table.in_popup or (rows and all(len(row) == 1 and "selectable" in row[0].states for row in rows)):
             parent = self._emit(table, parent, "listbox", name)
             for child in shown:
@@ -290,7 +300,11 @@ class Tree:
             box = union([cell.bounds for cell in row])
             row_id = self._emit(row[0], parent, "row", "", states=(), key=("row", row[0].key), bounds=box)
             for cell in row:
-                self._add(cell, row_id)
+                if cell.role == "table-row-header" and cell.name.isdigit():
+                    # The row's number selects the row. It is none of its cells, so it must not count as the first.
+                    self._emit(cell, row_id, "button", cell.name)
+                else:
+                    self._add(cell, row_id)
 
     def _add_sheet(self, table: Element, parent: str) -> None:
         states: tuple[State, ...] = ("editable", "blocked") if self._blocked(table) else ("editable",)

@@ -9,7 +9,7 @@ from attrs import define, field
 
 from tandem_core.protocol import Bounds
 from tandem_desktop import atspi, roles
-from tandem_desktop.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, get, method
+from tandem_desktop.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, method
 from tandem_desktop.bus import Call, Method, Ref
 from tandem_desktop.element import NOWHERE, Element, beyond
 from tandem_desktop.geometry import union
@@ -27,6 +27,7 @@ _MENUS = {"menu", "menu-item", "popup-menu", "check-menu-item", "radio-menu-item
 _FIELDS = {"text", "entry", "password-text", "spin-button", "editbar", "date-editor", "terminal"}
 _RANGES = {"slider", "progress-bar", "level-bar", "dial"}
 _LISTS = {"table", "tree-table", "tree", "list", "list-box"}
+_TABLE_PARTS = {"table-cell", "table-column-header", "table-row-header"}
 _LABELLED = _FIELDS | _RANGES | _LISTS | {"combo-box"}
 _PARAGRAPHS = {"paragraph", "heading"}
 _DRAWINGS = ("document-presentation", "document-frame")
@@ -66,10 +67,26 @@ def _reaches_edge(inner: Bounds, outer: Bounds) -> bool:
     return min(inner.x - outer.x, inner.y - outer.y, right, bottom) <= 1
 
 
+def _is_parked(element: Element) -> bool:
+    """Qt hides a docked panel whose tab is not chosen by moving it past the window's top left corner."""
+    window = element.parent
+    if window is None or window.parent or window.in_popup:
+        return False
+    box = element.bounds
+    return box.x + box.width <= window.bounds.x and box.y + box.height <= window.bounds.y
+
+
+def _entries(element: Element) -> list[Element]:
+    """The children of a list that a person could scroll to. The corner of a Qt table has no place."""
+    placed = (child for child in element.children if not (child.role and child.bounds is NOWHERE))
+    return [child for child in placed if not child.switched_off]
+
+
 def _hides_rows(element: Element) -> bool:
     """Qt and GTK 4 call a row hidden once it is scrolled away. Rows that a filter hides leave the list partly empty."""
-    shown = [child.bounds for child in element.children if child.role]
-    if not shown or len(shown) == len(element.children):
+    children = _entries(element)
+    shown = [child.bounds for child in children if child.role]
+    if not shown or len(shown) == len(children):
         return False
     used = union(shown)
     slack = 2 * max(box.height for box in shown)
@@ -114,10 +131,14 @@ class Walk:
         if not (showing or role == "panel" or (visible and role not in _MENUS and parent and _overflows(parent))):
             if role == "combo-box" and parent:
                 yield from self._hidden_combo(element, parent)
+            elif role in _TABLE_PARTS and not element.gtk4:
+                place = (yield [(ref, atspi.EXTENTS)])[0]
+                element.switched_off = role != "table-cell" or (bool(place) and 0 in place[2:])
             return
         questions = self._questions(role, element)
         replies = dict(zip(questions, (yield [(ref, question) for question in questions]), strict=True))
         if not self._locate(element, role, replies[questions[0]], replies.get(ATTRIBUTES) or {}, showing):
+            element.switched_off = role in _TABLE_PARTS and not element.gtk4
             return
         element.role, element.name = role, replies.get(NAME) or ""
         if element.gtk4 and _CLASS_NAME.fullmatch(element.name):
@@ -153,7 +174,7 @@ class Walk:
         for element in self._seen_lists:
             if not element.incomplete and _hides_rows(element):
                 element.incomplete = True
-                shown = [bool(child.role) for child in element.children]
+                shown = [bool(child.role) for child in _entries(element) if child.role != "table-row-header"]
                 element.missing = "below" if shown == sorted(shown, reverse=True) else ""
 
     def _check_whole(self, document: Element) -> Task:
@@ -206,6 +227,8 @@ class Walk:
             element.in_popup = True
         if reported.x > -1_000_000 and reported.width > 0 and reported.height > 0:
             element.bounds = element.transform.to_screen(reported)
+            if role not in _MENUS and _is_parked(element):
+                return False
             self.memory.place(element.ref, self._area(element))
             return True
         if parent and role == "viewport" and parent.role == "scroll-pane" and not element.gtk4:
@@ -262,7 +285,8 @@ class Walk:
         if count > SHEET_CHILDREN:
             self.sheets.append(element)
             return
-        columns = max(1, (yield [(element.ref, get("Table.NColumns"))])[0] or 1)
+        size = yield [(element.ref, atspi.ROW_COUNT), (element.ref, atspi.COLUMN_COUNT)]
+        columns = atspi.children_per_row(count, *size)
         if count <= MAX_CHILDREN:
             self._descend(element, (yield [(element.ref, CHILDREN)])[0])
         else:
@@ -274,7 +298,11 @@ class Walk:
         element.incomplete = True
         self.long_lists.append(element)
         ref, box = element.ref, element.shown or NOWHERE
-        hits = yield [(ref, element.hit_test((box.centre[0], y))) for y in range(box.y + 2, box.y + box.height, 10)]
+        heights = range(box.y + 2, box.y + box.height, 10)
+        for fraction in (2, 4, 8, 16, 32):  # Narrow columns end before the middle.
+            hits = yield [(ref, element.hit_test((box.x + box.width // fraction, y))) for y in heights]
+            if any(as_ref(hit) not in (None, ref) for hit in hits):
+                break
         indexes = yield [(hit, atspi.INDEX) for hit in set(map(as_ref, hits)) if hit]
         rows = sorted({0, *(index // columns for index in indexes if index is not None and index >= 0)})
         if rows[-1] == len(rows) - 1 and not self.rows.get(ref):

@@ -1,0 +1,79 @@
+"""Notices a command to save that left out what was typed, as when the text waits in a panel for its Apply button."""
+
+import re
+
+from attrs import frozen
+
+from tandem_core.protocol import GuiAction
+from tandem_desktop.errors import Failed
+from tandem_desktop.processes import wait_for
+from tandem_desktop.saves import Saves, Stamp
+from tandem_desktop.seat import Seat
+
+SAVE_SECONDS = 3.0
+"""How long an idle app may take to show any sign of a save."""
+_SAVE = re.compile(r"(save|保存)( ?\(\w\))?", re.IGNORECASE)
+
+
+@frozen
+class Typing:
+    text: str
+    editors: dict[str, str]
+    """What each editor held before."""
+    document: dict[str, Stamp]
+
+
+class Unsaved:
+    """It judges only where the window's title names a watched document, since an app may save anywhere else."""
+
+    def __init__(self, seat: Seat, saves: Saves) -> None:
+        self._seat = seat
+        self._saves = saves
+        self._typing: Typing | None = None
+        self._before_save: object = None
+
+    def before(self, action: GuiAction) -> None:
+        self._before_save = None
+        text = (action.text or "").strip()
+        if action.action_type == "type" and text and (document := self._document()):
+            earlier = self._typing.editors if self._typing and self._typing.document == document else {}
+            self._typing = Typing(text, self._editors() | earlier, document)
+        elif _is_save(action) and self._has_unsaved_text():
+            self._before_save = self._shown()
+
+    def after(self) -> None:
+        """Raise if the action was a save that has neither written a file nor changed the screen."""
+        if self._before_save is None:
+            return
+        if wait_for(lambda: self._saves.check() or self._shown() != self._before_save, SAVE_SECONDS):
+            return
+        if not self._seat.at_work():
+            raise Failed("nothing was saved. What was typed is still in its editor; it may have to be applied first")
+
+    def _has_unsaved_text(self) -> bool:
+        typing = self._typing
+        if typing is None or typing.document != self._document():
+            return False
+        changed = (now for editor, now in self._editors().items() if typing.editors.get(editor, now) != now)
+        return any(typing.text in now for now in changed)
+
+    def _document(self) -> dict[str, Stamp]:
+        front = self._seat.screen.active()
+        return self._saves.named_in(front.title) if front else {}
+
+    def _editors(self) -> dict[str, str]:
+        """Fields of one line are left out: searching or filtering changes no document."""
+        nodes = self._seat.look().nodes
+        return {node.id: node.value or "" for node in nodes if {"editable", "multiline"} <= set(node.states)}
+
+    def _shown(self) -> object:
+        """Without the menu that the command was chosen from."""
+        seat = self._seat
+        texts = {(node.name, node.value) for node, element in seat.look().elements.values() if not element.in_popup}
+        return texts, {(window.id, window.title) for window in seat.screen.windows()}
+
+
+def _is_save(action: GuiAction) -> bool:
+    if action.action_type == "press":
+        return [key.lower() for key in action.keys] == ["control", "s"]
+    return action.action_type == "click" and action.target is not None and bool(_SAVE.fullmatch(action.target.name))
