@@ -150,6 +150,8 @@ def test_receipts_and_the_terminal_show_effects(play, capsys):
         ("post('save?status=422')", False),
         ("post('login')", False),
         ("post('sessions')", True),
+        ("post('jobs?reply=' + JSON.stringify({id: 7, status: 'failed'})).then(r => r.json())", True),
+        ("fetch('/api/metrics/7', {method: 'DELETE'})", True),
         (
             "fetch('/list'); new Worker(window.URL.createObjectURL(new Blob([`fetch('${origin}/w', {method: 'POST'})`]))); setTimeout(Date, 400)",
             True,

@@ -5,76 +5,25 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
-from attrs import define, evolve, field, fields_dict
+from attrs import evolve, fields_dict
 from playwright.async_api import BrowserContext, Error, Frame, Page
 
+from tandem_browser.entries import Entry
 from tandem_browser.network import NetworkWatch
 from tandem_browser.repeats import RepeatBlocker
 from tandem_browser.requests import Request
-from tandem_core.protocol import Effect, EffectState, GuiAction, Receipt, View
+from tandem_browser.signing_in import signs_in
+from tandem_core.protocol import Effect, GuiAction, Receipt, View
 
 REMEMBERED_WRITES = 1000
 MAX_MESSAGE_CHARS = 1000
-_SIGN_IN_LABEL = re.compile(r"(sign|log) ?(in|on)\W*$|登\s?[录入陆]$", re.IGNORECASE)
-_GOES_ON = re.compile(r"continue|next|enter|unlock|继续|下一步|进入", re.IGNORECASE)
 _REPORTS_SUCCESS = re.compile(r"(?<!not )(?<!be )\b(deleted|removed|success\w*)\b|成功|已删除", re.IGNORECASE)
 """Some apps say in red that they have deleted something."""
 _NETWORK = "network"
 """In place of a document's token, for the requests that no page script follows."""
-_numbers = count(1)
-
-
-@define(eq=False)
-class _Entry:
-    token: str
-    frame: Frame | None
-    serial: int
-    request: Request | None = None
-    """None for a timer and the like."""
-    label: str = ""
-    delayed: bool = False
-    finished: bool = False
-    sign_in: bool = False
-    doubted: bool = False
-    """The server accepted it, and the page showed an error all the same."""
-    retries: str | None = None
-    message: str = ""
-    id: str = field(factory=lambda: f"e{next(_numbers)}")
-    reported: Effect | None = None
-
-    @property
-    def kind(self) -> Any:
-        return "write" if self.request and self.request.kind == "write" else "load"
-
-    @property
-    def state(self) -> EffectState:
-        request = self.request
-        if request is None:
-            return "finished" if self.finished else "pending"
-        if request.state == "pending":
-            return "pending"
-        if self.kind == "load":
-            return "rejected" if _load_failed(request) else "finished"
-        if request.stopped or request.state == "rejected" or request.was_sent_to_sign_in:
-            return "rejected"
-        return "accepted" if request.state == "accepted" and not self.doubted else "unknown"
-
-
-def _load_failed(request: Request) -> bool:
-    if request.foreign or request.state in ("accepted", "withdrawn"):
-        return False
-    # A field that asks whether a name is taken gets 404 for "no".
-    return not (request.typing and request.status and request.status < 500)
-
-
-def _is_heeded(request: Request, message: str) -> bool:
-    if request.refusal:
-        return any(line in request.refusal for line in message.splitlines())
-    return request.heeded and not request.was_sent_to_sign_in
 
 
 class EffectTracker:
@@ -86,9 +35,9 @@ class EffectTracker:
         self._network = NetworkWatch(watches, partial(self._add, _NETWORK, None), notify)
         self.serial = 0
         """The number of the latest action."""
-        self._open: dict[tuple[str, int], _Entry] = {}
+        self._open: dict[tuple[str, int], Entry] = {}
         """What may still change, by its document and its number there."""
-        self._closed: dict[tuple[str, int], _Entry] = {}
+        self._closed: dict[tuple[str, int], Entry] = {}
         self._before = View()
         self._action: GuiAction | None = None
         self._error_texts: set[str] = set()
@@ -142,7 +91,7 @@ class EffectTracker:
 
     def _close_settled(self) -> None:
         for key, entry in list(self._open.items()):
-            if entry.state != "pending" and entry.reported == self._effect(entry):
+            if entry.state != "pending" and entry.reported == entry.as_effect():
                 del self._open[key]
                 if entry.kind == "write":
                     self._closed[key] = entry
@@ -181,7 +130,7 @@ class EffectTracker:
             if owner == token and entry.request is None:
                 entry.finished = number not in under_way
         for number, load in under_way.items():
-            entry = self._open.setdefault((token, number), _Entry(token, frame, load.get("serial", 0)))
+            entry = self._open.setdefault((token, number), Entry(token, frame, load.get("serial", 0)))
             entry.label = load["label"]
             entry.delayed = load["delayed"]
 
@@ -197,13 +146,14 @@ class EffectTracker:
             self._open[key] = self._closed.pop(key, entry)
 
     def _add(self, token: str, frame: Frame | None, request: Request) -> None:
-        entry = _Entry(token, frame, request.serial, request)
+        entry = Entry(token, frame, request.serial, request)
         if request.stopped:
             self._stopped.append(request)
         request.stopped |= any((r.method, r.url) == (request.method, request.url) for r in self._stopped)
         if request.kind == "write":
             self._wrote = True
-            entry.sign_in = self._signs_in(request)
+            action = self._action if request.serial == self.serial else None
+            entry.sign_in = signs_in(request, action, self._before)
         for other in (*self._closed.values(), *self._open.values()):
             earlier = other.request
             if earlier is None or other.token != token or other.state in ("accepted", "finished"):
@@ -214,7 +164,7 @@ class EffectTracker:
 
     def _link_replacements(self) -> None:
         """A page may call a request off in favour of a newer one to the same address."""
-        withdrawn: dict[tuple[str, str], _Entry] = {}
+        withdrawn: dict[tuple[str, str], Entry] = {}
         for _, entry in sorted((self._closed | self._open).items()):
             if entry.request and entry.kind == "write":
                 address = entry.token, entry.request.label
@@ -222,14 +172,6 @@ class EffectTracker:
                 entry.retries = earlier.id if earlier else entry.retries
                 if entry.request.state == "withdrawn":
                     withdrawn[address] = entry
-
-    def _signs_in(self, request: Request) -> bool:
-        """A password alone may be a new user's, a button alone a visitors' book, and `/sessions` a conference's."""
-        if request.is_to_sign_in:
-            return True
-        if self._action is None or request.serial != self.serial:
-            return False
-        return request.may_be_to_sign_in + _signs_of_signing_in(self._action, self._before) >= 2
 
     def _note_stopped(self, method: str, url: str) -> None:
         self._stopped.append(Request(0, "write", method, url))
@@ -287,26 +229,10 @@ class EffectTracker:
         new = (node.name for node in view.nodes if node.name and node.name not in old)
         return "\n".join(dict.fromkeys(new))[:MAX_MESSAGE_CHARS]
 
-    def _effect(self, entry: _Entry) -> Effect:
-        request = entry.request
-        if request is None:
-            return Effect(entry.id, "load", entry.state, entry.label, delayed=entry.delayed)
-        return Effect(
-            entry.id,
-            entry.kind,
-            entry.state,
-            f"{request.label} (stopped)" if request.stopped else request.label,
-            request.status or None,
-            sign_in=entry.sign_in,
-            retries=entry.retries,
-            message=entry.message,
-            heeded=_is_heeded(request, entry.message),
-        )
-
-    def _news(self) -> Iterator[tuple[_Entry, Effect]]:
+    def _news(self) -> Iterator[tuple[Entry, Effect]]:
         # Writes are told of at once and loads with the next snapshot, so they do not arrive in order.
         for _, entry in sorted(self._open.items()):
-            effect = self._effect(entry)
+            effect = entry.as_effect()
             # A timer that came and went within one action is not worth a line.
             trivial = entry.request is None and entry.finished and entry.reported is None
             if trivial:
@@ -333,18 +259,3 @@ class EffectTracker:
         elif self._wrote or (self._talks and not self._stores_locally):
             sees_writes = True
         return evolve(receipt, effects=tuple(effects), sees_writes=sees_writes)
-
-
-def _signs_of_signing_in(action: GuiAction, view: View) -> int:
-    """How many of these hold: the button says Sign in, and a password has been filled in."""
-    if action.action_type == "click":
-        labels = [action.target.name] if action.target else []
-    elif action.keys == ("Enter",):
-        labels = [node.name for node in view.nodes if node.role == "button"]
-    else:
-        return 0
-    # On a form with no more than a name and a password, Continue signs in too.
-    fields = [node for node in view.nodes if "editable" in node.states]
-    is_bare = len(fields) <= 2 and sum("password" in node.states for node in fields) == 1
-    says_so = any(_SIGN_IN_LABEL.match(label) or (is_bare and _GOES_ON.fullmatch(label)) for label in labels)
-    return says_so + any("password" in node.states and bool(node.value) for node in view.nodes)

@@ -47,7 +47,8 @@ async function leaveField(el = null) {
 function maySend(item, number) {
   if (!unleft || unleft.isContentEditable || !holds(unleft, focusedElement())) return false;
   const isOld = number <= numberedAtTyping;
-  if (item.role === "button") return isOld || (!!unleft.form && item.el.form === unleft.form && item.el.type === "submit");
+  if (item.role === "button")
+    return isOld || (!!unleft.form && item.el.form === unleft.form && item.el.type === "submit");
   const floats = (el) => !holds(el, unleft) && /absolute|fixed/.test(styleOf(el).position);
   return isOld && (item.role === "link" || !CONTROLS.has(item.role)) && !closest(item.el, floats);
 }

@@ -62,7 +62,11 @@ const MAX_CHAIN_LENGTH = 8;
 
 /** Whether an action is behind the job. */
 const isCaused = (job) =>
-  job.cause > LOAD && !job.ambient && !job.routine && job.chain.length <= MAX_CHAIN_LENGTH && job.chain.ms <= MAX_CHAIN_MS;
+  job.cause > LOAD &&
+  !job.ambient &&
+  !job.routine &&
+  job.chain.length <= MAX_CHAIN_LENGTH &&
+  job.chain.ms <= MAX_CHAIN_MS;
 
 /** What a job takes over from the one that started it, for telling an action's loads from the page's own work. */
 function lineage(key, parent) {
@@ -80,7 +84,8 @@ function lineage(key, parent) {
 }
 
 const hasOwnFrames = () =>
-  window.frames.length > 0 && [...document.querySelectorAll("iframe")].some((frame) => frame.contentDocument && frame.offsetWidth);
+  window.frames.length > 0 &&
+  [...document.querySelectorAll("iframe")].some((frame) => frame.contentDocument && frame.offsetWidth);
 
 /** An action on a page may set a frame of the same site to work, by a message or a call. */
 function joinOuterAction() {
