@@ -28,7 +28,9 @@ def test_cells_stay_in_their_rows(browse, rows, incomplete):
     assert cells[:8] == [f"{column} {number}" for number in range(1, 5) for column in ("Person", "City")]
     steps = 'read the first cell in the row of "Person 2" as name; read the last cell in the row of "Person 3" as city'
     assert app.run(steps) == {"name": "Person 2", "city": "City 3"}
-    if not incomplete:
+    if incomplete:
+        assert app.run('scroll down; read the last cell in the row of "Person 18" as city') == {"city": "City 18"}
+    else:
         assert app.run("read the table as rows")["rows"][1] == {"name": "Person 2", "city": "City 2"}
 
 

@@ -16,6 +16,7 @@ from tandem_desktop.xtest import Point
 
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5
+_LISTS = ("table", "treegrid", "tree", "list", "listbox")
 DROP_FRACTION = 5
 """A drop lands a fifth of the destination past its centre. From a quarter on, a tree would put it beside a folder."""
 MAX_DROP_PIXELS = 40
@@ -99,7 +100,10 @@ def _scroll(seat: Seat, action: GuiAction) -> None:
         point = aim(seat, action.target)
     else:
         found = [(n, e) for n, e in seat.look().elements.values() if "blocked" not in n.states and e.shown]
-        if not (panes := [e for n, e in found if "scrollable" in n.states] or [e for _, e in found]):
+        # A Qt list scrolls by itself, with no scroll pane around it.
+        panes = [e for n, e in found if "scrollable" in n.states or ("incomplete" in n.states and n.role in _LISTS)]
+        panes = panes or [e for _, e in found]
+        if not panes:
             raise Rejected("nothing here can be scrolled")
         point = free_point(seat, max(panes, key=lambda e: (e.in_popup, e.bounds.width * e.bounds.height)))
     if action.text not in ("top", "bottom"):
