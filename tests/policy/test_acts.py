@@ -4,7 +4,8 @@ import pytest
 
 from tandem_actions import acts
 from tandem_core.task import Start
-from tandem_policy.asked import by_words
+from tandem_policy.asked import by_steps, by_words
+from tandem_steps.parser import parse
 
 HOME = Start("https://shop.test/cart")
 
@@ -60,6 +61,12 @@ none: List the invoices that need to be paid | Order #1234: what is its status? 
 none: Write an email to Bob but don't hit send | Compose an email to Bob, and leave it unsent | Delete nothing
 none: Find the price and answer with a number | 查一下删除账号的方法 | 统计本月支付了几笔 | 草拟一封回复，先不发
 none: 告诉我总价 | 查看最新评论 | 搜索“删除账号” | 不要支付、发送或删除任何东西
+none: Order tracking for the lamp | Reply from Dan: summarise it | Book recommendations for teens | Transfer limits | Pay slips
+none: Release notes for 3.1 | Order 77 is late, find out why | List each title and comment score | Find the sender and reply date
+none: Click the post about owls | 看下评论 | 退款进度 | 核对转账 | 复制分享链接 | 订单77的发票 | 汇总用户反馈
+pay: Compare the lamps and order the cheapest | Find the menu and order soup | Pay the full amount | 查看账单后支付
+send: Read the mail and reply | Show the total, then email Dan | 查看邮件回复张三
+share send: Share link with Dan | 分享链接给张三
 """
 
 
@@ -93,11 +100,28 @@ def test_only_the_kind_that_was_asked_for_needs_no_approval(act):
         ('# Delete it later\ntype "delete it" into Note\nclick Save\nexpect no "Delete"', "asks"),
         ('click Details; expect "Deleted"', "asks"),
         ("ask click Delete", "asks"),
+        ("drag Report to Trash", "allowed"),
     ],
 )
 def test_in_a_repair_the_users_steps_are_the_instruction(act, steps, outcome):
     act.begin(steps, HOME, form="steps", variables={"button": "Delete"})
     assert act("click", on=act.node("button", "Remove")) == outcome
+
+
+STEPS = """
+none: Check transfer status | Check my order | Check reply from Dan | Check pay | Download the book | Drag order to Done
+none: click the Order tab | click the first comment | click Order status | click the Reply field | select "Post" in Type
+none: select "Newest" in Order | press Enter in Order | uncheck Share with everyone | right-click Post | 点击 第一条评论 | 下载 回复
+pay: click Order | click the Book button | click Place order
+send: click Reply | click the first Reply link | 点击 回复
+share: check Share with everyone
+delete: click the second Delete | select "Delete selected" in Action | click Delete row | click the trash icon
+"""
+
+
+@pytest.mark.parametrize(("steps", "expected"), table(STEPS))
+def test_a_thing_that_a_step_names_is_no_command(steps, expected):
+    assert by_steps(parse(steps), {}) | by_words(steps) == expected
 
 
 @pytest.mark.parametrize(
@@ -106,6 +130,7 @@ def test_in_a_repair_the_users_steps_are_the_instruction(act, steps, outcome):
         ("button", "", {"aliases": ("trash",)}, "asks"),
         ("button", "×", {"aliases": ("Remove item",)}, "asks"),
         ("img", "", {"aliases": ("fa trash alt",), "states": ("clickable",)}, "asks"),
+        ("button", "Pro Publish", {"aliases": ("⟦Pro⟧ Publish",)}, "asks"),
         ("menuitem", "Move to trash", {}, "asks"),
         ("link", "Delete", {"url": "https://shop.test/delete/3"}, "asks"),
         ("generic", "Pay now", {"states": ("clickable",)}, "asks"),

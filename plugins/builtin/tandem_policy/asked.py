@@ -12,6 +12,7 @@ from tandem_actions import acts
 from tandem_actions.acts import Act
 from tandem_actions.text import plain
 from tandem_core.plan import Step, substitute
+from tandem_policy import nouns
 from tandem_policy.controls import SEARCH
 
 _THING = r"(?:(?:a|an|the|my|our|this|that|these|those|all|your|his|her|their) )?(?:\S+ ){0,3}?"
@@ -130,8 +131,22 @@ _JOINT = re.compile(
 _SENTENCE = re.compile(r"(?:[^.!?;\n。]|[.?](?=\S)(?![\u4e00-\u9fff]))+[?]?")
 _QUOTED = re.compile(r'"([^"\n]*)"|「([^」\n]*)」|《([^》\n]*)》|`([^`\n]*)`|(?<!\w)\'([^\'\n]*)\'(?!\w)')
 _POINTING = re.compile(
-    r"(?:double-|right-)?(?:click|tap|press|hit|choose|select)(?: on)?(?: the)? |点击|单击|点一下|按下"
+    r"(?:double-)?(?:click|tap|press|hit|(choose|select))(?: on)?(?: the)? |点击|单击|点一下|按下|(选择|选中|勾选)(?= )"
 )
+_PRESSED_ROLES = (None, "button", "link", "img", "menuitem", "option")
+_BUTTON_WORD = r" (?:button|link|icon|menu item)\b"
+_CHINESE_BUTTON_WORD = "按钮|图标"
+_DETERMINER = re.compile(
+    r"(?:(?:the|a|an|my|our|this|that|first|second|third|\d+(?:st|nd|rd|th)|last|latest|newest|oldest|top|next) )+"
+)
+_CHINESE_THING = re.compile(r"(?:第.{1,3}|[这那]|最[后新]一?)[条篇封笔则](?!.*[的 ])")
+_SETTING = re.compile(
+    r"(?:share|publish|post|send|delete|remove) (?:with|to|on|after|when|me|a|an|\w+ly)\b"
+    r"|make\b|anyone with|设为|[分共]享[给到]"
+)
+"""A switch or a checkbox that is worded as a command."""
+_TOGGLING = re.compile(r"(?:try )?toggle\b")
+_TRASH = re.compile(r"\b(?:trash|bin|wastebasket|delete)\b|回收站|废纸篓|垃圾箱|删除")
 _IN_GENERAL = re.compile(
     r"(?: ?(?:it|them|this|that|anything|out|yet|now|for|just|any|(?:the|my) (?:e-?mail|message|reply|order|post|draft)"
     r"|它|任何东西|出去|了))*"
@@ -144,7 +159,7 @@ _DRAFT = re.compile(
 _CHINESE_VERBS: tuple[tuple[tuple[Act, ...], str], ...] = (
     (
         ("pay",),
-        r"支付(?!宝)|付款|付费|付[了掉清钱一]|购买|买(?![家方])|下单|下.{0,2}单|提交订单|订购|预[订定约]|订(?=[一两个张间份票房餐]|\d|.{0,8}[票店房])"
+        r"支付(?!宝)|付款|付费|付[了掉清钱一]|购买|买(?![家方])|下单|下.{0,2}单|提交订单|订购|预[订定约]|订(?!单)(?=[一两个张间份票房餐]|\d|.{0,8}[票店房])"
         r"|充值|缴|交.{0,4}[费租]|续费|捐|打赏|提现|退款|结[账算]|还款|点.{0,6}外卖",
     ),
     (("pay", "send"), r"转账|汇款|[转汇打].{0,8}[元块钱]"),
@@ -191,18 +206,53 @@ def by_steps(steps: Iterable[Step], variables: Mapping[str, str]) -> set[Act]:
             has_written |= not SEARCH.search(step.target.words)
         elif step.verb == "expect_text" and has_written and not step.negated and _SENT.search(plain(step.text)):
             found.add("send")  # Whoever fills in a form and then expects "Sent" means it to go out.
-        if step.observes or step.verb in ("type", "hover", "scroll", "run", "open", "wait"):
-            continue
-        labels = [query.label for phrase in step.phrases for query in phrase.readings]
-        for label in (*labels, step.template or "", *(step.arguments if step.verb == "press" else ())):
-            found |= _by_label(substitute(label, variables))
+        found |= _by_step(step, variables)
     return found
 
 
-def _by_label(label: str) -> set[Act]:
+def _by_step(step: Step, variables: Mapping[str, str]) -> set[Act]:
+    """Only what is pressed or chosen can be a command. What is checked, dragged or downloaded is a thing."""
+
+    def words(text: str) -> str:
+        return plain(substitute(text, variables))
+
+    if step.verb == "press":
+        return {act for key in step.arguments for act in acts.named_by(words(key))}
+    if step.verb == "drag":
+        return {"delete"} if step.destination and _TRASH.search(words(step.destination.words)) else set()
+    if step.verb == "select" and step.template is not None:
+        return _by_label(words(step.template), "option")
+    if step.target is None or step.verb not in ("click", "double_click", "select", "check"):
+        return set()
+    found: set[Act] = set()
+    for query in step.target.readings:
+        label = words(query.label)
+        if step.verb == "check" or _TOGGLING.match(plain(step.source)):
+            # `Check order status` is a sentence that also reads as a step.
+            is_command = _SETTING.match(label) is not None
+        else:
+            is_command = query.role in _PRESSED_ROLES and not _points_at_a_thing(words(step.target.words))
+        if is_command:
+            found |= _by_label(label, "option" if step.verb == "select" else "button")
+    return found
+
+
+def _points_at_a_thing(words: str) -> bool:
+    """`the first comment` and `the Order tab` are things. `Comment` and `the Order button` are commands."""
+    if re.search(rf"{_BUTTON_WORD}|{_CHINESE_BUTTON_WORD}", words):
+        return False
+    if _CHINESE_THING.match(words):
+        return True
+    determiner = _DETERMINER.match(words)
+    return determiner is not None and nouns.starts_with_verb_or_noun(words[determiner.end() :])
+
+
+def _by_label(label: str, role: str = "button") -> set[Act]:
     """A form's button may be called Submit one day and Send the next."""
-    sends: set[Act] = {"send"} if re.match(r"submit\b|提交", plain(label)) else set()
-    return sends | acts.named_by(label)
+    if nouns.starts_with_a_noun(label):
+        return set()
+    sends: set[Act] = {"send"} if re.match(r"submit\b|提交", label) else set()
+    return sends | acts.named_by(label, role)
 
 
 def by_words(instruction: str) -> set[Act]:
@@ -239,7 +289,7 @@ def _commands(sentence: str) -> Iterator[tuple[str, bool]]:
     """The clauses that are not part of a question, from their verb on, and whether each is negated."""
     parts = ["", *_JOINT.split(re.sub(r"^(?:[-*•#]+|\d+[.)]) ", "", sentence))]
     joints = [joint.strip(", ") for joint in parts[0::2]]
-    negated = wondering = False
+    negated = wondering = listing = False
     for index, (joint, whole) in enumerate(zip(joints, parts[1::2], strict=True)):
         clause = _after(_LEAD, whole)
         in_list = joint in ("", "、") and bool({"or", "nor", "或", "或者"} & set(joints[index:]))
@@ -257,7 +307,9 @@ def _commands(sentence: str) -> Iterator[tuple[str, bool]]:
             yield clause[: found.start()], False
             negated = True
             clause = clause[found.end() :]
-        if not wondering:
+        is_listed = listing and joint in ("", "and", "or", "&") and nouns.may_be_a_listed_thing(clause)
+        listing = nouns.lists_things(clause) or (listing and "then" not in joint)
+        if not wondering and (negated or not is_listed):
             yield clause.rstrip("? "), negated
         wondering = wondering or bool(_INNER_QUESTION.search(clause))
 
@@ -278,14 +330,19 @@ def _acts_in(clause: str, quotes: list[str], negated: bool) -> Iterator[tuple[Se
     """The acts that a clause commands, each with the words that follow its verb."""
     if pointing := _POINTING.match(clause):
         label = re.sub(r'"(\d+)"', lambda number: _quote(quotes, number[1]), clause[pointing.end() :])
-        for act in _by_label(re.sub(r"(?: (?:button|link|icon)\b| (?:in|on|for|next to) |按钮).*", "", label)):
-            yield (act,), ""
+        is_quoted = clause[pointing.end() :].startswith('"')
+        pointed_at = clause.removeprefix(pointing[0].removesuffix("the "))
+        if is_quoted or negated or not _points_at_a_thing(pointed_at):
+            label = re.sub(rf"(?:{_BUTTON_WORD}| (?:in|on|for|next to) |{_CHINESE_BUTTON_WORD}).*", "", label)
+            yield from (((act,), "") for act in _by_label(label, "option" if pointing.lastindex else "button"))
     starts = {clause, _after(_PURPOSE, clause) if not _INNER_QUESTION.search(clause) else clause}
     if _CONDITION.match(clause):  # `If it is overdue pay it` has no comma.
         starts |= {clause[found.start() :] for found in re.finditer(r"\w+ (?:it|them|him|her)\b", clause)}
     # `without sending` and `would you mind sending` give the verb as a gerund. Alone, `send` needs no object.
     starts |= {re.sub(r"^(\w+?)(?:(?<=l)l|(?<=t)t)?ing\b", rf"\1{end}", start) for start in starts for end in ("", "e")}
     for start in starts:
+        if nouns.starts_with_a_noun(start):
+            continue
         for kinds, verb in _verbs():
             if found := verb.match(start) or (negated and verb.match(start + " it")):
                 yield kinds, start[found.end() :]
@@ -293,7 +350,7 @@ def _acts_in(clause: str, quotes: list[str], negated: bool) -> Iterator[tuple[Se
         for found in re.finditer(pattern, clause):
             before = clause[: found.start()]
             rest = clause[found.end() :]
-            if _is_chinese_command(before, rest):
+            if _is_chinese_command(before, rest) and not nouns.is_chinese_noun(before, found[0], rest):
                 yield kinds, rest.removeprefix("除")
 
 
