@@ -153,6 +153,44 @@ def test_a_list_that_offers_to_load_more_is_not_whole(on_page, button, whole):
     assert on_page(html, "read Status in the row of Order 3 as status")[0].outputs == {"status": "Paid"}
 
 
+@pytest.mark.parametrize(
+    ("html", "whole"),
+    [
+        ("<table><tr><th>Build<th>Result<tr><td>7<td>Green</table><button>Load older builds</button>", False),
+        ("<div><p>Lamp<p>Desk</div><button>↓ Load more</button>", False),
+        ("<p>台灯<p>书桌<p>已显示 2 条，共 30 条</p><button>查看更多</button>", False),
+        ("<ul><li>Lamp<li>Desk</ul><button>Show more</button>", False),
+        ("<div><p>A story begins.<p>It goes on.</div><button>Show more</button>", True),
+        ("<ul><li>Lamp<li>Desk</ul><a href=/shop>View more</a>", True),
+    ],
+)
+def test_a_short_list_may_have_more_too(on_page, html, whole):
+    episode, clicked = on_page(f"<button id=a>Save</button>{html}", 'click Save; expect no "Zebra"', wait=0.5)
+    assert (episode.done, clicked) == (whole, ["a"]), episode.message
+
+
+def members(count):
+    people = ["Eve Hart", "Bob Ray", "张伟", "Atlas", "Dan Reed"]
+    rows = "".join(
+        f"<tr><td><a href=#{n} id=open{n}>{name}</a><td>m{n}@x.org<td><button id=ban{n}>Ban</button>"
+        for n, name in enumerate(people)
+    )
+    return f"<table aria-rowcount={count}><tr><th>Name<th>Email<th>{rows}</table>"
+
+
+@pytest.mark.parametrize("name", ["Bob Ray", "张伟", "Atlas"])
+def test_a_row_that_is_not_drawn_may_be_a_namesake(on_page, name):
+    episode, clicked = on_page(members(300), f"try click Ban in the row of {name}", wait=0)
+    assert (episode.done, clicked) == (False, [])
+    assert f'another item may be called "{name}" too. Filter the list' in episode.message
+
+
+def test_no_namesake_matters_to_an_address_a_count_a_link_or_a_whole_list(on_page):
+    steps = "click Ban in the row of m3@x.org; click Ban in the first row of Bob Ray; click Dan Reed"
+    assert on_page(members(300), steps)[1] == ["ban3", "ban1", "open4"]
+    assert on_page(members(6), "click Ban in the row of Bob Ray")[1] == ["ban1"]
+
+
 def test_a_try_does_not_pass_over_a_row_that_is_not_drawn(on_page):
     rows = "".join(f"<tr><td>Order {n}<td><button>Cancel</button>" for n in range(8))
     html = f"<table aria-label=Orders aria-rowcount=500><tr><th>Order<th>{rows}</table>"

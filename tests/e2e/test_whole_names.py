@@ -46,6 +46,11 @@ def guessed(episode):
     return [row["ranked"] for row in map(json.loads, lines) if row["kind"] == "step"]
 
 
+def pill(text):
+    """A badge that only its style gives away."""
+    return f"<span style='background:#ddd;border-radius:9px;font-size:10px'>{text}</span>"
+
+
 PEOPLE = table(
     "ID|Name|Email|Manager|Status",
     "1041|Dan Reed|dan@x.org|Carol|Active",
@@ -85,6 +90,13 @@ ROWS = [
     (items("Ann Lee ann@x.org", "Bob Ray bob@x.org"), "Ann Lee", "r0"),
     (cards("<h3>Red mug</h3>", "<h3>Blue mug XL</h3>"), "Blue mug", None),
     (cards("<h3>Free</h3>", "<h3>Pro Plus</h3>"), "Pro", None),
+    # Ornaments
+    (table("Name", "staging", f"prod-db {pill('Running')}"), "prod-db", "r1"),
+    (table("Name", "staging", f"prod-db {pill('backup')}"), "prod-db", None),
+    (table("Name", "staging", "prod-db <span>eu</span>"), "prod-db", None),
+    (table("Name", f"prod-db {pill('EU')}", f"prod-db {pill('US')}"), "prod-db", None),
+    (table("姓名", "李雷", "<span class=avatar>张</span><b>张伟</b><span class=el-tag>管理员</span>"), "张伟", "r1"),
+    (table("Name", "Bob Stone", f"<span class=avatar>CS</span> Carol Smith {pill('Admin')}"), "Carol", "r1"),
     # People
     (table("Name", "Bob Stone", "Carol Smith"), "Carol", "r1"),
     (table("Name", "Bob Stone", "Smith, Carol"), "Carol", "r1"),
@@ -162,6 +174,24 @@ CONTROLS = [
     (button("💾 Save (Ctrl+S)"), "click Save", "a"),
     (button("Save ⌘S"), "click Save", "a"),
     (button("Pay $10.00"), "click Pay", "a"),
+    (button("Upgrade · $9.00 ›"), "click Upgrade", "a"),
+    (button(f"Insights {pill('Beta')}"), "click Insights", "a"),
+    (button(f"Insights {pill('Beta')}"), "click Beta", None),
+    (button(f"消息{pill('新')}"), "点击 消息", "a"),
+    (button("<span class=material-symbols-outlined>file_upload</span> Publish"), "click Publish", "a"),
+    (button("Archive <kbd>E</kbd>"), "click Archive", "a"),
+    (button("Duplicate<br><small>Makes a copy of all pages</small>"), "click Duplicate", "a"),
+    (button("Delete <span style='color:red'>the whole shared project</span>"), "click Delete", None),
+    (button("Delete <b>all</b>"), "click Delete", None),
+    (button("Delete <small>drafts</small>"), "click Delete", None),
+    (button(f"Delete {pill('all')}"), "click Delete", None),
+    (button("Delete<br><small>for everyone in this chat</small>"), "click Delete", None),
+    (button("删除<br><small>全部</small>"), "点击 删除", None),
+    (button("<div>Force</div><div>push</div>"), "click Force", None),
+    (button("<small>Force</small><br>Push"), "click Push", None),
+    (button("Billing <span>2</span>"), "click Billing", None),
+    ("<label><input type=checkbox id=a>周报<div style='color:gray'>每周一发送</div></label>", "勾选 周报", "a"),
+    ("<label><input type=radio id=a><b>Express</b><br>Arrives in two days</label>", "check Express", "a"),
     (button("Preferences"), "click Settings", "a"),
     ("<div role=menu><div role=menuitem id=a>Export and delete</div></div>", "click Export", None),
     ("<label><input type=checkbox id=a>Notify everyone</label>", "check Notify", None),
@@ -220,6 +250,32 @@ def test_an_option_is_chosen_by_its_whole_name(on_page, options, wanted, expecte
         assert expected or ("Did you mean" in episode.message and set(clicked) <= {"c"})
 
 
+def test_an_option_is_chosen_without_its_description(on_page):
+    html = listed("Guest<br><small>Sees shared pages</small>", "Guest editor<br><small>Edits them</small>")
+    episode, _ = on_page(
+        html.replace("event.target.", "event.target.closest('li').firstChild."),
+        'select "Guest" in Customer; read Customer as chosen',
+    )
+    assert episode.outputs == {"chosen": "Guest"}, episode.message
+
+
+def test_a_badge_is_still_read(on_page):
+    html = f"<p><b>Status</b> {pill('Active')}</p><p id=total>42 {pill('EUR')}</p>"
+    episode, _ = on_page(html, "read Status as status; read total as total")
+    assert episode.outputs == {"status": "Active", "total": "42 EUR"}, episode.message
+
+
+@pytest.mark.parametrize(("covered", "expected"), [("", ["own"]), ("<rect id=lid width=300 height=99 />", [])])
+def test_a_text_in_a_drawing_is_clicked_through_its_own_shape(on_page, covered, expected):
+    html = f"""<svg><g><g><text x=9 y=25>Weight</text><rect id=own width=90 height=40 fill=transparent /></g>
+    <text x=9 y=130>Height</text>{covered}</g></svg>"""
+    assert on_page(html, "click Weight", wait=0)[1] == expected
+
+
+def beside(*labels):
+    return "<table>" + "".join(f"<tr><td>{label}<td><input>" for label in labels) + "</table>"
+
+
 def fields(*labels):
     return "".join(f"<p><label>{label} <input></label>" for label in labels)
 
@@ -241,6 +297,15 @@ def period(first, second):
         ("<label>Tip amount <input placeholder=Amount></label>", 'type "1" into Amount', False, [""]),
         (fields("E-mail address"), 'type "1" into Email', True, ["1"]),
         (fields("Weight (kg)"), 'type "1" into Weight', True, ["1"]),
+        (fields("昵称<br><small>最多十个字</small>"), "在 昵称 输入 “1”", True, ["1"]),
+        (beside("Title", "<a href=#help>Caption</a>"), 'type "1" into Caption', True, ["", "1"]),
+        (beside("Title", "<a href=#help>Caption</a>:"), 'type "1" into Caption', True, ["", "1"]),
+        (beside("Title", "Caption<br><small>shown below</small>"), 'type "1" into Caption', True, ["", "1"]),
+        (beside("Title", "Caption <small>at most ten words</small>"), 'type "1" into Caption', True, ["", "1"]),
+        (beside("Title", "Caption <a href=#help>?</a>"), 'type "1" into Caption', True, ["", "1"]),
+        (beside("Title", "Caption <a href=#help>Help</a>"), 'type "1" into Caption', True, ["", "1"]),
+        (beside("Title", "<a href=#help>Caption</a> of the photo"), 'type "1" into Caption', False, ["", ""]),
+        (beside("Title", "<a href=#help>Photo caption</a>"), 'type "1" into Caption', False, ["", ""]),
         (fields("Weight (kg)"), 'type "1" into "Weight (kg)"; type "2" into Weight', False, ["1"]),
         (fields("Last name"), 'type "1" into surname; type "2" into surname', True, ["2"]),
         (fields("Last name"), 'type "1" into Last name; type "2" into surname', False, ["1"]),

@@ -8,6 +8,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from tandem_actions.names import is_bracketed, without_ornaments
 from tandem_actions.text import MAX_LABEL, plain
 from tandem_core.protocol import Node
 
@@ -193,6 +194,7 @@ def of_control(node: Node) -> frozenset[Act]:
     """The acts that a control's label names. One without words is judged by its tooltip and its icon's name."""
     has_words = any(character.isalpha() for character in node.name)
     labels = (node.name,) if has_words and len(node.name) > 1 else (node.name, *node.aliases)
+    labels += tuple(without_ornaments(alias) for alias in node.aliases if is_bracketed(alias))
     return frozenset(act for label in labels for act in named_by(label, node.role))
 
 

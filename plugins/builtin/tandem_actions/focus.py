@@ -58,8 +58,8 @@ class Focus:
         (match,) = _placed([node], request)
         if problem := _pruned(match, request.attempt, situation.history) or _too_early(match, query, request):
             return Shortlist(problem=problem)
-        if problem := incomplete.choice_problem(node, query, screen):
-            return Shortlist(problem=problem)
+        if problem := incomplete.choice_problem(node, query, screen, step):
+            return Shortlist(problem=problem, tied=step.optional)  # A `try` may not take it for absent.
         if problem := guesses.wrong_guess(node, step, situation) or _reused(node, query, request):
             return Shortlist(problem=problem)
         full_name = node.name if by_part else matcher.scopes.guessed_name(query.scope)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from tandem_actions import roles
-from tandem_actions.names import further_words, further_words_asked, without_hint
+from tandem_actions import acts, roles
+from tandem_actions.names import further_words, further_words_asked, is_bracketed, without_hint, without_ornaments
 from tandem_actions.people import is_person
 from tandem_actions.text import key, mentions, plain
 from tandem_actions.writes import is_search_field, may_write
@@ -90,11 +90,22 @@ def _is_another_person(label: str, name: str) -> bool:
     return label.istitle() and " " in label and key(label) != key(name)
 
 
+def bare_name(node: Node) -> str:
+    """The name without the icons, badges and small print that the executor has marked. Empty if there are none."""
+    if not node.aliases or not is_bracketed(node.aliases[-1]):
+        return ""
+    if node.role in ("option", "radio"):
+        is_command = bool(acts.of_control(node))
+    else:
+        is_command = roles.operable(node) and not roles.takes_text(node)
+    return without_ornaments(node.aliases[-1], is_command)
+
+
 def says_more(node: Node, label: str) -> bool:
     """Whether the node's name is the label and a further meaningful word."""
     if is_search_field(node) and key(label) in ("search", "搜索"):
         return False  # `Search products` says what is searched.
-    name = node.name or next(iter(node.aliases), "")
+    name = bare_name(node) or node.name or next(iter(node.aliases), "")
     if roles.takes_text(node):
         return bool(further_words(without_hint(name), label))  # A number counts too: Address 2
     further = further_words(name, label)

@@ -4,16 +4,21 @@ An executor gives such a region the state `incomplete`. If it knows where the re
 those sides, as in "above below". Without a `kind`, the rest may lie on any side.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from tandem_actions import roles
+from tandem_actions import records, roles
+from tandem_actions.guesses import bare_name
 from tandem_actions.layout import content, enclosing, has_children, same_column, same_line
 from tandem_actions.matching import exact, uncounted
+from tandem_actions.names import is_identifier
+from tandem_actions.people import is_person
 from tandem_actions.scope import Scopes
 from tandem_actions.text import key, mentions, plain, stands_apart
-from tandem_core.plan import Phrase, Query
+from tandem_actions.writes import may_write
+from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
 
@@ -28,6 +33,11 @@ _ITEMS = roles.ROWS | {"option", "treeitem"}
 _OVERLAYS = ("dialog", "alert", "status", "menu", "tooltip", "progressbar")
 """Role words for what opens over a region, and is never one of its undrawn items."""
 _UNCOUNTED = "its items cannot be counted. Name the item instead"
+_FIGURE = re.compile(
+    r"[$€£¥￥%元年月]|\d[.,:]\d\d\b(?!\.)|\b\d{4}-\d\d?-\d\d?\b|\b\d\d?[/.-]\d\d?[/.-]\d\d|\b(?:19|20)\d\d$(?<![#-]....)"
+)
+"""A date, a time or an amount, which many records may share."""
+_SLUG = re.compile(r"[a-z\d]+(?:[-_/][a-z\d]+)+")
 
 
 def regions(screen: Screen) -> list[Node]:
@@ -130,11 +140,11 @@ def _could_hold(region: Node, query: Query, screen: Screen) -> bool:
     )
 
 
-def choice_problem(node: Node, query: Query, screen: Screen) -> str:
+def choice_problem(node: Node, query: Query, screen: Screen, step: Step) -> str:
     """Why `node`, the one match for `query` in the tree, may not be the one that is meant."""
     for region in regions(screen):
         if _lies_in(node, region, screen):
-            problem = _problem_inside(region, node, query, screen)
+            problem = _problem_inside(region, node, query, screen, step)
         else:
             problem = _problem_outside(region, node, query, screen)
         if problem:
@@ -165,7 +175,7 @@ def _namesakes_in(region: Node, query: Query, screen: Screen) -> list[Node]:
     return [node for node in namesakes if node.id != region.id and _lies_in(node, region, screen)]
 
 
-def _problem_inside(region: Node, node: Node, query: Query, screen: Screen) -> str:
+def _problem_inside(region: Node, node: Node, query: Query, screen: Screen, step: Step) -> str:
     if node.id == region.id or any(part.ref for part in _contexts(query)):
         return ""
     item = _item_around(node, region, screen)
@@ -191,9 +201,46 @@ def _problem_inside(region: Node, node: Node, query: Query, screen: Screen) -> s
         return _UNCOUNTED if _miscounts(chooser, region, start, end) else ""
     if not _is_list(region) or not _may_lack(region, start, end) or _is_in_use(item, items, screen):
         return ""
-    if any(_names_the_item(part.label, item, items, screen) for part in (*within, chooser)):
+    names = [part.label for part in (*within, chooser) if _names_the_item(part.label, item, items, screen)]
+    if not names:
+        return f'"{chooser.label or chooser.role}" may fit other items too. Name the item by its whole name'
+    if not _changes_the_item(step, node, item, names[0], screen):
         return ""
-    return f'"{chooser.label or chooser.role}" may fit other items too. Name the item by its whole name'
+    if any(_identifies(name, item, items, screen) for name in names):
+        return ""
+    return (
+        f'another item may be called "{names[0]}" too. Filter the list until all of it shows, name the item by its '
+        f"number or email address, or count from the top, as in: the first row of {names[0]}"
+    )
+
+
+def _changes_the_item(step: Step, node: Node, item: Node, name: str, screen: Screen) -> bool:
+    """Whether it would do harm to take the item for a namesake that is not drawn."""
+    if item.role == "option" or item.id not in screen.position:
+        return False  # A list of choices is made to be chosen from by name.
+    if step.verb in ("type", "select"):
+        return True
+    if not may_write(step, node, screen):
+        return False
+    # A click on the name itself opens or selects the item. But people often share a name.
+    opens = step.verb in ("click", "double_click") and _is_whole_name(name, node) and not roles.checkable(node)
+    return not opens or (is_person(name) and (" " in name or not name.isascii()))
+
+
+def _identifies(name: str, item: Node, items: list[Node], screen: Screen) -> bool:
+    """Whether the name is a number, a code, an id or an email address, which no second record has."""
+    texts = [text for text in (item, *screen.descendants(item)) if _is_whole_name(name, text)]
+    if "@" in name or any(records.is_in_identifier_column(text, screen) for text in texts):
+        return True
+    if _FIGURE.search(name):
+        return False
+    if is_identifier(name) or name.isdecimal() or _SLUG.fullmatch(name):
+        return True
+    # `Order 5` is a number if the others are Order 4 and Order 6. `iPhone 15` among other products is a name.
+    if not re.search(r"\d", name):
+        return False
+    series = re.compile(re.sub(r"\d+", r"\\d+", re.escape(plain(name))))
+    return sum(bool(series.search(plain(content(other, screen)))) for other in items) * 2 > len(items)
 
 
 def _miscounts(query: Query, region: Node, start: str, end: str) -> bool:
@@ -262,7 +309,7 @@ def _names_the_item(label: str, item: Node, items: list[Node], screen: Screen) -
 
 
 def _is_whole_name(label: str, text: Node) -> bool:
-    if key(label) in map(key, (text.name, text.value or "", uncounted(text), *text.aliases)):
+    if key(label) in map(key, (text.name, text.value or "", uncounted(text), bare_name(text), *text.aliases)):
         return True
     # A row that is one run of text starts with its name.
     return plain(text.name).startswith(plain(label)) and stands_apart(text.name, label)

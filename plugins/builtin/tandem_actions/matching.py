@@ -7,7 +7,7 @@ from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 
 from tandem_actions import names, records, roles
-from tandem_actions.guesses import says_more
+from tandem_actions.guesses import bare_name, says_more
 from tandem_actions.layout import enclosing, has_children, preceding, texts_of
 from tandem_actions.names import Fit
 from tandem_actions.scope import Scopes, nth
@@ -140,13 +140,13 @@ class Matcher:
     def _fit(self, node: Node, label: str) -> Fit:
         """A field may have a hint, and a choice or a record a remark. Every word of a command counts."""
         if roles.takes_text(node):
-            return Fit.REMARKED if key(names.without_hint(node.name)) == key(label) else Fit.NONE
+            return Fit.REMARKED if key(names.without_hint(bare_name(node) or node.name)) == key(label) else Fit.NONE
         if self._verb == "pick" or node.role in ("option", "radio"):
-            fit = names.fit(node.name, label, partial(records.peers, node, self._screen))
+            fit = names.fit(bare_name(node) or node.name, label, partial(records.peers, node, self._screen))
             return Fit.NONE if fit is Fit.SHORT else fit
         if node.role == "button" or node.role in roles.MENU_ITEMS or commands_a_change(node):
             return Fit.NONE
-        fit = names.fit(node.name, label)
+        fit = names.fit(bare_name(node) or node.name, label)
         if fit is Fit.SHORT:
             return Fit.NONE if roles.checkable(node) else fit
         return fit if names.is_distinctive(label) or label.isdecimal() else Fit.NONE
@@ -279,7 +279,7 @@ class Matcher:
     def _aliases(self) -> dict[str, list[Node]]:
         nodes: dict[str, list[Node]] = defaultdict(list)
         for node in self._nodes:
-            if aliases := _other_names(node):
+            if aliases := _other_names(node, self._verb in READING):
                 for alias in set(map(key, aliases)):
                     nodes[alias].append(node)
         return nodes
@@ -307,11 +307,14 @@ def uncounted(node: Node) -> str:
     return bare if bare in node.aliases else names.without_count(node.name)
 
 
-def _other_names(node: Node) -> tuple[str, ...]:
+def _other_names(node: Node, is_read: bool) -> tuple[str, ...]:
     if node.role == "searchbox":
         return (*node.aliases, "search", "搜索")
     if len(node.name) > MAX_LABEL:
         return node.aliases
+    # In a text that is read, a badge may be the value.
+    if node.aliases and (roles.operable(node) or not is_read) and (bare := bare_name(node)):
+        return (*node.aliases, bare, *_shorter_names(bare, node.role), *_shorter_names(node.name, node.role))
     return node.aliases + _shorter_names(node.name, node.role)
 
 

@@ -29,6 +29,7 @@ _SHORTCUT = rf"(?:(?:{_MODIFIER})+|(?:[⌘⌃⌥⇧] ?)+)[^\s()]+"
 _NOT_A_YEAR = r"(?!(?:19|20)\d\d\b)"
 _COUNTED = r"(?: (?:items?|selected|new|unread)| ?[个条项])?"
 _COUNT = re.compile(rf" ?[(（\[]{_NOT_A_YEAR}\d[\d,.]*[k+]?{_COUNTED}[)）\]]$| · {_NOT_A_YEAR}\d+$")
+_ARROWS = " →›»➔➜▸▾▼"
 _MAY_BE_DECORATED = re.compile(r"(?i)[\d)）+⌘⌃⌥⇧]|ctrl|cmd")
 _DECORATION = re.compile(
     rf" ?[(（](?:{_SHORTCUT}|f\d\d?|esc|enter|{_PRICE})[)）]$| {_SHORTCUT}$|(?: [-–—·|])? {_PRICE}(?: \(.*\d.*\))?$",
@@ -62,6 +63,15 @@ _KIND_OF_SECTION = re.compile(
     r"|section|form|list|table|plan)|信息|详情|设置|地址|选项|列表|套餐)$"
 )
 
+_ORNAMENT = re.compile(r"⟦([^⟧]*)⟧")
+_WIDENING = re.compile(
+    r"\b(?:all|every\w*|anyone|others|public(?:ly)?|permanent(?:ly)?|forever|force|hard)\b|全部|所有|永久|彻底|强制|公开"
+)
+"""However small they are printed, these make another command of the one beside them."""
+_CONTINUING = re.compile(r"(?:and|&|then|for|from|to|with|without|as) |并|且")
+MAX_BADGE_WORDS = 3
+MAX_CHINESE_BADGE = 5
+
 _TOKEN = re.compile(r"[\u4e00-\u9fff]|\d+(?:[.,]\d+)*|[^\W\d_\u4e00-\u9fff]+")
 _IDLE_CHINESE = re.compile("请输入|请选择|请填写|输入框|文本框|按钮|链接|页面|我的|您的|你的|电子|地址|号码|号|码|的")
 _IDLE_WORDS = frozenset(
@@ -88,7 +98,25 @@ def undecorated(label: str) -> str:
     """A control's label without its count, its keyboard shortcut or its price."""
     if len(label) > MAX_LABEL or not _MAY_BE_DECORATED.search(label):
         return label
-    return _DECORATION.sub("", without_count(label))
+    return _DECORATION.sub("", without_count(label.rstrip(_ARROWS)))
+
+
+def is_bracketed(alias: str) -> bool:
+    """An executor may give a name once more, with what only decorates it in brackets: `Reports ⟦New⟧`."""
+    return "⟦" in alias
+
+
+def without_ornaments(bracketed: str, is_command: bool = False) -> str:
+    """The bare name. A badge such as `backup`, or small print such as `for everyone`, stays a part of it."""
+
+    def kept(found: re.Match[str]) -> str:
+        text = plain(found[1])
+        is_short = len(text.split()) <= MAX_BADGE_WORDS if text.isascii() else len(text) <= MAX_CHINESE_BADGE
+        sets_apart = is_short and "@" not in text and _VARIANT.search(text)
+        widens = is_command and ((is_short and _WIDENING.search(text)) or _CONTINUING.match(found[1]))
+        return found[1] if sets_apart or widens else " "
+
+    return " ".join(_ORNAMENT.sub(kept, bracketed).split()).strip(" -–—·|")
 
 
 def without_hint(label: str) -> str:

@@ -49,6 +49,12 @@ def column_header(node: Node, screen: Screen) -> str:
     return content(header, screen) if header else ""
 
 
+def is_in_identifier_column(node: Node, screen: Screen) -> bool:
+    header = plain(column_header(node, screen))
+    is_unique = _IDENTIFIER_HEADER.search(header) or re.search(r"\b(?:user ?name|host ?name)\b|用户名", header)
+    return bool(is_unique) and not names_a_relation(header)
+
+
 def names_its_record(node: Node, name: str, screen: Screen) -> bool:
     """Whether `name`, which the node bears, says which record this is, as opposed to something about it."""
     if node.role == "heading" or enclosing(node, screen, ("rowheader", "columnheader")):

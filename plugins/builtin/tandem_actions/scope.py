@@ -202,12 +202,19 @@ class Scopes:
         return any(node.role == "columnheader" for node in self.screen.nodes[start : start + 10])
 
     def _fit(self, node: Node, text: str, scope: Query) -> Fit:
-        screen, label = self.screen, scope.label
         if self._containing:
             return Fit.WHOLE
+        if names.is_bracketed(text):
+            return min(self._fit_of_name(node, names.without_ornaments(text), scope), Fit.REMARKED)
         if text in node.aliases and node.role in roles.TEXTS and text != node.name and text in node.name:
             # Words in bold at the start of a text: the record's name, or only what a search has highlighted.
-            return Fit.REMARKED if key(text) == key(label) and records.each_has_a_title(node, screen) else Fit.NONE
+            is_title = key(text) == key(scope.label) and records.each_has_a_title(node, self.screen)
+            return Fit.REMARKED if is_title else Fit.NONE
+        return self._fit_of_name(node, text, scope)
+
+    def _fit_of_name(self, node: Node, text: str, scope: Query) -> Fit:
+        screen = self.screen
+        label = scope.label
         if node.role == "link" and records.runs_on(node, screen):
             return Fit.NONE
         if key(text) == key(label):

@@ -6,8 +6,9 @@ from itertools import pairwise
 from attrs import evolve
 
 from tandem_actions.layout import ALIGNED, gap_below, gap_right, same_column, same_line
+from tandem_actions.names import is_bracketed
 from tandem_actions.questions import open_questions
-from tandem_actions.roles import FIELDS, TABLES, TEXTS, TOGGLES, operable
+from tandem_actions.roles import CELLS, FIELDS, TABLES, TEXTS, TOGGLES, operable
 from tandem_actions.text import key
 from tandem_core.protocol import Bounds, Node, View
 from tandem_core.screen import Screen
@@ -58,11 +59,15 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
             named[index] = evolve(node, aliases=(link.name, *node.aliases))
         elif (node.role in _LABELLED or "file" in node.states) and not _is_named_toggle(node):
             label = _adjacent_label(nodes, index)
+            title = _box_title(nodes, index)
+            if in_cell := _label_in_cell_before(nodes, index):
+                title = label
+                label = in_cell
             if label is None and not node.name and node.role in FIELDS and searches:
                 # Desktop toolkits and grid layouts list a form's labels in any order.
                 searches -= 1
                 label = _label_by_position(node, nodes[max(index - SEARCHED_NODES, 0) : index + SEARCHED_NODES])
-            named[index] = _labelled(node, label, _box_title(nodes, index))
+            named[index] = _labelled(node, label, title)
     return tuple(named)
 
 
@@ -87,15 +92,50 @@ def _labelled(node: Node, label: Node | None, title: Node | None) -> Node:
         aliases += () if name else (label.name,)
     elif label and not name and node.role not in TABLES:
         name = label.name.rstrip(" :：")
+        aliases += tuple(filter(is_bracketed, label.aliases))
     elif label and key(label.name) != key(name):
         aliases += (label.name,)
     if title and title is not label and not node.name:
-        aliases += (title.name,)
+        aliases = (*aliases, title.name)
+    aliases = tuple(sorted(aliases, key=is_bracketed))  # That one comes last.
     return node if (name, aliases) == (node.name, node.aliases) else evolve(node, name=name, aliases=aliases)
 
 
 def _is_label(node: Node) -> bool:
     return node.role in TEXTS and len(node.name) <= MAX_LABEL and any(map(str.isalnum, node.name))
+
+
+def _label_in_cell_before(nodes: Sequence[Node], index: int) -> Node | None:
+    """In a form that is laid out as a table, the label starts the cell before. It may be a link, or have a hint."""
+    field = nodes[index]
+    if field.name or field.role not in FIELDS or not index or nodes[index - 1].id != field.parent:
+        return None
+    own_cell = nodes[index - 1]
+    if own_cell.role not in CELLS:
+        return None
+    for start in range(index - 2, max(index - 2 - NEIGHBOURS, 0), -1):
+        if nodes[start].parent != own_cell.parent:
+            continue
+        inside = nodes[start + 1 : index - 1]
+        # Further into a row, a link is one of a record's values.
+        starts_row = nodes[start - 1].id == own_cell.parent
+        if not starts_row or any(node.role in _INPUTS for node in inside):
+            return None
+        return _first_words(inside)
+    return None
+
+
+def _first_words(nodes: Sequence[Node]) -> Node | None:
+    """The first text or link, unless the words run on after it, as in `<a>Amount</a> of the tip`."""
+    words = [node for node in nodes if node.role in ("text", "link") and any(map(str.isalnum, node.name))]
+    if not words or len(words[0].name) > MAX_LABEL:
+        return None
+    first, *rest = words
+    for node in rest:
+        goes_on = node.name[0].islower() or (node.role == "text" and node.name[0].isalpha())
+        if goes_on and same_line(node.bounds, first.bounds):
+            return None
+    return first
 
 
 def _adjacent_label(nodes: Sequence[Node], index: int) -> Node | None:

@@ -67,6 +67,7 @@ function boxesOf(item) {
 
 /** Whether a press on `hit` is a press on the item, and not on some other control within it. */
 function reaches(item, hit) {
+  if (isOwnShape(item, hit)) return true;
   // The element that holds a run of text may hold anything else too, a modal included.
   if (item.first && hit && hit !== item.el.control && !holds(hit, item.first) && !selectRun(item).intersectsNode(hit))
     return false;
@@ -81,6 +82,23 @@ function reaches(item, hit) {
   if (!CONTROLS.has(item.role) && styleOf(item.el).pointerEvents === "none" && hit && holds(hit, item.el)) return true;
   // A transparent input may lie over its label's text.
   return !!item.first && !!hit && hit === item.el.control;
+}
+
+const MAX_TEXTS_OF_SHAPE = 3;
+
+/** In a drawing, a text and the shape that it is written on are one thing if a group holds them and no other text. */
+function isOwnShape(item, hit) {
+  if (!(hit instanceof SVGGeometryElement) || CONTROLS.has(item.role) || CONTROLS.has(hit.role)) return false;
+  const group = closest(item.el, (el) => holds(el, hit));
+  if (group?.localName !== "g" || group === item.el) return false;
+  const texts = [...group.querySelectorAll("text, foreignObject")];
+  if (texts.length > MAX_TEXTS_OF_SHAPE || !texts.some((text) => holds(text, item.el))) return false;
+  const shape = rectOf(hit);
+  const liesOnShape = (text) => {
+    const [x, y] = centreOf(rectOf(text));
+    return overlaps(shape, { left: x, right: x, top: y, bottom: y });
+  };
+  return texts.every(liesOnShape);
 }
 
 /** A placeholder or an ornament that is laid over a field by the field's own wrapper. */

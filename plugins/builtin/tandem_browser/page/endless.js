@@ -151,29 +151,60 @@ function markEndless(scroller, roots) {
 }
 
 // A list may also leave it to the user to ask for the rest.
-const LOAD_MORE = /^(load (\d+ )?(more|older)\b|(show|view) (\d+ )?more(?! (detail|info|option|filter))\b|加载更多)/i;
-const MAX_GAP_TO_BUTTON = 100;
+const LOAD_MORE = /^[^\p{L}\d]*((load|fetch) (\d+ )?(more|older|earlier|next|all)\b|more results|(点击)?加载(更多|全部))/iu;
+// These words also unfold an article or a menu, or lead to another page.
+const SHOW_MORE =
+  /^[^\p{L}\d]*((show|view|see) (\d+ )?(more|older|all \(?\d+)(?! (detail|info|option|filter|setting))\b|(查看|显示|展开)更多(?!选项|信息|设置))/iu;
+const PART_OF_TOTAL = /\b\d+ (out )?of \d+|\d+ ?\/ ?\d+ ?[条个项]|共 ?\d+ ?[条个项]/;
+const RECORD_ROLES = words("row listitem article");
+const MAX_GAP_TO_BUTTON = 120;
 
 const loadsMore = ({ operable, name, states }) =>
-  operable && name.length < 30 && !(states & STATE.disabled) && LOAD_MORE.test(name);
+  operable && name.length < 40 && !(states & STATE.disabled) && (LOAD_MORE.test(name) || SHOW_MORE.test(name));
 
 function markListAbove(button, roots) {
-  const endsAtButton = ({ rows }) => {
-    const last = rows.findLast((row) => !holds(row.el, button.el))?.rect;
-    const gap = button.rect.top - last?.bottom;
-    const above = gap > -2 && gap < MAX_GAP_TO_BUTTON && button.rect.right > last.left && button.rect.left < last.right;
-    // Paragraphs and links under "Show more" are an article or a menu, and no list of records.
-    return above && rows.length >= MIN_ENDLESS_ITEMS && rows[0].role !== "text" && !CONTROLS.has(rows[0].role);
-  };
-  const holders = [null, ...flatten(roots).filter((item) => item.kids)];
-  const found = holders.map((list) => longerOf({ list, rows: [] }, list, list?.kids ?? roots)).findLast(endsAtButton);
+  const items = flatten(roots);
+  const lists = [null, ...items.filter((item) => item.kids && item.role !== "row")]
+    .map((list) => {
+      const kids = (list?.kids ?? roots).filter((kid) => kid !== button && !PART_OF_TOTAL.test(countIn(kid)));
+      return longerOf({ list, rows: [] }, list, kids);
+    })
+    .filter(({ rows }) => endsAtButton(rows, button));
+  const place = items.indexOf(button);
+  const counted = items.slice(Math.max(place - 2, 0), place + 3).some((item) => PART_OF_TOTAL.test(countIn(item)));
+  const isSure = counted || LOAD_MORE.test(button.name);
+  const leadsAway = button.role === "link" && !/[?#]|^javascript:/.test(button.url);
+  // Paragraphs and links under "Show more" are an article or a menu, and no list of records.
+  const areBoxes = ([first]) => first.role !== "text" && !CONTROLS.has(first.role);
+  const areRecords = ([first]) => RECORD_ROLES.has(first.role);
+  const likeliestFirst = [
+    (rows) => rows.length >= MIN_ENDLESS_ITEMS && areBoxes(rows),
+    (rows) => areRecords(rows) && (isSure || (rows.length > 1 && !leadsAway)),
+    (rows) => rows.length > 1 && rows[0].role === "generic" && (isSure || (rows.length > 2 && !leadsAway)),
+    (rows) => isSure && rows.length > 1,
+    () => isSure,
+  ];
+  const found = likeliestFirst.map((fits) => lists.findLast(({ rows }) => fits(rows))).find(Boolean);
   if (!found) return;
   const holder = found.list ?? wrapInRegion(found.rows, roots);
   markPartial(tableAround(holder, found.rows) ?? holder, "below");
 }
 
+const countIn = (item) => (item.role === "text" && item.name.length < 60 ? item.name : "");
+
+function endsAtButton(rows, button) {
+  const last = rows.findLast((row) => row.rect.top < button.rect.top && !(row.kids && holds(row.el, button.el)));
+  if (!last) return false;
+  const gap = button.rect.top - last.rect.bottom;
+  // A short text, or the last card of a grid, is narrower than the list.
+  const span = rows.reduce((all, row) => union(all, row.first ? rectOf(row.el) : row.rect), last.rect);
+  return gap > -2 && gap < MAX_GAP_TO_BUTTON && button.rect.right > span.left && button.rect.left < span.right;
+}
+
 /** Rows that stand right in the page's body have no item around them, so they are given one. */
 function wrapInRegion(rows, roots) {
+  const earlier = roots.find((item) => item.el === document.body && item.kids);
+  if (earlier) return earlier; // An element has only one item.
   const first = roots.indexOf(rows[0]);
   const region = newItem(document.body, "generic", union(rows[0].rect, rows.at(-1).rect), walk.screen);
   region.kids = roots.splice(first, roots.indexOf(rows.at(-1)) - first + 1, region);

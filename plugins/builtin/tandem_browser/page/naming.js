@@ -64,6 +64,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
     if (title) setAliases(item, [title]);
   } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & ARRIVE))) {
     item.name = text;
+    item.texts = onlyText ? kids[0].texts : textsOf(kids);
     const command = (control && withoutBadge(el, text)) || (role.startsWith("menuitem") && text.replace(SHORTCUT, ""));
     if (label || title || command || !onlyText) setAliases(item, [command, label, title, ...namesIn(kids, "img")]);
     else if (!active) item.aliases = kids[0].aliases;
@@ -113,3 +114,119 @@ const HOLDERS = words("dialog alertdialog form table grid row list listbox menu 
 const isControl = (item) =>
   CONTROLS.has(item.role) || item.role === "listbox" || item.role === "iframe" || !!item.kids?.some(isControl);
 const showsChoice = (el) => el.getAttribute("aria-haspopup") === "listbox";
+
+// What only decorates a name: an icon, a badge, a shortcut, an avatar's initials or a description in small print.
+//
+// An item keeps all of its text as its name. It gains an alias that has these parts in brackets: "Reports ⟦New⟧".
+
+const MAX_DECORATED_TEXTS = 8;
+const MAX_DECORATED_LENGTH = 250;
+const MAX_BADGE_LENGTH = 24;
+const ORNAMENT_CLASS = /badge|\bpill|unread|avatar|initials|shortcut|hotkey|kbd|(^|[\s_-])(tag|chip|count|counter)(\s|$)/i;
+const UNSEEN_CLASS = /sr-only|visually-?hidden|screen-?reader/i;
+const EMPHASIS = words("b strong em i u a mark code");
+const COUNT = /^\d[\d,.]*[k+]?$/;
+const SENTENCE = /\S+ \S+ \S|[\u4e00-\u9fff]{5}/;
+
+/** The text nodes of a leaf, if there are few enough of them to be a name and its ornaments. */
+function textsOf(items) {
+  const texts = items.flatMap((item) => (item.role === "img" ? [] : (item.texts ?? item.first ?? [])));
+  return texts.length > 1 && texts.length <= MAX_DECORATED_TEXTS ? texts : null;
+}
+
+function textsOfLabel(field) {
+  const id = field.getAttribute("aria-labelledby");
+  const label = id ? field.getRootNode().getElementById(id) : labelsOf(field)[0];
+  if (!label?.firstElementChild) return null;
+  const texts = [];
+  const walker = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) {
+    const text = walker.currentNode;
+    if (/\S/.test(text.nodeValue) && !field.contains(text)) texts.push(text);
+  }
+  return texts.length > 1 && texts.length <= MAX_DECORATED_TEXTS ? texts : null;
+}
+
+function markOrnaments(items) {
+  for (const item of items) {
+    if (item.kids) markOrnaments(item.kids);
+    else if (item.texts && item.name.length <= MAX_DECORATED_LENGTH) addBracketedName(item);
+  }
+}
+
+function addBracketedName(item) {
+  const parts = partsOf(item);
+  const wordy = parts.filter((part) => /[\p{L}\p{N}]/u.test(part.text));
+  if (wordy.length < 2) return;
+  for (const part of wordy) part.boxes = boxesAround(part, wordy);
+  for (const part of wordy) part.ornament = part.boxes.some((el) => isOrnament(el, part, wordy));
+  const [main, ...further] = wordy.filter((part) => !part.ornament);
+  if (!main) return;
+  // A description runs to the end, whatever is emphasised in it.
+  const description = further.findIndex((part) => isSmallPrint(part, main, item));
+  if (description >= 0) for (const part of further.slice(description)) part.ornament = true;
+  if (!wordy.some((part) => part.ornament)) return;
+  const bracketed = parts.map(({ space, text, ornament }) => space + (ornament ? `⟦${text}⟧` : text)).join("");
+  item.aliases = item.aliases ? item.aliases + LIST + bracketed : bracketed;
+}
+
+/** The name, cut up by the text nodes that it came from. Nothing, if they do not add up to it. */
+function partsOf({ name, texts }) {
+  const parts = [];
+  let rest = name;
+  for (const node of texts) {
+    const text = squeeze(node.data);
+    const space = rest.startsWith(" ") ? " " : "";
+    if (!node.parentElement || !rest.startsWith(text, space.length)) continue;
+    parts.push({ node, text, space, boxes: [], ornament: false });
+    rest = rest.slice(space.length + text.length);
+  }
+  return rest ? [] : parts;
+}
+
+/** The elements around a part that do not hold the whole name. */
+function boxesAround(part, parts) {
+  const boxes = [];
+  const holdsAll = (el) => el.contains(parts[0].node) && el.contains(parts.at(-1).node);
+  for (let el = part.node.parentElement; el && !holdsAll(el); el = el.parentElement) boxes.push(el);
+  return boxes;
+}
+
+const fontSizeOf = (part) => parseFloat(styleOf(part.node.parentElement).fontSize);
+const isSmaller = (part, other) => fontSizeOf(part) < fontSizeOf(other) * 0.95;
+
+function isOrnament(el, part, parts) {
+  const tag = el.localName;
+  const className = el.getAttribute("class") ?? "";
+  if (tag === "kbd" || ICON_TAGS.has(tag) || ICON_CLASS.test(className)) return true;
+  if (UNSEEN_CLASS.test(className)) return /^\(.*\)$/.test(part.text);
+  if (part.text.length > MAX_BADGE_LENGTH || EMPHASIS.has(tag)) return false;
+  if (ORNAMENT_CLASS.test(className) || (tag === "sup" && part.text.length > 1)) return true;
+  // A badge or an avatar is drawn as a small shape. What a search has highlighted is as large as the words around it.
+  const style = styleOf(el);
+  if (style.borderTopLeftRadius === "0px") return false;
+  if (style.backgroundColor === "rgba(0, 0, 0, 0)" && style.borderTopWidth === "0px") return false;
+  const isInitials = part === parts[0] && /^\p{Lu}{1,2}$/u.test(part.text) && style.display !== "inline";
+  return isInitials || COUNT.test(part.text) || parts.some((other) => isSmaller(part, other));
+}
+
+/** Fainter words on a line of their own or, except in a command, a whole sentence of them beside the name. */
+function isSmallPrint(part, main, { role, operable }) {
+  const isSentence = SENTENCE.test(part.text);
+  const isSetOff = part.boxes.some((el) => !EMPHASIS.has(el.localName));
+  if (!isSetOff && !(isSentence && main.boxes.length)) return false;
+  const style = styleOf(part.node.parentElement);
+  const mainStyle = styleOf(main.node.parentElement);
+  const smaller = isSmaller(part, main);
+  const faded = isSetOff && (style.color !== mainStyle.color || style.opacity !== mainStyle.opacity);
+  const isLabel = FIELDS.has(role) || CHECKABLE.has(role);
+  if (isSentence && smaller && (isLabel || role === "option" || !operable)) return true;
+  if (isSentence && faded && isLabel && !main.boxes.length) return true;
+  const lighter = isSentence && Number(style.fontWeight) < Number(mainStyle.fontWeight);
+  return (smaller || faded || lighter) && rectOfText(part).top >= rectOfText(main).bottom - 4;
+}
+
+function rectOfText({ node }) {
+  range.selectNode(node);
+  return rectOf(range);
+}

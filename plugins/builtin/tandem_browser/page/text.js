@@ -5,7 +5,17 @@ const LONG_TEXT = 100;
 const range = document.createRange();
 
 /** Gathers the items inside one element, and the inline text that has not become an item yet. */
-const newBlock = (el, scope) => ({ el, scope, kids: [], text: "", first: null, last: null, lead: null, runs: 0 });
+const newBlock = (el, scope) => ({
+  el,
+  scope,
+  kids: [],
+  text: "",
+  first: null,
+  last: null,
+  texts: null, // The run's text nodes, if it has several.
+  lead: null,
+  runs: 0,
+});
 
 function selectRun({ first, last }) {
   range.setStart(first, 0);
@@ -21,13 +31,14 @@ function marksOf(el) {
 
 /** End the run of text. Measuring text is slow, so `box` may stand in for its rectangle. */
 function flush(block, box = null) {
-  const { first, text, scope, lead } = block;
+  const { first, text, texts, scope, lead } = block;
   block.text = "";
   block.lead = null;
   if (!first) return;
   const rect = box ?? rectOf(selectRun(block));
   const name = scope.pre ? text.trim() : squeeze(text);
   block.first = null;
+  block.texts = null;
   if (!name || !hasArea(rect) || !overlaps(rect, scope.reach)) return;
   const item = newItem(block.el, "text", rect, scope);
   item.name = name;
@@ -38,6 +49,7 @@ function flush(block, box = null) {
   item.run = ++block.runs;
   item.first = first;
   item.last = block.last;
+  if (texts && texts.length <= MAX_DECORATED_TEXTS && !scope.code) item.texts = texts;
   block.kids.push(item);
 }
 

@@ -3,7 +3,9 @@
 const LIST = "\x1f";
 const SKIPPED = words("script style noscript template head option optgroup datalist");
 const OPAQUE = words("img canvas video audio iframe frame progress meter object embed");
-const ICON_FONT = /material (icons|symbols)/i;
+const ICON_FONT = /(material|google) (icons|symbols)/i;
+const ICON_CLASS = /(material|google)-(icons|symbols)/;
+const ICON_TAGS = words("mat-icon md-icon");
 let walk = null; // The walk under way: its screen scope, its count of items, and what may cover the page.
 
 function newItem(el, role, rect, scope) {
@@ -26,6 +28,7 @@ function newItem(el, role, rect, scope) {
     run: 0,
     first: null,
     last: null,
+    texts: null,
     proxy: null,
     id: 0,
     parent: 0,
@@ -41,7 +44,8 @@ function visitNode(node, scope, block, shown) {
     if (/\S/.test(data)) {
       // A range cannot leave its shadow tree.
       if (!block.first || block.first.getRootNode() === node.getRootNode()) block.last = node;
-      block.first ??= node;
+      if (block.first) (block.texts ??= [block.first]).push(node);
+      else block.first = node;
     }
   }
 }
@@ -176,8 +180,11 @@ function visitBox(box, scope, block) {
 
 const INHERITED = STATE.offscreen | STATE.blocked | STATE.disabled;
 const FILLERS = words("html body thead tbody tfoot");
-const isLigature = (el, style) =>
-  /material|icon/.test(el.getAttribute("class") ?? "") && ICON_FONT.test(style.fontFamily);
+/** An icon that is written as its name. If its font has not loaded, the name shows, and is still no word of a label. */
+function isLigature(el, style) {
+  const className = el.getAttribute("class") ?? "";
+  return /material|icon|symbols/.test(className) && (ICON_CLASS.test(className) || ICON_FONT.test(style.fontFamily));
+}
 const scrollsViewport = (el) => el === document.body && styleOf(document.documentElement).overflow === "visible";
 const union = (a, b) => ({
   left: Math.min(a.left, b.left),
@@ -222,6 +229,7 @@ function collect(root, { seen = viewport(), states = 0, limit = Infinity } = {})
   if (whole) {
     joinSplitTables(block.kids);
     markLists(block.kids);
+    markOrnaments(block.kids);
   }
   return block.kids;
 }

@@ -29,6 +29,7 @@ function addField(el, tag, role, rect, scope, block) {
   item.states |= statesOf(el, tag, role);
   item.operable = true;
   describeField(item, el, tag);
+  if (item.name) item.texts = textsOfLabel(el);
   flush(block);
   block.kids.push(item);
   if (el === complainedOf && el.validationMessage && el.matches(":focus")) {
