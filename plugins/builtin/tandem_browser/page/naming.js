@@ -65,6 +65,7 @@ function describe(item, tag, kids, { hand, handled, cursor }) {
   } else if (/[\p{L}\p{N}]/u.test(text) || (!active && !label && !title && !(handled & ARRIVE))) {
     item.name = text;
     item.texts = onlyText ? kids[0].texts : textsOf(kids);
+    item.isProse = onlyText && kids[0].isProse;
     const command = (control && withoutBadge(el, text)) || (role.startsWith("menuitem") && text.replace(SHORTCUT, ""));
     if (label || title || command || !onlyText) setAliases(item, [command, label, title, ...namesIn(kids, "img")]);
     else if (!active) item.aliases = kids[0].aliases;
@@ -150,7 +151,7 @@ function textsOfLabel(field) {
 function markOrnaments(items) {
   for (const item of items) {
     if (item.kids) markOrnaments(item.kids);
-    else if (item.texts && item.name.length <= MAX_DECORATED_LENGTH) addBracketedName(item);
+    else if (item.texts && !item.isProse && item.name.length <= MAX_DECORATED_LENGTH) addBracketedName(item);
   }
 }
 

@@ -13,6 +13,7 @@ const newBlock = (el, scope) => ({
   first: null,
   last: null,
   texts: null, // The run's text nodes, if it has several.
+  mayBeDecorated: false, // Whether the run has more markup than prose has. Only then are its styles compared.
   lead: null,
   runs: 0,
 });
@@ -31,9 +32,10 @@ function marksOf(el) {
 
 /** End the run of text. Measuring text is slow, so `box` may stand in for its rectangle. */
 function flush(block, box = null) {
-  const { first, text, texts, scope, lead } = block;
+  const { first, text, texts, mayBeDecorated, scope, lead } = block;
   block.text = "";
   block.lead = null;
+  block.mayBeDecorated = false;
   if (!first) return;
   const rect = box ?? rectOf(selectRun(block));
   const name = scope.pre ? text.trim() : squeeze(text);
@@ -49,12 +51,14 @@ function flush(block, box = null) {
   item.run = ++block.runs;
   item.first = first;
   item.last = block.last;
-  if (texts && texts.length <= MAX_DECORATED_TEXTS && !scope.code) item.texts = texts;
+  item.texts = texts?.length <= MAX_DECORATED_TEXTS ? texts : null;
+  item.isProse = !mayBeDecorated;
   block.kids.push(item);
 }
 
 function visitInline(el, tag, style, scope, block, shown) {
   if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
+  if (!scope.code && !EMPHASIS.has(tag)) block.mayBeDecorated = true;
   const opens = !block.first && !scope.code;
   const count = block.kids.length;
   const start = block.text.length;

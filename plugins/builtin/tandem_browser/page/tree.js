@@ -29,6 +29,7 @@ function newItem(el, role, rect, scope) {
     first: null,
     last: null,
     texts: null,
+    isProse: false,
     proxy: null,
     id: 0,
     parent: 0,
