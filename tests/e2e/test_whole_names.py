@@ -179,6 +179,7 @@ CONTROLS = [
     (button(f"Insights {pill('Beta')}"), "click Beta", None),
     (button(f"消息{pill('新')}"), "点击 消息", "a"),
     (button("<span class=material-symbols-outlined>file_upload</span> Publish"), "click Publish", "a"),
+    (button("订单<em class=badge>热</em>"), "点击 订单", "a"),
     (button("Archive <kbd>E</kbd>"), "click Archive", "a"),
     (button("Duplicate<br><small>Makes a copy of all pages</small>"), "click Duplicate", "a"),
     (button("Delete <span style='color:red'>the whole shared project</span>"), "click Delete", None),

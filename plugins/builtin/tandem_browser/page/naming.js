@@ -155,20 +155,33 @@ function markOrnaments(items) {
   }
 }
 
+// Comparing styles is slow, so the answer is kept while a name's words and its size stay the same.
+const bracketedNames = new WeakMap();
+
 function addBracketedName(item) {
+  const { name, rect, texts } = item;
+  const size = Math.round(lengthOf(rect, ACROSS) * lengthOf(rect, DOWN));
+  let kept = bracketedNames.get(texts[0]);
+  if (kept?.name !== name || kept.size !== size) {
+    kept = { name, size, bracketed: bracketedName(item) };
+    bracketedNames.set(texts[0], kept);
+  }
+  if (kept.bracketed) item.aliases = item.aliases ? item.aliases + LIST + kept.bracketed : kept.bracketed;
+}
+
+function bracketedName(item) {
   const parts = partsOf(item);
   const wordy = parts.filter((part) => /[\p{L}\p{N}]/u.test(part.text));
-  if (wordy.length < 2) return;
+  if (wordy.length < 2) return "";
   for (const part of wordy) part.boxes = boxesAround(part, wordy);
   for (const part of wordy) part.ornament = part.boxes.some((el) => isOrnament(el, part, wordy));
   const [main, ...further] = wordy.filter((part) => !part.ornament);
-  if (!main) return;
+  if (!main) return "";
   // A description runs to the end, whatever is emphasised in it.
   const description = further.findIndex((part) => isSmallPrint(part, main, item));
   if (description >= 0) for (const part of further.slice(description)) part.ornament = true;
-  if (!wordy.some((part) => part.ornament)) return;
-  const bracketed = parts.map(({ space, text, ornament }) => space + (ornament ? `⟦${text}⟧` : text)).join("");
-  item.aliases = item.aliases ? item.aliases + LIST + bracketed : bracketed;
+  if (!wordy.some((part) => part.ornament)) return "";
+  return parts.map(({ space, text, ornament }) => space + (ornament ? `⟦${text}⟧` : text)).join("");
 }
 
 /** The name, cut up by the text nodes that it came from. Nothing, if they do not add up to it. */
@@ -201,8 +214,9 @@ function isOrnament(el, part, parts) {
   const className = el.getAttribute("class") ?? "";
   if (tag === "kbd" || ICON_TAGS.has(tag) || ICON_CLASS.test(className)) return true;
   if (UNSEEN_CLASS.test(className)) return /^\(.*\)$/.test(part.text);
-  if (part.text.length > MAX_BADGE_LENGTH || EMPHASIS.has(tag)) return false;
+  if (part.text.length > MAX_BADGE_LENGTH) return false;
   if (ORNAMENT_CLASS.test(className) || (tag === "sup" && part.text.length > 1)) return true;
+  if (EMPHASIS.has(tag)) return false;
   // A badge or an avatar is drawn as a small shape. What a search has highlighted is as large as the words around it.
   const style = styleOf(el);
   if (style.borderTopLeftRadius === "0px") return false;

@@ -58,7 +58,7 @@ function flush(block, box = null) {
 
 function visitInline(el, tag, style, scope, block, shown) {
   if (tag === "span" && block.first && !scope.code && isSetApart(el, style, block)) block.text += " ";
-  if (!scope.code && !EMPHASIS.has(tag)) block.mayBeDecorated = true;
+  if (!scope.code && (!EMPHASIS.has(tag) || el.hasAttribute("class"))) block.mayBeDecorated = true;
   const opens = !block.first && !scope.code;
   const count = block.kids.length;
   const start = block.text.length;
