@@ -35,7 +35,7 @@ def explain(verdict: Verdict, situation: Situation) -> Verdict:
     """For an expectation that has not come true, a write that went wrong is the likeliest cause."""
     for write in situation.effects.failures:
         if _is_in_doubt(write, situation):
-            return evolve(verdict, evidence=f"the write before it {_fate(write)}. Also, {verdict.evidence}")
+            return evolve(verdict, evidence=f"that is not so, and the write before it {_fate(write)}")
     return verdict
 
 
