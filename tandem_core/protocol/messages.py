@@ -90,7 +90,10 @@ class Node:
     value: str | None = None
     states: tuple[State, ...] = ()
     aliases: tuple[str, ...] = ()
-    """Other things that a person might call it, best first: a placeholder, a tooltip, an icon's name."""
+    """Other things that a person might call it, best first: a placeholder, a tooltip, an icon's name.
+
+    The last may repeat the name with what only decorates it in brackets: `Reports ⟦New⟧`.
+    """
     options: tuple[str, ...] = ()
     """The enabled choices of a drop-down that the executor can `select` from without opening it."""
     kind: str = ""
