@@ -26,15 +26,22 @@ _ACCEPTS: dict[str, Callable[[Node], bool]] = {
 
 class Candidates:
     def __init__(self, options: object, context: object) -> None:
-        pass
+        self._last: dict[str, Candidate] = {}
+        """By node id. Most of the next screen is the same nodes, and a long page has thousands."""
 
     def candidates(self, request: CandidateRequest) -> Sequence[Candidate]:
         verb, screen = request.attempt.step.verb, request.situation.screen
         if verb != "switch_tab":
-            return [Candidate(verb, node) for node in _accepted(request)]
+            found = [self._candidate(verb, node) for node in _accepted(request)]
+            self._last = {candidate.target.id: candidate for candidate in found}
+            return found
         windows = (Node(WINDOW + t.id, "window", t.title, Bounds(0, 0, 0, 0), url=t.url) for t in screen.view.tabs)
         tabs = (node for node in screen.nodes if node.role == "tab")
         return [*(Candidate(verb, window) for window in windows), *(Candidate("click", tab) for tab in tabs)]
+
+    def _candidate(self, verb: str, node: Node) -> Candidate:
+        known = self._last.get(node.id)
+        return known if known and known.target is node and known.operation == verb else Candidate(verb, node)
 
 
 def _accepted(request: CandidateRequest) -> Iterable[Node]:

@@ -175,6 +175,8 @@ def _toolbar_before(nodes: Sequence[Node], index: int) -> int | None:
             inside = nodes[earlier]
             if inside.role == "toolbar":
                 return earlier
+            if inside.parent == nodes[index].parent:
+                break  # What lies further out holds the node too.
     return None
 
 

@@ -92,11 +92,11 @@ function delegated() {
 }
 
 /** Whether a script handles a press on this very element, and the pointer's arrival for a hover or a drop. */
-function handledBy(el) {
+function handledBy(el, marked = true) {
   let kinds = handlers.get(el) | 0;
   if (el.onclick || el.onmousedown || el.ondblclick || el.oncontextmenu) kinds |= PRESS;
   // Something empty that takes the focus, such as a slider's handle.
-  if (!el.firstChild && el.getAttribute("tabindex") === "0") kinds |= PRESS;
+  if (marked && !el.firstChild && el.getAttribute("tabindex") === "0") kinds |= PRESS;
   if (el.ondrop || el.onmouseover) kinds |= ARRIVE;
   for (const key of Object.keys(el)) {
     const props = key.startsWith("__reactProps") && el[key];

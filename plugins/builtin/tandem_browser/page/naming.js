@@ -19,12 +19,12 @@ const namesIn = (kids, role) =>
   );
 
 /** Name an item and decide whether it keeps its children. False if it is not worth keeping. */
-function describe(item, tag, kids, { hand, handled, cursor }) {
+function describe(item, tag, kids, { hand, handled, cursor, marked }) {
   const { el, role } = item;
   const control = CONTROLS.has(role);
   const holdsControls = item.operable;
-  const label = labelOf(el, tag);
-  const title = el.getAttribute("title");
+  const label = marked || CAPTIONS.has(tag) || isLabelable(tag) ? labelOf(el, tag) : "";
+  const title = marked ? el.getAttribute("title") : null;
   item.states |= statesOf(el, tag, role);
   if (hand && cursor !== "pointer") item.states |= STATE.draggable;
   // A handler on something that holds controls is most often there on their behalf.
@@ -83,6 +83,7 @@ const SHORTCUT = /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?|\b(ctrl|cm
 
 /** The words before a count that is drawn as a badge, as in a tab "Issues 12". */
 function withoutBadge(el, text) {
+  if (!el.firstElementChild) return false;
   const found = /^(.*\D) (\d[\d,.]*[k+]?)$/.exec(text);
   const badge = found && [...el.querySelectorAll("*")].findLast((inner) => inner.textContent.trim() === found[2]);
   if (!badge) return false;

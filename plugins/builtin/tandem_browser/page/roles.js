@@ -76,9 +76,9 @@ const ROLES = new Set([
 const NATIVE_FIELDS = words("input select textarea");
 const PICKERS = words("date time datetime-local month week color range");
 
-function roleOf(el, tag) {
-  const stated = el
-    .getAttribute("role")
+/** `marked` says whether it has any attribute. Most elements have none, and each question about one takes time. */
+function roleOf(el, tag, marked = true) {
+  const stated = (marked ? el.getAttribute("role") : null)
     ?.trim()
     .toLowerCase()
     .split(/\s+/)
@@ -91,9 +91,10 @@ function roleOf(el, tag) {
     const ofRow = el.scope ? el.scope.startsWith("row") : !el.closest("thead") && el.matches(":has(~ td)");
     return ofRow ? "rowheader" : "columnheader";
   }
-  return isEditor(el) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
+  return mayEdit(tag, marked) && isEditor(el) ? "textbox" : (TAG_ROLES.get(tag) ?? "");
 }
 
+const mayEdit = (tag, marked) => marked || tag === "body";
 const isEditor = (el) =>
   ((el.hasAttribute("contenteditable") || el === document.body) &&
     el.isContentEditable &&

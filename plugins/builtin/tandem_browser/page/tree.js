@@ -90,12 +90,12 @@ function visit(el, scope, block) {
   if (editor) return addCodeEditor(editor, scope, block);
   if ((tag === "embed" || tag === "object") && shown && addEmbedded(el, scope, block)) return;
   if (tag === "pre" || tag === "code") scope = { ...scope, code: true, pre: scope.pre || tag === "pre" };
-  const role = shown && el !== scope.editor?.input ? roleOf(el, tag) : "";
+  const role = shown && el !== scope.editor?.input ? roleOf(el, tag, marked) : "";
   const cursor = style.cursor;
   // A click anywhere in a label is one on its field.
   if (tag === "label" && el.control) scope = { ...scope, labelling: true };
   const free = shown && !scope.labelling && tag !== "label" && tag !== "body" && tag !== "html";
-  const handled = free ? handledBy(el) | (walk.delegated.has(el) && PRESS) : 0;
+  const handled = free ? handledBy(el, marked) | (walk.delegated.has(el) && PRESS) : 0;
   const hand = free && cursor !== scope.cursor && /^(pointer|grab|move)$/.test(cursor);
   if (cursor !== scope.cursor) scope = { ...scope, cursor };
   const active = shown && (hand || handled > 0 || (marked && el.getAttribute("draggable") === "true"));
@@ -107,7 +107,7 @@ function visit(el, scope, block) {
       return visitInline(el, tag, style, scope, block, shown);
   }
   flush(block);
-  if (native || (role && isEditor(el))) {
+  if (native || (role && mayEdit(tag, marked) && isEditor(el))) {
     const rect = rectOf(el);
     if (role && hasArea(rect) && overlaps(rect, scope.reach)) addField(el, tag, role, rect, scope, block);
     return;
@@ -121,7 +121,7 @@ function visitBox(box, scope, block) {
   let rect = null;
   let inner = scope;
   let scrollable = false;
-  if (!inline && style.overflow !== "visible" && el !== document.documentElement && !scrollsViewport(el)) {
+  if (!inline && clipsContent(style) && el !== document.documentElement && !scrollsViewport(el)) {
     rect = rectOf(el);
     inner = clipped(el, style, rect, scope, position !== "static");
     scrollable = shown && canScroll(el, style);
@@ -179,6 +179,8 @@ function visitBox(box, scope, block) {
   block.kids.push(item);
 }
 
+// The shorthand takes longer to read than both of its parts.
+const clipsContent = (style) => style.overflowY !== "visible" || style.overflowX !== "visible";
 const INHERITED = STATE.offscreen | STATE.blocked | STATE.disabled;
 const FILLERS = words("html body thead tbody tfoot");
 /** An icon that is written as its name. If its font has not loaded, the name shows, and is still no word of a label. */
