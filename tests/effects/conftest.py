@@ -21,7 +21,7 @@ const otherSite = "http://localhost:" + location.port;
 
 def handler_for(pages, stored, ending):
     class App(http.server.BaseHTTPRequestHandler):
-        """The query says how to answer: `status`, `wait` in seconds, `reply`, `to` for a redirect, or `drop`."""
+        """The query says how to answer: `status`, `wait` or `trickle` in seconds, `reply`, `to` for a redirect, or `drop`."""
 
         def do_GET(self):
             url = urlsplit(self.path)
@@ -41,6 +41,7 @@ def handler_for(pages, stored, ending):
             if "to" in query:
                 self.send_header("Location", query["to"])
             self.end_headers()
+            ending.wait(float(query.get("trickle", 0)))
             self.wfile.write(answer)
 
         do_POST = do_PUT = do_DELETE = do_GET

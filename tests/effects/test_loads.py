@@ -17,6 +17,7 @@ OPEN_AND_ARCHIVE = "click Second record; click Archive"
         "setTimeout(() => fetch('/record?wait=0.3').then(show), 700)",
         "say('Loading…'); setTimeout(show, 2400)",
         "setTimeout(show, 2100)",
+        "fetch('/record?trickle=2.5').then(r => r.body.getReader().read()).then(show)",
         "document.head.append(Object.assign(document.createElement('script'), {src: '/code?wait=2.5&reply=show()'}))",
         "fetch(otherSite + '/record?wait=2.3').then(show)",
     ],

@@ -104,6 +104,7 @@ patch(window, "fetch", (fetch, _, args) => {
   if (!request) return trackPromise(job, fetch(...args));
   const succeed = (response) => {
     noteAnswer(request, response, response.redirected ? response.url : "");
+    request.isStream = /event-stream|ndjson|jsonl/.test(response.headers.get("content-type") ?? "");
     requestOfResponse.set(response, request);
     return response;
   };

@@ -94,6 +94,9 @@ function isQueueWaiting(job) {
   return goesRound && isFreshWrite(writeBefore(job)) && !onlyTidies(job.source);
 }
 
+/** Some frameworks draw the next screen from an answer as it arrives. One that calls itself a stream has no end. */
+const readsInPieces = (job) => job.key === "read" && !!job.answering?.number && !job.answering.isStream;
+
 /** The timers, and the answers still being read, that actions have set off. */
 function pendingLoads() {
   const loads = [];
@@ -111,7 +114,7 @@ function pendingLoads() {
   // What a load's answer or timer has led to is a part of it, until the screen has been drawn.
   for (const job of liveJobs()) {
     if (job.own && isInTheWay(job)) add(job, action, `the page's own ${job.own.method}`, true);
-    else if (job.reading) add(job, job.cause, "the rest of an answer", false);
+    else if (job.reading || readsInPieces(job)) add(job, job.cause, "the rest of an answer", false);
     else if (now() < job.drawsUntil && isCaused(job) && !job.loops && !job.request && !job.source && job.key !== "read")
       add(job, job.cause, "drawing", false);
   }
