@@ -28,7 +28,9 @@ def test_the_page_scores_and_the_agent_cannot_tell(lab, confident):
     assert (a["success"], a["false_done"], b["success"], b["false_done"]) == (1, 0, 0, 2)  # The first answer counts.
     a0, b0, a1, b1 = (json.loads(p.read_bytes())["instruction"] for p in sorted(lab.run.glob("episodes/*/task.json")))
     assert a0 == b0 != a1 == b1
-    assert not any(re.search(r"START|[Rr]eward|Time left|Episodes done", prompt) for prompt in prompts)
+    assert not any(
+        re.search(r"START|[Rr]eward|Time left|Episodes done|POST|GET|set off a write", prompt) for prompt in prompts
+    )
     won, lost = (json.loads(path.read_bytes()) for path in sorted(lab.run.glob("episodes/*@0@*/evaluation.json")))
     assert (won["detail"]["reward"], lost["detail"]["reward"], won["source"]) == (1, -1, "miniwob")
     lab.assert_clean()

@@ -4,10 +4,11 @@
   const seed = Number(document.currentScript.dataset.seed);
 
   // Synchronous, so that the server knows before the action that caused it returns.
+  // A beacon is no effect of the action's, so the agent cannot tell from it that the episode has ended.
   function tell(message) {
     const request = new XMLHttpRequest();
-    request.open("POST", location.pathname, false);
-    request.send(JSON.stringify(message));
+    request.open("GET", `/beacon?${encodeURIComponent(JSON.stringify(message))}`, false);
+    request.send();
   }
 
   core.startEpisode = core.startEpisodeReal = () => {}; // The cover, the reward panel and the timer come from these.

@@ -9,6 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
@@ -21,6 +22,7 @@ from tandem_eval.plugin import INSTALL_MINIWOB
 REAL_TIME = frozenset({"button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says"})
 """The pages that BrowserGym leaves out, since they test reaction time."""
 ADDRESS = "/app/"
+BEACON = "/beacon?"
 LOAD_SECONDS = 30
 DEFAULTS = {"session.max_steps": 25, "session.max_seconds": 1000.0, "executor.viewport": "500x320"}
 
@@ -71,18 +73,18 @@ class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self) -> None:
         if self.path == ADDRESS:
             self._reply(self.server.page)
+        elif self.path.startswith(BEACON):
+            self.server.hear(json.loads(unquote(self.path.removeprefix(BEACON))))
+            self._reply(b"")
         elif self.path.startswith(("/core/", "/common/", "/flight/")):
             super().do_GET()
         else:
             self.send_error(404)
 
-    def do_POST(self) -> None:
-        self.server.hear(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self._reply(b"")
-
     def _reply(self, body: bytes) -> None:
         self.send_response(200)
         self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Cache-Control", "no-store")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
