@@ -23,6 +23,8 @@ const calls = {
     if (window !== top || hasOwnFrames()) await nextFrame();
     noteTyped();
     await drain();
+    // A new page gives its `autofocus` field the focus only with its first frame.
+    if (action === LOAD && focusedElement() === document.body && document.querySelector("[autofocus]")) await nextFrame();
     const downloads = downloadsAsked;
     downloadsAsked = 0;
     const typed = reading && typedInto?.isConnected ? { held: textOf(typedInto), before: heldAtKey } : null;
