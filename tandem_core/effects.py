@@ -123,12 +123,14 @@ class EffectLog:
     def of_step(self, number: int) -> list[Effect]:
         return [self._effects[effect_id] for effect_id in self._by_step.get(number, ())]
 
+    def writes_of(self, number: int) -> list[Effect]:
+        return [effect for effect in self.of_step(number) if effect.kind == "write"]
+
     def may_have_written(self, attempt: Attempt) -> bool:
         """Whether the step may have changed the app's data. Signing in does not count."""
-        effects = self.of_step(attempt.number)
-        if any(effect.kind == "load" and effect.state == "pending" for effect in effects):
+        if any(effect.kind == "load" and effect.state == "pending" for effect in self.of_step(attempt.number)):
             return True  # What it led to was never seen.
-        writes = [effect for effect in effects if effect.kind == "write"]
+        writes = self.writes_of(attempt.number)
         if writes:
             return any(may_be_stored(write) and not write.sign_in for write in writes)
         answered = attempt.receipt is not None and attempt.receipt.status != "lost"

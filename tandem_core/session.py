@@ -161,9 +161,8 @@ class TandemSession:
             return self._wait(Unready(compiled.problem))
         self.attempt = bound
         if compiled.action or not bound.step.observes:
-            awaited = awaited_by(
-                bound, self.effects, self._screen
-            )  # Only now is it known whether the target is a link.
+            # Asked again, because only now is it known whether the target is a link.
+            awaited = awaited_by(bound, self.effects, self._screen)
             if awaited and self._patience.await_effects(awaited):
                 return self._wait(Unready(f"{awaited[0].label} is still pending"))
         action = compiled.action

@@ -48,7 +48,7 @@ class Setbacks:
             others = (effect for effect in self._effects.of_step(failed_at) if effect.status)
             return is_refusal(failure) and any(effect.state in ("finished", "accepted") for effect in others)
         for number in range(failed_at + 1, len(self._history) + 2):
-            accepted = (e for e in self._effects.of_step(number) if e.kind == "write" and e.state == "accepted")
+            accepted = (write for write in self._effects.writes_of(number) if write.state == "accepted")
             if any(self._replaces(write, number, failure, failed_at) for write in accepted):
                 return True
         return False
@@ -56,9 +56,10 @@ class Setbacks:
     def _replaces(self, write: Effect, number: int, failure: Effect, failed_at: int) -> bool:
         first, second = self._attempt(failed_at), self._attempt(number)
         same_address = write.label == failure.label
-        if first and first.step.verb == "type":  # A check or an autosave of a form that was still being filled.
-            return same_address or is_refusal(failure)
-        if number >= self._told.get(failure.id, number + 1):
+        # What typing sets off is a check or an autosave of a form that is still being filled.
+        came_from_typing = first is not None and first.step.verb == "type"
+        planner_knew = failure.id in self._told and number >= self._told[failure.id]
+        if came_from_typing or planner_knew:
             return same_address or is_refusal(failure)
         if not (same_address and first and second and _same_control(first, second)):
             return False
@@ -87,8 +88,9 @@ class Setbacks:
 
     def against_done(self) -> str:
         """Why the run cannot be called done."""
-        for failure in self._effects.failures:
-            return self._describe(failure)
+        failures = self._effects.failures
+        if failures:
+            return self._describe(failures[0])
         for effect in self._effects.pending:
             if effect.kind == "write":
                 return f"{self._origin(effect)} sent {effect.label}, which has not been answered"

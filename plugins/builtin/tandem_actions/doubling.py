@@ -21,7 +21,7 @@ def second_time(attempt: Attempt, situation: Situation) -> str:
     steps = list(_with_their_extras([*situation.history, attempt]))
     is_extra = bool(steps[-1][1] & kinds)
     for earlier, extras in steps[:-1]:
-        writes = (effect for effect in situation.effects.of_step(earlier.number) if effect.kind == "write")
+        writes = situation.effects.writes_of(earlier.number)
         if _acts_of(earlier) & kinds and (is_extra or extras & kinds) and any(map(may_be_stored, writes)):
             return f"`{earlier.first.step.source}` has been delivered, and this would {min(kinds)} a second time"
     return ""

@@ -3,7 +3,6 @@
 from tandem_actions import roles
 from tandem_actions.layout import content
 from tandem_actions.tone import has_a_complaint, reports_success
-from tandem_core.decision import Attempt
 from tandem_core.stages import Situation
 
 
@@ -14,15 +13,11 @@ def unfinished(situation: Situation) -> str:
     return _choice_left_open(situation)
 
 
-def _sent_a_write(attempt: Attempt, situation: Situation) -> bool:
-    return any(effect.kind == "write" for effect in situation.effects.of_step(attempt.number))
-
-
 def _form_complaint(situation: Situation) -> str:
     """The alert, or the mark on a field, with which the run's very last click or Enter was sent back."""
     screen, before = situation.screen, situation.previous
     last = situation.history[-1] if situation.history else None
-    if not (last and last.delivered and before) or _sent_a_write(last, situation):
+    if not (last and last.delivered and before) or situation.effects.writes_of(last.number):
         return ""
     clicked = last.target if last.step.verb == "click" else None
     if not (last.step.arguments == ("Enter",) or (clicked and not roles.takes_text(clicked))):
@@ -50,7 +45,7 @@ def _choice_left_open(situation: Situation) -> str:
     if not (last and last.target and last.verdict and last.step.verb == "click") or situation.task.live:
         return ""
     choice = situation.screen.get(last.target.id)
-    if choice is None or last.verdict.outcome != "unconfirmed" or _sent_a_write(last, situation):
+    if choice is None or last.verdict.outcome != "unconfirmed" or situation.effects.writes_of(last.number):
         return ""
     menu = next((node for node in situation.screen.ancestors(choice) if node.role in ("listbox", "menu")), None)
     was_opened = menu is not None and any(screen.get(menu.id) is None for _, screen in list(situation.seen)[-3:])

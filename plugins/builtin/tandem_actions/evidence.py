@@ -46,12 +46,11 @@ def _only_says_busy(wanted: str, situation: Situation) -> bool:
 
 
 def _is_in_doubt(failure: Effect, situation: Situation) -> bool:
-    """Whether it is a write that the screen is still about: no other action has followed, but to dismiss a message."""
+    """Whether it is a write that the screen is still about: no later step has written anything."""
     if failure.kind != "write":
         return False
     since = situation.history[situation.effects.step_of(failure) :]
-    later_writes = (e for attempt in since for e in situation.effects.of_step(attempt.number) if e.kind == "write")
-    return not any(later_writes)
+    return not any(situation.effects.writes_of(attempt.number) for attempt in since)
 
 
 def _quotes(wanted: str, write: Effect) -> bool:

@@ -64,16 +64,14 @@ def _fills(attempt: Attempt, situation: Situation) -> bool:
     """Whether the step put a value into a field, and did not just give a command through a drop-down."""
     if not (isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select"):
         return attempt.step.verb == "type"
-    wrote = any(effect.kind == "write" for effect in situation.effects.of_step(attempt.number))
-    return attempt.step.template is not None and not wrote
+    return attempt.step.template is not None and not situation.effects.writes_of(attempt.number)
 
 
 def _still_has(field: Node, typed: str, attempt: Attempt, situation: Situation) -> bool:
     value = field.value
     if isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select":
-        return (
-            value is None or mentions(value, attempt.action.text or "") or key(value) == key(attempt.action.text or "")
-        )
+        option = attempt.action.text or ""
+        return value is None or mentions(value, option) or key(value) == key(option)
     if value is None or field.role == "cell" or "editable" not in field.states or "incomplete" in field.states:
         return True
     if attempt.step.secrets or "password" in field.states:

@@ -177,7 +177,7 @@ def picked(attempt: Attempt, situation: Situation, _: str) -> Verdict:
     shown, asked = _text_around(owner or origin, option, screen), attempt.step.target
     if changed and (mentions(shown, option.name) or (asked and mentions(shown, asked.words))):
         return Verdict("achieved", f'it shows "{option.name}"')
-    stored = any(e.kind == "write" and e.state == "accepted" for e in situation.effects.of_step(attempt.number))
+    stored = any(write.state == "accepted" for write in situation.effects.writes_of(attempt.number))
     if stored and now is None and not screen.view.busy and mentions(shown_text(screen), option.name):
         return Verdict("achieved", f'the choice was stored, and "{option.name}" shows')  # But apart from its menu.
     if owner is None:

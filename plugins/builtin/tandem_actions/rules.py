@@ -59,7 +59,7 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
         return Verdict("unconfirmed", HELD_BY_PAGE)
     if step.verb in _SHOWN_BY_RECEIPT:
         return Verdict("achieved", receipt.stdout or receipt.message)
-    if any(effect.kind == "write" for effect in situation.effects.of_step(attempt.number)):
+    if situation.effects.writes_of(attempt.number):
         return Verdict("achieved", "it set off a write")
     if changed:
         return Verdict("achieved", "the screen changed")

@@ -65,7 +65,7 @@ class EffectTracker:
 
     @property
     def has_written(self) -> bool:
-        """Whether the latest action has."""
+        """Whether the latest action has set off a write."""
         return any(entry.kind == "write" and entry.serial == self.serial for entry in self._open.values())
 
     @property
