@@ -1,6 +1,6 @@
 import pytest
 
-from tandem_actions.text import stands_apart
+from tandem_actions.words.text import stands_apart
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tandem_actions.outline import outline
+from tandem_actions.screen.outline import outline
 from tandem_core.protocol import Bounds, Node, Tab, View
 from tandem_core.screen import Screen
 

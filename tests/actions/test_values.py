@@ -1,6 +1,6 @@
 import pytest
 
-from tandem_actions.text import holds
+from tandem_actions.words.text import holds
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from types import SimpleNamespace
 from llm_sites import Staff, serving
 from llm_tasks import JOBS, PASSWORD
 
-from tandem_actions.outline import outline
+from tandem_actions.screen.outline import outline
 from tandem_core import config
 from tandem_core.runner import Runner
 from tandem_core.stages import ModelReply

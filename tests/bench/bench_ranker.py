@@ -17,8 +17,8 @@ from pathlib import Path
 
 from attrs import evolve
 
-from tandem_actions import roles
-from tandem_actions.writes import may_write
+from tandem_actions.focus.writes import may_write
+from tandem_actions.screen import roles
 from tandem_core import config
 from tandem_core.binding import Binder
 from tandem_core.decision import Attempt, Ranking

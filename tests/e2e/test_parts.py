@@ -3,7 +3,7 @@
 import pytest
 from PIL import Image
 
-from tandem_actions.reading import value_of
+from tandem_actions.screen.reading import value_of
 from tandem_core.plan import Phrase
 from tandem_core.screen import Screen
 

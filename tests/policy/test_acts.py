@@ -2,7 +2,7 @@
 
 import pytest
 
-from tandem_actions import acts
+from tandem_actions.words import acts
 from tandem_core.task import Start
 from tandem_policy.asked import by_steps, by_words
 from tandem_steps.parser import parse

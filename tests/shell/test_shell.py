@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tandem_actions.commands import command_action
+from tandem_actions.compiler.commands import command_action
 from tandem_core.plan import Step
 from tandem_core.task import Check
 from tandem_shell.process import run_process, run_shell

@@ -2,10 +2,10 @@
 
 import pytest
 
-from tandem_actions.matching import exact
-from tandem_actions.tables import table_rows
-from tandem_actions.targets import Targets
-from tandem_actions.text import after_label
+from tandem_actions.focus.matching import exact
+from tandem_actions.screen.tables import table_rows
+from tandem_actions.targets.stage import Targets
+from tandem_actions.words.text import after_label
 from tandem_core.protocol import Bounds, Node, View
 from tandem_steps.targets import parse_target
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from tandem_actions import roles
-from tandem_actions.layout import detached_header, toggles_after
-from tandem_actions.text import key
+from tandem_actions.screen import roles
+from tandem_actions.screen.layout import detached_header, toggles_after
+from tandem_actions.words.text import key
 from tandem_core.decision import Attempt, Candidate
 from tandem_core.plan import Phrase
 from tandem_core.protocol import Bounds, Node

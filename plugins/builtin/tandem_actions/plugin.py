@@ -5,9 +5,9 @@ from tandem_core.hookspecs import hookimpl
 @hookimpl
 def tandem_components() -> list[Component]:
     parts = {
-        "targets": ("targets:Targets", "Finds controls, and names fields after the text beside them."),
+        "targets": ("targets.stage:Targets", "Finds controls, and names fields after the text beside them."),
         "candidates": ("candidates:Candidates", "Lists what a step's verb can act on."),
-        "focus": ("focus:Focus", "Matches labels, roles, ordinals and contexts, and prunes by history."),
+        "focus": ("focus.stage:Focus", "Matches labels, roles, ordinals and contexts, and prunes by history."),
         "compiler": ("compiler:Compiler", "Turns steps into actions."),
         "verifier": ("rules:RuleVerifier", "Reads actions back and checks expectations by rule."),
     }

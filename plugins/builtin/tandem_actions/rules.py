@@ -2,8 +2,8 @@
 
 from attrs import evolve
 
-from tandem_actions import dragging, endings, evidence, expectations, filled, readback
 from tandem_actions.compiler import selects
+from tandem_actions.verifier import dragging, endings, evidence, expectations, filled, readback
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
 from tandem_core.plan import Step

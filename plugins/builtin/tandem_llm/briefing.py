@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from tandem_actions.outline import outline, quoted
+from tandem_actions.screen.outline import outline, quoted
 from tandem_core.stages import Situation
 from tandem_core.task import Task
 from tandem_llm.fencing import clip, fence

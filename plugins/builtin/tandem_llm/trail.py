@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from tandem_actions.outline import outline
+from tandem_actions.screen.outline import outline
 from tandem_core.decision import Attempt
 from tandem_core.effects import EffectLog
 from tandem_core.protocol import Node

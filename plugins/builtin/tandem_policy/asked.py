@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
-from tandem_actions import acts
-from tandem_actions.acts import Act
-from tandem_actions.text import plain
+from tandem_actions.words import acts
+from tandem_actions.words.acts import Act
+from tandem_actions.words.text import plain
 from tandem_core.plan import Step, substitute
 from tandem_policy import nouns
 from tandem_policy.controls import SEARCH

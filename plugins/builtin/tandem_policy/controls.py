@@ -6,9 +6,10 @@ from itertools import takewhile
 
 from attrs import evolve
 
-from tandem_actions import acts, roles
-from tandem_actions.acts import Act
-from tandem_actions.text import mentions, plain
+from tandem_actions.screen import roles
+from tandem_actions.words import acts
+from tandem_actions.words.acts import Act
+from tandem_actions.words.text import mentions, plain
 from tandem_core.protocol import Anchor, GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_policy.move import Move

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from attrs import evolve
 
-from tandem_actions import sensitive
-from tandem_actions.acts import Act
-from tandem_actions.text import key
+from tandem_actions.screen import sensitive
+from tandem_actions.words.acts import Act
+from tandem_actions.words.text import key
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.files import read_toml

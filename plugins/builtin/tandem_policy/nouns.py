@@ -5,7 +5,7 @@ In doubt it is a noun: an act that was meant then needs approval, whereas one th
 
 import re
 
-from tandem_actions.people import is_person
+from tandem_actions.words.people import is_person
 
 _VERB_OR_NOUN = (
     r"(?:(?:re-?|pre-?)?order|purchase|refund|charge|deposit|book|reserve|transfer|wire(?: transfer)?|pay|tip|rent|bid"

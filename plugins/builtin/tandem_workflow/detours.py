@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tandem_actions.text import mentions
+from tandem_actions.words.text import mentions
 from tandem_core.decision import Attempt
 from tandem_core.effects import EffectLog
 from tandem_core.protocol import Effect

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from tandem_actions import roles
-from tandem_actions.layout import enclosing, landmarks, texts_of
-from tandem_actions.reading import shown_text
-from tandem_actions.text import affirms, holds, mentions
+from tandem_actions.screen import roles
+from tandem_actions.screen.layout import enclosing, landmarks, texts_of
+from tandem_actions.screen.reading import shown_text
+from tandem_actions.words.text import affirms, holds, mentions
 from tandem_core.decision import Attempt
 from tandem_core.plan import PLACEHOLDER, substitute
 from tandem_core.protocol import Node

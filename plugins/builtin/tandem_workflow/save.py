@@ -10,7 +10,7 @@ from pathlib import Path
 
 from attrs import evolve
 
-from tandem_actions.text import mentions
+from tandem_actions.words.text import mentions
 from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, Shortlist, Verdict

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 from urllib.parse import quote, quote_plus
 
-from tandem_actions.text import key, mentions, plain
+from tandem_actions.words.text import key, mentions, plain
 from tandem_core.plan import PLACEHOLDER
 
 Place = Literal["typed", "address", "message", "record", "label", "fixture"]

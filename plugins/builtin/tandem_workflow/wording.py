@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from tandem_actions import roles
-from tandem_actions.describe import QUOTED, counts, describe, ordinal
-from tandem_actions.layout import column_title, content, enclosing, landmarks, texts_of
-from tandem_actions.matching import exact, uncounted
-from tandem_actions.names import Fit, fit
-from tandem_actions.reading import value_of
-from tandem_actions.text import key, mentions
+from tandem_actions.focus.describe import QUOTED, counts, describe, ordinal
+from tandem_actions.focus.matching import exact, uncounted
+from tandem_actions.screen import roles
+from tandem_actions.screen.layout import column_title, content, enclosing, landmarks, texts_of
+from tandem_actions.screen.reading import value_of
+from tandem_actions.words.names import Fit, fit
+from tandem_actions.words.text import key, mentions
 from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen

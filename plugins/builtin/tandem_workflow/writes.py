@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tandem_actions import acts
+from tandem_actions.words import acts
 from tandem_core.decision import Attempt
 from tandem_core.protocol import Effect
 from tandem_core.session import TandemSession

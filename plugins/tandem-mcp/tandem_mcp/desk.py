@@ -12,7 +12,7 @@ from typing import Any, Literal
 from attrs import evolve, field, frozen
 from attrs.validators import ge
 
-from tandem_actions.outline import outline, quoted
+from tandem_actions.screen.outline import outline, quoted
 from tandem_core.config import Settings
 from tandem_core.convert import structure
 from tandem_core.errors import BackendError, TandemError, UsageError

@@ -15,7 +15,7 @@ from queue import Empty, SimpleQueue
 
 from attrs import evolve
 
-from tandem_actions.describe import QUOTED
+from tandem_actions.focus.describe import QUOTED
 from tandem_browser.executor import BrowserExecutor
 from tandem_core.config import Settings
 from tandem_core.errors import BackendError, UsageError

@@ -11,7 +11,7 @@ from typing import Any
 from attrs import evolve, frozen
 
 from tandem_actions.candidates import OPTION
-from tandem_actions.sensitive import is_for_a_secret
+from tandem_actions.screen.sensitive import is_for_a_secret
 from tandem_core.errors import UsageError
 from tandem_core.files import read_lines
 from tandem_core.plan import substitute

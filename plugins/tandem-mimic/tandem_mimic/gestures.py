@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from attrs import evolve, frozen
 
-from tandem_actions import roles
+from tandem_actions.screen import roles
 from tandem_core.protocol import FileRef, Node
 from tandem_core.screen import Screen
 from tandem_mimic.mapping import Mapping, locate

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import Any
 from urllib.parse import urlsplit
 
-from tandem_actions.sensitive import is_for_a_secret
+from tandem_actions.screen.sensitive import is_for_a_secret
 from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER
 from tandem_core.protocol import Bounds, Node

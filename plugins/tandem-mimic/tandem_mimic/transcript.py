@@ -5,9 +5,9 @@ from pathlib import PurePath
 
 from attrs import evolve
 
-from tandem_actions import roles
-from tandem_actions.describe import counts, describe, row_keys
-from tandem_actions.layout import enclosing, texts_of
+from tandem_actions.focus.describe import counts, describe, row_keys
+from tandem_actions.screen import roles
+from tandem_actions.screen.layout import enclosing, texts_of
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen

@@ -1,0 +1,1 @@
+"""The focus stage: which of the candidates a step's words name."""

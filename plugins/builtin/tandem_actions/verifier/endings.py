@@ -1,0 +1,54 @@
+"""How the screen shows that a run's last action did not go through, where no write was rejected."""
+
+from tandem_actions.screen import roles
+from tandem_actions.screen.layout import content
+from tandem_actions.words.tone import has_a_complaint, reports_success
+from tandem_core.stages import Situation
+
+
+def unfinished(situation: Situation) -> str:
+    """Why the run cannot be called done."""
+    if complaint := _form_complaint(situation):
+        return f'the form was not sent: "{complaint}"'
+    return _choice_left_open(situation)
+
+
+def _form_complaint(situation: Situation) -> str:
+    """The alert, or the mark on a field, with which the run's very last click or Enter was sent back."""
+    screen, before = situation.screen, situation.previous
+    last = situation.history[-1] if situation.history else None
+    if not (last and last.delivered and before) or situation.effects.writes_of(last.number):
+        return ""
+    clicked = last.target if last.step.verb == "click" else None
+    if not (last.step.arguments == ("Enter",) or (clicked and not roles.takes_text(clicked))):
+        return ""
+    alerts = [(node, content(node, screen)) for node in screen.nodes if node.role == "alert"]
+    old = {content(node, before) for node in before.nodes if node.role == "alert"}
+    field = screen.get(screen.view.focused)
+    if field and "invalid" in field.states:
+        return next((text for node, text in alerts if not before.get(node.id)), "")
+    if screen.view.url != before.view.url or (clicked and clicked.role != "button"):
+        return ""
+    for _, text in alerts:
+        if text not in old and has_a_complaint(text) and not reports_success(text):
+            return text
+    for node in screen.targets:
+        was = before.get(node.id) if "invalid" in node.states else None
+        if was and "invalid" not in was.states:
+            return f"{node.name} is invalid"
+    return ""
+
+
+def _choice_left_open(situation: Situation) -> str:
+    """Some menus store what was ticked only as they close."""
+    last = next((attempt for attempt in reversed(situation.history) if not attempt.step.observes), None)
+    if not (last and last.target and last.verdict and last.step.verb == "click") or situation.task.live:
+        return ""
+    choice = situation.screen.get(last.target.id)
+    if choice is None or last.verdict.outcome != "unconfirmed" or situation.effects.writes_of(last.number):
+        return ""
+    menu = next((node for node in situation.screen.ancestors(choice) if node.role in ("listbox", "menu")), None)
+    was_opened = menu is not None and any(screen.get(menu.id) is None for _, screen in list(situation.seen)[-3:])
+    if not was_opened:
+        return ""
+    return f'nothing shows that "{choice.name}" was taken, and its menu is still open. Add a step that closes the menu'
