@@ -28,13 +28,13 @@ from tandem_core.protocol import Bounds, View
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 from tandem_core.task import Task
-from tandem_local.learned import Learned
-from tandem_local.plugin import LocalOptions
-from tandem_local.ranker import LocalRanker
-from tandem_local.spelling import is_han, split
 from tandem_mimic.evaluate import evaluate, judge, summarise
 from tandem_mimic.rows import Choice, Row, parse_row, read_rows
 from tandem_mimic.train import fit_goal, goal_examples
+from tandem_ranker.learned import Learned
+from tandem_ranker.plugin import LocalOptions
+from tandem_ranker.ranker import LocalRanker
+from tandem_ranker.spelling import is_han, split
 from tandem_steps.targets import parse_target
 
 RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "plugins/tandem-mimic/recipe/rows.py"))

@@ -4,8 +4,8 @@ from tandem_core.decision import Candidate
 from tandem_core.plan import Phrase
 from tandem_core.protocol import Bounds, Node
 from tandem_core.stages import RankRequest
-from tandem_local.plugin import LocalOptions
-from tandem_local.ranker import LocalRanker
+from tandem_ranker.plugin import LocalOptions
+from tandem_ranker.ranker import LocalRanker
 
 OPERATIONS = {"textbox": "type", "checkbox": "check", "text": "read"}
 ROLES = ("textbox:", "checkbox:", "text:", "link:")

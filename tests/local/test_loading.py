@@ -10,9 +10,9 @@ from typing import get_args
 import pytest
 
 from tandem_core.errors import BackendError, UsageError
-from tandem_local import encoder, lexicon, model_files, weights
-from tandem_local.plugin import LocalOptions
-from tandem_local.ranker import LocalRanker
+from tandem_ranker import encoder, lexicon, model_files, weights
+from tandem_ranker.plugin import LocalOptions
+from tandem_ranker.ranker import LocalRanker
 
 PROGRAM = """
 import sys
@@ -20,8 +20,8 @@ from tandem_core.decision import Candidate
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Bounds, Node
 from tandem_core.stages import RankRequest
-from tandem_local.plugin import LocalOptions
-from tandem_local.ranker import LocalRanker
+from tandem_ranker.plugin import LocalOptions
+from tandem_ranker.ranker import LocalRanker
 
 ranker = LocalRanker(LocalOptions())
 labels = ["Sign in", "Settings", "Expected salary", "Inbox (3)"]

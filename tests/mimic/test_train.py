@@ -9,10 +9,10 @@ from tandem_core.runner import Runner
 from tandem_core.stages import Refusal
 from tandem_core.task import Task
 from tandem_core.testing import ScriptedExecutor
-from tandem_local import weights
-from tandem_local.learned import Learned
 from tandem_mimic import gates
 from tandem_mimic.rows import parse_row
+from tandem_ranker import weights
+from tandem_ranker.learned import Learned
 
 THINGS = [
     "invoice",

@@ -16,7 +16,7 @@ from graph import write_graph
 from torch.nn import functional
 from vocabulary import WORK
 
-from tandem_local import encoder, model_files, spelling
+from tandem_ranker import encoder, model_files, spelling
 
 RANK, EPOCHS = 32, 4
 TUNED_FROM = 4

@@ -18,8 +18,8 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from tandem_local import lexicon, spelling
-from tandem_local.vectors import DIMENSIONS, unit
+from tandem_ranker import lexicon, spelling
+from tandem_ranker.vectors import DIMENSIONS, unit
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORK = Path(__file__).with_name("build")

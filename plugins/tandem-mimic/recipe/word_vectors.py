@@ -13,10 +13,10 @@ from contrast import teach
 from torch.nn import functional
 from vocabulary import WORK, principal
 
-from tandem_local import encoder, model_files, vectors
-from tandem_local.spelling import DATA
-from tandem_local.terms import terms
-from tandem_local.vectors import DIMENSIONS
+from tandem_ranker import encoder, model_files, vectors
+from tandem_ranker.spelling import DATA
+from tandem_ranker.terms import terms
+from tandem_ranker.vectors import DIMENSIONS
 
 EPOCHS = 6
 

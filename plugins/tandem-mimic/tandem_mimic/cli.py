@@ -13,9 +13,9 @@ from tandem_core.errors import UsageError
 from tandem_core.files import encode, replace_file
 
 if TYPE_CHECKING:
-    from tandem_local.learned import Learned
     from tandem_mimic.split import Unit
     from tandem_mimic.trace import TraceFile
+    from tandem_ranker.learned import Learned
 
 FILE = click.Path(path_type=Path, dir_okay=False)
 _GATE_WORDS = {True: "pass", False: "FAIL", None: "not measured"}
@@ -41,8 +41,8 @@ def _save(path: Path, data: Any) -> None:
 
 def _learned(settings: Settings) -> "Learned":
     """The shipped weights, with the encoder that the configuration names."""
-    from tandem_local.learned import Learned
-    from tandem_local.plugin import LocalOptions
+    from tandem_ranker.learned import Learned
+    from tandem_ranker.plugin import LocalOptions
 
     component = settings.component("ranker")
     if not component or component.options is not LocalOptions:
@@ -212,9 +212,9 @@ def gates(weights: Path, rows: tuple[Path, ...], strict: bool, settings: Setting
 
     Exit codes: 0 passed, 1 failed.
     """
-    from tandem_local.weights import read_weights
     from tandem_mimic.gates import check, stamped, verdict
     from tandem_mimic.rows import read_rows
+    from tandem_ranker.weights import read_weights
 
     stored = read_weights(weights)
     results = check(stored, weights, read_rows(rows), _learned(settings))

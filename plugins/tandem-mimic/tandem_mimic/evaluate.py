@@ -9,8 +9,8 @@ from attrs import frozen
 
 from tandem_core.decision import Candidate, Ranking
 from tandem_core.stages import RankRequest
-from tandem_local.terms import terms
 from tandem_mimic.rows import Row, operation_of
+from tandem_ranker.terms import terms
 
 REPORT_VERSION = 1
 Rank = Callable[[RankRequest], Ranking]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import frozen
 
-from tandem_local.vectors import Floats
-from tandem_local.weights import NO_SITUATION, Network
+from tandem_ranker.vectors import Floats
+from tandem_ranker.weights import NO_SITUATION, Network
 
 BATCH = 128
 LEARNING_RATE = 0.02

@@ -10,14 +10,14 @@ import numpy as np
 from attrs import evolve, frozen
 
 from tandem_core.convert import structure
-from tandem_local import weights
-from tandem_local.learned import Learned
-from tandem_local.plugin import LocalOptions
-from tandem_local.ranker import LocalRanker
 from tandem_mimic.evaluate import Rank, evaluate, judge
 from tandem_mimic.reference import reference_rows
 from tandem_mimic.rows import Row, operation_of
 from tandem_mimic.split import MIN_HELD_OUT_ROWS
+from tandem_ranker import weights
+from tandem_ranker.learned import Learned
+from tandem_ranker.plugin import LocalOptions
+from tandem_ranker.ranker import LocalRanker
 
 MIN_ROWS = 50
 MIN_STABLE = 0.9

@@ -11,8 +11,8 @@ from tandem_core.decision import Candidate
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Bounds, Node, State
 from tandem_core.stages import RankRequest
-from tandem_local.compare import family_of
 from tandem_mimic.jsonl import read_objects
+from tandem_ranker.compare import family_of
 
 ROW_VERSION = 1
 _OPERATIONS = {"type_text": "type", "input": "type", "check": "click", "uncheck": "click", "press_key": "press"}

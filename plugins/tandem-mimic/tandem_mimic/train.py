@@ -7,15 +7,15 @@ from attrs import evolve
 
 from tandem_core.convert import unstructure
 from tandem_core.errors import UsageError
-from tandem_local import goal_features, step, step_features, weights
-from tandem_local.learned import Learned
-from tandem_local.ranker import by_rules
-from tandem_local.vectors import DIMENSIONS
-from tandem_local.weights import Network
 from tandem_mimic.fit import Example, averaged, blank, fit
 from tandem_mimic.gates import quality
 from tandem_mimic.reference import reference_rows
 from tandem_mimic.rows import Row
+from tandem_ranker import goal_features, step, step_features, weights
+from tandem_ranker.learned import Learned
+from tandem_ranker.ranker import by_rules
+from tandem_ranker.vectors import DIMENSIONS
+from tandem_ranker.weights import Network
 
 WITHOUT_TARGET_EVERY = 4
 MEMBERS = 4

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from tandem_core.stages import RankRequest
-from tandem_local import goal_features, step_features, weights
-from tandem_local.encoder import Encoder
-from tandem_local.step import Match
-from tandem_local.weights import Network, softmax
+from tandem_ranker import goal_features, step_features, weights
+from tandem_ranker.encoder import Encoder
+from tandem_ranker.step import Match
+from tandem_ranker.weights import Network, softmax
 
 
 class Learned:

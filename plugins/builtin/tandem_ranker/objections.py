@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from rapidfuzz.distance import OSA
 
-from tandem_local.compare import Comparison, content
-from tandem_local.spelling import dictionary, reverses
-from tandem_local.terms import NEAR, SYNONYM, VERBS, Term, terms
+from tandem_ranker.compare import Comparison, content
+from tandem_ranker.spelling import dictionary, reverses
+from tandem_ranker.terms import NEAR, SYNONYM, VERBS, Term, terms
 
 OPPOSITES = (("to", "from"), ("on", "off"), ("in", "out"), ("up", "down"), ("with", "by"))
 VAGUE = "card number, name, number, date, time, code, id, type, address, total, password, email, phone, title"

@@ -9,8 +9,8 @@ from attrs import frozen
 
 from tandem_core.decision import Candidate
 from tandem_core.protocol import Node
-from tandem_local.lexicon import Kind
-from tandem_local.terms import AKIN, LIGHT, NEAR, SYNONYM, VERBS, Term, terms
+from tandem_ranker.lexicon import Kind
+from tandem_ranker.terms import AKIN, LIGHT, NEAR, SYNONYM, VERBS, Term, terms
 
 Family = Literal["button", "link", "field", "list", "toggle", "option", "other"]
 _ROLES: dict[Family, str] = {

@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from tandem_local.lexicon import Kind, joined, lexicon, senses_of, without_articles
-from tandem_local.spelling import correct, dictionary, is_han, is_known, plain, singular, split, stem
+from tandem_ranker.lexicon import Kind, joined, lexicon, senses_of, without_articles
+from tandem_ranker.spelling import correct, dictionary, is_han, is_known, plain, singular, split, stem
 
 LIGHT: frozenset[Kind] = frozenset({"filler", "part", "look", "particle"})
 VERBS: frozenset[Kind] = frozenset({"action", "risky"})

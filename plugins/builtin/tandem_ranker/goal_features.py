@@ -7,10 +7,10 @@ from typing import get_args
 import numpy as np
 
 from tandem_core.stages import RankRequest
-from tandem_local import vectors
-from tandem_local.compare import Family, Wording, content, family_of, labels_of
-from tandem_local.terms import Term, terms
-from tandem_local.vectors import Floats
+from tandem_ranker import vectors
+from tandem_ranker.compare import Family, Wording, content, family_of, labels_of
+from tandem_ranker.terms import Term, terms
+from tandem_ranker.vectors import Floats
 
 KINDS = {
     "menu": "more, menu",

@@ -11,10 +11,10 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from tandem_core.errors import BackendError
-from tandem_local.compare import Family
-from tandem_local.model_files import DIGESTS, MODEL, REVISION, fetch
-from tandem_local.spelling import DATA, plain
-from tandem_local.vectors import Floats, unit
+from tandem_ranker.compare import Family
+from tandem_ranker.model_files import DIGESTS, MODEL, REVISION, fetch
+from tandem_ranker.spelling import DATA, plain
+from tandem_ranker.vectors import Floats, unit
 
 Kind = Literal["step"] | Family
 KINDS: tuple[Kind, ...] = ("step", *get_args(Family))

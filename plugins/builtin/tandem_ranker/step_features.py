@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from rapidfuzz import fuzz
 
-from tandem_local import vectors
-from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content
-from tandem_local.encoder import Kind
-from tandem_local.objections import RULES
-from tandem_local.spelling import is_han, letters
-from tandem_local.step import Match
-from tandem_local.terms import VERBS, Term, terms
-from tandem_local.vectors import Floats
+from tandem_ranker import vectors
+from tandem_ranker.compare import ROLE_WORDS, Comparison, Wording, content
+from tandem_ranker.encoder import Kind
+from tandem_ranker.objections import RULES
+from tandem_ranker.spelling import is_han, letters
+from tandem_ranker.step import Match
+from tandem_ranker.terms import VERBS, Term, terms
+from tandem_ranker.vectors import Floats
 
 Embed = Callable[[Sequence[tuple[str, Kind]]], Floats]
 LOOKED_AT = 5

@@ -11,8 +11,8 @@ from attrs import frozen
 
 from tandem_core.errors import UsageError
 from tandem_core.files import read_text
-from tandem_local.spelling import DATA
-from tandem_local.vectors import Floats
+from tandem_ranker.spelling import DATA
+from tandem_ranker.vectors import Floats
 
 FORMAT = "tandem.ranker-weights"
 VERSION = 1
@@ -83,7 +83,7 @@ def read_weights(path: Path) -> dict[str, Any]:
 
 def networks(stored: Mapping[str, Any], path: Path) -> tuple[Network, Network]:
     """The step network and the goal network."""
-    from tandem_local import goal_features, step_features
+    from tandem_ranker import goal_features, step_features
 
     try:
         step = Network.restored(stored["networks"]["step"], step_features.NAMES)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from tandem_core.decision import Candidate, Ranking
 from tandem_core.errors import UsageError
 from tandem_core.stages import RankRequest
-from tandem_local import step
-from tandem_local.model_files import FILES
-from tandem_local.objections import veto
-from tandem_local.plugin import LocalOptions
+from tandem_ranker import step
+from tandem_ranker.model_files import FILES
+from tandem_ranker.objections import veto
+from tandem_ranker.plugin import LocalOptions
 
 if TYPE_CHECKING:
-    from tandem_local.learned import Learned
+    from tandem_ranker.learned import Learned
 
 SURE_WITH_RULES = 0.85
 """The belief that is needed where spelling or the lexicon accounts for the step's words."""
@@ -34,15 +34,15 @@ class LocalRanker:
         if self._folder and not all((self._folder / name).is_file() for name in FILES):
             raise UsageError(f"ranker.encoder must be a folder that holds {' and '.join(FILES)}, not {self._folder}.")
         if options.weights:  # Read now, so that a run with weights that failed the gates never starts.
-            from tandem_local.learned import Learned
-            from tandem_local.weights import promoted
+            from tandem_ranker.learned import Learned
+            from tandem_ranker.weights import promoted
 
             self._learned = Learned(self._folder, promoted(Path(options.weights).expanduser()))
 
     @property
     def learned(self) -> "Learned":
         if self._learned is None:
-            from tandem_local.learned import Learned
+            from tandem_ranker.learned import Learned
 
             self._learned = Learned(self._folder)
         return self._learned

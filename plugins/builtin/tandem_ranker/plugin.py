@@ -17,12 +17,12 @@ class LocalOptions:
 @hookimpl
 def tandem_components() -> list[Component]:
     summary = "Match labels by spelling and meaning, on this machine and without a key."
-    return [Component("ranker", "local", "tandem_local.ranker:LocalRanker", LocalOptions, summary)]
+    return [Component("ranker", "local", "tandem_ranker.ranker:LocalRanker", LocalOptions, summary)]
 
 
 @hookimpl
 def tandem_doctor() -> list[Finding]:
-    from tandem_local.model_files import MODEL, cached
+    from tandem_ranker.model_files import MODEL, cached
 
     found = cached() is not None
     detail = "is cached" if found else "(23 MB) will be fetched from Hugging Face when a step first needs it"

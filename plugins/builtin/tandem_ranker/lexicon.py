@@ -6,7 +6,7 @@ from typing import Literal, cast
 
 from attrs import define, field, frozen
 
-from tandem_local.spelling import DATA, is_han, singular, split, stem
+from tandem_ranker.spelling import DATA, is_han, singular, split, stem
 
 Kind = Literal[
     "filler",  # says nothing about the target: please, click, of

@@ -9,10 +9,10 @@ from attrs import evolve, frozen
 from tandem_core.decision import Candidate
 from tandem_core.plan import Query
 from tandem_core.stages import RankRequest
-from tandem_local.compare import ROLE_WORDS, Comparison, Wording, content, family_of, labels_of, phrasings
-from tandem_local.objections import objection
-from tandem_local.spelling import letters
-from tandem_local.terms import INFLECTED, NEAR, SYNONYM, corrected_terms
+from tandem_ranker.compare import ROLE_WORDS, Comparison, Wording, content, family_of, labels_of, phrasings
+from tandem_ranker.objections import objection
+from tandem_ranker.spelling import letters
+from tandem_ranker.terms import INFLECTED, NEAR, SYNONYM, corrected_terms
 
 _VALUE = r"""(?:"[^"]*"|'[^']*'|“[^”]*”)"""
 _TYPING = (

@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tandem_local.compare import WEIGHT
-from tandem_local.spelling import DATA, is_han, singular
-from tandem_local.terms import Term
+from tandem_ranker.compare import WEIGHT
+from tandem_ranker.spelling import DATA, is_han, singular
+from tandem_ranker.terms import Term
 
 Floats = NDArray[np.float32]
 DIMENSIONS = 128
