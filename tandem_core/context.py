@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from attrs import define, field
 
+from tandem_core.capabilities import Capabilities
 from tandem_core.config import Settings
 from tandem_core.errors import UsageError
 from tandem_core.options import SessionOptions
@@ -31,6 +32,15 @@ class Workspace:
     disposable: bool = False
     """A guest that is thrown away afterwards, where commands need no approval."""
 
+    def expand_home(self, word: str) -> str:
+        """`~` is the workspace's own home folder, if it has one."""
+        home = self.env.get("HOME") or str(Path.home())
+        return home + word[1:] if word == "~" or word.startswith("~/") else word
+
+    def path(self, name: str) -> Path:
+        """The file that `name` means to a program that runs here."""
+        return (self.directory / self.expand_home(name)).absolute()
+
 
 @define
 class Context:
@@ -43,6 +53,8 @@ class Context:
     slow_model: Model | None = None
     verbs: list[Any] = field(factory=list)
     """The selected components of the stage `verb`, for the step parser."""
+    capabilities: Capabilities = field(factory=Capabilities)
+    """What the selected executor has declared."""
     eager: bool = False
     """The screen will be needed at once, so an executor may set slow start-up work going as it is built."""
 

@@ -56,7 +56,7 @@ class EffectLog:
     def sending(self, attempt: Attempt, screen: Screen) -> None:
         if isinstance(attempt.action, GuiAction):
             self._sent.append(attempt.number)
-            self._acted_at = screen.view.url
+            self._acted_at = screen.view.page
 
     def note(self, receipt: Receipt | None, screen: Screen) -> list[Effect]:
         """Take in an observation. Returns the effects whose state is new."""
@@ -82,7 +82,7 @@ class EffectLog:
         for question in screen.questions:
             known = self._effects.get(question.id)
             # A page that greets its visitors with a question, as about cookies, is not asking about the action.
-            greets = screen.view.url.partition("#")[0] != self._acted_at.partition("#")[0]
+            greets = screen.view.page != self._acted_at
             if known is None or known.state == "answered":
                 yield evolve(question, age=len(self._sent) if greets else 0)
 

@@ -11,6 +11,7 @@ import pluggy
 from attrs import evolve
 
 from tandem_core import registry
+from tandem_core.capabilities import DeclaresCapabilities
 from tandem_core.component import Component
 from tandem_core.config import Settings
 from tandem_core.context import Context
@@ -20,7 +21,7 @@ from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.hookspecs import hookimpl
 from tandem_core.options import SessionOptions
 from tandem_core.plan import Plan, Step
-from tandem_core.protocol import CliAction, Receipt
+from tandem_core.protocol import CliAction, Receipt, View
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, Executor, ModelReply, ModelRequest, Refusal
 from tandem_core.task import Task
@@ -111,6 +112,8 @@ class Pipeline:
             elif kind in STAGES:
                 hook, method, _ = STAGES[kind]
                 self._implement(hook, self._execute if kind == "executor" else getattr(part, method))
+        if kind == "executor" and isinstance(part, DeclaresCapabilities):
+            self.context.capabilities = part.capabilities
         if kind == "model":
             self.context.slow_model = _RecordedModel(self)
 
@@ -124,6 +127,13 @@ class Pipeline:
             wraps = all(impl.wrapper for impl in hook.get_hookimpls() if impl.plugin is part)
             if hook.name == "tandem_check_action" or wraps == (hook.name == "tandem_event"):
                 raise TypeError(f"it may wrap stage hooks and implement tandem_event, but not do this to {hook.name}")
+
+    def observe(self) -> View:
+        """The executor's view, marked with the surface that it has declared."""
+        executor: Executor = self.parts["executor"]
+        view = executor.observe()
+        surface = self.context.capabilities.surface
+        return view if surface in (None, view.surface) else evolve(view, surface=surface)
 
     def _execute(self, action: Any) -> Receipt:
         executor: Executor = self.parts["cli" if isinstance(action, CliAction) else "executor"]

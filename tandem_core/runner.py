@@ -11,7 +11,7 @@ from attrs import evolve
 from tandem_core.config import Settings
 from tandem_core.context import Context
 from tandem_core.convert import unstructure
-from tandem_core.errors import BackendError, TandemError
+from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.options import RecordOptions
 from tandem_core.passwords import Passwords, learn_addresses
 from tandem_core.pipeline import Pipeline
@@ -84,6 +84,13 @@ class Runner:
                 with self.pipeline.timed("start"), self.pipeline.blaming(table):
                     self.pipeline.parts[table].start(start)
 
+    def reset(self) -> None:
+        """Leave nothing of the last episode. It needs an executor that has declared `can_reset`."""
+        if not self.context.capabilities.can_reset:
+            raise UsageError(f"The {self.pipeline.name_of('executor')} cannot be reset.")
+        with self.pipeline.blaming("executor"):
+            self.pipeline.parts["executor"].reset()
+
     def _guards_with(self, method: str) -> list[tuple[str, Any]]:
         parts = self.pipeline.parts.items()
         return [
@@ -94,7 +101,7 @@ class Runner:
         """The screen now, with secrets masked and without what a model may not see."""
         with self.pipeline.timed("observe"), self.pipeline.blaming("executor"):
             view: View
-            view, self.hidden = self.context.secrets.mask_view(self.executor.observe())
+            view, self.hidden = self.context.secrets.mask_view(self.pipeline.observe())
         for table, guard in self._guards_with("withhold") if self._led_by_model else ():
             with self.pipeline.timed("guards"), self.pipeline.blaming(table):
                 view, withheld = guard.withhold(view, self.session.task)

@@ -220,7 +220,10 @@ class Observer(Protocol):
 
 
 class Executor(Protocol):
-    """Every call has a deadline. An environment that is dead or cannot start raises BackendError."""
+    """Every call has a deadline. An environment that is dead or cannot start raises BackendError.
+
+    It says what it is in an attribute `capabilities`: see `tandem_core.capabilities`.
+    """
 
     def start(self, start: Start) -> None:
         """Called before each episode. The first call launches; an empty `start` stays where it is."""

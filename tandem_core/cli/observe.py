@@ -32,7 +32,7 @@ def command(url: str | None, app: str | None, tree: str | None, settings: Settin
             executor = pipeline.parts["executor"]
             executor.start(Start(url, app, tree))
             deadline = monotonic() + pipeline.context.session.wait_seconds
-            while (view := executor.observe()).busy and (left := deadline - monotonic()) > 0:
+            while (view := pipeline.observe()).busy and (left := deadline - monotonic()) > 0:
                 executor.execute(WaitAction(left))
         screen = pipeline.call("targets", view)
     finally:

@@ -1,6 +1,7 @@
 """The message protocol: classes here, conversion and validation in `tandem_core.protocol.wire`."""
 
 from tandem_core.protocol.messages import (
+    MAX_HOLD_SECONDS,
     PROTOCOL_VERSION,
     Action,
     ActionType,
@@ -19,12 +20,14 @@ from tandem_core.protocol.messages import (
     Receipt,
     State,
     StopReason,
+    Surface,
     Tab,
     View,
     WaitAction,
 )
 
 __all__ = [
+    "MAX_HOLD_SECONDS",
     "PROTOCOL_VERSION",
     "Action",
     "ActionType",
@@ -43,6 +46,7 @@ __all__ = [
     "Receipt",
     "State",
     "StopReason",
+    "Surface",
     "Tab",
     "View",
     "WaitAction",

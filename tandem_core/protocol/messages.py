@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 PROTOCOL_VERSION = "1.1"
+MAX_HOLD_SECONDS = 10
 _SPARSE = {"omit_if_default": True}
 """For fields that most messages have no use for, and that version 1.0 lacks."""
 
@@ -37,8 +38,11 @@ State = Literal[
     "visual",  # found on the screenshot; the executor knows it only by its position
 ]
 
+Surface = Literal["browser", "desktop", "none"]
+"""What an executor operates. `none` has no screen, and only runs commands."""
+
 ActionType = Literal[
-    "click",  # target; `keys` may hold modifiers
+    "click",  # target; `keys` may hold modifiers, and `hold_seconds` may keep the button down
     "double_click",
     "right_click",
     "hover",
@@ -99,8 +103,9 @@ class Node:
     kind: str = ""
     """What a field holds, where it is not free text: `date`, `time`, `number`, `color`, `email` and so on.
 
-    Also `submit` for a button that sends its form, `message` or `file-chooser` for a dialog, and `code` for an editor
-    whose `value` is its text. On an `incomplete` node, the sides where the rest lies: `above below left right`.
+    Also `submit` for a button that sends its form, and `code` for an editor whose `value` is its text.
+    For a dialog: `message`, `file-chooser`, or `leave` if it holds up the last action to ask whether to leave the page.
+    On an `incomplete` node, the sides where the rest lies: `above below left right`.
     """
     url: str = ""
     """Where a link leads."""
@@ -114,6 +119,13 @@ class Tab:
     title: str
     url: str = ""
     active: bool = False
+
+
+def _surface_in_version_1_0(view: "View") -> Surface:
+    """Version 1.0 had no `surface`. It defined a view with an address as a browser's, and any other as a desktop's."""
+    if view.url:
+        return "browser"
+    return "desktop" if view.app or view.width or view.nodes else "none"
 
 
 @frozen
@@ -132,6 +144,12 @@ class View:
     """Work that may still change the screen is under way: a load, a request, a timer."""
     truncated: bool = False
     """Part of the screen is missing from `nodes`, and no node with the state `incomplete` says which."""
+    surface: Surface = field(default=Factory(_surface_in_version_1_0, takes_self=True), kw_only=True, metadata=_SPARSE)
+
+    @property
+    def page(self) -> str:
+        """The address without its fragment, which changes while the page stays."""
+        return self.url.partition("#")[0]
 
 
 @frozen
@@ -261,6 +279,8 @@ class GuiAction(Message):
     secrets: tuple[str, ...] = ()
     """The secrets whose `{{name}}` stands in `text`. They are filled in on the way to the executor."""
     kind: Literal["gui"] = "gui"
+    hold_seconds: float = field(default=0.0, kw_only=True, metadata=_SPARSE)
+    """How long a `click` keeps the button down, 10 at most."""
     not_again: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
     """The ids of writes that were delivered. The executor stops the app from sending the same again."""
     not_like: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)

@@ -1,17 +1,22 @@
 import pytest
 from attrs import evolve
 
+from tandem_browser.executor import BrowserExecutor
+from tandem_browser.options import BrowserOptions
+from tandem_core.context import Context
 from tandem_core.decision import Attempt, Candidate
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import Bounds, Budget, CliAction, GuiAction, Node, Observation, View
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Situation
 from tandem_core.task import Start, Task
+from tandem_desktop.executor import DesktopExecutor
 from tandem_policy import network
 from tandem_policy.guard import Policy
 from tandem_policy.options import PolicyOptions
 
 HOME = "https://shop.test/cart"
+BROWSER = BrowserExecutor(BrowserOptions(), Context()).capabilities
 
 
 class Bench:
@@ -20,6 +25,7 @@ class Bench:
     def __init__(self, context):
         self.context, self.questions, self.answer, self.history = context, [], False, []
         context.approver = lambda question: self.questions.append(question) or self.answer
+        context.capabilities = BROWSER
         self.configure()
         self.begin("Do it", Start(HOME))
 
@@ -44,6 +50,7 @@ class Bench:
             action = GuiAction(kind, text=text, paths=tuple(map(str, paths)), secrets=secrets)
         nodes = (*nodes, on) if on and on not in nodes else tuple(nodes)
         screen = Screen(View(nodes, url=url, **view), nodes, nodes)
+        self.context.capabilities = DesktopExecutor.capabilities if screen.view.surface == "desktop" else BROWSER
         observation = Observation("t", 1, Budget(9, 9), screen.view)
         attempt = Attempt(1, Step(kind, kind, author=by), (Candidate(kind, on),) if on else (), action)
         asked = len(self.questions)

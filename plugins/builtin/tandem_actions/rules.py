@@ -3,6 +3,7 @@
 from attrs import evolve
 
 from tandem_actions.compiler import selects
+from tandem_actions.targets.questions import nodes_of
 from tandem_actions.verifier import dragging, endings, evidence, expectations, filled, readback
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
@@ -76,8 +77,7 @@ def _acted(attempt: Attempt, situation: Situation, changed: bool) -> Verdict:
 
 
 def _asks_to_stay(screen: Screen) -> bool:
-    """The browser's own dialog stands last in the tree."""
-    return any("beforeunload" in node.aliases for node in screen.nodes[-5:])
+    return any(node.kind == "leave" for question in screen.questions for node in nodes_of(question, screen))
 
 
 def _ran(step: Step, receipt: Receipt) -> Verdict:

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from tandem_core.context import Workspace
 from tandem_core.errors import UsageError
 
 _HOST = re.compile(r"(?P<host>\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)*\.?)(?P<port>:\d+)?(?:[/?#].*)?", re.I | re.S)
@@ -38,3 +39,11 @@ def resolve(text: str, directory: Path | str) -> str:
         if "." in host["host"] or host["port"] or host["host"].lower() == "localhost" or text[0] == "[":
             return f"{'http' if plain else 'https'}://{text}"
     raise UsageError(f"{text!r} is neither an address nor a file. Give one such as https://example.org, or a path.")
+
+
+def address_of(text: str, workspace: Workspace) -> str | None:
+    """What `open TEXT` would show, or None if the browser would refuse it."""
+    try:
+        return resolve(text, workspace.directory)
+    except UsageError:
+        return None

@@ -25,9 +25,8 @@ class NativeDialog:
         def part(number: int, role: str, name: str, x: int, y: int, width: int) -> Node:
             return Node(f"{self.prefix}{number}", role, name, Bounds(left + x, y, width, 30), root)
 
-        nodes = [
-            Node(root, "dialog", "", Bounds(left, 0, 400, 140), states=("modal",), aliases=(kind,), kind="message")
-        ]
+        box = Node(root, "dialog", "", Bounds(left, 0, 400, 140), states=("modal",), aliases=(kind,))
+        nodes = [evolve(box, kind="leave" if leaving else "message")]
         if message.strip():
             nodes.append(part(2, "text", message.strip(), 20, 10, 360))
         if kind == "prompt":

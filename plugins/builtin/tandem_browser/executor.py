@@ -18,6 +18,7 @@ from tandem_browser.loop import LoopThread
 from tandem_browser.options import BrowserOptions
 from tandem_browser.screenshots import Camera
 from tandem_browser.window import Window, prefixes
+from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import file_ref
@@ -36,6 +37,12 @@ _BLANK = View(url="about:blank")
 class BrowserExecutor:
     def __init__(self, options: BrowserOptions, context: Context, thread: LoopThread | None = None) -> None:
         self._options, self._context, self._thread = options, context, thread
+        self.capabilities = Capabilities(
+            surface="browser",
+            can_reset=not (options.profile or options.attach),
+            can_hold=True,
+            resolve_address=address.address_of,
+        )
         self._prefixes = prefixes()
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
@@ -90,7 +97,7 @@ class BrowserExecutor:
 
     def reset(self) -> None:
         """Go on in a fresh context of the same browser: no tabs, cookies or storage."""
-        if self._options.profile or self._options.attach:
+        if not self.capabilities.can_reset:
             raise UsageError("A saved profile or a running browser cannot be reset. Leave out profile and attach.")
         window, self._window, self._seen, self._ahead = self._window, None, _BLANK, None
         if window and (window.stuck or window.closed):

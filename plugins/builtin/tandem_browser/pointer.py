@@ -61,8 +61,23 @@ async def press_at(act: Act, point: Point, button: Literal["left", "right"] = "l
     for clicks in range(1, count + 1):
         down = {"type": "mousePressed", "buttons": 1 if button == "left" else 2, "force": 0.5}
         events += [event | {"button": button, "clickCount": clicks} for event in (down, {"type": "mouseReleased"})]
+    events = [place | event for event in events]
+    if not act.action.hold_seconds:
+        await act.send(_dispatch(act, events))
+        return
+    await act.send(_press_and_hold(act, events), act.action.hold_seconds)
+
+
+async def _dispatch(act: Act, events: list[dict[str, Any]]) -> None:
     # Sent together: on its own, a move is held back until the next frame.
-    await act.send(asyncio.gather(*(act.tab.session.send("Input.dispatchMouseEvent", place | e) for e in events)))
+    await asyncio.gather(*(act.tab.session.send("Input.dispatchMouseEvent", event) for event in events))
+
+
+async def _press_and_hold(act: Act, events: list[dict[str, Any]]) -> None:
+    *pressing, release = events
+    await _dispatch(act, pressing)
+    await asyncio.sleep(act.action.hold_seconds)
+    await _dispatch(act, [release])
 
 
 async def click(act: Act) -> None:

@@ -28,7 +28,10 @@ def _click(seat: Seat, action: GuiAction) -> None:
     node, element = seat.look().elements.get((action.target and action.target.id) or "", (None, None))
     if node and "disabled" in node.states:
         raise Rejected("the target is disabled")
-    seat.input.click(point, button, count, chord_keysyms(action.keys))
+    if action.hold_seconds:
+        seat.input.hold(point, button, action.hold_seconds, chord_keysyms(action.keys))
+    else:
+        seat.input.click(point, button, count, chord_keysyms(action.keys))
     if node and element and node.role == "combobox":
         seat.settle()
         if opened := next((part for part in seat.look().parts if part.in_popup and "table" in part.role), None):

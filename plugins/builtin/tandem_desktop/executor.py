@@ -8,6 +8,7 @@ from attrs import evolve
 from PIL import ImageDraw
 from Xlib.error import ConnectionClosedError
 
+from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
@@ -18,7 +19,7 @@ from tandem_desktop.answers import Answer
 from tandem_desktop.apps import Apps
 from tandem_desktop.display import Desktop, PrivateDesktop
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.opening import document, opening, parse_command, resolve
+from tandem_desktop.opening import address_of, document, opening, parse_command
 from tandem_desktop.options import DesktopOptions
 from tandem_desktop.outcomes import Outcomes, promises_outcome
 from tandem_desktop.seat import Seat
@@ -29,6 +30,8 @@ MAX_PATH = 4096
 
 
 class DesktopExecutor:
+    capabilities = Capabilities(surface="desktop", can_reset=True, can_hold=True, resolve_address=address_of)
+
     def __init__(self, options: DesktopOptions, context: Context) -> None:
         self._options, self._context = options, context
         self._ids = Ids()
@@ -143,7 +146,7 @@ class DesktopExecutor:
         """A path that is typed may be one that a file chooser is to open or save."""
         text = (action.text or "").removesuffix("\n")
         is_path = action.action_type == "type" and "/" in text and len(text) < MAX_PATH and "\n" not in text
-        paths = [resolve(name, self._context.workspace) for name in (*action.paths, *([text] if is_path else []))]
+        paths = [self._context.workspace.path(name) for name in (*action.paths, *([text] if is_path else []))]
         with contextlib.suppress(OSError):
             self._outcomes.saves.watch([path for path in paths if path.parent.is_dir() and not path.is_dir()])
 
@@ -179,7 +182,7 @@ class DesktopExecutor:
             return ()
         if len(action.paths) != 1:
             raise Rejected(f"on a desktop, {action.action_type} takes exactly one path")
-        path = resolve(action.paths[0], self._context.workspace)
+        path = self._context.workspace.path(action.paths[0])
         if action.action_type == "download":
             return (chooser.download(seat, action.target, path),)
         chooser.upload(seat, action.target, path)

@@ -1,4 +1,4 @@
-"""What a command line, a path or the text of `open` means on a desktop. The policy reads them the same way."""
+"""What a command line, a path or the text of `open` means on a desktop."""
 
 import os
 import re
@@ -17,7 +17,7 @@ def parse_command(command: str, context: Context) -> list[str]:
         words = shlex.split(command)
     except ValueError as error:
         raise UsageError(f"Cannot read the command {command!r}: {error}.") from None
-    argv = [_expand(word, context.workspace) for word in words]
+    argv = [context.workspace.expand_home(word) for word in words]
     program = next((word for word in argv if not re.match(r"\w+=", word)), None)
     if program is None:
         raise UsageError("The app's command names no program.")
@@ -29,7 +29,7 @@ def parse_command(command: str, context: Context) -> list[str]:
 
 def document(text: str, workspace: Workspace) -> Path | None:
     """The file or folder that `open` would show. None if it would run `text` as a command line."""
-    path = resolve(unquote(text.removeprefix("file://")) if text.startswith("file://") else text, workspace)
+    path = workspace.path(unquote(text.removeprefix("file://")) if text.startswith("file://") else text)
     return path if os.access(path, os.F_OK) and (path.suffix or not shutil.which(path)) else None
 
 
@@ -44,10 +44,7 @@ def opening(text: str, context: Context) -> list[str]:
     raise UsageError(f"Nothing here knows which app opens {text}. Name the app before it, or install xdg-utils.")
 
 
-def resolve(name: str, workspace: Workspace) -> Path:
-    return (workspace.directory / _expand(name, workspace)).absolute()
-
-
-def _expand(word: str, workspace: Workspace) -> str:
-    home = workspace.env.get("HOME") or str(Path.home())
-    return home + word[1:] if word == "~" or word.startswith("~/") else word
+def address_of(text: str, workspace: Workspace) -> str | None:
+    """The document that `open TEXT` would show, as a file address. None if it would start a program."""
+    path = document(text, workspace)
+    return path.as_uri() if path else None

@@ -1,6 +1,5 @@
 """AT-SPI's roles and states in the terms of Tandem's tree. Names are hyphenated, as in OSWorld's XML."""
 
-import re
 from collections.abc import Set
 
 from tandem_core.protocol import Anchor, Bounds, Node, State
@@ -83,12 +82,6 @@ ARIA_ROLES = {name: aria for aria, names in _BY_ARIA.items() for name in names.s
 
 CANVASES = ("canvas", "drawing-area", "directory-pane", "page")
 """What these show is drawn, and is not in the tree. A `page` is one of a PDF."""
-
-# Most terminals tell the accessibility tree nothing, and are known only by their program's name.
-TERMINALS = re.compile(
-    r"term(\b|inal|inator|inology|ite)|konsole|console|alacritty|kitty|rxvt|tilix|ghostty|guake|yakuake|^st(-|$)|终端",
-    re.I,
-)
 
 _CHECKABLE = frozenset({"check-box", "check-menu-item", "radio-button", "radio-menu-item", "switch", "toggle-button"})
 _SAME: dict[str, State] = {

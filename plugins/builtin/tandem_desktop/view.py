@@ -7,6 +7,7 @@ from functools import cache
 
 from attrs import evolve
 
+from tandem_actions.screen.terminals import TERMINALS
 from tandem_core.protocol import Bounds, Node, State
 from tandem_desktop import naming, roles
 from tandem_desktop.dialogs import FILE_CHOOSER, dialog_type
@@ -362,7 +363,7 @@ class Tree:
 
     def _add_treeless(self, top: Element) -> None:
         title = top.window.title
-        if roles.TERMINALS.search(top.window.app):
+        if TERMINALS.search(top.window.app):
             self.focused = self._emit(top, None, "textbox", title, states=("editable", "incomplete", "terminal"))
         else:
             parent = self._add_dialog(top, title) if _is_dialog(top) else None

@@ -51,6 +51,18 @@ class Input:
         self._last_click = (point, time.monotonic())
         self._barrier()
 
+    def hold(self, point: Point, button: int, seconds: float, modifiers: Sequence[int] = ()) -> None:
+        self.move(point)
+        self.acted = True
+        with self._holding(modifiers):
+            self._display.xtest_fake_input(X.ButtonPress, button)
+            try:
+                self._barrier()
+                time.sleep(seconds)
+            finally:
+                self._display.xtest_fake_input(X.ButtonRelease, button)
+        self._barrier()
+
     def wheel(self, point: Point, button: int, notches: int) -> None:
         self.move(point)
         self._tap(button, notches)

@@ -83,9 +83,9 @@ class Episodes:
                 episode.scored(
                     float(score.value), job.labels["benchmark"], runner.context.secrets.mask_data(score.detail)
                 )
-            if episode.stop_reason not in ("exception", "wall_time_limit") and hasattr(runner.executor, "reset"):
+            if episode.stop_reason not in ("exception", "wall_time_limit") and runner.context.capabilities.can_reset:
                 with suppress(TandemError):  # An executor that cannot reset is closed instead.
-                    runner.executor.reset()
+                    runner.reset()
                     reusable = True
         except Exception as error:
             text = str(error) if isinstance(error, TandemError) else f"{type(error).__name__}: {error}"

@@ -52,7 +52,8 @@ def briefing(
     What changes least comes first. A task `of_steps` may be cut short, since the history repeats it.
     """
     task, view = situation.task, situation.screen.view
-    end = [DESKTOP] * bool(view.app and not view.url) + [*closing, "Now the JSON object."]  # Small models forget.
+    hints = [DESKTOP] if view.surface == "desktop" else []
+    end = [*hints, *closing, "Now the JSON object."]  # Small models forget.
     start = [task_part(task, options.prompt_chars // 6 if of_steps else None)]
     if situation.requirements:
         listed = (

@@ -191,7 +191,7 @@ def _is_named_as_a_thing(label: str, instruction: str) -> bool:
 
 
 def _leads_elsewhere(link: Node, screen: Screen) -> bool:
-    return link.url.startswith("http") and link.url.partition("#")[0] != screen.view.url.partition("#")[0]
+    return link.url.startswith("http") and link.url.partition("#")[0] != screen.view.page
 
 
 def _agreed_to(button: Node, screen: Screen) -> dict[Act, str]:

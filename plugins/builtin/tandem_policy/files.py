@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import url2pathname
 
-from tandem_desktop.opening import resolve
 from tandem_policy.move import Move
 from tandem_policy.sites import split
 
@@ -22,13 +21,13 @@ def _in_workspace_home(move: Move) -> bool:
 
 
 def _home(move: Move) -> Path:
-    return resolve("~", move.workspace) if _in_workspace_home(move) else Path.home()
+    return move.workspace.path("~") if _in_workspace_home(move) else Path.home()
 
 
 def real(move: Move, name: str) -> Path:
     """The file that `name` ends up at, through `..` and links."""
     name = name if _in_workspace_home(move) else os.path.expanduser(name)  # noqa: PTH111 (Path's raises on `~nobody`)
-    return Path(os.path.realpath(resolve(name, move.workspace)))
+    return Path(os.path.realpath(move.workspace.path(name)))
 
 
 def from_address(address: str) -> str | None:
@@ -81,7 +80,7 @@ def _in_plain_sight(path: Path, folder: Path) -> bool:
 
 
 def in_workspace(move: Move, name: str) -> bool:
-    private_home = [_home(move)] * (_home(move) != Path.home())
+    private_home = [_home(move)] if _home(move) != Path.home() else []
     return any(_in_plain_sight(real(move, name), folder) for folder in (move.workspace.directory, *private_home))
 
 

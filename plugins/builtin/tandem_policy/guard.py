@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.request import url2pathname
 
 from attrs import evolve
 
@@ -17,9 +18,8 @@ from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import Bounds, GuiAction, View
 from tandem_core.stages import ActionRequest, Refusal
 from tandem_core.task import Start, Task
-from tandem_desktop import opening
 from tandem_policy import asked, controls, files, network
-from tandem_policy.move import Move, is_desktop, locate, user_words
+from tandem_policy.move import Move, locate, user_words
 from tandem_policy.options import PolicyOptions
 from tandem_policy.sites import BLANK, SHELL, HostPattern, addresses, grant, origin, split
 from tandem_steps.parser import parse
@@ -50,7 +50,7 @@ class Policy:
         self._approved: tuple[int, str] | None = None
 
     def starting(self, start: Start) -> None:
-        if start.url and (reason := self._off_limits(locate(start.url, self._context.workspace.directory))):
+        if start.url and (reason := self._off_limits(locate(start.url, self._context))):
             raise UsageError(f"The run cannot start: {reason}.")
         self._reset(start)
 
@@ -61,7 +61,7 @@ class Policy:
 
     def check(self, request: ActionRequest) -> Refusal | None:
         assert request.attempt.action
-        move = Move(request, request.attempt.action, self._context.workspace)
+        move = Move(request, request.attempt.action, self._context)
         self._note_beginning(request.situation.task, move.screen.view)
         self._note_clients_address(move)
         if reason := next(self._refusals(move), None):
@@ -105,7 +105,7 @@ class Policy:
         self._task = task
         if self._home is None:
             first = self._start_url or view.url
-            self._home = f"app:{view.app.casefold()}" if is_desktop(view) else origin(first) or ""
+            self._home = f"app:{view.app.casefold()}" if view.surface == "desktop" else origin(first) or ""
             self._network.allow(first)
             self._began_blank = not self._home
             self._named = False
@@ -127,7 +127,7 @@ class Policy:
 
     @property
     def _start_url(self) -> str:
-        return locate(self._start.url, self._context.workspace.directory) if self._start.url else ""
+        return locate(self._start.url, self._context) if self._start.url else ""
 
     def _refusals(self, move: Move) -> Iterator[str]:
         """What no approval allows."""
@@ -187,7 +187,7 @@ class Policy:
             return
         if move.kind in ("run", "probe") or move.into_terminal:
             places = [SHELL]
-        elif move.screen.view.url:
+        elif move.screen.view.surface == "browser":
             places = [origin(url) or "" for url in addresses(move.screen, move.receiver)]
         else:
             places = [f"app:{move.screen.view.app.casefold()}"]
@@ -222,8 +222,10 @@ class Policy:
         if re.fullmatch(r"[\w-]+", text, re.ASCII):
             asked = rf"(\b(open|launch|start)\s+(the\s+)?|(打开|启动)\s*){re.escape(text)}(?![\w/-]|\.\w)"
             return not re.search(asked, move.user_words, re.IGNORECASE | re.ASCII)
-        if not (path := opening.document(move.text, move.workspace)):
+        address = self._context.capabilities.resolve_address(move.text, move.workspace)
+        if address is None or split(address).scheme != "file":
             return True
+        path = Path(url2pathname(split(address).path))
         runs = not path.is_dir() and (os.access(path, os.X_OK) or ".desktop" in (path.suffix, path.resolve().suffix))
         return runs or not files.named(move, str(path) if move.text.startswith("file://") else move.text)
 

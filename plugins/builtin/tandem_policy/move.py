@@ -2,36 +2,25 @@
 
 import re
 from functools import cached_property
-from pathlib import Path
 
 from attrs import frozen
 
-from tandem_browser.address import resolve
-from tandem_core.context import Workspace
-from tandem_core.errors import UsageError
+from tandem_actions.screen.terminals import TERMINALS
+from tandem_core.context import Context, Workspace
 from tandem_core.plan import Step
-from tandem_core.protocol import CliAction, GuiAction, Node, View
+from tandem_core.protocol import CliAction, GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest
 from tandem_core.task import Task
-from tandem_desktop.roles import TERMINALS
 
 PASTE = re.compile(r"\bpaste\b|粘贴", re.I)
 COPY = re.compile(r"(copy|cut)\b|复制|剪切", re.I)
 CLICKS = ("click", "double_click", "right_click", "download", "upload")
 
 
-def locate(text: str, directory: Path) -> str:
-    """The address that the browser makes of `text`. What it cannot open is left as it is."""
-    try:
-        return resolve(text, directory)
-    except UsageError:
-        return text
-
-
-def is_desktop(view: View) -> bool:
-    """A browser that has opened nothing yet has no address either, but then it has no screen at all."""
-    return not view.url and bool(view.app or view.width or view.nodes)
+def locate(text: str, context: Context) -> str:
+    """The address that the executor makes of `text`. What it cannot open is left as it is."""
+    return context.capabilities.resolve_address(text, context.workspace) or text
 
 
 def user_words(task: Task) -> str:
@@ -43,7 +32,11 @@ def user_words(task: Task) -> str:
 class Move:
     request: ActionRequest
     action: GuiAction | CliAction
-    workspace: Workspace
+    context: Context
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.context.workspace
 
     @property
     def screen(self) -> Screen:
@@ -51,7 +44,7 @@ class Move:
 
     @property
     def on_desktop(self) -> bool:
-        return is_desktop(self.screen.view)
+        return self.screen.view.surface == "desktop"
 
     @property
     def step(self) -> Step:
@@ -76,7 +69,7 @@ class Move:
         if self.action.probe is not None:
             return self.action.probe
         values = ", ".join(f"{name}={value}" for name, value in self.action.env.items())
-        return self.action.command + f" (with {values})" * bool(values)
+        return f"{self.action.command} (with {values})" if values else self.action.command
 
     @property
     def keys(self) -> set[str]:
@@ -108,7 +101,7 @@ class Move:
         """Where an `open` or a link leads. None for a plain file or a program on a desktop."""
         if self.kind == "open":
             if not self.on_desktop:
-                return locate(self.text, self.workspace.directory)
+                return locate(self.text, self.context)
             return self.text.strip() if re.fullmatch(r"[A-Za-z][\w+.-]*://\S*", self.text.strip()) else None
         enters = "Enter" in self.keys or (self.kind == "type" and re.search(r"[\r\n]", self.text))
         activates = self.kind in CLICKS or enters

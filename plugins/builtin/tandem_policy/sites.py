@@ -47,7 +47,7 @@ def origin(url: str) -> str | None:
 
 def addresses(screen: Screen, node: Node | None) -> Iterator[str]:
     """The page's address and those of the frames around `node`. Without a node, any frame may be meant."""
-    if screen.view.url:
+    if screen.view.surface == "browser":
         yield screen.view.url
         around = (node, *screen.ancestors(node)) if node else screen.nodes
         yield from (frame.url for frame in around if frame.role == "iframe" and frame.url not in BLANK)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.files import file_ref
 from tandem_core.options import MAX_CLI_SECONDS, NoOptions
@@ -17,6 +18,8 @@ POLL_SECONDS = 0.25
 
 
 class ShellExecutor:
+    capabilities = Capabilities(surface="none")
+
     def __init__(self, options: NoOptions, context: Context) -> None:
         self._context = context
         self._mark = ""
@@ -47,9 +50,7 @@ class ShellExecutor:
         return run_shell(request.command, timeout=timeout, cwd=self._context.workspace.directory, env=env)
 
     def _probe(self, name: str) -> Receipt:
-        workspace = self._context.workspace
-        home = Path(workspace.env.get("HOME") or Path.home())
-        path = home / name[2:] if name.startswith("~/") else workspace.directory / name
+        path = self._context.workspace.path(name)
         try:
             status = path.stat()
             if not path.is_file():

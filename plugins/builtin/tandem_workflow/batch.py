@@ -3,7 +3,6 @@
 import time
 import uuid
 from collections.abc import Generator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -232,9 +231,8 @@ def _sentences(first: str, second: str) -> str:
 
 def _start_afresh(runner: Runner, start: Start) -> None:
     """Leave nothing of the last row: no tab, cookie or storage or, in the user's own profile, at least no page."""
-    if reset := getattr(runner.executor, "reset", None):
-        with suppress(UsageError):
-            return reset()  # type: ignore[no-any-return]
-        if start.url:
-            runner.executor.start(Start("about:blank"))
-    return None
+    capabilities = runner.context.capabilities
+    if capabilities.can_reset:
+        runner.reset()
+    elif start.url and capabilities.surface == "browser":
+        runner.executor.start(Start("about:blank"))

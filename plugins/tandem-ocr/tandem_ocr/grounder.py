@@ -40,7 +40,8 @@ class OcrGrounder:
         screen = request.situation.screen
         written = _written(screen)
         labels = self._ocr.read(self._last[1], lambda box: not any(holds(place, box.centre) for place in written))
-        labels = [label for label in labels if screen.view.url or _key(label.text) != _key(screen.view.title)]
+        if screen.view.surface == "desktop":
+            labels = [label for label in labels if _key(label.text) != _key(screen.view.title)]
         found = _join_wrapped(labels, request.words)
         alone = any(_key(text) == _key(request.words) for text, _, _ in found)
         nodes = []

@@ -10,6 +10,7 @@ from typing import Any
 from PIL import Image
 
 from tandem_core import config
+from tandem_core.capabilities import Capabilities
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.protocol import Bounds, CliAction, GuiAction, Receipt, View, WaitAction
 from tandem_core.results import Episode
@@ -34,6 +35,8 @@ def address_of(env: Any) -> str:
 
 class _Turns:
     """An executor that hands each action to `predict`, and takes the next observation for its result."""
+
+    capabilities = Capabilities(surface="desktop")
 
     def __init__(self, env: Any) -> None:
         self._env = env

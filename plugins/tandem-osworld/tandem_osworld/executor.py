@@ -8,6 +8,7 @@ from pathlib import Path
 from attrs import evolve
 from PIL import Image, ImageDraw
 
+from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.protocol import Bounds, CliAction, GuiAction, Receipt, View, WaitAction
@@ -45,6 +46,8 @@ def save_picture(png: bytes, stem: Path, hide: Sequence[Bounds]) -> Path:
 
 
 class GuestExecutor:
+    capabilities = Capabilities(surface="desktop")
+
     def __init__(self, options: GuestOptions, context: Context) -> None:
         self._options, self._context = options, context
         self._guest: Guest | None = None

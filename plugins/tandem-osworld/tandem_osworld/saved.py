@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
+from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.options import NoOptions
@@ -30,6 +31,8 @@ def load_tree(path: Path) -> View:
 
 
 class SavedTree:
+    capabilities = Capabilities(surface="desktop")
+
     def __init__(self, options: NoOptions, context: Context) -> None:
         self._view = View()
 

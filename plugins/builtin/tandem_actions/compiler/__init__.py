@@ -139,7 +139,7 @@ class Compiler:
 
 def _arrow_of(field: Node, screen: Screen) -> Node | None:
     """On a desktop, a drop-down that takes text is a field and then an arrow. Only the arrow opens the list."""
-    if field.role != "textbox" or screen.view.url or field.id not in screen.position:
+    if field.role != "textbox" or screen.view.surface != "desktop" or field.id not in screen.position:
         return None
     arrow = next(following(field, screen), None)
     if arrow is None or arrow.role != "combobox" or not same_line(field.bounds, arrow.bounds):

@@ -250,7 +250,8 @@ def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node
     if step.verb != "click":
         return nodes
     nodes = [node for node in nodes if node.role not in ("textbox", "searchbox")] or nodes
-    if not screen.view.url:  # A desktop app repeats its menus' names in toolbars, and opening a menu is harmless.
+    # A desktop app repeats its menus' names in toolbars, and opening a menu is harmless.
+    if screen.view.surface == "desktop":
         nodes = list(filter(in_menu_bar, nodes)) or nodes
     return nodes
 

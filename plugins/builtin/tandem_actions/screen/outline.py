@@ -185,7 +185,8 @@ class _Writer:
 
     def _is_address(self, node: Node) -> bool:
         """Whether it is a spreadsheet's cell. On a web page, `A1` may be what a cell says."""
-        return node.role in CELLS and not self.screen.view.url and bool(re.fullmatch(r"[A-Z]{1,3}\d+", node.name))
+        on_desktop = self.screen.view.surface == "desktop"
+        return node.role in CELLS and on_desktop and bool(re.fullmatch(r"[A-Z]{1,3}\d+", node.name))
 
     def _cell(self, node: Node) -> str:
         if not self._is_address(node):
@@ -220,7 +221,11 @@ class _Writer:
             parts.append(f"({quoted(node.url, 80)})")
         if value and value != name:
             parts.append(f"= {quoted(value)}")
-        parts += [node.kind] if node.kind not in ("", "submit", "message") and "incomplete" not in node.states else []
+        parts += (
+            [node.kind]
+            if node.kind not in ("", "submit", "message", "leave") and "incomplete" not in node.states
+            else []
+        )
         parts += [state for state in node.states if state not in UNSAID]
         if sides := incomplete.where_the_rest_is(node):
             parts.append(f"(more {sides})")
@@ -241,10 +246,11 @@ class _Writer:
 
 def _header(view: View) -> list[str]:
     where = [quoted(view.title, 120), quoted(view.url or view.app, 200)]
-    lines = [" ".join(["page" if view.url else "window", *(part for part in where if part != '""')])]
+    in_browser = view.surface == "browser"
+    lines = [" ".join(["page" if in_browser else "window", *(part for part in where if part != '""')])]
     if len(view.tabs) > 1:
         tabs = [quoted(tab.title or tab.url, 40) + " active" * tab.active for tab in view.tabs[-MAX_TABS:]]
-        lines.append(f"{'tabs' if view.url else 'windows'} ({len(view.tabs)}): {', '.join(tabs)}")
+        lines.append(f"{'tabs' if in_browser else 'windows'} ({len(view.tabs)}): {', '.join(tabs)}")
     lines += ["It is still loading."] * view.busy
     return lines + ["It is too large to read whole: some of it is missing here."] * view.truncated
 

@@ -59,11 +59,12 @@ def passages(screen: Screen, leave_out: Collection[str] = (), inside: Node | Non
 
 def _title(screen: Screen) -> list[str]:
     """A window shows its title; a page's is often the same whatever happens."""
-    return [] if screen.view.url else [screen.view.title]
+    return [screen.view.title] if screen.view.surface == "desktop" else []
 
 
 def _written(nodes: Sequence[Node], screen: Screen, leave_out: Collection[str]) -> Iterator[tuple[Node, str]]:
-    parents, desktop = {node.parent for node in nodes}, not screen.view.url
+    parents = {node.parent for node in nodes}
+    desktop = screen.view.surface == "desktop"
     for node in nodes:
         written = desktop or (node.id not in parents and node.role not in _UNWRITTEN and not roles.takes_text(node))
         if node.name and written and not (node.role == "cell" and node.value is not None):

@@ -39,7 +39,7 @@ def nodes_of(question: Effect, screen: Screen) -> Sequence[Node]:
 
 
 def _is_question(dialog: Node, screen: Screen) -> bool:
-    if dialog.role == "alertdialog" or dialog.kind in ("message", "file-chooser"):
+    if dialog.role == "alertdialog" or dialog.kind in ("message", "file-chooser", "leave"):
         return True
     inside = screen.descendants(dialog)
     is_modal = "modal" in dialog.states or _has_blocked_page(screen)

@@ -40,7 +40,7 @@ def _own_typing(situation: Situation) -> set[str]:
     pressed = False
     for attempt in reversed(situation.history):
         node, step = attempt.first.target, attempt.first.step
-        pressed |= step.verb in ("click", "press") and bool(situation.screen.view.url)
+        pressed |= step.verb in ("click", "press") and situation.screen.view.surface == "browser"
         if node and step.verb in ("type", "select") and (pressed or step.author != situation.task.author):
             # A form that is sent back is a new page, whose fields have new ids.
             same = (

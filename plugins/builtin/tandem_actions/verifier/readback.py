@@ -117,7 +117,7 @@ def _typed_at_caret(attempt: Attempt, situation: Situation, text: str) -> Verdic
     targets = (past.target for past in situation.history if past.target)
     drawn = any("visual" in target.states or target.role == "canvas" for target in targets)
     in_field = node is not None and roles.takes_text(node)
-    if screen.digest == attempt.before and screen.view.url and not drawn and not in_field:
+    if screen.digest == attempt.before and screen.view.surface == "browser" and not drawn and not in_field:
         return Verdict("failed", 'nothing had the caret. Name the field: type "..." into FIELD')
     return Verdict("unconfirmed", "the text could not be read back")
 

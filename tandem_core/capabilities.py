@@ -1,0 +1,36 @@
+"""What an executor declares about itself, so that no other stage has to guess."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from attrs import frozen
+
+from tandem_core.protocol import Surface
+
+if TYPE_CHECKING:
+    from tandem_core.context import Workspace
+
+
+def _unknown_address(text: str, workspace: Workspace) -> None:
+    return None
+
+
+@frozen(kw_only=True)
+class Capabilities:
+    """An executor's `capabilities` attribute. The defaults are those of an executor that declares nothing."""
+
+    surface: Surface | None = None
+    """What it operates. It is copied into every view. None leaves that to each view."""
+    can_reset: bool = False
+    """It has a `reset()` that leaves nothing of the last episode, and is quicker than a new executor."""
+    can_hold: bool = False
+    """It keeps the button down for an action's `hold_seconds`. Any other executor is never sent such an action."""
+    resolve_address: Callable[[str, Workspace], str | None] = _unknown_address
+    """The URL that `open TEXT` would show, or None if that would start a program or fail. Guards judge by it."""
+
+
+@runtime_checkable
+class DeclaresCapabilities(Protocol):
+    capabilities: Capabilities
