@@ -19,7 +19,7 @@ def _unknown_address(text: str, workspace: Workspace) -> None:
 
 @frozen(kw_only=True)
 class Capabilities:
-    """An executor's `capabilities` attribute. The defaults are those of an executor that declares nothing."""
+    """An executor's `capabilities` attribute."""
 
     surface: Surface | None = None
     """What it operates. It is copied into every view. None leaves that to each view."""
@@ -32,5 +32,17 @@ class Capabilities:
 
 
 @runtime_checkable
-class DeclaresCapabilities(Protocol):
+class _Declares(Protocol):
     capabilities: Capabilities
+
+
+@runtime_checkable
+class _Resets(Protocol):
+    def reset(self) -> None: ...
+
+
+def capabilities_of(executor: object) -> Capabilities:
+    if isinstance(executor, _Declares):
+        return executor.capabilities
+    # The attribute is optional, and rows must not share their cookies because an executor has left it out.
+    return Capabilities(can_reset=isinstance(executor, _Resets))

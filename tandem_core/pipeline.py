@@ -11,7 +11,7 @@ import pluggy
 from attrs import evolve
 
 from tandem_core import registry
-from tandem_core.capabilities import DeclaresCapabilities
+from tandem_core.capabilities import capabilities_of
 from tandem_core.component import Component
 from tandem_core.config import Settings
 from tandem_core.context import Context
@@ -112,8 +112,8 @@ class Pipeline:
             elif kind in STAGES:
                 hook, method, _ = STAGES[kind]
                 self._implement(hook, self._execute if kind == "executor" else getattr(part, method))
-        if kind == "executor" and isinstance(part, DeclaresCapabilities):
-            self.context.capabilities = part.capabilities
+        if kind == "executor":
+            self.context.capabilities = capabilities_of(part)
         if kind == "model":
             self.context.slow_model = _RecordedModel(self)
 
