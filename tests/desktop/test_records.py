@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tandem_desktop import unsaved
+from tandem_desktop.acting import unsaved
 
 RECORDS = f"/usr/bin/python3 {shlex.quote(str(Path(__file__).with_name('records_app.py')))}"
 

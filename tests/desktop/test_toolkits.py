@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tandem_core.protocol import WaitAction
-from tandem_desktop import reader
-from tandem_desktop.scaling import Transform
+from tandem_desktop.reading import reader
+from tandem_desktop.tree.scaling import Transform
 
 SEATS = f"/usr/bin/python3 {shlex.quote(str(Path(__file__).with_name('seats_app.py')))}"
 

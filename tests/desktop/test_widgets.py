@@ -7,9 +7,9 @@ from attrs import evolve
 from PIL import Image
 
 from tandem_core.protocol import Anchor, WaitAction
-from tandem_desktop.keys import keysym
+from tandem_desktop.acting.keys import keysym
+from tandem_desktop.acting.xtest import Input
 from tandem_desktop.processes import wait_for
-from tandem_desktop.xtest import Input
 
 
 def test_fields_take_their_labels_from_relations_and_are_filled(launch):

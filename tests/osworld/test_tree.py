@@ -213,3 +213,41 @@ def test_file_choosers_and_message_boxes_are_told_apart(tree):
     ]
     box = element("dialog", "Sure", element("label", "Really?") + element("push-button", "Yes"), states=["modal"])
     assert named(read_tree(ROOT.format(box)), "Sure").role == "alertdialog"
+
+
+def test_calcs_bars_have_the_names_that_they_have_on_a_local_desktop(tree):
+    view = read_tree(tree("calc"))
+    fields = {node.name: node.value for node in view.nodes if node.role == "textbox"}
+    assert fields == {"Font Name": "Calibri", "Font Size": "11 pt", "Name Box": "A1", "Formula Bar": "Date"}
+    assert view.focused == named(view, "A1").id
+
+
+def test_the_frozen_panes_of_a_sheet_are_one_table():
+    def pane(cell, y):
+        box = (0, y, 100, 20)
+        table = element("table", "Sheet", element("table-cell", cell, "x", box), box)
+        return element("document-spreadsheet", inside=table, box=box)
+
+    view = read_tree(ROOT.format(element("frame", inside=pane("A9", 20) + pane("A1", 0))))
+    assert [node.name or node.role for node in view.nodes] == ["window", "Sheet", "row", "A1", "row", "A9"]
+    assert not any("offscreen" in node.states for node in view.nodes)
+
+
+def test_a_web_page_keeps_its_rows_and_texts_and_ends_at_the_toolbar():
+    rows = "".join(element("table-row", inside=element("table-cell", name)) for name in ("one", "two"))
+    page = element("table", inside=rows) + element("section", inside="Hello")
+    page += element("link", "Scrolled up", box=(0, -50, 10, 10))
+    view = read_tree(ROOT.format(element("frame", inside=element("document-web", inside=page), box=(0, -80, 99, 200))))
+    assert [node.role for node in view.nodes if node.role in ("table", "row", "cell")] == [
+        "table",
+        *["row", "cell"] * 2,
+    ]
+    assert named(view, "Hello").role == "text"
+    assert "offscreen" in named(view, "Scrolled up").states
+
+
+def test_what_lies_under_a_modeless_dialog_is_blocked():
+    buttons = element("push-button", "Under", box=(0, 0, 10, 10)) + element("push-button", "Free", box=(90, 0, 10, 10))
+    windows = element("frame", inside=buttons) + element("dialog", "Find", box=(0, 0, 50, 50), states=["active"])
+    view = read_tree(ROOT.format(f"<application>{windows}</application>"))
+    assert [node.name for node in view.nodes if node.role == "button" and "blocked" in node.states] == ["Under"]

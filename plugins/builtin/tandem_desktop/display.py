@@ -113,7 +113,7 @@ class PrivateDesktop(Desktop):
         }
 
     def _start(self, screen: str) -> None:
-        from tandem_desktop.atspi import enable
+        from tandem_desktop.reading.atspi import enable
         from tandem_desktop.x11 import connect
 
         flags = ("-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset", "-s", "0", "-r")

@@ -13,18 +13,19 @@ from tandem_core.context import Context
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, Tab, View, WaitAction
 from tandem_core.task import Start
-from tandem_desktop import chooser, search
-from tandem_desktop.actions import PERFORM, is_blind, presses_button
-from tandem_desktop.answers import Answer
+from tandem_desktop.acting import chooser
+from tandem_desktop.acting.actions import PERFORM, is_blind, presses_button
+from tandem_desktop.acting.answers import Answer
+from tandem_desktop.acting.outcomes import Outcomes, promises_outcome
 from tandem_desktop.apps import Apps
 from tandem_desktop.display import Desktop, PrivateDesktop
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.opening import address_of, document, opening, parse_command
 from tandem_desktop.options import DesktopOptions
-from tandem_desktop.outcomes import Outcomes, promises_outcome
+from tandem_desktop.reading import search
 from tandem_desktop.seat import Seat
-from tandem_desktop.view import Ids
-from tandem_desktop.x11 import Window
+from tandem_desktop.tree.convert import Ids
+from tandem_desktop.tree.element import Window
 
 MAX_PATH = 4096
 

@@ -5,33 +5,45 @@ from typing import TypeVar
 
 from tandem_core.protocol import Bounds
 
+__all__ = ["as_read", "holds", "overlap", "touches", "union"]
+
 T = TypeVar("T")
 
 
 def overlap(a: Bounds, b: Bounds) -> Bounds | None:
+    """The part that the two share, if any."""
     if b.x <= a.x < a.x + a.width <= b.x + b.width and b.y <= a.y < a.y + a.height <= b.y + b.height:
         return a  # The usual case, without a new object.
-    x, y = max(a.x, b.x), max(a.y, b.y)
-    width, height = min(a.x + a.width, b.x + b.width) - x, min(a.y + a.height, b.y + b.height) - y
+    x = max(a.x, b.x)
+    y = max(a.y, b.y)
+    width = min(a.x + a.width, b.x + b.width) - x
+    height = min(a.y + a.height, b.y + b.height) - y
     return Bounds(x, y, width, height) if width > 0 and height > 0 else None
 
 
 def touches(box: Bounds, areas: Sequence[Bounds]) -> bool:
-    left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
+    """Whether it overlaps any of the areas."""
+    left = box.x
+    top = box.y
+    right = left + box.width
+    bottom = top + box.height
     return any(a.y < bottom and top < a.y + a.height and a.x < right and left < a.x + a.width for a in areas)
 
 
 def holds(box: Bounds, point: tuple[int, int]) -> bool:
+    """Whether the point lies in it."""
     return 0 <= point[0] - box.x < box.width and 0 <= point[1] - box.y < box.height
 
 
 def union(boxes: Sequence[Bounds]) -> Bounds:
-    x, y = min(box.x for box in boxes), min(box.y for box in boxes)
+    """The smallest rectangle around them all."""
+    x = min(box.x for box in boxes)
+    y = min(box.y for box in boxes)
     return Bounds(x, y, max(box.x + box.width for box in boxes) - x, max(box.y + box.height for box in boxes) - y)
 
 
 def as_read(items: Iterable[T], place: Callable[[T], Bounds]) -> list[T]:
-    """Line by line, left to right."""
+    """The items in reading order: line by line, left to right."""
     lines: list[list[T]] = []
     middle = float("-inf")
     for item in sorted(items, key=lambda item: place(item).y):

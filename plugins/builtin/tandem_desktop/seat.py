@@ -5,14 +5,14 @@ import time
 from collections.abc import Hashable, Mapping
 
 from tandem_core.errors import BackendError
-from tandem_desktop import atspi
-from tandem_desktop.element import Element
+from tandem_desktop.acting.xtest import Input
 from tandem_desktop.options import DesktopOptions
 from tandem_desktop.processes import wait_for, working
-from tandem_desktop.reader import Reader
-from tandem_desktop.view import Ids, Tree
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.reader import Reader
+from tandem_desktop.tree.convert import Ids, Tree
+from tandem_desktop.tree.element import Element
 from tandem_desktop.x11 import XScreen
-from tandem_desktop.xtest import Input
 
 QUIET_SECONDS = 0.05
 PATIENCE = 3

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import mss
-from attrs import frozen
 from PIL import Image
 from Xlib import X, Xatom, error
 from Xlib.display import Display
@@ -20,6 +19,7 @@ from Xlib.protocol.event import ClientMessage
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Bounds
 from tandem_desktop.errors import Failed
+from tandem_desktop.tree.element import Window
 
 CARET_WIDTH = 4
 SELECTION_SECONDS = 2.0
@@ -50,39 +50,6 @@ def connect(env: Mapping[str, str]) -> Any:
         raise BackendError(f"Cannot open the X display {env['DISPLAY']}: {problem}. Is XAUTHORITY right?") from None
     display.set_error_handler(lambda *_: None)  # A window may close at any moment.
     return display
-
-
-@frozen
-class Window:
-    id: int
-    title: str
-    app: str
-    pid: int
-    bounds: Bounds
-    outer: Bounds
-    """With the frame that the window manager draws."""
-    kind: str
-    """Its EWMH type in lower case, such as `normal`, `dialog` or `tooltip`."""
-    owner: int = 0
-    """The window that it is a dialog of."""
-    modal: bool = False
-    pings: bool = False
-    shadow: tuple[int, ...] = (0, 0, 0, 0)
-    """Its width on the left, right, top and bottom."""
-    role: str = ""
-    """What the app calls this kind of window, such as `GtkFileChooserDialog`."""
-
-    @property
-    def without_shadow(self) -> Bounds:
-        """A window that draws its own frame keeps a margin for the shadow."""
-        left, right, top, bottom = self.shadow
-        box = self.bounds
-        return Bounds(box.x + left, box.y + top, box.width - left - right, box.height - top - bottom)
-
-    @property
-    def outlines(self) -> tuple[Bounds, ...]:
-        """Each toolkit takes one of these for the window's extents."""
-        return self.bounds, self.outer, self.without_shadow
 
 
 class XScreen:

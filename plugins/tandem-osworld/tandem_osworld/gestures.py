@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tandem_core.protocol import Anchor, GuiAction, View
-from tandem_desktop.roles import is_still
+from tandem_desktop.tree.convert import is_unchanged
 
 PREFIX = "import pyautogui, time; pyautogui.FAILSAFE = False; "
 _NAMES = {"Control": "ctrl", "Meta": "win", "Escape": "esc", "ContextMenu": "apps", " ": "space"}
@@ -117,7 +117,7 @@ def to_code(action: GuiAction, view: View) -> str:
     """Raises Unsupported. The code expects `pyautogui` and `time` to be imported, as OSWorld's controller has them."""
     for anchor in filter(None, (action.target, action.destination)):
         node = next((node for node in view.nodes if node.id == anchor.id), None)
-        if anchor.id and not (node and is_still(anchor, node)):
+        if anchor.id and not (node and is_unchanged(anchor, node)):
             raise Unsupported(f'the {anchor.role} "{anchor.name}" is no longer on the screen')
         if node and "offscreen" in node.states:
             raise Unsupported(f'the {anchor.role} "{anchor.name}" is off screen; scroll to it first')

@@ -1,4 +1,4 @@
-"""OSWorld's XML as plain elements, within stated limits."""
+"""Parses OSWorld's XML, within stated limits."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class BadTree(ValueError):
 
 
 @define(eq=False)
-class Element:
+class Tag:
     role: str
     name: str = ""
     text: str = ""
@@ -32,9 +32,9 @@ class Element:
     attributes: dict[str, str] = field(factory=dict)
     bounds: Bounds | None = None
     """None for what does not show."""
-    children: "list[Element]" = field(factory=list)
+    children: "list[Tag]" = field(factory=list)
 
-    def walk(self) -> "Iterator[Element]":
+    def walk(self) -> "Iterator[Tag]":
         stack = [self]
         while stack:
             yield (element := stack.pop())
@@ -50,9 +50,9 @@ def _attribute(name: str) -> tuple[str, str]:
     return space, local.replace("_", "-") if space == "state" else local
 
 
-def _element(tag: str, given: dict[str, str]) -> Element:
+def _tag(tag: str, given: dict[str, str]) -> Tag:
     role, states, place = tag.rpartition(" ")[2], [], {}
-    element = Element(_SPELLINGS.get(role, role), given.get("name", ""))
+    element = Tag(_SPELLINGS.get(role, role), given.get("name", ""))
     for key, value in given.items():
         space, name = _attribute(key)
         if space == "state" and value.lower() == "true":
@@ -70,10 +70,10 @@ def _element(tag: str, given: dict[str, str]) -> Element:
     return element
 
 
-def parse(xml: str | bytes) -> Element:
+def parse(xml: str | bytes) -> Tag:
     if len(xml) > MAX_BYTES:
         raise BadTree(f"is larger than the limit of {MAX_BYTES:,} bytes")
-    stack, count = [Element("")], 0
+    stack, count = [Tag("")], 0
     texts: list[list[str]] = [[]]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -82,7 +82,7 @@ def parse(xml: str | bytes) -> Element:
             raise BadTree(f"has more than the limit of {MAX_ELEMENTS:,} elements")
         if len(stack) > MAX_DEPTH:
             raise BadTree(f"is nested deeper than the limit of {MAX_DEPTH}")
-        element = _element(tag, attributes)
+        element = _tag(tag, attributes)
         if count == 1 and element.role not in _ROOTS:
             raise BadTree(f"is not an OSWorld tree: it begins with <{element.role:.40}>, not <desktop-frame>")
         stack[-1].children.append(element)

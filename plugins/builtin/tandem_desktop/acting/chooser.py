@@ -5,12 +5,12 @@ from pathlib import Path
 
 from tandem_core.files import file_ref
 from tandem_core.protocol import Anchor, FileRef
+from tandem_desktop.acting.fields import press, replace_text, text_of, undo_help
+from tandem_desktop.acting.pointing import aim, anchor_of
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.fields import press, replace_text, text_of, undo_help
-from tandem_desktop.pointing import aim, anchor_of
 from tandem_desktop.processes import wait_for
 from tandem_desktop.seat import Seat
-from tandem_desktop.x11 import Window
+from tandem_desktop.tree.element import Window
 
 LOOKUP_SECONDS = 1.0
 MAX_ENTERS = 6

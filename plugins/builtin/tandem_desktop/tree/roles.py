@@ -2,7 +2,9 @@
 
 from collections.abc import Set
 
-from tandem_core.protocol import Anchor, Bounds, Node, State
+from tandem_core.protocol import Bounds, State
+
+__all__ = ["CANVASES", "CLIPPING", "LISTS", "MENUS", "RANGES", "aria_role", "fits_text"]
 
 # Both lists are in the order of AT-SPI's enums, so a number from the bus is an index.
 _ROLES = """
@@ -80,6 +82,12 @@ _BY_ARIA = {
 }
 ARIA_ROLES = {name: aria for aria, names in _BY_ARIA.items() for name in names.split()}
 
+MENUS = frozenset({"menu", "menu-item", "popup-menu", "check-menu-item", "radio-menu-item"})
+LISTS = frozenset({"table", "tree-table", "tree", "list", "list-box"})
+RANGES = frozenset({"slider", "progress-bar", "level-bar", "dial"})
+"""These hold a number in place of a text."""
+CLIPPING = LISTS | {"scroll-pane", "viewport"}
+"""These show only the part of their children that lies within their own bounds."""
 CANVASES = ("canvas", "drawing-area", "directory-pane", "page")
 """What these show is drawn, and is not in the tree. A `page` is one of a PDF."""
 
@@ -139,8 +147,3 @@ def node_states(role: str, states: Set[str]) -> tuple[State, ...]:
 def fits_text(box: Bounds) -> bool:
     """Whether an area is large enough to show a word, unlike an icon, a handle or a gap."""
     return box.width >= 60 and box.height >= 20
-
-
-def is_still(anchor: Anchor, node: Node) -> bool:
-    """Whether a node has the role and the name that it was chosen by. A name with a secret in it has been masked."""
-    return anchor.role == node.role and (anchor.name == node.name or "{{" in anchor.name)

@@ -16,10 +16,10 @@ from dbus_fast import Message, MessageType
 from dbus_fast._private.address import parse_address
 from dbus_fast._private.unmarshaller import Unmarshaller
 
+from tandem_desktop.tree.element import Ref
+
 Method = tuple[str, str, str, tuple[Any, ...]]
 """Interface, member, signature and arguments."""
-Ref = tuple[str, str]
-"""The bus name and the path of an object."""
 Call = tuple[Ref, Method]
 
 DAEMON: Ref = ("org.freedesktop.DBus", "/org/freedesktop/DBus")

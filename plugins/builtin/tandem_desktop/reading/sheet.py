@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from tandem_core.protocol import Bounds
-from tandem_desktop.atspi import EXTENTS, MAXIMUM, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
-from tandem_desktop.bus import Method, Ref
-from tandem_desktop.cells import Position, cell_name, cell_position
-from tandem_desktop.element import Element, beyond
-from tandem_desktop.geometry import touches, union
-from tandem_desktop.walk import states_of
+from tandem_desktop.geometry import touches
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import EXTENTS, MAXIMUM, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
+from tandem_desktop.reading.bus import Method
+from tandem_desktop.reading.walk import states_of
+from tandem_desktop.tree import libreoffice
+from tandem_desktop.tree.cells import Position, cell_name, cell_position
+from tandem_desktop.tree.element import Element, Ref, beyond
 
-NAME_BOX, FORMULA_BAR = "Name Box", "Formula Bar"
 SMALLEST_CELL = 6
 MAX_BEYOND = 3
 HIDDEN_CELL = 3
@@ -41,10 +42,7 @@ class Sheet:
             self._cells = {at: cell for at, cell in self._cells.items() if not touches(cell.bounds, inside)}
 
     def fill(self, panes: Sequence[Element], wanted: Sequence[Position]) -> None:
-        """Give one table all the cells in view, and those of `wanted` that are not.
-
-        Frozen rows and columns make up to four tables of one sheet. The others are left without a role.
-        """
+        """Give one table all the cells in view, and those of `wanted` that are not."""
         if (now := [(pane.ref, pane.name, pane.bounds) for pane in panes]) != self._panes:
             self._grid, self._cells, self._panes = None, {}, now
         if self._grid is None:
@@ -53,9 +51,7 @@ class Sheet:
             self._frozen = _frozen(layouts)
             self._missing = None
             self._cells = {at: cell for at, cell in self._cells.items() if self._grid.get(at) == cell.bounds}
-        table = min(panes, key=lambda pane: "focused" not in pane.states)
-        table.bounds = table.clip = union([pane.bounds for pane in panes])
-        table.panes = tuple(pane.ref for pane in panes)
+        table = libreoffice.join_panes(panes)
         self._cells |= self._fetch(table, {at: box for at, box in self._grid.items() if at not in self._cells})
         if far := [at for at in wanted if at not in self._grid]:
             rows, columns = self._access.calls([(table.ref, get(f"Table.{size}")) for size in ("NRows", "NColumns")])
@@ -64,8 +60,6 @@ class Sheet:
         table.children = [cells[at] for at in sorted(cells)]
         for cell in table.children:
             cell.ref, cell.parent, cell.window = table.ref, table, table.window
-        for pane in panes:
-            pane.role = pane.role if pane is table else ""
         self._consult_bars(table, cells)
         if self._missing is None:
             self._missing = self._missing_sides(table)
@@ -108,24 +102,17 @@ class Sheet:
 
     def _consult_bars(self, table: Element, cells: dict[Position, Element]) -> None:
         """Name Calc's Name Box and formula bar, and put the name of the cell with the cursor in `table.text`."""
-        *_, window = table.ancestors()
-        lines = [part for part in window.walk() if part.role == "paragraph" and part.inside("tool-bar")]
-        toolbar = lines[0].inside("tool-bar") if lines else None
-        if not (box := toolbar and next((part for part in toolbar.walk() if part.role == "text"), None)):
+        bars = libreoffice.name_calc_bars(table)
+        if bars is None:
             return
-        box.label, lines[0].label = NAME_BOX, FORMULA_BAR
-        lines[0].text = "\n".join(line.text or "" for line in lines)
-        # It says that it has the focus long after it had, and that it is editable only then.
-        lines[0].states = lines[0].states - {"focused"} | {"editable", "enabled"}
-        for line in lines[1:]:
-            line.role = ""
-        ends = [at for part in (box.text or "").split(":") if (at := cell_position(part))]
+        name_box, formula_bar = bars
+        ends = [at for part in (name_box.text or "").split(":") if (at := cell_position(part))]
         corners = [(row, column) for row, _ in ends for _, column in ends if (row, column) in cells]
         refs = self._refs(table, [cell_at(at) for at in corners])
         for at, state, number in zip(corners, self._ask(refs, STATE), self._ask(refs, VALUE), strict=True):
             if "focused" in states_of(state):
                 table.text = cells[at].name
-                if not lines[0].text and not number and "focused" in table.states:
+                if not formula_bar.text and not number and "focused" in table.states:
                     cells[at].text = ""  # The cell with the cursor goes on reporting its text after it is cleared.
 
     def _ask(self, refs: Sequence[Ref | None], question: Method) -> list[Any]:
@@ -136,7 +123,7 @@ class Sheet:
         return [as_ref(reply) for reply in self._access.calls([(table.ref, question) for question in questions])]
 
     def _hits(self, table: Element, points: Sequence[tuple[int, int]]) -> list[Position]:
-        refs = self._refs(table, [table.hit_test(point) for point in points])
+        refs = self._refs(table, [atspi.child_at_point(table, point) for point in points])
         # A cell's index overflows in deep rows; its name does not.
         return [position for name in self._ask(refs, NAME) if (position := cell_position(name or ""))]
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from PIL import Image, ImageChops, ImageDraw
 
 from tandem_core.protocol import Bounds
-from tandem_desktop import atspi, roles
-from tandem_desktop.atspi import Accessibility
-from tandem_desktop.element import Element
 from tandem_desktop.geometry import overlap, touches
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import Accessibility
+from tandem_desktop.tree import roles
+from tandem_desktop.tree.element import Element
 from tandem_desktop.x11 import XScreen
 
 MARGIN = 4
@@ -26,15 +27,11 @@ def mark_drawn(tops: Sequence[Element], screen: XScreen, access: Accessibility) 
         parts = [part for part in top.walk() if part.role]
         for part in parts:
             if part.role in roles.CANVASES:
-                part.drawn = roles.fits_text(part.bounds) and not _holds_list(part) and not part.inside(*roles.CANVASES)
+                part.drawn = roles.fits_text(part.bounds) and not part.holds_list and not part.inside(*roles.CANVASES)
             elif _may_be_drawn(part) and not part.inside(*roles.CANVASES):
                 part.drawn = _has_ink(part, parts, screen)
             if part.drawn:
                 part.incomplete = _scrolls(part, parts, access)
-
-
-def _holds_list(element: Element) -> bool:
-    return any(part.children and part.role in ("table", "tree-table", "list") for part in element.walk())
 
 
 def _may_be_drawn(element: Element) -> bool:

@@ -7,20 +7,20 @@ from typing import Any
 from attrs import astuple
 
 from tandem_core.protocol import Bounds
-from tandem_desktop import atspi, roles
-from tandem_desktop.atspi import CHILDREN, NAME, ROLE, STATE, Accessibility, as_ref
-from tandem_desktop.bus import Ref
-from tandem_desktop.cells import Position
-from tandem_desktop.drawn import mark_drawn
-from tandem_desktop.element import NOWHERE, Element
 from tandem_desktop.geometry import overlap, touches
-from tandem_desktop.memory import Memory
 from tandem_desktop.options import DesktopOptions
-from tandem_desktop.scaling import Transform, centred, fit
-from tandem_desktop.sheet import Sheet
-from tandem_desktop.walk import Walk, states_of
-from tandem_desktop.word_count import WordCount
-from tandem_desktop.x11 import Window, XScreen
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import CHILDREN, NAME, ROLE, STATE, Accessibility, as_ref
+from tandem_desktop.reading.cache import ReplyCache
+from tandem_desktop.reading.drawn import mark_drawn
+from tandem_desktop.reading.sheet import Sheet
+from tandem_desktop.reading.walk import Walk, states_of
+from tandem_desktop.tree import roles
+from tandem_desktop.tree.cells import Position
+from tandem_desktop.tree.element import NOWHERE, Element, Ref, Window
+from tandem_desktop.tree.libreoffice import WordCount
+from tandem_desktop.tree.scaling import Transform, centred, fit
+from tandem_desktop.x11 import XScreen
 
 _POPUP_MENU = roles.ROLE_NAMES.index("popup-menu")
 
@@ -80,7 +80,7 @@ class Reader:
     def forget(self) -> None:
         """Make the next look a first one."""
         self._origins: dict[Ref, Any] = {}
-        self._memory = Memory(self._access)
+        self._cache = ReplyCache(self._access)
         self._sheets: dict[int, Sheet] = {}
         self._last: tuple[object, list[Element]] | None = None
 
@@ -122,22 +122,22 @@ class Reader:
     def _expire(self, windows: Sequence[Window]) -> None:
         # What lies under a dialog or a menu changes without being drawn.
         damaged = [*self._screen.damaged, *(window.outer for window in (*windows[1:], *self._screen.popups()))]
-        self._memory.forget(self._events, damaged)
+        self._cache.forget(self._events, damaged)
         self._screen.damaged, self._events = [], set()
         for sheet in self._sheets.values():
             sheet.forget(damaged)
 
     def _walk(self, tops: list[Element]) -> list[Element]:
         popups = [popup.bounds for popup in self._screen.popups()]
-        walk = Walk(self._memory, self._screen.bounds, popups, self._options.max_nodes, self.rows, self.lists)
+        walk = Walk(self._cache, self._screen.bounds, popups, self._options.max_nodes, self.rows, self.lists)
         deadline = time.monotonic() + self._options.timeout_seconds
         for top in tops:
             if top.role:
-                self._memory.spawn(walk.visit(top, self._screen.bounds))
-        while self._memory.step():
+                self._cache.spawn(walk.visit(top, self._screen.bounds))
+        while self._cache.step():
             if time.monotonic() > deadline:
                 walk.truncated = True
-                self._memory.abandon()
+                self._cache.abandon()
         walk.finish()
         owners = {pane.window.id for pane in walk.sheets}
         self._sheets = {owner: self._sheets.get(owner) or Sheet(self._access) for owner in owners}

@@ -3,10 +3,10 @@
 import re
 
 from tandem_core.protocol import GuiAction, Node
-from tandem_desktop.dialogs import FILE_CHOOSER
 from tandem_desktop.processes import wait_for
 from tandem_desktop.seat import Seat
-from tandem_desktop.view import Tree
+from tandem_desktop.tree.convert import Tree
+from tandem_desktop.tree.dialogs import FILE_CHOOSER
 
 CLOSING_SECONDS = 2.0
 """How long an idle dialog may take to close."""

@@ -4,15 +4,16 @@ The tree's bounds may be stale, shifted or scaled, so both the X server and the 
 """
 
 from tandem_core.protocol import Bounds
-from tandem_desktop import atspi, roles
-from tandem_desktop.atspi import as_ref
-from tandem_desktop.cells import cell_position
-from tandem_desktop.element import Element
+from tandem_desktop.acting.xtest import Point
 from tandem_desktop.geometry import holds
-from tandem_desktop.naming import tidy
-from tandem_desktop.scaling import agrees
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import as_ref
 from tandem_desktop.seat import Seat
-from tandem_desktop.xtest import Point
+from tandem_desktop.tree import roles
+from tandem_desktop.tree.cells import cell_position
+from tandem_desktop.tree.element import Element
+from tandem_desktop.tree.naming import tidy
+from tandem_desktop.tree.scaling import agrees
 
 MOVED = "the target is not where the app reported it"
 _TAKES_CLICKS = frozenset({"button", "checkbox", "combobox", "radio", "slider", "spinbutton", "switch", "textbox"})
@@ -85,7 +86,7 @@ def _cell_problem(seat: Seat, cell: Element, point: Point) -> str:
     """Frozen rows and columns make several tables of one sheet. Only the one at the point answers."""
     table = cell.parent
     assert table
-    hits = map(as_ref, seat.access.calls([(pane, table.hit_test(point)) for pane in table.panes]))
+    hits = map(as_ref, seat.access.calls([(pane, atspi.child_at_point(table, point)) for pane in table.panes]))
     names = [name for name in seat.access.calls([(hit, atspi.NAME) for hit in hits if hit]) if name]
     if any(cell_position(name) == cell.cell for name in names):
         return ""
@@ -95,7 +96,9 @@ def _cell_problem(seat: Seat, cell: Element, point: Point) -> str:
 def _widget_problem(seat: Seat, element: Element, point: Point) -> str:
     """The element must still span the point, and its parent must not find something else there."""
     parent = element.parent or element
-    extents, reply = seat.access.calls([(element.ref, element.extents()), (parent.ref, parent.hit_test(point))])
+    extents, reply = seat.access.calls(
+        [(element.ref, atspi.extents_of(element)), (parent.ref, atspi.child_at_point(parent, point))]
+    )
     if not extents:
         return "the target is gone"
     # GTK 3 gives no place for a scrolled viewport.
@@ -105,7 +108,7 @@ def _widget_problem(seat: Seat, element: Element, point: Point) -> str:
     related = {part.ref for part in (*element.walk(), *element.ancestors())}
     if hit is None or hit in related or parent.transform != element.transform:
         return ""
-    place, role, name = seat.access.calls([(hit, element.extents()), (hit, atspi.ROLE), (hit, atspi.NAME)])
+    place, role, name = seat.access.calls([(hit, atspi.extents_of(element)), (hit, atspi.ROLE), (hit, atspi.NAME)])
     # Of several that overlap, toolkits answer with the first and not the top one, so such an answer proves nothing.
     if not place or holds(element.transform.to_screen(Bounds(*place)), point):
         return ""

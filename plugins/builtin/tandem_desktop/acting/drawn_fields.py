@@ -4,11 +4,11 @@ The pointer's shape tells whether a field lies at the point, and the X selection
 """
 
 from tandem_core.protocol import Anchor
+from tandem_desktop.acting.keys import chord_keysyms, text_keysyms
+from tandem_desktop.acting.xtest import Point
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.processes import wait_for
 from tandem_desktop.seat import Seat
-from tandem_desktop.xtest import Point
 
 POINTER_SECONDS = 0.3
 _MASKS = set("*•●∙·")

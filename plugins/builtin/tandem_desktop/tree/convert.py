@@ -1,4 +1,7 @@
-"""Turns the elements that were read into the protocol's tree."""
+"""The one conversion from AT-SPI's elements to the protocol's nodes.
+
+The desktop executor feeds it from the live bus, and OSWorld's from a dump. A rule that is added here serves both.
+"""
 
 import itertools
 import re
@@ -8,17 +11,24 @@ from functools import cache
 from attrs import evolve
 
 from tandem_actions.screen.terminals import TERMINALS
-from tandem_core.protocol import Bounds, Node, State
-from tandem_desktop import naming, roles
-from tandem_desktop.dialogs import FILE_CHOOSER, dialog_type
-from tandem_desktop.element import FAR, NOWHERE, Element
+from tandem_core.protocol import Anchor, Bounds, Node, State
 from tandem_desktop.geometry import union
+from tandem_desktop.tree import naming, roles
+from tandem_desktop.tree.dialogs import FILE_CHOOSER, dialog_type
+from tandem_desktop.tree.element import FAR, NOWHERE, Element
+
+__all__ = ["Ids", "Tree", "is_unchanged"]
 
 _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
 EMBEDDED = "\ufffc"
 """It stands in a text for a child, such as a link."""
 _PASSWORD = re.compile(r"\b(pass(word|phrase|code)?|pin)\b|密码|口令", re.IGNORECASE)
+
+
+def is_unchanged(anchor: Anchor, node: Node) -> bool:
+    """Whether a node has the role and the name that it was chosen by. A name with a secret in it has been masked."""
+    return anchor.role == node.role and (anchor.name == node.name or "{{" in anchor.name)
 
 
 def _is_dialog(top: Element) -> bool:
@@ -38,19 +48,23 @@ def _is_other_slide(element: Element) -> bool:
 
 
 class Ids:
+    """Gives each element one id for as long as it lasts. Pass the same one to every `Tree` of a desktop."""
+
     def __init__(self) -> None:
         self._ids: dict[Hashable, str] = {}
         self._numbers = itertools.count(1)
 
     def of(self, key: Hashable) -> str:
-        return self._ids.get(key) or self._ids.setdefault(key, f"d{next(self._numbers)}")
+        if key not in self._ids:
+            self._ids[key] = f"d{next(self._numbers)}"
+        return self._ids[key]
 
     def clear(self) -> None:
         self._ids.clear()
 
 
 class Tree:
-    """`nodes`, and in `elements` what each of them was made from.
+    """The nodes for `tops`: an element for each of an app's windows, from the bottom up, and then its popups.
 
     `entered` holds, for a cell that was typed into, what it then showed and what the formula bar did.
     `starting` says that the app has not been operated yet, except in its dialogs.
@@ -61,9 +75,12 @@ class Tree:
     ) -> None:
         self.tops = tops
         self.parts = [part for top in tops for part in top.walk() if part.role]
+        """Every element that shows, except a sheet's cells."""
         self.elements: dict[str, tuple[Node, Element]] = {}
+        """By id and in reading order, each node and the element that it was made from."""
         self.focused: str | None = None
-        self._ids, self._entered = ids, entered
+        self._ids = ids
+        self._entered = entered
         windows = [top for top in tops if not top.in_popup]
         modal = [index for index, top in enumerate(windows) if top.window.modal or "modal" in top.states]
         self._behind = {top.window.id for top in windows[: max(modal, default=0)]}
@@ -71,7 +88,8 @@ class Tree:
         self._popovers = {part.window.id: part for part in self.parts if part.is_popover}
         for top in tops:
             # An app that asks something as it starts may load its document only after the answer.
-            top.incomplete |= starting and top.window.id in self._behind and not _is_dialog(top)
+            if starting and top.window.id in self._behind and not _is_dialog(top):
+                top.incomplete = True
             self._add(top, None)
         self.nodes = tuple(node for node, _ in self.elements.values())
         named = {element.key for node, element in self.elements.values() if "incomplete" in node.states}
@@ -85,7 +103,8 @@ class Tree:
         """An open menu or popover swallows any click outside it. A menu leaves the menu bar free."""
         if element.in_popup:
             return False
-        if (popover := self._popovers.get(element.window.id)) and popover not in (element, *element.ancestors()):
+        popover = self._popovers.get(element.window.id)
+        if popover and popover not in (element, *element.ancestors()):
             return True
         by_menu = self._menu_open and element.role != "menu-bar" and not element.inside("menu-bar")
         return by_menu or element.window.id in self._behind
@@ -102,6 +121,7 @@ class Tree:
         bounds: Bounds | None = None,
         kind: str = "",
     ) -> str:
+        """Add a node and return its id. A `key` is for a node that is not the element's own, such as a cell's row."""
         found = list(_node_states(element.role, element.states) if states is None else states)
         if element.incomplete and role not in ("row", "canvas"):
             found.append("incomplete")
@@ -119,8 +139,8 @@ class Tree:
         node = Node(node_id, role, name, bounds or element.bounds, parent, value, tuple(found), kept, kind=kind)
         self.elements[node.id] = node, element
         # In Qt the chosen tab of every tab bar claims the focus.
-        is_outbid = role == "tab" and self.focused is not None
-        if "focused" in element.states and "blocked" not in found and key is None and not is_outbid:
+        is_false_claim = role == "tab" and self.focused is not None
+        if "focused" in element.states and "blocked" not in found and key is None and not is_false_claim:
             self.focused = node.id
         return node.id
 
@@ -129,7 +149,8 @@ class Tree:
             if not element.parent:
                 self._add_treeless(element)
             return
-        role, name = _aria_role(element.role, element.states), naming.tidy(element.label or element.name)
+        role = _aria_role(element.role, element.states)
+        name = naming.tidy(element.label or element.name)
         if role in ("separator", "scrollbar"):
             return
         if not element.parent and not element.in_popup and _is_dialog(element):
@@ -141,10 +162,7 @@ class Tree:
         elif element.paragraphs and role != "cell":
             self._add_editor(element, parent, name)
         elif element.role in ("paragraph", "heading") and (document := element.inside("document-text")):
-            if text := (element.text or "").strip():
-                self._emit(element, parent, "text", text, states=())
-            if "focused" in element.states and not self._blocked(element):
-                self.focused = self._ids.of(document.key)
+            self._add_paragraph(element, parent, document)
         elif role in ("textbox", "spinbutton", "slider", "progressbar"):
             self._add_field(element, parent, role, name or naming.wrapper_name(element))
         elif role in ("button", "checkbox", "radio", "switch"):
@@ -164,6 +182,13 @@ class Tree:
         for child in naming.reading_order([child for child in element.children if child.role]):
             self._add(child, parent)
 
+    def _add_paragraph(self, paragraph: Element, parent: str | None, document: Element) -> None:
+        text = (paragraph.text or "").strip()
+        if text:
+            self._emit(paragraph, parent, "text", text, states=())
+        if "focused" in paragraph.states and not self._blocked(paragraph):
+            self.focused = self._ids.of(document.key)
+
     def _add_dialog(self, top: Element, name: str) -> str:
         parts = [part for part in top.walk() if part.role and part is not top and not part.in_popup]
         classes = [top.window.role, top.window.app, *(part.class_name for part in parts)]
@@ -173,9 +198,8 @@ class Tree:
         states: tuple[State, ...] = ("modal",) if modal or found == "file-chooser" else ()
         role = "alertdialog" if found == "message" else "dialog"
         key = None if top.role else ("dialog", top.key)
-        return self._emit(
-            top, None, role, name, states=states, key=key, kind=FILE_CHOOSER if found == "file-chooser" else ""
-        )
+        kind = FILE_CHOOSER if found == "file-chooser" else ""
+        return self._emit(top, None, role, name, states=states, key=key, kind=kind)
 
     def _add_text(self, element: Element, parent: str | None, role: str) -> None:
         """On a web page it may hold links and fields. Chromium has each run of its own text as a child too."""
@@ -190,8 +214,9 @@ class Tree:
     def _add_field(self, field: Element, parent: str | None, role: str, name: str) -> None:
         states = _node_states(field.role, field.states)
         # GTK 4 does not say that a plain entry hides its text, and hands that text out.
-        if field.gtk4 and field.role == "text" and _PASSWORD.search(f"{name} {field.placeholder}"):
-            states += () if "multiline" in states else ("password",)
+        is_plain_entry = field.gtk4 and field.role == "text" and "multiline" not in states
+        if is_plain_entry and _PASSWORD.search(f"{name} {field.placeholder}"):
+            states += ("password",)
         self._emit(field, parent, role, name, field.text, states)
 
     def _add_editor(self, editor: Element, parent: str | None, name: str) -> None:
@@ -204,11 +229,16 @@ class Tree:
         editor.incomplete = cut_off or editor.role == "document-presentation"
         node_id = self._emit(editor, parent, "textbox", name, value, ("editable", "multiline"))
         for paragraph in paragraphs:
-            if text := (paragraph.text or "").strip():
+            text = (paragraph.text or "").strip()
+            if text:
                 self._emit(paragraph, node_id, "text", text, states=(), key=paragraph.key)
         # A shape's paragraph claims the focus long after it had it.
-        is_left = editor.is_shape and "selected" not in editor.states
-        if any("focused" in paragraph.states for paragraph in paragraphs) and not is_left and not self._blocked(editor):
+        is_stale = editor.is_shape and "selected" not in editor.states
+        if (
+            any("focused" in paragraph.states for paragraph in paragraphs)
+            and not is_stale
+            and not self._blocked(editor)
+        ):
             self.focused = node_id
 
     def _add_button(self, button: Element, parent: str | None, role: str) -> None:
@@ -227,30 +257,29 @@ class Tree:
     def _add_container(self, element: Element, parent: str | None, role: str, name: str) -> None:
         if element.drawn or element.role in roles.CANVASES:
             self._add_canvas(element, parent, name)
-        elif role in ("table", "treegrid") or (
-            role == "tree" and any(c.role == "table-cell" for c in element.children)
-        ):
-            role = "treegrid" if role == "tree" else role
+            return
+        if role == "tree" and any(child.role == "table-cell" for child in element.children):
+            role = "treegrid"
+        if role in ("table", "treegrid"):
             self._add_table(element, parent, role, name)
-        else:
-            if role in ("window", "dialog") and (element.in_popup or (element.parent and element.role != "dialog")):
-                role, name = "generic", ""
-            elif role == "list" and element.in_popup:
-                role = "listbox"
-            holds_something = any(child.role for child in element.children)
-            if role == "generic" and name:
-                role = "group" if holds_something else "img"
-            if _is_other_slide(element):
-                self._emit(
-                    element, parent, role, name, states=(*_node_states(element.role, element.states), "incomplete")
-                )
-            elif name or role not in ("generic", "img") or element.role == "scroll-pane":
-                parent = self._emit(element, parent, role, name)
-            self._add_children(element, parent)
+            return
+        is_inner_window = element.in_popup or (element.parent and element.role != "dialog")
+        if role in ("window", "dialog") and is_inner_window:
+            role = "generic"
+            name = ""
+        elif role == "list" and element.in_popup:
+            role = "listbox"
+        if role == "generic" and name:
+            role = "group" if any(child.role for child in element.children) else "img"
+        if _is_other_slide(element):
+            self._emit(element, parent, role, name, states=(*_node_states(element.role, element.states), "incomplete"))
+        elif name or role not in ("generic", "img") or element.role == "scroll-pane":
+            parent = self._emit(element, parent, role, name)
+        self._add_children(element, parent)
 
     def _add_canvas(self, element: Element, parent: str | None, name: str) -> None:
         """Such as a file manager's icon view, unless a list turns out to be in it."""
-        if any(part.children and part.role in ("table", "tree-table", "list") for part in element.walk()):
+        if element.holds_list:
             self._add_children(element, self._emit(element, parent, "group", name, states=("scrollable",)))
             return
         if element.incomplete:  # OCR can read the canvas, but not what is scrolled out of it.
@@ -287,6 +316,9 @@ class Tree:
         if shown and shown[0].cell:
             self._add_sheet(table, self._emit(table, parent, role, name, key=(table.window.id, name)))
             return
+        if any(child.role == "table-row" for child in shown) and not table.in_popup:  # A web page's has its own rows.
+            self._add_children(table, self._emit(table, parent, role, name))
+            return
         # Qt offers an empty corner, and the headers of rows whose cells it leaves out.
         shown = [child for child in shown if child.bounds is not NOWHERE or child.children]
         rows = [list(row) for _, row in itertools.groupby(shown, lambda child: child.row)]
@@ -310,48 +342,60 @@ class Tree:
     def _add_sheet(self, table: Element, parent: str) -> None:
         states: tuple[State, ...] = ("editable", "blocked") if self._blocked(table) else ("editable",)
         focused = "focused" in table.states and "blocked" not in states
-        self.focused = parent if focused else self.focused
+        if focused:
+            self.focused = parent
         for number, cells in itertools.groupby(table.children, lambda cell: cell.cell and cell.cell[0]):
             row = list(cells)
-            box = union(
-                [row[0].bounds, next(cell.bounds for cell in reversed(row) if cell.bounds.y == row[0].bounds.y)]
-            )
-            row_id = self._emit(row[0], parent, "row", "", states=(), key=(parent, number), bounds=box)
+            first = row[0].bounds
+            last = next(cell.bounds for cell in reversed(row) if cell.bounds.y == first.y)
+            row_id = self._emit(row[0], parent, "row", "", states=(), key=(parent, number), bounds=union([first, last]))
             for cell in row:
-                shown, typed = self._entered.get(cell.key, (None, "")) if cell.text else (None, "")
-                aliases = (typed,) if shown == cell.text != typed else ()
-                own: tuple[State, ...] = (*states, "offscreen") if cell.bounds.y == FAR else states
-                node = cell.node
-                if not node or (node.value, node.states, node.aliases) != (cell.text, own, aliases):
-                    node = Node(self._ids.of(cell.key), "cell", cell.name, cell.bounds, row_id, cell.text, own, aliases)
-                cell.node, self.elements[node.id] = node, (node, cell)
+                node = self._cell_node(cell, row_id, states)
+                self.elements[node.id] = node, cell
                 if focused and cell.name == table.text:
                     self.focused = node.id
+
+    def _cell_node(self, cell: Element, row_id: str, states: tuple[State, ...]) -> Node:
+        """The cell's last node is used again if nothing has changed, since a sheet shows a thousand of them."""
+        aliases: tuple[str, ...] = ()
+        if cell.text and cell.key in self._entered:
+            shown, typed = self._entered[cell.key]
+            if cell.text == shown and shown != typed:
+                aliases = (typed,)
+        if cell.bounds.y == FAR:
+            states += ("offscreen",)
+        node = cell.node
+        if not node or (node.value, node.states, node.aliases) != (cell.text, states, aliases):
+            node = Node(self._ids.of(cell.key), "cell", cell.name, cell.bounds, row_id, cell.text, states, aliases)
+            cell.node = node
+        return node
 
     def _add_document(self, document: Element, parent: str | None) -> None:
         """Writer offers only the paragraphs in view."""
         document.label = "Document"
         paragraphs = [part.text or "" for part in document.walk() if part.role in ("paragraph", "heading")]
         states: tuple[State, ...] = ("editable" if "editable" in document.states else "readonly", "multiline")
-        self._add_children(
-            document, self._emit(document, parent, "textbox", document.label, "\n".join(paragraphs), states)
-        )
+        node_id = self._emit(document, parent, "textbox", document.label, "\n".join(paragraphs), states)
+        self._add_children(document, node_id)
 
     def _add_combo(self, combo: Element, parent: str | None, name: str) -> None:
         """One that takes text is two nodes, its field and its arrow, since a click on each does something else."""
         field = next((part for part in combo.walk() if part.role in ("text", "entry") and not part.in_popup), None)
         value = field.text if field else combo.text
         if not combo.label and (value is None or combo.name == value):  # Its name is only its choice.
-            value, name = combo.name or value, ""
+            value = combo.name or value
+            name = ""
         name = name or naming.wrapper_name(combo)
         if field:
             field.label = field.label or name
             self._add(field, parent)
-            start, box = field.bounds.x + field.bounds.width, combo.bounds
+            box = combo.bounds
+            start = field.bounds.x + field.bounds.width
             combo = evolve(combo, bounds=Bounds(start, box.y, max(1, box.x + box.width - start), box.height))
             # The plain name goes to the field alone, so that typing into it is never a tie.
-            combo.name = combo.label = naming.tidy(field.label).rstrip(":")
-            name = combo.name and f"{combo.name} list"
+            combo.label = naming.tidy(field.label).rstrip(":")
+            combo.name = combo.label
+            name = f"{combo.label} list" if combo.label else ""
         states = [state for state in _node_states(combo.role, combo.states) if state != "editable"]
         self._emit(combo, parent, "combobox", name, value, states)
         self._add_popups(combo, parent)

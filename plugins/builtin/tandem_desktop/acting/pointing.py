@@ -1,18 +1,18 @@
 """Finds the point at which an element can be hit, and brings it into view first."""
 
 from tandem_core.protocol import Anchor, Bounds, Node
-from tandem_desktop import atspi
-from tandem_desktop.atspi import as_ref, method
-from tandem_desktop.bus import Ref
-from tandem_desktop.element import FAR, Element
+from tandem_desktop.acting.hit_test import MOVED, obstacle
+from tandem_desktop.acting.keys import KEYSYMS, chord_keysyms, text_keysyms
+from tandem_desktop.acting.xtest import Point
 from tandem_desktop.errors import Rejected
 from tandem_desktop.geometry import holds
-from tandem_desktop.hit_test import MOVED, obstacle
-from tandem_desktop.keys import KEYSYMS, chord_keysyms, text_keysyms
-from tandem_desktop.roles import is_still
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import as_ref, method
+from tandem_desktop.reading.sheet import cell_at
 from tandem_desktop.seat import Seat
-from tandem_desktop.sheet import NAME_BOX, cell_at
-from tandem_desktop.xtest import Point
+from tandem_desktop.tree.convert import is_unchanged
+from tandem_desktop.tree.element import FAR, Element, Ref
+from tandem_desktop.tree.libreoffice import NAME_BOX
 
 MAX_PAGES = 1000
 _SHARES = [(across, down) for down in (0.5, 0.15, 0.85) for across in (0.5, 0.15, 0.85)]
@@ -27,7 +27,7 @@ def find(seat: Seat, anchor: Anchor) -> tuple[Node, Element]:
     if not (found := seat.look().elements.get(anchor.id or "")):
         raise Rejected("the target is gone")
     node, element = found
-    if anchor.role and not is_still(anchor, node):
+    if anchor.role and not is_unchanged(anchor, node):
         raise Rejected(f'the target has changed: it is now {node.role} "{node.name}"')
     if "blocked" in node.states:
         raise Rejected("the target is behind a dialog or an open menu")

@@ -8,34 +8,30 @@ from typing import Any
 from attrs import define, field
 
 from tandem_core.protocol import Bounds
-from tandem_desktop import atspi, roles
-from tandem_desktop.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, method
-from tandem_desktop.bus import Call, Method, Ref
-from tandem_desktop.element import NOWHERE, Element, beyond
 from tandem_desktop.geometry import union
-from tandem_desktop.memory import Memory, Task
-from tandem_desktop.scaling import ROUNDING_PIXELS, Transform
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, method
+from tandem_desktop.reading.bus import Call, Method
+from tandem_desktop.reading.cache import ReplyCache, Task
+from tandem_desktop.tree import libreoffice, roles
+from tandem_desktop.tree.element import NOWHERE, Element, Ref, beyond
+from tandem_desktop.tree.roles import CLIPPING, LISTS, MENUS, RANGES
+from tandem_desktop.tree.scaling import ROUNDING_PIXELS, Transform
 
 MAX_CHILDREN = 400
 MAX_CHARACTERS = 1_000_000
 SHEET_CHILDREN = 100_000_000
-PARAGRAPH_GAP = 30
 LABELLED_BY = 2
 
 _BUTTONS = {"push-button", "toggle-button", "check-box", "radio-button", "push-button-menu", "switch"}
-_MENUS = {"menu", "menu-item", "popup-menu", "check-menu-item", "radio-menu-item"}
 _FIELDS = {"text", "entry", "password-text", "spin-button", "editbar", "date-editor", "terminal"}
-_RANGES = {"slider", "progress-bar", "level-bar", "dial"}
-_LISTS = {"table", "tree-table", "tree", "list", "list-box"}
 _TABLE_PARTS = {"table-cell", "table-column-header", "table-row-header"}
-_LABELLED = _FIELDS | _RANGES | _LISTS | {"combo-box"}
+_LABELLED = _FIELDS | RANGES | LISTS | {"combo-box"}
 _PARAGRAPHS = {"paragraph", "heading"}
-_DRAWINGS = ("document-presentation", "document-frame")
-_DOCUMENTS = ("document-text", "document-web", *_DRAWINGS)
-_CONTENTS = _FIELDS | _RANGES | _PARAGRAPHS | {"combo-box", "label", "static"}
-_LEAVES = _FIELDS | _RANGES | _BUTTONS | {"label", "static", "separator", "scroll-bar", "icon", "image"}
+_DOCUMENTS = ("document-text", "document-web", "document-presentation", "document-frame")
+_CONTENTS = _FIELDS | RANGES | _PARAGRAPHS | {"combo-box", "label", "static"}
+_LEAVES = _FIELDS | RANGES | _BUTTONS | {"label", "static", "separator", "scroll-bar", "icon", "image"}
 _NAMELESS = {"filler", "separator", "viewport", "scroll-pane", "split-pane", "scroll-bar"}
-_CLIPPING = _LISTS | {"scroll-pane", "viewport"}
 _SELECTED = method("Selection.GetSelectedChild", "i", 0)
 _CLASS_NAME = re.compile(r"(?:Gtk|Adw)[A-Z]\w+|(?:[A-Z][a-z]+){2,}(?:View|Entry)")
 
@@ -51,20 +47,14 @@ def states_of(reply: Any) -> frozenset[str]:
 
 def _overflows(element: Element) -> bool:
     """Whether children of it may be scrolled out of view, as opposed to being on a page that is not shown."""
-    if element.role in _LISTS:
+    if element.role in LISTS:
         return True
-    return element.bounds is not NOWHERE and element.shown != element.bounds and bool(element.inside(*_CLIPPING))
+    return element.bounds is not NOWHERE and element.shown != element.bounds and bool(element.inside(*CLIPPING))
 
 
 def _is_unscaled(reported: Bounds, parent: Element) -> bool:
     """Chromium reports its own widgets in logical pixels, and a web page in the screen's."""
     return parent.transform.scale != 1 and abs(reported.width - parent.bounds.width) <= ROUNDING_PIXELS
-
-
-def _reaches_edge(inner: Bounds, outer: Bounds) -> bool:
-    right = outer.x + outer.width - inner.x - inner.width
-    bottom = outer.y + outer.height - inner.y - inner.height
-    return min(inner.x - outer.x, inner.y - outer.y, right, bottom) <= 1
 
 
 def _is_parked(element: Element) -> bool:
@@ -97,7 +87,7 @@ def _hides_rows(element: Element) -> bool:
 
 @define
 class Walk:
-    memory: Memory
+    cache: ReplyCache
     screen: Bounds
     popups: Sequence[Bounds]
     max_nodes: int
@@ -119,7 +109,7 @@ class Walk:
         if ref in self._seen:
             return
         self._seen.add(ref)
-        self.memory.place(ref, area)
+        self.cache.place(ref, area)
         state, number = yield [(ref, STATE), (ref, ROLE)]
         element.states, role = states_of(state), roles.role_name(number or 0)
         role = "popup-menu" if element.gtk4 and role == "menu" else role
@@ -128,7 +118,7 @@ class Walk:
         unsure = element.gtk4 or role == "viewport" or "document-spreadsheet" in (role, parent and parent.role)
         showing = "showing" in element.states or not parent or (visible and unsure)
         # LibreOffice's formula bar is inside a panel that claims not to show.
-        if not (showing or role == "panel" or (visible and role not in _MENUS and parent and _overflows(parent))):
+        if not (showing or role == "panel" or (visible and role not in MENUS and parent and _overflows(parent))):
             if role == "combo-box" and parent:
                 yield from self._hidden_combo(element, parent)
             elif role in _TABLE_PARTS and not element.gtk4:
@@ -163,11 +153,10 @@ class Walk:
             self._descend(element, replies.get(CHILDREN))
         if role == "document-text":
             yield from self._check_whole(element)
-        elif role in _LISTS:
+        elif role in LISTS:
             self._seen_lists.append(element)
-        elif element.is_shape and parent and parent.role in _DRAWINGS and parent.children[0] is element:
-            # The first shape is the page. Those on a part of it that is zoomed out of view are left out.
-            parent.incomplete = _reaches_edge(element.bounds, parent.bounds)
+        elif element.is_shape:
+            libreoffice.mark_zoomed_page(element)
 
     def finish(self) -> None:
         """Call once every task has ended."""
@@ -181,14 +170,11 @@ class Walk:
         """Writer offers only the paragraphs in view. Following their links to the others corrupts its tree."""
         ends = document.children[:1] + document.children[-1:]
         attributes, *places = yield [(document.ref, ATTRIBUTES), *((end.ref, atspi.EXTENTS) for end in ends)]
-        view = document.bounds
         boxes = [document.transform.to_screen(Bounds(*place)) for place in places if place]
-        room = [min(box.y - view.y, view.y + view.height - box.y - box.height) for box in boxes]
-        several_pages = (attributes or {}).get("total-pages", "1") != "1"
-        document.incomplete = several_pages or min(room, default=0) < PARAGRAPH_GAP * document.transform.scale
+        libreoffice.mark_long_document(document, boxes, attributes or {})
 
     def _questions(self, role: str, element: Element) -> list[Method]:
-        questions = [element.extents()]
+        questions = [atspi.extents_of(element)]
         if role not in _NAMELESS or element.gtk4 or not element.parent:
             questions.append(NAME)
         if role in _LABELLED or "has-tooltip" in element.states:
@@ -197,13 +183,13 @@ class Walk:
             questions.append(RELATIONS)
         if role in _FIELDS or (role == "panel" and element.inside("root-pane")):
             questions.append(ATTRIBUTES)
-        if role in _LISTS or "manages-descendants" in element.states:
+        if role in LISTS or "manages-descendants" in element.states:
             questions.append(atspi.CHILD_COUNT)
         elif role == "table-cell":
             questions += [CHILDREN] if element.inside(*_DOCUMENTS) else []
         elif role == "label":  # On a web page it may hold its field.
             questions += [CHILDREN] if element.inside("document-web") else []
-        elif role not in _LEAVES and (role not in _MENUS or self.popups):  # Closed menus are most of a tree.
+        elif role not in _LEAVES and (role not in MENUS or self.popups):  # Closed menus are most of a tree.
             questions.append(CHILDREN)
         return questions
 
@@ -212,14 +198,10 @@ class Walk:
         reported = Bounds(*extents) if extents else NOWHERE
         parent = element.parent
         element.placeholder = attributes.get("placeholder-text", "")
-        if role == "root-pane" and parent and element.transform.has_size(reported, parent.bounds):
-            # LibreOffice's own widgets may not count the menu bar above them. The GTK widgets among them do.
-            element.transform = element.transform.aligning(reported, parent.bounds)
+        if libreoffice.correct_offset(element, role, reported, attributes):
             self.origins[element.ref] = extents
         elif role == "document-web" and parent and _is_unscaled(reported, parent):
             element.transform = Transform().aligning(reported, parent.bounds)
-        elif attributes.get("toolkit") == "gtk" and (pane := element.inside("root-pane")) and pane.parent:
-            element.transform = pane.parent.transform
         popup = element.gtk4 and next((p for p in self.popups if element.transform.has_size(reported, p)), None)
         if popup:  # GTK 4 places a popover at its button.
             element.transform = element.transform.aligning(reported, popup)
@@ -227,9 +209,9 @@ class Walk:
             element.in_popup = True
         if reported.x > -1_000_000 and reported.width > 0 and reported.height > 0:
             element.bounds = element.transform.to_screen(reported)
-            if role not in _MENUS and _is_parked(element):
+            if role not in MENUS and _is_parked(element):
                 return False
-            self.memory.place(element.ref, self._area(element))
+            self.cache.place(element.ref, self._area(element))
             return True
         if parent and role == "viewport" and parent.role == "scroll-pane" and not element.gtk4:
             element.bounds = parent.bounds
@@ -264,7 +246,7 @@ class Walk:
 
     def _content(self, element: Element) -> Task:
         ref, role = element.ref, element.role
-        if role in _RANGES:
+        if role in RANGES:
             value = (yield [(ref, atspi.VALUE)])[0]
             element.text = None if value is None else f"{value:g}"
         elif role == "combo-box":
@@ -300,7 +282,7 @@ class Walk:
         ref, box = element.ref, element.shown or NOWHERE
         heights = range(box.y + 2, box.y + box.height, 10)
         for fraction in (2, 4, 8, 16, 32):  # Narrow columns end before the middle.
-            hits = yield [(ref, element.hit_test((box.x + box.width // fraction, y))) for y in heights]
+            hits = yield [(ref, atspi.child_at_point(element, (box.x + box.width // fraction, y))) for y in heights]
             if any(as_ref(hit) not in (None, ref) for hit in hits):
                 break
         indexes = yield [(hit, atspi.INDEX) for hit in set(map(as_ref, hits)) if hit]
@@ -315,15 +297,7 @@ class Walk:
             return
         room = max(0, self.max_nodes - len(self._seen))
         self.truncated |= len(children) > room
-        in_popup, clip, area = element.in_popup, element.clip, self._area(element)
-        if element.role in _MENUS or (element.role == "combo-box" and self.popups):
-            in_popup, clip = element.role in _MENUS or in_popup, self.screen
-        if element.role in _CLIPPING:
-            clip = element.shown or NOWHERE
-            if element.role == "list" and element.parent and element.parent.role == "combo-box":
-                in_popup = element.in_popup = bool(self.popups)
-        for ref in filter(None, map(as_ref, children[:room])):
-            child = Element(ref, element.window, element, clip=clip, transform=element.transform, in_popup=in_popup)
-            child.gtk4 = element.gtk4
-            element.children.append(child)
-            self.memory.spawn(self.visit(child, area))
+        refs = filter(None, map(as_ref, children[:room]))
+        area = self._area(element)
+        for child in element.add_children(refs, self.screen, popup_open=bool(self.popups)):
+            self.cache.spawn(self.visit(child, area))

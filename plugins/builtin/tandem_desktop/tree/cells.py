@@ -3,21 +3,27 @@
 import re
 from collections.abc import Mapping
 
+__all__ = ["Position", "all_in_view", "cell_name", "cell_position"]
+
 Position = tuple[int, int]
+"""A row and a column, counted from 0."""
 _CELL_NAME = re.compile(r"\b([A-Z]{1,3})\$?([1-9]\d{0,7})\b", re.ASCII | re.IGNORECASE)
 
 
 def cell_name(position: Position) -> str:
+    """Such as `B3`."""
     row, column = position
     letters = ""
     while column >= 0:
-        letters, column = chr(65 + column % 26) + letters, column // 26 - 1
+        letters = chr(ord("A") + column % 26) + letters
+        column = column // 26 - 1
     return f"{letters}{row + 1}"
 
 
 def cell_position(words: str) -> Position | None:
     """The row and column of the first cell that `words` name."""
-    if not (found := _CELL_NAME.search(words)):
+    found = _CELL_NAME.search(words)
+    if not found:
         return None
     column = 0
     for letter in found[1].upper():
@@ -44,7 +50,8 @@ def all_in_view(texts: Mapping[Position, str | None], frozen: bool) -> bool:
     if (0, 0) not in texts:
         return False
     rows, columns = (set(axis) for axis in zip(*texts, strict=True))
-    bottom, right = max(rows), max(columns)
+    bottom = max(rows)
+    right = max(columns)
     # A gap is of hidden rows or columns, unless some are frozen and the rest are scrolled.
     scrolled = frozen and (len(rows), len(columns)) != (bottom + 1, right + 1)
     return not scrolled and not any(text for (row, column), text in texts.items() if row == bottom or column == right)

@@ -4,9 +4,9 @@ import re
 import time
 
 from tandem_core.protocol import Effect, GuiAction
-from tandem_desktop.saves import Saves
+from tandem_desktop.acting.saves import Saves
+from tandem_desktop.acting.unsaved import Unsaved
 from tandem_desktop.seat import Seat
-from tandem_desktop.unsaved import Unsaved
 
 OUTCOME_SECONDS = 1.5
 """How long after a command to save, open or quit an idle app may still answer it."""

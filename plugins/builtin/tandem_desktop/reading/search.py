@@ -1,10 +1,10 @@
 """Brings into the tree what is too far away to be read every time: a far cell, or a row of a long list."""
 
-from tandem_desktop import atspi
-from tandem_desktop.atspi import as_ref
-from tandem_desktop.bus import Ref
-from tandem_desktop.cells import cell_position
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import as_ref
 from tandem_desktop.seat import Seat
+from tandem_desktop.tree.cells import cell_position
+from tandem_desktop.tree.element import Ref
 
 MAX_FAR_CELLS = 20
 MAX_SEARCHED = 50_000

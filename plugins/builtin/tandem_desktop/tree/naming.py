@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Sequence
 
-from tandem_desktop.element import FAR, NOWHERE, Element
 from tandem_desktop.geometry import as_read
-from tandem_desktop.roles import aria_role
+from tandem_desktop.tree.element import FAR, NOWHERE, Element
+from tandem_desktop.tree.roles import aria_role
 
 MAX_TOOLTIP = 48
 """A longer description is a sentence of help, which nobody would call a control by."""

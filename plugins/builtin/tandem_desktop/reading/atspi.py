@@ -7,7 +7,8 @@ from typing import Any
 from dbus_fast import Variant
 
 from tandem_core.errors import BackendError
-from tandem_desktop.bus import DAEMON, Call, Connection, Method, Ref
+from tandem_desktop.reading.bus import DAEMON, Call, Connection, Method
+from tandem_desktop.tree.element import Element, Ref
 
 PROPERTIES = "org.freedesktop.DBus.Properties"
 ROOT = "/org/a11y/atspi/accessible/root"
@@ -53,6 +54,17 @@ _EVENTS = ("object:", "window:", "document:")
 
 def child_at(index: int) -> Method:
     return method("Accessible.GetChildAtIndex", "i", index)
+
+
+def child_at_point(element: Element, point: tuple[int, int]) -> Method:
+    """The call for the element's child at a point of the screen."""
+    x, y = element.transform.to_app(point)
+    return method("Component.GetAccessibleAtPoint", "iiu", x, y, int(element.gtk4))
+
+
+def extents_of(element: Element) -> Method:
+    """The call for the element's place, in the coordinates that its `transform` takes."""
+    return WINDOW_EXTENTS if element.gtk4 else EXTENTS
 
 
 def children_per_row(children: int, rows: int | None, columns: int | None) -> int:

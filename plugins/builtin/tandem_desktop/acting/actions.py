@@ -3,16 +3,16 @@
 from collections.abc import Callable
 
 from tandem_core.protocol import Anchor, GuiAction
-from tandem_desktop.atspi import MAXIMUM, MINIMUM, put
+from tandem_desktop.acting.fields import focus, press, renew_path, replace_text
+from tandem_desktop.acting.hit_test import obstacle
+from tandem_desktop.acting.keys import chord_keysyms, text_keysyms
+from tandem_desktop.acting.pointing import aim, anchor_of, find, free_point, reach, scroll_bars
+from tandem_desktop.acting.xtest import Point
 from tandem_desktop.errors import Failed, Rejected
-from tandem_desktop.fields import focus, press, renew_path, replace_text
 from tandem_desktop.geometry import holds
-from tandem_desktop.hit_test import obstacle
-from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import aim, anchor_of, find, free_point, reach, scroll_bars
+from tandem_desktop.reading.atspi import MAXIMUM, MINIMUM, put
 from tandem_desktop.seat import Seat
-from tandem_desktop.x11 import Window
-from tandem_desktop.xtest import Point
+from tandem_desktop.tree.element import Window
 
 _WHEEL = {"up": 4, "down": 5, "left": 6, "right": 7, "top": 4, "bottom": 5}
 _NOTCHES = 5

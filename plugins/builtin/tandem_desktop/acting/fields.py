@@ -1,19 +1,19 @@
 """Typing that replaces the text of a field or a cell."""
 
 from tandem_core.protocol import Anchor
-from tandem_desktop import atspi
-from tandem_desktop.atspi import method
-from tandem_desktop.cells import same_entry
-from tandem_desktop.dialogs import FILE_CHOOSER
-from tandem_desktop.drawn_fields import fill_drawn_field
-from tandem_desktop.element import Element
+from tandem_desktop.acting.drawn_fields import fill_drawn_field
+from tandem_desktop.acting.keys import chord_keysyms, text_keysyms
+from tandem_desktop.acting.pointing import aim, anchor_of, find, free_point, live_ref, reach
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.geometry import holds
-from tandem_desktop.keys import chord_keysyms, text_keysyms
-from tandem_desktop.pointing import aim, anchor_of, find, free_point, live_ref, reach
+from tandem_desktop.reading import atspi
+from tandem_desktop.reading.atspi import method
+from tandem_desktop.reading.walk import states_of
 from tandem_desktop.seat import Seat
-from tandem_desktop.sheet import FORMULA_BAR
-from tandem_desktop.walk import states_of
+from tandem_desktop.tree.cells import same_entry
+from tandem_desktop.tree.dialogs import FILE_CHOOSER
+from tandem_desktop.tree.element import Element
+from tandem_desktop.tree.libreoffice import FORMULA_BAR
 
 MAX_KEYS = 500
 """A longer text goes into an editor in one piece."""

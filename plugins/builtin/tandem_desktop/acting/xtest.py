@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from Xlib import X
 
+from tandem_desktop.acting.keys import KEYSYMS
 from tandem_desktop.errors import Failed
-from tandem_desktop.keys import KEYSYMS
 from tandem_desktop.x11 import XScreen
 
 Point = tuple[int, int]

@@ -5,9 +5,9 @@ import re
 from attrs import frozen
 
 from tandem_core.protocol import GuiAction
+from tandem_desktop.acting.saves import Saves, Stamp
 from tandem_desktop.errors import Failed
 from tandem_desktop.processes import wait_for
-from tandem_desktop.saves import Saves, Stamp
 from tandem_desktop.seat import Seat
 
 SAVE_SECONDS = 3.0

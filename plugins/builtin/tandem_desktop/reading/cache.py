@@ -4,15 +4,16 @@ from collections.abc import Generator, Iterable, Sequence
 from typing import Any
 
 from tandem_core.protocol import Bounds
-from tandem_desktop.atspi import Accessibility
-from tandem_desktop.bus import Call, Method, Ref
 from tandem_desktop.geometry import touches
+from tandem_desktop.reading.atspi import Accessibility
+from tandem_desktop.reading.bus import Call, Method
+from tandem_desktop.tree.element import Ref
 
 Task = Generator[Sequence[Call], list[Any], None]
 """Yields the calls that it needs next, and is sent their replies."""
 
 
-class Memory:
+class ReplyCache:
     """A reply is kept until its object sends an event or its area is redrawn.
 
     Neither sign would do alone: toolkits announce no moves, and nothing is drawn under another window.

@@ -1,0 +1,1 @@
+"""Reading elements from the live accessibility bus."""
