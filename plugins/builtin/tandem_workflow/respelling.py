@@ -1,30 +1,19 @@
-"""Knowing a cell again after a spreadsheet has saved it in its own way."""
+"""Recognising a cell after a spreadsheet has saved it in its own way.
+
+A cell's meanings are strings, and two cells match if they share one. Ledgers store fingerprints of these strings, so
+the form of an existing one must not change.
+"""
 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import date
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
-_MONTHS = (
-    "january januar janvier enero|february februar février febrero|march märz mrz mars marzo|april avril abril"
-    "|may mai mayo|june juni juin junio|july juli juillet julio|august août agosto|september septembre septiembre"
-    "|october oktober octobre octubre|november novembre noviembre|december dezember décembre diciembre"
-)
-"""In English, German, French and Spanish."""
-_MONTH_OF = {
-    name[:length]: number
-    for number, names in enumerate(_MONTHS.split("|"), 1)
-    for name in names.split()
-    for length in (3, 4, None)
-}
-_PART = re.compile(rf"\d{{1,4}}(?!\d)|{'|'.join(sorted(_MONTH_OF, key=len, reverse=True))}")
+from tandem_actions.words.dates import Part, possible_days, read_moment
+
 _OTHER_MONTH = re.compile(r"(\d\d?)[-./ ]+[^\W\d]{3,12}[-./ ]+(?:\d\d)?(\d\d)")
 """A day and a year around what may be a month's name in another language."""
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\b|(?:星期|周).")
-_BETWEEN_PARTS = re.compile(r"(?:[-/.,年月日 t]|st|nd|rd|th|de|of)*")
-_TIME = re.compile(r"(上午|下午)? ?(?<!\d)(\d\d?)[:时](\d\d)(?:[:分]\d\d(?:\.\d+)?)?[分秒z]? ?([ap]m)?$")
 _AMOUNT = re.compile(r"[-+($€£¥]* ?(\d[\d., ]{0,40}?) ?([-%$€£¥元)]?)")
 _SCIENTIFIC = re.compile(r"[-+]?(\d(?:[.,]\d{1,20})?e[-+]?\d{1,3})")
 _KEPT_DIGITS = 15
@@ -46,34 +35,40 @@ def meanings(cell: str) -> set[str]:
 
 
 def _meanings(text: str) -> set[str]:
+    found = {text, text.removesuffix("...").rstrip(), *_numbers(text)}
+    found.update(f"~{_sign(text)}{number}" for value in _values(text) for number in _precisions(value))
     parts, minute = _moment(text)
-    days = [f"{day}" if not minute else f"{day} {minute}" for day in _days(parts)]
-    alone = [f"0 {minute}"] if minute is not None and not parts else []
-    pair = [_pair(*(value for value, _ in parts))] if len(parts) == 2 else []
-    shown = [f"~{_sign(text)}{number}" for value in _values(text) for number in _precisions(value)]
-    return {text, text.removesuffix("...").rstrip(), *_numbers(text), *shown, *days, *alone, *pair}
+    for day in possible_days(parts):
+        found.add(f"{_serial(day)} {minute}" if minute else _serial(day))
+    if minute is not None and not parts:
+        found.add(f"0 {minute}")
+    if len(parts) == 2:
+        found.add(_pair(parts[0].number, parts[1].number))
+    return found
 
 
 def respellings(cell: str) -> set[str]:
     """The meanings of all that a spreadsheet may make of the cell, which may say less or more than it did."""
-    parts, _ = _moment(_tidy(cell))
-    found = _meanings(_tidy(cell)) | _without_month(_tidy(cell), known="as a word", unknown="as a number")
+    text = _tidy(cell)
+    found = _meanings(text) | _without_month(text, known="as a word", unknown="as a number")
     found.add(_tidy(cell.encode("ascii", "replace").decode()))  # Saved in an encoding that lacks it.
     found.add(_tidy(cell.encode(errors="replace").decode("cp1252", "replace")))  # Opened in the wrong one.
+    parts, _ = _moment(text)
     if len(parts) == 2:  # Completed with this year, or with the first of the month.
-        (first, second), year, one = parts, (date.today().year, False), (1, False)
-        for whole in ([first, second, year], [first, second, one], [first, one, second]):
-            found.update(map(str, _days(whole)))
-    for serial in _days(parts):  # Shown without its time, its year or its day.
-        day = date.fromordinal(_DAY_ZERO.toordinal() + serial)
-        found |= {str(serial), _pair(day.month, day.day), _pair(day.month, day.year)}
+        first, second = parts
+        for whole in ([first, second, Part(date.today().year)], [first, second, Part(1)], [first, Part(1), second]):
+            found.update(map(_serial, possible_days(whole)))
+    for day in possible_days(parts):  # Shown without its time, its year or its day.
+        found |= {_serial(day), _pair(day.month, day.day), _pair(day.month, day.year)}
     return found
 
 
 def _without_month(text: str, known: str, unknown: str) -> set[str]:
     """The day and the year, tagged by whether the month could be read. `4-mag-31` may be the 4th of any month."""
-    days = [date.fromordinal(_DAY_ZERO.toordinal() + serial) for serial in _days(_moment(text)[0])]
-    if not days and (other := _OTHER_MONTH.fullmatch(text)):
+    parts, _ = _moment(text)
+    days = possible_days(parts)
+    other = _OTHER_MONTH.fullmatch(text)
+    if other and not days:
         return {f"{int(other[1])} {unknown} {int(other[2])}"}
     return {f"{day.day} {known} {day.year % 100}" for day in days}
 
@@ -137,9 +132,11 @@ def _sign(text: str) -> str:
 
 def _values(text: str) -> Iterator[Decimal]:
     """The number without its sign, with either mark as the decimal one. A percentage is also its hundredth."""
-    if scientific := _SCIENTIFIC.fullmatch(text):
+    scientific = _SCIENTIFIC.fullmatch(text)
+    if scientific:
         yield Decimal(scientific[1].replace(",", "."))
-    if not (amount := _AMOUNT.fullmatch(text)):
+    amount = _AMOUNT.fullmatch(text)
+    if not amount:
         return
     for point, grouping in (".,", ",."):
         digits = re.sub(rf" |[{grouping}](?=\d{{3}}|\d\d[{grouping}])", "", amount[1]).replace(point, ".")
@@ -159,22 +156,15 @@ def _numbers(text: str) -> Iterator[str]:
             yield f"{_sign(text)}{day} {minute}"
 
 
-def _moment(text: str) -> tuple[list[tuple[int, bool]], int | None]:
-    """A date's numbers, each with whether it is a month's name, and the minute of the day. Nothing for other text."""
-    minute, text = None, _WEEKDAY.sub("", text).strip()
-    if time := _TIME.search(text):
-        half = time[1] or time[4]
-        hour = int(time[2]) % 12 + 12 * (half in ("pm", "下午")) if half else int(time[2])
-        minute, text = hour * 60 + int(time[3]), text[: time.start()]
-    if not _BETWEEN_PARTS.fullmatch(_PART.sub(" ", text)) or (_AMOUNT.fullmatch(text) and text.count(".") != 2):
-        return [], None
-    return [(_MONTH_OF.get(part) or int(part), part in _MONTH_OF) for part in _PART.findall(text)], minute
+def _moment(text: str) -> tuple[Sequence[Part], int | None]:
+    """A date's parts and the minute of the day. Nothing for an amount or any other text."""
+    moment = read_moment(text)
+    is_amount = _AMOUNT.fullmatch(moment.date_text) and moment.date_text.count(".") != 2
+    if moment.leftover or is_amount:
+        return (), None
+    return moment.parts, moment.minute
 
 
-def _days(parts: Sequence[tuple[int, bool]]) -> Iterator[int]:
-    """The serial number of each day that the parts may name, as nothing says which of them comes first."""
-    for order in ((0, 1, 2), (2, 1, 0), (2, 0, 1)) if len(parts) == 3 else ():
-        (year, named_year), (month, _), (day, named_day) = (parts[place] for place in order)
-        for century in () if named_year or named_day else (1900, 2000) if year < 100 else (0,):
-            with suppress(ValueError):
-                yield (date(century + year, month, day) - _DAY_ZERO).days
+def _serial(day: date) -> str:
+    """The number that a spreadsheet stores for the day."""
+    return str((day - _DAY_ZERO).days)

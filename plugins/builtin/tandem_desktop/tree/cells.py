@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from tandem_actions.words.dates import possible_days, read_moment
+
 __all__ = ["Position", "all_in_view", "cell_name", "cell_position"]
 
 Position = tuple[int, int]
@@ -37,12 +39,15 @@ def same_entry(typed: str, kept: str) -> bool:
         return True
     if typed.startswith("="):
         return len({re.sub(r"\s", "", text).replace(";", ",").casefold() for text in (typed, kept)}) == 1
-    if not all(re.fullmatch(r"\d+(?:[-/:]\d+){1,2}(?: AM)?", text) for text in (typed, kept)):
+    if not all(re.fullmatch(r"\d+(?:[-/:]\d+){1,2}(?: [AP]M)?", text) for text in (typed, kept)):
         return False
-    ours, theirs = ([int(number) for number in re.findall(r"\d+", text)] for text in (typed, kept))
+    ours = read_moment(typed.lower())
+    theirs = read_moment(kept.lower())
+    if ours.leftover or theirs.leftover:
+        return typed == kept
     if re.fullmatch(r"\d{4}-\d\d-\d\d", typed):  # Only this form cannot be misread, so only its order may change.
-        return sorted(ours) == sorted(theirs)
-    return theirs in (ours, [*ours, 0])
+        return bool(possible_days(ours.parts) & possible_days(theirs.parts))
+    return (ours.parts, ours.minute, ours.second) == (theirs.parts, theirs.minute, theirs.second)
 
 
 def all_in_view(texts: Mapping[Position, str | None], frozen: bool) -> bool:

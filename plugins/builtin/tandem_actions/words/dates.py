@@ -1,0 +1,102 @@
+"""Reading a date or a time of day, however a person, an app or a spreadsheet has written it."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from typing import NamedTuple
+
+from attrs import frozen
+
+# In English, German, French and Spanish.
+_MONTH_NAMES = (
+    "january januar janvier enero",
+    "february februar février febrero",
+    "march märz mrz mars marzo",
+    "april avril abril",
+    "may mai mayo",
+    "june juni juin junio",
+    "july juli juillet julio",
+    "august août agosto",
+    "september septembre septiembre",
+    "october oktober octobre octubre",
+    "november novembre noviembre",
+    "december dezember décembre diciembre",
+)
+_MONTHS = {
+    name[:length]: number
+    for number, names in enumerate(_MONTH_NAMES, 1)
+    for name in names.split()
+    for length in (3, 4, None)
+}
+_PART = re.compile(rf"\d{{1,4}}(?!\d)|{'|'.join(sorted(_MONTHS, key=len, reverse=True))}")
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day)?\b|(?:星期|周).")
+_SEPARATORS = re.compile(r"(?:[-/.,年月日 t]|st|nd|rd|th|de|of)*")
+_TIME = re.compile(
+    r"""
+    (?P<chinese_half> 上午|下午 )? [ ]? (?<!\d) (?P<hour> \d\d? )
+    (?: [:时] (?P<minute> \d\d ) (?: [:分] (?P<second> \d\d ) (?:\.\d+)? )? [分秒z]? | (?= [ ]? [ap]\.?m ) )
+    [ ]? (?: (?P<half> [ap] ) \.?m\.? )? $
+    """,
+    re.VERBOSE,
+)
+_ORDERS = ((0, 1, 2), (2, 1, 0), (2, 0, 1))
+"""Where the year, the month and the day may stand among a date's three parts."""
+
+
+class Part(NamedTuple):
+    """One of a date's numbers."""
+
+    number: int
+    is_month_name: bool = False
+
+
+@frozen
+class Moment:
+    date_text: str
+    """The text without its weekday and its time."""
+    parts: tuple[Part, ...]
+    """The numbers and months' names in that, as they are written. A whole date has three."""
+    leftover: str
+    """What else is in it. Empty if that is only separators, so that the text is nothing but a date or a time."""
+    minute: int | None
+    """Of the day. None if the text ends in no time."""
+    second: int
+
+
+def read_moment(text: str) -> Moment:
+    """`text` is in lower case, with single spaces."""
+    text = _WEEKDAY.sub("", text).strip()
+    minute = None
+    second = 0
+    time = _TIME.search(text)
+    if time:
+        minute = _hour(time) * 60 + int(time["minute"] or 0)
+        second = int(time["second"] or 0)
+        text = text[: time.start()]
+    parts = tuple(Part(_MONTHS[word], True) if word in _MONTHS else Part(int(word)) for word in _PART.findall(text))
+    rest = _PART.sub(" ", text)
+    return Moment(text, parts, "" if _SEPARATORS.fullmatch(rest) else rest, minute, second)
+
+
+def _hour(time: re.Match[str]) -> int:
+    hour = int(time["hour"])
+    half = time["chinese_half"] or time["half"]
+    if not half:
+        return hour
+    return hour % 12 + (12 if half in ("p", "下午") else 0)
+
+
+def possible_days(parts: Sequence[Part]) -> set[date]:
+    """Each day that three parts may name, as nothing says which of them comes first, nor in which century."""
+    days: set[date] = set()
+    if len(parts) != 3:
+        return days
+    for order in _ORDERS:
+        year, month, day = (parts[place] for place in order)
+        if year.is_month_name or day.is_month_name:
+            continue
+        for century in (1900, 2000) if year.number < 100 else (0,):
+            with suppress(ValueError):
+                days.add(date(century + year.number, month.number, day.number))
+    return days
