@@ -4,9 +4,9 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any
+from unittest.mock import patch
 
 import pytest
-import stamina
 
 from tandem_core.context import Context
 from tandem_http.server import JsonServer, Reply, Request
@@ -55,7 +55,7 @@ def stub() -> Iterator[Callable[..., Stub]]:
             stack.callback(server.shutdown)
             return server
 
-        stack.enter_context(stamina.set_testing(True, attempts=100, cap=True))
+        stack.enter_context(patch("tandem_http.transport.sleep"))
         yield start
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import logging
 import math
 import random
 import threading
@@ -10,11 +9,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from email.utils import mktime_tz, parsedate_tz
+from time import sleep
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx2
-import stamina
 
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
@@ -38,6 +37,16 @@ def retry_after(headers: httpx2.Headers) -> float | None:
     return None
 
 
+def _backoff(error: ServiceError, attempt: int) -> float:
+    """The seconds to wait after this attempt."""
+    if error.fault.kind == "rate" and error.retry_after is None:
+        seconds = 3.0 ** (attempt - 1)  # Rate limits count by the minute, so their waits grow faster.
+    else:
+        seconds = 0.5 * 2.0 ** (attempt - 1)
+    with_jitter = min(seconds, MAX_BACKOFF_SECONDS) * random.uniform(1, 1.1)
+    return max(error.retry_after or 0.0, round(with_jitter, 2))
+
+
 class Transport:
     """One service's connection, kept open between calls. A missing key is an error as soon as it is built."""
 
@@ -49,9 +58,6 @@ class Transport:
         self._root, self._endpoint = parts._replace(path=root, fragment=""), endpoint
         self._key = service.key(options, context.secrets)
         self._client = self._connect()
-        # Retries are in the run's record. Without a handler, logging would print stamina's bare notice too.
-        if not logging.getLogger("stamina").handlers:
-            logging.getLogger("stamina").addHandler(logging.NullHandler())
 
     def post(self, body: Any) -> Any:
         return self._call("POST", self._endpoint, json.dumps(body).encode())
@@ -87,31 +93,32 @@ class Transport:
     def _call(self, method: str, path: str, content: bytes | None, ready: Callable[[Any], bool] | None = None) -> Any:
         url = self._root._replace(path=self._root.path + path).geturl()
         deadline = time.monotonic() + self._options.timeout_seconds
-
-        def pause(error: BaseException) -> bool | float:
-            if not isinstance(error, ServiceError) or error.fault.kind not in ("busy", "rate"):
-                return False
-            # Rate limits count by the minute, so their waits grow faster.
-            first, growth = (1.0, 3) if error.fault.kind == "rate" and error.retry_after is None else (0.5, 2)
-            backoff = min(first * growth ** (attempt.num - 1), MAX_BACKOFF_SECONDS)
-            wait: float = max(error.retry_after or 0.0, round(backoff * random.uniform(1, 1.1), 2))
-            if attempt.num > self._options.retries:
-                error.args = (f"{error} Gave up after {attempt.num} attempt{'s' * (attempt.num > 1)}.",)
-                return False
-            if time.monotonic() + wait >= deadline:
-                limit = f"{self._service.section}.timeout_seconds"
-                error.args = (f"{error} The next attempt, in {wait:.0f} s, would come after {limit}.",)
-                return False
-            self._context.emit("retry", service=self._service.name, reason=error.fault.reason, wait_seconds=wait)
-            return wait
-
-        for attempt in stamina.retry_context(pause, self._options.retries + 1, timeout=None):
-            with attempt:
-                body = self._read(url, *self._exchange(method, url, content, deadline - time.monotonic()))
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                response, data = self._exchange(method, url, content, deadline - time.monotonic())
+                body = self._read(url, response, data)
                 if ready and not ready(body):
                     raise self.error(Fault("busy", f"it is not ready: {reason_in(body)}"))
                 return body
-        raise AssertionError("the last attempt returns or raises")
+            except ServiceError as error:
+                if error.fault.kind not in ("busy", "rate"):
+                    raise
+                wait = _backoff(error, attempt)
+                why_not = self._why_not_retry(attempt, wait, deadline)
+                if why_not:
+                    error.args = (f"{error} {why_not}",)
+                    raise
+                self._context.emit("retry", service=self._service.name, reason=error.fault.reason, wait_seconds=wait)
+            sleep(wait)
+
+    def _why_not_retry(self, attempt: int, wait: float, deadline: float) -> str:
+        if attempt > self._options.retries:
+            return "Gave up after 1 attempt." if attempt == 1 else f"Gave up after {attempt} attempts."
+        if time.monotonic() + wait >= deadline:
+            return f"The next attempt, in {wait:.0f} s, would come after {self._service.section}.timeout_seconds."
+        return ""
 
     def _exchange(self, method: str, url: str, content: bytes | None, seconds: float) -> tuple[httpx2.Response, bytes]:
         """httpx2 limits each read, which a server that drips bytes never exceeds, so a thread does the waiting."""
