@@ -51,7 +51,7 @@ def test_nothing_outlives_tandem(tmp_path, survivors, form_command, number):
     try:
         assert wait_for((tmp_path / "state.json").exists, 90)
         assert {"Xvfb", "openbox", "dbus-daemon"} <= {process.info["name"] for process in survivors()}
-        (folder,) = {Path(p.cmdline()[-1]) for p in survivors() if any("keeper.py" in word for word in p.cmdline())}
+        (folder,) = {Path(p.cmdline()[-1]) for p in survivors() if any("supervisor.py" in word for word in p.cmdline())}
         assert folder.is_dir()
     finally:
         run.send_signal(number)

@@ -80,3 +80,9 @@ def test_a_value_stays_data_in_a_command(template, value):
 def test_a_value_is_not_evaluated_as_arithmetic():
     step = Step("run", "", template="echo $(( {{v}} + 1 ))", values={"v": "a[$(touch x)]"})
     assert command_action(step, 60).action is None
+
+
+def test_at_a_timeout_a_trap_runs_and_what_ignores_the_request_is_killed(tmp_path):
+    stubborn = "(env -i sh -c 'trap \"\" TERM; echo $$; exec sleep 300' &)"
+    receipt = run_process(["bash", "-c", f"trap 'touch tidied' EXIT; {stubborn}; sleep 300"], timeout=1, cwd=tmp_path)
+    assert (tmp_path / "tidied").exists() and all_end([int(receipt.stdout)])

@@ -36,7 +36,7 @@ class Apps:
         while not {(window.id, window.title) for window in seat.screen.windows()} - before:
             code, now = processes.exit_code(program), time.monotonic()
             if code:
-                raise BackendError(f"{processes.epitaph(program)} before it showed a window.")
+                raise BackendError(f"{processes.describe_exit(program)} before it showed a window.")
             at_work = working(processes.pids() - self._services)
             if at_work or code is None:
                 active = now
@@ -44,7 +44,7 @@ class Apps:
                 if before:  # It has raised a window that was open already.
                     return
                 if not processes.pids() - self._services:
-                    raise BackendError(f"{processes.epitaph(program)} and showed no window.")
+                    raise BackendError(f"{processes.describe_exit(program)} and showed no window.")
             if now - began > seat.options.start_seconds * (PATIENCE if at_work else 1):
                 raise BackendError(
                     f"{program.name} showed no window in {now - began:.0f} s. "
@@ -73,13 +73,13 @@ class Apps:
         processes = self._desktop.processes
         owners = {window.pid for window in self._seat.screen.windows()}
         if gone := self._owners - owners:  # The news of an app's end comes just after its window has gone.
-            wait_for(lambda: not working(gone | processes.pids() | {processes.keeper_pid}), 1)
+            wait_for(lambda: not working(gone | processes.pids() | {processes.supervisor_pid}), 1)
         self._owners = owners
         for program in list(self._programs):
             if (code := processes.exit_code(program)) is not None:
                 self._programs.remove(program)
                 if code < 0 or code > 128:
-                    raise BackendError(f"{processes.epitaph(program)}.")
+                    raise BackendError(f"{processes.describe_exit(program)}.")
 
     def close(self) -> None:
         """Ask the windows of what was launched here to close, once it is idle. Unsaved changes stay unsaved."""

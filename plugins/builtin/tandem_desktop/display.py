@@ -138,7 +138,7 @@ class PrivateDesktop(Desktop):
     def _ready(self, program: Program, probe: Callable[[], T]) -> T:
         wait_for(lambda: probe() or self.processes.exit_code(program) is not None, SERVICE_SECONDS)
         if self.processes.exit_code(program) is not None:
-            raise BackendError(f"The private desktop did not start: {self.processes.epitaph(program)}.")
+            raise BackendError(f"The private desktop did not start: {self.processes.describe_exit(program)}.")
         if not (found := probe()):
             raise BackendError(
                 f"The private desktop did not start: {program.name} was not ready in {SERVICE_SECONDS} s."

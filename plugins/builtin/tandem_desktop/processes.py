@@ -1,4 +1,4 @@
-"""Programs started through the keeper, which lets none of them outlive Tandem."""
+"""Programs started through the supervisor, which lets none of them outlive Tandem."""
 
 import contextlib
 import json
@@ -16,10 +16,11 @@ from typing import Any, TypeVar
 from attrs import frozen
 
 from tandem_core.errors import BackendError
+from tandem_shell.reaping import descendants
 
 MAX_TEMP_PATH = 30
 T = TypeVar("T")
-KEEPER_SECONDS = 30
+SUPERVISOR_SECONDS = 30
 _STATUS = re.compile(rb"(?:\nState|ctxt_switches):\s+(\w+)")
 
 
@@ -67,14 +68,6 @@ def await_idle(pids: Callable[[], Collection[int]], seconds: float) -> None:
         time.sleep(0.01)
 
 
-def descendants(pid: int) -> set[int]:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        return {child.pid for child in psutil.Process(pid).children(recursive=True)}
-    return set()
-
-
 class Processes:
     """Owns `folder`, a private temporary folder that is removed along with the programs."""
 
@@ -82,10 +75,10 @@ class Processes:
         # The buses' sockets lie in this folder, and a socket's path may have only about 100 bytes.
         short = len(tempfile.gettempdirb()) <= MAX_TEMP_PATH
         self.folder = Path(tempfile.mkdtemp(prefix="tandem-desktop-", dir=None if short else "/tmp"))
-        argv = [sys.executable, "-P", str(Path(__file__).with_name("keeper.py")), str(self.folder)]
+        argv = [sys.executable, "-P", str(Path(__file__).with_name("supervisor.py")), str(self.folder)]
         pipe = subprocess.PIPE
-        self._keeper = subprocess.Popen(argv, stdin=pipe, stdout=pipe, bufsize=0, env=env, start_new_session=True)
-        self.keeper_pid = self._keeper.pid
+        self._supervisor = subprocess.Popen(argv, stdin=pipe, stdout=pipe, bufsize=0, env=env, start_new_session=True)
+        self.supervisor_pid = self._supervisor.pid
         self._codes: dict[int, int] = {}
         self._count = 0
 
@@ -93,10 +86,10 @@ class Processes:
         self._count += 1
         log = self.folder / f"{self._count}.log"
         request = {"args": list(argv), "env": dict(env), "cwd": str(cwd), "log": str(log)}
-        assert self._keeper.stdin
+        assert self._supervisor.stdin
         with contextlib.suppress(BrokenPipeError):
-            self._keeper.stdin.write(json.dumps(request).encode() + b"\n")
-        while (reply := self._read(KEEPER_SECONDS)) and "started" not in reply:
+            self._supervisor.stdin.write(json.dumps(request).encode() + b"\n")
+        while (reply := self._read(SUPERVISOR_SECONDS)) and "started" not in reply:
             pass
         if not reply.get("started"):
             raise BackendError(f"Cannot start {argv[0]}: {reply.get('error', 'the process that starts apps is gone')}.")
@@ -108,7 +101,7 @@ class Processes:
             pass
         return self._codes.get(program.pid)
 
-    def epitaph(self, program: Program) -> str:
+    def describe_exit(self, program: Program) -> str:
         """How a program ended, with the last of what it printed."""
         code = self.exit_code(program) or 0
         number = -code if code < 0 else code - 128  # A launcher script passes a signal on as a code above 128.
@@ -118,16 +111,16 @@ class Processes:
 
     def pids(self) -> set[int]:
         """Every process started here that still runs, and all that they started."""
-        return descendants(self.keeper_pid)
+        return {process.pid for process in descendants(self.supervisor_pid)}
 
     def close(self) -> None:
-        if self._keeper.returncode is None:
+        if self._supervisor.returncode is None:
             # An empty line, because a fork of this process may hold the pipe open.
             with contextlib.suppress(subprocess.TimeoutExpired):
-                self._keeper.communicate(b"\n", KEEPER_SECONDS)
+                self._supervisor.communicate(b"\n", SUPERVISOR_SECONDS)
 
     def _read(self, seconds: float) -> dict[str, Any]:
-        out = self._keeper.stdout
+        out = self._supervisor.stdout
         assert out
         message: dict[str, Any] = json.loads((select.select([out], [], [], seconds)[0] and out.readline()) or "{}")
         if "code" in message:

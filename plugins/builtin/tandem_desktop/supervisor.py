@@ -13,9 +13,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import psutil
 
 PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
@@ -31,14 +33,14 @@ def _say(**message: object) -> None:
         os.write(1, json.dumps(message).encode() + b"\n")
 
 
-def _reap() -> bool:
-    """Collect the children that have ended. False once there are none left."""
-    try:
-        while (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            _say(pid=ended[0], code=os.waitstatus_to_exitcode(ended[1]))
-    except ChildProcessError:
-        return False
-    return True
+def _reap() -> None:
+    """Collect the children that have ended."""
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            pid, status = os.waitpid(-1, os.WNOHANG)
+            if not pid:
+                return
+            _say(pid=pid, code=os.waitstatus_to_exitcode(status))
 
 
 def _start(request: dict[str, Any]) -> subprocess.Popen[bytes]:
@@ -65,63 +67,57 @@ def _serve() -> bool:
             if set(os.read(wake, 4096)) != {signal.SIGCHLD}:
                 return False
             _reap()
-        elif not (line := sys.stdin.buffer.readline()).strip():
+            continue
+        line = sys.stdin.buffer.readline()
+        if not line.strip():
             return bool(line)
-        else:
-            try:
-                children.append(_start(json.loads(line)))
-                _say(started=children[-1].pid)
-            except (OSError, ValueError) as error:
-                _say(started=None, error=str(error))
+        try:
+            children.append(_start(json.loads(line)))
+            _say(started=children[-1].pid)
+        except (OSError, ValueError) as error:
+            _say(started=None, error=str(error))
 
 
-def _let_saves_finish() -> None:
-    from tandem_desktop.processes import await_idle, descendants
+def _shut_down(folder: str, apps_are_idle: bool) -> None:
+    # Imported only now, since the desktop waits for this script to start.
+    from tandem_desktop.processes import await_idle
+    from tandem_shell.reaping import descendants, stop
 
-    await_idle(lambda: descendants(os.getpid()), GRACE_SECONDS)
+    me = os.getpid()
+    leftovers = []
+    try:
+        if not apps_are_idle:  # Let a save finish.
+            await_idle(lambda: [process.pid for process in descendants(me)], GRACE_SECONDS)
+        leftovers = _office_leftovers(descendants(me), folder)
+    finally:
+        stop(lambda: descendants(me), GRACE_SECONDS)
+        _reap()
+        shutil.rmtree(folder, ignore_errors=True)
+        for path in leftovers:
+            path.unlink(missing_ok=True)
 
 
-def _office_litter(folder: str) -> list[Path]:
+def _office_leftovers(processes: "list[psutil.Process]", folder: str) -> list[Path]:
     """What LibreOffice leaves unless it is quit from within: its socket, and its locks beside the user's documents."""
     import psutil
 
-    litter = []
-    for process in psutil.Process().children(recursive=True):
+    found = []
+    for process in processes:
         with contextlib.suppress(psutil.Error, OSError):
             if process.name() == "soffice.bin":
-                litter += [
-                    Path(path) for link in process.net_connections("unix") if "/OSL_PIPE_" in (path := str(link.laddr))
-                ]
+                sockets = (str(link.laddr) for link in process.net_connections("unix"))
+                found += [Path(path) for path in sockets if "/OSL_PIPE_" in path]
                 locks = (Path(file.path).with_name(f".~lock.{Path(file.path).name}#") for file in process.open_files())
                 # A lock names the settings of the instance that made it.
-                litter += [lock for lock in locks if lock.exists() and Path(folder).name.encode() in lock.read_bytes()]
-    return litter
-
-
-def _end_descendants() -> None:
-    import psutil
-
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        deadline = time.monotonic() + GRACE_SECONDS
-        told: set[psutil.Process] = set()
-        while _reap() and time.monotonic() < deadline:
-            for process in set(psutil.Process().children(recursive=True)) - told:
-                told.add(process)
-                with contextlib.suppress(psutil.Error):
-                    process.send_signal(number)
-                    process.resume()
-            time.sleep(0.01)
+                found += [lock for lock in locks if lock.exists() and Path(folder).name.encode() in lock.read_bytes()]
+    return found
 
 
 if __name__ == "__main__":
     # Orphans become this process's children, so a program that forks into the background is ended too.
     _prctl(PR_SET_CHILD_SUBREAPER, 1)
+    said_goodbye = False
     try:
-        if not _serve():
-            _let_saves_finish()
+        said_goodbye = _serve()
     finally:
-        litter = _office_litter(sys.argv[1])
-        _end_descendants()
-        shutil.rmtree(sys.argv[1], ignore_errors=True)
-        for path in litter:
-            path.unlink(missing_ok=True)
+        _shut_down(sys.argv[1], apps_are_idle=said_goodbye)

@@ -16,7 +16,7 @@ from tandem_core.context import Context
 from tandem_core.errors import BackendError
 from tandem_core.options import NoOptions
 from tandem_eval.contracts import Job
-from tandem_shell.process import kill_tree
+from tandem_shell.reaping import new_mark, stop_tree
 
 MAX_DEFAULT_WORKERS = 4
 
@@ -31,7 +31,8 @@ class _Process:
     def __init__(self, root: Path) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="", dir=root))
         self.grace = 10.0
-        self._mark, self._ending = secrets.token_hex(8), threading.Lock()
+        self._mark = new_mark()
+        self._ending = threading.Lock()
         self._log = self.scratch / "worker.log"
         env = os.environ | {"TMPDIR": str(self.scratch)}
         argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(root), self._mark], subprocess.PIPE
@@ -62,7 +63,7 @@ class _Process:
                     self._child.stdin.write(pickle.dumps(None))
                 with suppress(subprocess.TimeoutExpired):
                     self._child.wait(self.grace)
-                kill_tree(self._child, self._mark)
+                stop_tree(self._child, self._mark)
                 self._child.stdout.close()
                 shutil.rmtree(self.scratch, ignore_errors=True)
         return self._child.returncode

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -22,8 +21,8 @@ from tandem_eval.contracts import Problem, Score, Setting, Trial
 from tandem_eval.files import Bundle, gather
 from tandem_eval.plugin import SuiteOptions
 from tandem_eval.suite_file import Entry, parse
-from tandem_shell.lifeline import MARK, kill_marked
 from tandem_shell.process import run_shell
+from tandem_shell.reaping import MARK, kill_marked, new_mark, with_mark
 
 COMMAND_SECONDS = 60.0
 MAX_OUTPUT_CHARS = 30_000  # Linux takes 128 KiB for one environment variable.
@@ -54,8 +53,8 @@ def _open(entry: Entry, files: Bundle, home: Path, hidden: Sequence[str], settin
         runner.context.secrets.api_key(name)
     if entry.app:
         runner.context.workspace.env["HOME"] = str(folder)
-    mark = secrets.token_hex(8)  # What a command leaves in the background, such as a server, ends with the episode.
-    marked = {MARK: f"{os.environ.get(MARK, '')} {mark}"}
+    mark = new_mark()  # What a command leaves in the background, such as a server, ends with the episode.
+    marked = {MARK: with_mark(os.environ, mark)[MARK]}
     if not (entry.url or entry.app):  # A browser would inherit the mark, and it serves the next episode too.
         runner.context.workspace.env.update(marked)
     given = marked | {"TANDEM_SEED": str(setting.seed), "TANDEM_SUITE": str(home)}

@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from tandem_core.errors import TandemError
 from tandem_eval.episode import Episodes, interrupt
-from tandem_shell.lifeline import MARK, kill_marked
+from tandem_shell.reaping import MARK, kill_marked, with_mark
 
 
 class _Inbox(threading.Thread):
@@ -50,7 +50,7 @@ class _Inbox(threading.Thread):
 
 
 def main(scratch: Path, mark: str) -> None:
-    os.environ[MARK] = f"{os.environ.get(MARK, '')} {mark}"  # By this, all that the worker starts can be found.
+    os.environ.update(with_mark(os.environ, mark))  # By this, all that the worker starts can be found.
     # The pipes move aside, so that nothing that an episode prints or reads can touch them.
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -11,8 +11,8 @@ from tandem_core.files import file_ref
 from tandem_core.options import MAX_CLI_SECONDS, NoOptions
 from tandem_core.protocol import Bounds, CliAction, GuiAction, Receipt, View, WaitAction
 from tandem_core.task import Start
-from tandem_shell.lifeline import enclosure, with_mark
 from tandem_shell.process import run_shell
+from tandem_shell.reaping import process_scope, with_mark
 
 POLL_SECONDS = 0.25
 
@@ -44,7 +44,7 @@ class ShellExecutor:
             return self._probe(request.probe)
         env = self._context.child_env()
         # What a command leaves running, such as a server, serves the later steps.
-        self._mark = self._mark or self._background.enter_context(enclosure(env))[0]
+        self._mark = self._mark or self._background.enter_context(process_scope(env))[0]
         env = with_mark(env, self._mark) | dict(request.env)
         timeout = min(request.timeout_s, MAX_CLI_SECONDS)
         return run_shell(request.command, timeout=timeout, cwd=self._context.workspace.directory, env=env)

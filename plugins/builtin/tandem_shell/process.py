@@ -3,22 +3,21 @@
 import os
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
-import psutil
-
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Receipt
-from tandem_shell.lifeline import GRACE_SECONDS, kill_marked, lifeline
+from tandem_shell.reaping import stop_tree, watchdog
+
+__all__ = ["OUTPUT_LIMIT", "run_process", "run_shell"]
 
 OUTPUT_LIMIT = 12_000
+"""How many characters of each output a receipt keeps, unless `limit` says otherwise."""
 DRAIN_SECONDS = 0.2
 
 
@@ -27,7 +26,10 @@ class _Tail(threading.Thread):
 
     def __init__(self, pipe: IO[bytes] | None, limit: int) -> None:
         super().__init__(daemon=True)
-        self._pipe, self._limit, self._data, self._dropped = pipe, limit, bytearray(), False
+        self._pipe = pipe
+        self._limit = limit
+        self._data = bytearray()
+        self._dropped = False
         self.start()
 
     def run(self) -> None:
@@ -47,24 +49,6 @@ class _Tail(threading.Thread):
         return re.sub(r"^\S{1,500}", "", text[-self._limit :]), True
 
 
-def kill_tree(process: "subprocess.Popen[Any]", mark: str) -> None:
-    """End the process and all that it started. One that has detached is known by the mark in its environment."""
-    family = []
-    with suppress(psutil.Error):
-        family = psutil.Process(process.pid).children(recursive=True)
-    with suppress(OSError, subprocess.TimeoutExpired):  # A moment for traps to remove their lock files.
-        os.killpg(process.pid, signal.SIGTERM) if os.name == "posix" else process.terminate()
-        process.wait(GRACE_SECONDS)
-        psutil.wait_procs(family, GRACE_SECONDS)
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-    for member in family:
-        with suppress(psutil.Error):
-            member.kill()
-    kill_marked(mark)
-    process.wait()
-
-
 def run_process(
     argv: Sequence[str],
     *,
@@ -74,10 +58,14 @@ def run_process(
     stdin: str = "",
     limit: int = OUTPUT_LIMIT,
 ) -> Receipt:
-    """`delivered` with its exit code, or `failed` if it timed out or could not start."""
+    """Run a program to its end. The receipt is `delivered` with its exit code, or `failed` after a timeout or no start.
+
+    Only the last `limit` characters of each output are kept, and the receipt's message then says so. `env` replaces
+    this process's environment: pass `context.child_env()`, which holds no keys.
+    """
     if any("\0" in text for text in (*argv, *(env or {}).values())):
         return Receipt("failed", "a command and its values cannot hold a NUL character")
-    with lifeline(os.environ if env is None else env) as (mark, env), tempfile.TemporaryFile() as given:
+    with watchdog(os.environ if env is None else env) as (mark, env), tempfile.TemporaryFile() as given:
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         try:
@@ -88,14 +76,17 @@ def run_process(
         except (OSError, ValueError) as error:
             return Receipt("failed", f"{argv[0]} could not start: {error}")
         try:
-            tails = _Tail(process.stdout, limit), _Tail(process.stderr, limit)
+            output = _Tail(process.stdout, limit)
+            errors = _Tail(process.stderr, limit)
             waiter = threading.Thread(target=process.wait, daemon=True)  # wait(timeout) would poll, and answer late.
             waiter.start()
             waiter.join(timeout)
         finally:
-            if timed_out := process.returncode is None:
-                kill_tree(process, mark)
-    (stdout, cut_out), (stderr, cut_err) = (tail.result() for tail in tails)
+            timed_out = process.returncode is None
+            if timed_out:
+                stop_tree(process, mark)
+    stdout, cut_out = output.result()
+    stderr, cut_err = errors.result()
     if timed_out:
         return Receipt("failed", f"timed out after {timeout:g} s and was killed", None, stdout, stderr)
     note = f"only the last {limit:,} characters of the output were kept" if cut_out or cut_err else ""
@@ -103,7 +94,7 @@ def run_process(
 
 
 def run_shell(command: str, **options: Any) -> Receipt:
-    """`run_process` for a command line."""
+    """`run_process` for a command line, which runs in `bash -lc`."""
     bash = shutil.which("bash")
     if bash is None:
         raise BackendError("Commands run in bash, which is not on the PATH. Install it (on Windows, Git for Windows).")

@@ -8,7 +8,6 @@ from attrs import evolve
 
 from tandem_agents.changes import FileChange, changed_files, listed, report, runs_of, still_discarded, watching
 from tandem_agents.delegation import MAX_ROUNDS
-from tandem_agents.fence import tail
 from tandem_agents.pipelines import strict
 from tandem_agents.recovery import unseen_check_edits
 from tandem_agents.requests import CheckRequest
@@ -18,6 +17,7 @@ from tandem_agents.tickets import claim, find_ticket, releasing
 from tandem_agents.workers import OUTPUT_LIMIT, transcript
 from tandem_core.errors import UsageError
 from tandem_core.task import Check
+from tandem_llm.fencing import tail
 from tandem_shell.process import run_shell
 
 NO_CHECKS = "Give at least one check: a command, and what its exit code and output must be."

@@ -7,13 +7,13 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from tandem_agents import ledger
-from tandem_agents.fence import fence, tail
 from tandem_agents.git import DELETED, deleted_files
 from tandem_agents.paths import fingerprint, real
 from tandem_agents.requests import ConsultRequest
 from tandem_agents.reviews import Review, issue
 from tandem_agents.team import Outcome, Result, Team, new_id, timestamp
 from tandem_core.errors import UsageError
+from tandem_llm.fencing import fence_verbatim, tail
 from tandem_llm.replies import BadReply, read_reply
 
 PARTS = ("conclusion", "evidence", "counter_example", "how_to_verify")
@@ -72,7 +72,7 @@ def consult(team: Team, request: ConsultRequest) -> Result:
         files |= {str(file): DELETED for file in (*deleted, *deleted_files(path))}
         if not any(Path(file).is_relative_to(path) for file in files):
             raise UsageError(f"There is no file to review at {path}. Correct the path.")
-    material = [fence("the other agent's context", request.context)] if request.context else []
+    material = [fence_verbatim("the other agent's context", request.context)] if request.context else []
     directory = None
     if paths:
         material += _describe(paths, files)
@@ -126,12 +126,16 @@ def _describe(paths: tuple[Path, ...], files: Mapping[str, str]) -> list[str]:
     for path in paths:
         if path.is_file() and path.stat().st_size <= room and b"\0" not in (data := path.read_bytes()):
             room -= len(data)
-            blocks.append(fence("a file to review, after its path", f"{path}\n{data.decode('utf-8-sig', 'replace')}"))
+            blocks.append(
+                fence_verbatim("a file to review, after its path", f"{path}\n{data.decode('utf-8-sig', 'replace')}")
+            )
             listed.pop(str(path), None)
     present = sorted(path for path, digest in listed.items() if digest != DELETED)
     deleted = sorted(path for path, digest in listed.items() if digest == DELETED)
     if present:
-        blocks.append(fence("the paths of files to read and review", "\n".join(present)))
+        blocks.append(fence_verbatim("the paths of files to read and review", "\n".join(present)))
     if deleted:
-        blocks.append(fence("the paths of files that were deleted, which is a part of the change", "\n".join(deleted)))
+        blocks.append(
+            fence_verbatim("the paths of files that were deleted, which is a part of the change", "\n".join(deleted))
+        )
     return blocks

@@ -7,7 +7,6 @@ from pathlib import Path
 from attrs import evolve
 
 from tandem_agents.changes import changed_files, merged, report, runs_of, watching, work
-from tandem_agents.fence import fence, tail
 from tandem_agents.paths import overlap, real
 from tandem_agents.requests import DelegateRequest, RejectRequest
 from tandem_agents.reviews import find_review, standing
@@ -15,6 +14,7 @@ from tandem_agents.team import Outcome, Result, Team, new_id
 from tandem_agents.tickets import Ticket, claim, find_ticket, releasing, shown_state
 from tandem_agents.workers import Reason
 from tandem_core.errors import TandemError, UsageError
+from tandem_llm.fencing import fence_verbatim, tail
 
 MAX_ROUNDS = 2
 
@@ -88,7 +88,9 @@ def reject(team: Team, request: RejectRequest) -> Result:
         team.choose(ticket.assignment.worker, ticket.assignment.timeout_seconds)
         ticket = evolve(ticket, state="running", rounds=ticket.rounds + 1)
         claim(records, ticket)
-    feedback = REDO.format(round=ticket.rounds, rounds=MAX_ROUNDS, failure=fence("the checks' output", ticket.failure))
+    feedback = REDO.format(
+        round=ticket.rounds, rounds=MAX_ROUNDS, failure=fence_verbatim("the checks' output", ticket.failure)
+    )
     if request.gaps:
         feedback += f"\n# Notes from the agent that gave you the task\n{request.gaps}\n"
     return _work(team, ticket, feedback) | {"round": ticket.rounds, "rounds_left": MAX_ROUNDS - ticket.rounds}

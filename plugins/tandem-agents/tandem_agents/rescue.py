@@ -6,12 +6,12 @@ This does not detect being stuck. A stuck agent rarely repeats itself or fails, 
 from attrs import Factory, define
 
 from tandem_agents.consultation import ask
-from tandem_agents.fence import fence
 from tandem_agents.options import AgentsOptions
 from tandem_agents.requests import ConsultRequest
 from tandem_agents.team import Team
 from tandem_agents.workers import HINTS
 from tandem_core.errors import TandemError
+from tandem_llm.fencing import fence_verbatim
 
 KEPT_STEPS = 30
 GRACE_SECONDS = 60
@@ -85,7 +85,11 @@ class Watch:
 
 def advise(team: Team, watch: Watch, seconds: float | None = None) -> str:
     """Consult about the last steps. Whatever happens, there is something to tell the agent."""
-    material = fence("the user's last message", watch.request) + "\n\n" + fence("the steps", "\n".join(watch.steps))
+    material = (
+        fence_verbatim("the user's last message", watch.request)
+        + "\n\n"
+        + fence_verbatim("the steps", "\n".join(watch.steps))
+    )
     try:
         _, outcome, answer = ask(team, ConsultRequest(QUESTION, timeout_seconds=seconds), material, "rescue")
     except (TandemError, OSError) as error:
@@ -95,4 +99,4 @@ def advise(team: Team, watch: Watch, seconds: float | None = None) -> str:
     if answer["conclusion"].strip(".`* ") == NOT_STUCK:
         return f"{NOT_THE_USER} A second agent looked over your last steps and sees progress."
     opinion = "\n".join(f"{part.replace('_', ' ')}: {text[:650]}" for part, text in answer.items())
-    return f"{NOT_THE_USER}\n{fence('the opinion of a second agent on your last steps', opinion)}"
+    return f"{NOT_THE_USER}\n{fence_verbatim('the opinion of a second agent on your last steps', opinion)}"

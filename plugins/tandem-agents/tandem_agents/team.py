@@ -14,7 +14,6 @@ from typing import Any
 import platformdirs
 from attrs import evolve, frozen
 
-from tandem_agents.fence import tail
 from tandem_agents.options import AgentsOptions
 from tandem_agents.paths import activity, existing_directory, inside, overlap, real
 from tandem_agents.store import Store
@@ -23,7 +22,8 @@ from tandem_core import registry
 from tandem_core.config import Settings
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
-from tandem_shell.lifeline import enclosure
+from tandem_llm.fencing import tail
+from tandem_shell.reaping import process_scope
 
 IN_WORKER = "TANDEM_WORKER"
 KEPT_LOGS = 200
@@ -112,7 +112,7 @@ class Team:
         """An environment without keys. What is started in it ends with the block, in the background or not."""
         for name in self.worker_names:
             self.worker(name)  # Only a worker that has been built has named its keys.
-        with enclosure(self.context.child_env()) as (_, env):
+        with process_scope(self.context.child_env()) as (_, env):
             yield env
 
     def send(
