@@ -3,8 +3,13 @@ BIN := .venv/bin
 PACKAGES := $(patsubst %/pyproject.toml,%,$(wildcard tandem-*/pyproject.toml plugins/tandem-*/pyproject.toml))
 SOURCES := tandem_core $(wildcard plugins/builtin/tandem_* $(addsuffix /tandem_*,$(PACKAGES)))
 BENCHES ?= $(sort $(wildcard tests/bench/bench_*.py))
+JS_BIN := .ci/js/node_modules/.bin
+PAGE := plugins/builtin/tandem_browser/page
+PRETTIER := $(JS_BIN)/prettier --print-width 120 --log-level warn
+BUNDLE := $(JS_BIN)/esbuild $(PAGE)/main.js --bundle --inject:./$(PAGE)/dom/builtins.js --minify-whitespace \
+	--line-limit=200 --log-level=warning --banner:js='// Generated from page/ by `make page`. Do not edit.'
 
-.PHONY: demo test lint bench dist setup pins
+.PHONY: demo test lint lint-page page bench dist setup pins
 
 demo: .venv/installed
 	$(BIN)/python .ci/system.py browser
@@ -14,12 +19,22 @@ test: setup lint
 	$(BIN)/tandem check
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
-lint: .venv/installed .ci/js/node_modules
+lint: .venv/installed lint-page
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(SOURCES)
 	$(BIN)/lint-imports .ci/imports.ini
-	$(BIN)/python .ci/js/check.py
+
+lint-page: .ci/js/node_modules
+	$(JS_BIN)/oxlint --config .ci/js/oxlint.json --deny-warnings $(PAGE)
+	$(JS_BIN)/tsc --project $(PAGE)
+	$(PRETTIER) --check $(PAGE)
+	@$(BUNDLE) | cmp --silent - $(PAGE).bundle.js || { echo '$(PAGE).bundle.js is stale. Run `make page`.'; exit 1; }
+
+# The bundle is committed, so that installing and running Tandem needs no Node.
+page: .ci/js/node_modules
+	$(PRETTIER) --write $(PAGE)
+	$(BUNDLE) --outfile=$(PAGE).bundle.js
 
 # Start-up is timed as an installed copy has it, with bytecode. One script's failure does not stop the others.
 bench: setup
@@ -43,7 +58,7 @@ setup: .venv/installed
 
 .ci/js/node_modules: .ci/js/package-lock.json | .venv/installed
 	$(BIN)/python .ci/system.py node
-	npm ci --silent --prefix .ci/js
+	npm ci --silent --ignore-scripts --prefix .ci/js
 	touch $@
 
 pins: .venv/installed

@@ -25,13 +25,12 @@ _GONE = (
     "detached",
     "has been closed",
 )
-_SEPARATOR = "\x1f"
 _FRAME_SECONDS = 3.0
 
 
 @cache
 def _states(bits: int) -> tuple[State, ...]:
-    return tuple(state for index, state in enumerate(script.STATES) if bits >> index & 1)
+    return tuple(state for state, bit in script.STATE_BITS.items() if bits & bit)
 
 
 class Document:
@@ -141,8 +140,8 @@ class Document:
                 f"{prefix}{parent}" if parent else top,
                 value,
                 _states(bits),
-                tuple(aliases.split(_SEPARATOR)) if aliases else (),
-                tuple(options.split(_SEPARATOR)) if options else (),
+                tuple(aliases.split(script.SEPARATOR)) if aliases else (),
+                tuple(options.split(script.SEPARATOR)) if options else (),
                 kind,
                 url,
             )

@@ -15,6 +15,7 @@ from tandem_browser.entries import Entry
 from tandem_browser.network import NetworkWatch
 from tandem_browser.repeats import RepeatBlocker
 from tandem_browser.requests import Request
+from tandem_browser.script import SEPARATOR
 from tandem_browser.signing_in import signs_in
 from tandem_core.protocol import Effect, GuiAction, Receipt, View
 
@@ -223,7 +224,7 @@ class EffectTracker:
         return bool(invalid) and any(node.name in invalid for node in self._before.nodes if node.role != "text")
 
     def _brought_up(self, request: Request, view: View) -> str:
-        old = {node.name for node in self._before.nodes} | set(request.shown.split("\x1f"))
+        old = {node.name for node in self._before.nodes} | set(request.shown.split(SEPARATOR))
         # The same mistake brings up the same message again.
         old -= self._error_texts
         new = (node.name for node in view.nodes if node.name and node.name not in old)

@@ -158,7 +158,7 @@ class BrowserExecutor:
         window = await self._open()
         self._download_to = None
         window.effects.forget_app()
-        if inherited and (window.dialog or window.tab.top.facts.get("clings")):
+        if inherited and (window.dialog or window.tab.top.facts.get("asksBeforeLeaving")):
             await window.new_tab(replacing=window.tab)
         elif self._options.attach and not inherited:
             await window.new_tab()

@@ -1,4 +1,7 @@
-"""The script that runs in every document."""
+"""The script that runs in every document.
+
+Its source is the ES modules in page/. `make page` bundles them into page.bundle.js, which is what runs.
+"""
 
 import json
 from functools import cache
@@ -8,45 +11,16 @@ from typing import get_args
 from tandem_browser.requests import WRITING_ADDRESS
 from tandem_core.protocol import State
 
-STATES: tuple[State, ...] = get_args(State)
-"""The page reports states as bits, in this order."""
+STATE_BITS: dict[State, int] = {state: 1 << index for index, state in enumerate(get_args(State))}
+"""The page reports a node's states as the sum of these."""
 
-_PARTS = (
-    "dom",
-    "work",
-    "causes",
-    "requests",
-    "telemetry",
-    "queues",
-    "answers",
-    "sockets",
-    "timers",
-    "leaving",
-    "roles",
-    "scope",
-    "text",
-    "widgets",
-    "naming",
-    "tree",
-    "modal",
-    "virtual",
-    "tables",
-    "endless",
-    "incomplete",
-    "editors",
-    "frames",
-    "snapshot",
-    "aim",
-    "fields",
-    "api",
-    "typing",
-    "drops",
-)
+SEPARATOR = "\x1f"
+"""Joins the entries of a list that the page sends as one string."""
 
 
 @cache
 def source() -> str:
-    parts = (files("tandem_browser").joinpath("page", f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
-    head = f'"use strict"; if (Object.hasOwn(window, "__tandem")) return; const STATE_NAMES = {json.dumps(STATES)};'
-    head += f' const WRITING_ADDRESS = new RegExp({json.dumps(WRITING_ADDRESS)}, "i");'
-    return "\n".join(["(() => {", head, *parts, "})();"])
+    """The bundle, with the constants that page/python.js reads."""
+    bundle = files("tandem_browser").joinpath("page.bundle.js").read_text(encoding="utf-8")
+    constants = {"stateBits": STATE_BITS, "writingAddress": WRITING_ADDRESS, "separator": SEPARATOR}
+    return f"((FROM_PYTHON) => {{\n{bundle}}})({json.dumps(constants)});"

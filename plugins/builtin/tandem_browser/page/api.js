@@ -1,100 +1,147 @@
-// What the executor calls. Each call takes one JSON value and returns JSON text.
+// What the executor can call, through `window.__tandem`. `Document.call` in document.py is the other end.
 
-const calls = {
-  async aim({ target, press, drags, field, ...options }) {
-    const find = () => locate(target, { accepts: field ? reachesField : reaches, ...options });
-    let found = await find();
-    if (press && !drags && maySend(found.item, target.number)) {
-      const quiet = await leaveField(found.item.el);
-      if (!quiet) throw new Refusal("was not pressed, because the page reacted when the field was left");
-      found = await find();
-    }
-    const { item, x, y } = found;
-    if (options.framed) await nextFrame();
-    beginAction();
-    if (press) arm(item, x, y, drags);
-    return { x, y };
-  },
-  async settle({ reading, first }) {
-    const value = first ? await calls[first.name](first.argument) : undefined;
-    if (first) await nextTask(); // What the page does in answer has then begun.
-    const missed = disarm();
-    // A message to the parent, or to a frame, is delivered after the next frame has been drawn.
-    if (window !== top || hasOwnFrames()) await nextFrame();
-    noteTyped();
-    await drain();
-    // A new page gives its `autofocus` field the focus only with its first frame.
-    if (action === LOAD && focusedElement() === document.body && document.querySelector("[autofocus]")) await nextFrame();
-    const downloads = downloadsAsked;
-    downloadsAsked = 0;
-    const typed = reading && typedInto?.isConnected ? { held: textOf(typedInto), before: heldAtKey } : null;
-    const status = performance.getEntriesByType("navigation")[0]?.responseStatus ?? 0;
-    return { value, missed, downloads, typed, departing, status };
-  },
+import { enterCode, pasteCode, readPastedCode } from "./actions/code.js";
+import { dropPoint } from "./actions/drop.js";
+import { downloadShownFile, findFileInput } from "./actions/files.js";
+import { leaveField } from "./actions/leave-field.js";
+import { setPicker } from "./actions/pickers.js";
+import { aim, aimThroughFrame } from "./actions/pointer.js";
+import { disarmGuard } from "./actions/press-guard.js";
+import { Refusal } from "./actions/refusal.js";
+import { scrollInDirection } from "./actions/scroll.js";
+import { chooseOption } from "./actions/select.js";
+import { settle } from "./actions/settle.js";
+import { enterCaret, enterField, focusForKey, reselectTypedField } from "./actions/typing.js";
+import { nextFrame, stringify } from "./dom/natives.js";
+import { jsonArray } from "./dom/strings.js";
+import { beginAction, serialUnderWay, setSerial } from "./effects/action.js";
+import { takeNewSharedWorkers } from "./effects/hooks/messages.js";
+import { forbidMessages } from "./effects/hooks/sockets.js";
+import { waitUntilIdle } from "./effects/idle.js";
+import { watchDocument, watchShadowRoot } from "./effects/mutations.js";
+import { navigationState } from "./effects/navigation.js";
+import { reportEffects } from "./effects/report.js";
+import { nextTask, sleep } from "./effects/sleep.js";
+import { DOCUMENT_TOKEN, idOf, knownItems, nearestItemOrText } from "./tree/registry.js";
+import { takeSnapshot } from "./tree/snapshot.js";
+
+/** @import { Target } from "./actions/target.js" */
+/** @import { SnapshotRequest } from "./tree/snapshot.js" */
+
+/**
+ * Each takes one JSON value and returns one, or throws a `Refusal`. A new kind of action adds its calls here.
+ * @type {Record<string, (argument: any) => unknown>}
+ */
+const CALLS = {
+  // Waiting
   begin: beginAction,
-  drain,
-  reselect: () => (
-    typedInto.focus({ preventScroll: true }),
-    typedInto === focusedElement() && (selectAll(typedInto), true)
-  ),
-  changed: (ms) => SCRIPTED && sleep(ms),
+  settle: performAndSettle,
+  drain: waitUntilIdle,
+  changed: sleep,
   frame: nextFrame,
-  saveShown() {
-    if (/html/.test(document.contentType)) return false;
-    Object.assign(document.createElementNS("http://www.w3.org/1999/xhtml", "a"), {
-      href: location.href,
-      download: "",
-    }).click();
-    return true;
-  },
-  disarm,
-  forbidMessages,
-  leaveField,
-  throughFrame,
+  snapshot: () => null,
+  // The pointer
+  aim,
+  throughFrame: aimThroughFrame,
+  disarm: disarmGuard,
+  dropPoint,
+  scroll: scrollInDirection,
+  // The keyboard
   enterCaret,
   enterField,
+  reselect: reselectTypedField,
+  leaveField,
+  focusOn: focusForKey,
+  // Fields that take no keys
+  choose: chooseOption,
   setPicker,
-  choose,
-  focusOn,
-  scroll,
+  enterCode,
+  pasteCode,
+  pastedCode: readPastedCode,
+  // Files and writes
+  saveShown: downloadShownFile,
+  forbidMessages,
 };
 
-async function answer(run) {
+/**
+ * `first` is a call to make before settling, which saves a round trip. Its result is returned as `value`.
+ * @param {{ reading: boolean, first: { name: string, argument: unknown } | null }} options
+ */
+async function performAndSettle({ reading, first }) {
+  let value;
+  if (first) {
+    value = await CALLS[first.name](first.argument);
+    await nextTask(); // What the page does in answer has then begun.
+  }
+  return { value, ...(await settle(reading)) };
+}
+
+/**
+ * JSON text of `{value, workers}` or `{refusal}`.
+ * @param {string} name
+ * @param {unknown} argument
+ */
+async function replyTo(name, argument) {
   watchDocument();
   try {
-    const value = (await run()) ?? null;
-    const workers = sharedWorkers || undefined;
-    sharedWorkers = "";
-    return stringify({ value, workers });
+    const value = (await CALLS[name](argument)) ?? null;
+    return stringify({ value, workers: takeNewSharedWorkers() });
   } catch (error) {
     if (error instanceof Refusal) return stringify({ refusal: error.message.toWellFormed() });
     throw error;
   }
 }
 
-Object.defineProperty(window, "__tandem", {
-  value: Object.freeze({
-    /** With `report`, a snapshot follows the call in the same round trip. */
-    async call(name, argument, report, actionSerial = serial) {
-      serial = actionSerial;
-      const reply = await answer(() => calls[name]?.(argument));
-      const wasted = name === "settle" && departing;
-      if (wasted) departing = false;
-      if (!report || wasted) return list([reply, "null", "null"]);
-      return list([reply, snapshot(report), reportEffects(report.afterWrite)]);
-    },
-    noteShadow,
-    /** For the script in a frame. */
-    actionUnderWay: () => (now() - actedAt < SHORT_MS ? serials.get(action) : undefined),
-    element: (number) => known.get(number)?.el,
-    fileInput(target) {
-      try {
-        return fileInput(target);
-      } catch (error) {
-        return error.message;
-      }
-    },
-    /** For recorders: a reference to the node that shows an element, which `BrowserExecutor.node_id` resolves. */
-    ref: (el) => `${token} ${itemAround(el)?.id ?? numberOf(el, 0)}`,
-  }),
-});
+/**
+ * JSON text of `[reply, snapshot, effects]`. The last two are null unless `report` asks for them.
+ * `serial` is the executor's number for the action under way.
+ * @param {string} name
+ * @param {unknown} argument
+ * @param {(SnapshotRequest & { afterWrite: boolean }) | null} report
+ * @param {number} serial
+ */
+async function call(name, argument, report, serial) {
+  setSerial(serial);
+  const reply = await replyTo(name, argument);
+  // A page that is about to be replaced is not worth a snapshot.
+  const isLeaving = name === "settle" && navigationState.isLeaving;
+  if (isLeaving) navigationState.isLeaving = false;
+  if (!report || isLeaving) return jsonArray([reply, "null", "null"]);
+  return jsonArray([reply, takeSnapshot(report), reportEffects(report.afterWrite)]);
+}
+
+/**
+ * For `Document.element`, which gets an element, null, or a refusal's message.
+ * @param {Target} target
+ */
+function fileInput(target) {
+  try {
+    return findFileInput(target);
+  } catch (error) {
+    return /** @type {Error} */ (error).message;
+  }
+}
+
+/**
+ * For `Document.element`.
+ * @param {number} id
+ */
+const elementOfItem = (id) => knownItems.get(id)?.element;
+
+/**
+ * For recorders: a reference to the node that shows an element, which `BrowserExecutor.node_id` resolves.
+ * @param {Element} element
+ */
+const referenceTo = (element) => `${DOCUMENT_TOKEN} ${nearestItemOrText(element)?.id ?? idOf(element, 0)}`;
+
+export function exposeApi() {
+  const api = {
+    call,
+    fileInput,
+    element: elementOfItem,
+    ref: referenceTo,
+    noteShadow: watchShadowRoot,
+    actionUnderWay: serialUnderWay,
+  };
+  Object.defineProperty(window, "__tandem", { value: Object.freeze(api) });
+}

@@ -1,0 +1,211 @@
+// Decides whether an element's item is a leaf or a container, and names it.
+
+import { isLabelable } from "../dom/forms.js";
+import { LISTENS } from "../dom/listeners.js";
+import { hasLetterOrDigit, normalizeSpace, wordSet } from "../dom/strings.js";
+import { STATE } from "../python.js";
+import { hasState, imageNamesIn, isContainer, setAliases, textsIn } from "./item.js";
+import { textNodesOfItems, withoutBadge, withoutShortcut } from "./names/decorations.js";
+import { iconNames } from "./names/icons.js";
+import { CAPTION_TAGS, labelOf } from "./names/labels.js";
+import { CONTROL_ROLES, FIELD_ROLES, ROLES_KEPT_EMPTY } from "./roles.js";
+import { statesOf } from "./states.js";
+import { walk } from "./walk-state.js";
+import { drawsHiddenInput } from "./widgets/hidden-inputs.js";
+
+/** @import { Item } from "./item.js" */
+/** @import { Box } from "./walk.js" */
+
+/** These give context, so their text stays a child and is not taken for their name. */
+const CONTEXT_ROLES = wordSet(
+  "dialog alertdialog form table grid row list listbox menu tablist radiogroup navigation main",
+);
+
+/**
+ * What an element is called, apart from its content.
+ * @typedef {{ label: string, title: string | null }} Labels
+ */
+
+/**
+ * Fill in an item's states, name and children. Returns false if it is not worth keeping.
+ * @param {Item} item
+ * @param {Box} box
+ * @param {Item[]} children
+ */
+export function describeItem(item, box, children) {
+  const { element, role } = item;
+  const { tag, hasAttributes } = box;
+  const isControl = CONTROL_ROLES.has(role);
+  const holdsControls = item.operable;
+  const mayHaveLabel = hasAttributes || CAPTION_TAGS.has(tag) || isLabelable(tag);
+  const label = mayHaveLabel ? labelOf(element, tag) : "";
+  const title = hasAttributes ? element.getAttribute("title") : null;
+
+  item.states |= statesOf(element, tag, role) | pointerStatesOf(box, isControl, holdsControls);
+  if (tag === "a") item.url = urlOf(element);
+  if (hasState(item, STATE.modal)) walk.modals.push(item);
+  const isInteractive = isControl || hasState(item, STATE.clickable | STATE.draggable);
+  item.operable = holdsControls || isControl || (isInteractive && children.length < 2);
+
+  const isLeaf = isControl
+    ? !children.some(containsControl)
+    : readsAsLeaf(box, children, label, isInteractive, holdsControls);
+  if (!isLeaf) {
+    item.children = children;
+    item.name = label;
+    if (title) setAliases(item, [title]);
+    return true;
+  }
+
+  const mayBeIcon = isInteractive || !!label || !!title || !!(box.listeners & LISTENS.ENTER);
+  if (!children.length) {
+    if (!mayBeIcon && !ROLES_KEPT_EMPTY.has(role)) return false;
+    if (role === "generic" && !label && !title && drawsHiddenInput(element)) return false;
+  }
+  const labels = { label, title };
+  const text = isSingleText(children) ? children[0].name : textsIn(children).join(" ");
+  if (role === "img" || role === "canvas" || role === "iframe") namePicture(item, text, labels);
+  else if (showsValue(item, label)) nameValueHolder(item, text, labels);
+  else if (!mayBeIcon || hasLetterOrDigit(text)) nameByText(item, text, labels, children, isInteractive);
+  else nameIcon(item, text, labels, children);
+  return true;
+}
+
+/**
+ * `clickable` and `draggable`, going by the element's cursor and listeners.
+ * @param {Box} box
+ * @param {boolean} isControl
+ * @param {boolean} holdsControls
+ */
+function pointerStatesOf({ hasHandCursor, cursor, listeners }, isControl, holdsControls) {
+  const hasPointerCursor = hasHandCursor && cursor === "pointer";
+  // A listener on something that holds controls is most often there on their behalf.
+  const listensForPress = listeners & LISTENS.PRESS && !holdsControls;
+  let states = 0;
+  if (hasHandCursor && !hasPointerCursor) states |= STATE.draggable;
+  if (!isControl && (hasPointerCursor || listensForPress)) states |= STATE.clickable;
+  return states;
+}
+
+/** @param {Item[]} items */
+const isSingleText = (items) => items.length === 1 && items[0].role === "text";
+
+/**
+ * @param {Item} item
+ * @returns {boolean}
+ */
+function containsControl(item) {
+  if (CONTROL_ROLES.has(item.role) || item.role === "listbox" || item.role === "iframe") return true;
+  return !!item.children?.some(containsControl);
+}
+
+/**
+ * Whether an element that is not a control is one thing, named by its content.
+ * @param {Box} box
+ * @param {Item[]} children
+ * @param {string} label
+ * @param {boolean} isInteractive
+ * @param {boolean} holdsControls
+ */
+function readsAsLeaf({ role, tag }, children, label, isInteractive, holdsControls) {
+  if (!children.length) return true;
+  // A closed menu that opens at a click shows only its title.
+  const isClosedMenu = role === "menu" && isInteractive;
+  if (CONTEXT_ROLES.has(role) && !isClosedMenu) return false;
+  if (isSingleText(children) && !label && tag !== "svg") return true;
+  return isInteractive && !holdsControls && !children.some(isContainer) && textsIn(children).length < 2;
+}
+
+/**
+ * Whether its content is its value, and not its name.
+ * @param {Item} item
+ * @param {string} label
+ */
+function showsValue({ element, role }, label) {
+  if (FIELD_ROLES.has(role) || role === "progressbar" || role === "meter") return true;
+  return !!label && element.getAttribute("aria-haspopup") === "listbox";
+}
+
+/**
+ * @param {Item} item
+ * @param {string} text
+ * @param {Labels} labels
+ */
+function namePicture(item, text, { label, title }) {
+  const { element } = item;
+  const alt = element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent;
+  item.name = text || label || normalizeSpace(alt) || normalizeSpace(title);
+  const guesses = item.name ? [] : iconNames(element);
+  const frameName = item.role === "iframe" ? element.getAttribute("name") : null;
+  setAliases(item, [label, title, ...guesses, frameName]);
+}
+
+/**
+ * @param {Item} item
+ * @param {string} text
+ * @param {Labels} labels
+ */
+function nameValueHolder(item, text, { label, title }) {
+  const { element } = item;
+  const ariaValue = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  item.name = label;
+  item.value = ariaValue ?? (text || String(element.value ?? ""));
+  if (title) setAliases(item, [title]);
+}
+
+/**
+ * @param {Item} item
+ * @param {string} text
+ * @param {Labels} labels
+ * @param {Item[]} children
+ * @param {boolean} isInteractive
+ */
+function nameByText(item, text, { label, title }, children, isInteractive) {
+  const run = isSingleText(children) ? children[0] : null;
+  item.name = text;
+  item.textNodes = run ? run.textNodes : textNodesOfItems(children);
+  item.isProse = !!run?.isProse;
+  let shortName = CONTROL_ROLES.has(item.role) ? withoutBadge(item.element, text) : "";
+  if (!shortName && item.role.startsWith("menuitem")) shortName = withoutShortcut(text);
+  if (label || title || shortName || !run) setAliases(item, [shortName, label, title, ...imageNamesIn(children)]);
+  else if (!isInteractive) item.aliases = run.aliases;
+}
+
+/**
+ * Name what shows only a symbol, or nothing that can be read.
+ * @param {Item} item
+ * @param {string} symbol
+ * @param {Labels} labels
+ * @param {Item[]} children
+ */
+function nameIcon(item, symbol, { label, title }, children) {
+  const imageNames = imageNamesIn(children);
+  const allText = CONTROL_ROLES.has(item.role) ? normalizeSpace(item.element.textContent) : "";
+  item.name = label || allText || symbol || imageNames[0] || normalizeSpace(title);
+  const guesses = label ? [] : iconNames(item.element);
+  setAliases(item, [symbol, title, ...imageNames, ...guesses]);
+}
+
+/**
+ * By `href`. Resolving an address takes as long as the rest of a link's description.
+ * @type {Map<string | null, string>}
+ */
+const resolvedUrls = new Map();
+let resolvedAgainst = "";
+
+export function forgetStaleUrls() {
+  if (resolvedAgainst !== document.baseURI) resolvedUrls.clear();
+  resolvedAgainst = document.baseURI;
+}
+
+/** @param {Element} link */
+function urlOf(link) {
+  const href = link.getAttribute("href");
+  let url = resolvedUrls.get(href);
+  if (url === undefined) {
+    const resolved = /** @type {HTMLAnchorElement | SVGAElement} */ (link).href;
+    url = typeof resolved === "string" ? resolved : "";
+    resolvedUrls.set(href, url);
+  }
+  return url;
+}

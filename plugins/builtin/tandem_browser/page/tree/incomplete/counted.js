@@ -1,0 +1,119 @@
+// Tables and lists that say in ARIA how many rows they have. A count of -1 means that it is not known.
+
+import { HORIZONTAL, VERTICAL } from "../../dom/geometry.js";
+import { wordSet } from "../../dom/strings.js";
+import { contains } from "../../dom/traversal.js";
+import { flatten, isContainer } from "../item.js";
+import { walk } from "../walk-state.js";
+import { isBlankTablePart, markIncomplete } from "./lists.js";
+
+/** @import { Axis, Side } from "../../dom/geometry.js" */
+/** @import { Container, Item } from "../item.js" */
+
+const COUNTED_ROLES = wordSet("option treeitem listitem article");
+
+/** @param {Container} container */
+export function isCountedList({ children }) {
+  const last = children[children.length - 1];
+  return COUNTED_ROLES.has(last.role) && last.element.hasAttribute("aria-setsize");
+}
+
+/**
+ * The numbers that the elements have in this attribute.
+ * @param {Element[]} elements
+ * @param {string} attribute
+ */
+function indexesOf(elements, attribute) {
+  return elements.map((element) => Number(element.getAttribute(attribute))).filter(Boolean);
+}
+
+/**
+ * The sides on which something is missing, if these are all that is drawn of the indexes from 1 to `count`.
+ * @param {number[]} indexes
+ * @param {number} count
+ * @param {Axis} axis
+ * @returns {Side[]}
+ */
+function missingSides(indexes, count, axis) {
+  if (!indexes.length) return axis.sides;
+  const [before, after] = axis.sides;
+  const sorted = [...new Set(indexes)].sort((a, b) => a - b);
+  /** @type {Side[]} */
+  const sides = [];
+  if (sorted.some((index, position) => index > (sorted[position - 1] ?? 0) + 1)) sides.push(before);
+  if (count < 0 || sorted[sorted.length - 1] < count) sides.push(after);
+  return sides;
+}
+
+/** @param {Container} table */
+export function markCountedTable(table) {
+  /** @param {string} attribute */
+  const countIn = (attribute) =>
+    Number(table.element.getAttribute(attribute) ?? table.headerTable?.getAttribute(attribute));
+  const rowCount = countIn("aria-rowcount");
+  const columnCount = countIn("aria-colcount");
+  if (!rowCount && !columnCount) return;
+  const rows = flatten(table.children)
+    .filter(isContainer)
+    .filter((item) => item.role === "row" && !isBlankTablePart(item));
+  markIncomplete(table, missingRows(table, rows, rowCount));
+  markIncomplete(table, missingColumns(table, rows, columnCount));
+}
+
+/**
+ * @param {Item} table
+ * @param {Item[]} rows
+ * @param {number} count
+ * @returns {Side[]}
+ */
+function missingRows(table, rows, count) {
+  const indexes = indexesOf(
+    rows.map((row) => row.element),
+    "aria-rowindex",
+  );
+  // A header often has no index, and may stand in a table of its own.
+  const drawnByPosition = new Set(rows.map((row) => Math.round(row.rect.top))).size;
+  const drawnByIndex = indexes[0] === 2 ? indexes.length + 1 : 0;
+  const lacksRows = count < 0 || count > Math.max(drawnByPosition, drawnByIndex);
+  if (!lacksRows) return [];
+  if (indexes.length) return missingSides([1, ...indexes], count, VERTICAL);
+  if (/above|below/.test(table.kind)) return []; // The sides are known already.
+  return isScrolledDown(table.element) ? VERTICAL.sides : ["below"];
+}
+
+/** @param {Element} table */
+function isScrolledDown(table) {
+  return walk.scrollers.some(
+    ({ element }) => element.scrollTop > 0 && (contains(element, table) || contains(table, element)),
+  );
+}
+
+/**
+ * @param {Item} table
+ * @param {Container[]} rows
+ * @param {number} count
+ */
+function missingColumns(table, rows, count) {
+  const cells = rows.flatMap((row) => row.children);
+  const drawn = new Set(cells.map((cell) => Math.round(cell.rect.left))).size;
+  // The count includes columns that the user has hidden, so only one that is far off is believed.
+  const lacksColumns = rows.length > 0 && (count < 0 || count > drawn * 2);
+  if (!lacksColumns || /left|right/.test(table.kind)) return [];
+  const indexes = indexesOf(
+    cells.map((cell) => cell.element),
+    "aria-colindex",
+  );
+  return missingSides(indexes, count, HORIZONTAL);
+}
+
+/** @param {Container} list */
+export function markCountedList(list) {
+  const first = list.children.find((child) => child.element.hasAttribute("aria-setsize"))?.element;
+  if (!first) return;
+  const count = Number(first.getAttribute("aria-setsize"));
+  const wholeList = first.closest("[role=listbox], [role=tree]") ?? list.element;
+  const drawn = [...wholeList.querySelectorAll("[aria-setsize]")];
+  if (count < 0 || count > drawn.length) {
+    markIncomplete(list, missingSides(indexesOf(drawn, "aria-posinset"), count, VERTICAL));
+  }
+}

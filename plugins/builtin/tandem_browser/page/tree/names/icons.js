@@ -1,0 +1,92 @@
+// Names for what has no text, taken from its markup: classes, ids and file names.
+
+import { styleOf } from "../../dom/natives.js";
+import { wordSet } from "../../dom/strings.js";
+import { classOf } from "../../dom/traversal.js";
+
+const ICON_FONT = /(material|google) (icons|symbols)/i;
+export const ICON_CLASS = /(material|google)-(icons|symbols)/;
+export const ICON_TAGS = wordSet("mat-icon md-icon");
+const MAX_WORDS = 4;
+const MAX_ICON_PARTS = 4;
+
+/** Words of icon sets and style frameworks, which say nothing of what an element does. */
+const STYLE_WORDS = wordSet(
+  "fa fas far fab fal solid regular bi mdi glyphicon icon icons ico material symbols outlined lucide feather svg img " +
+    "image btn button ui js el mui root css sm md lg xs xl fw primary secondary default active link item flex inline " +
+    "block text bg px py mx my mt mb ml mr rounded cursor pointer hover focus center items justify png jpg gif " +
+    "font size small medium large base",
+);
+
+/**
+ * The meaningful words of an identifier: "delete row" for `btn-deleteRow`.
+ * @param {string | null} identifier
+ */
+export function wordsOfIdentifier(identifier) {
+  if (!identifier) return "";
+  const spaced = identifier.replace(/([a-z])([A-Z])/g, "$1 $2");
+  const parts = spaced.toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  const words = parts.filter((part) => /^\p{L}{2,}$/u.test(part) && !STYLE_WORDS.has(part));
+  return words.slice(0, MAX_WORDS).join(" ");
+}
+
+/**
+ * What the author calls an element that holds only a value, as in <p id="total">42</p>.
+ * @param {Element} element
+ */
+export const wordsOfId = (element) =>
+  wordsOfIdentifier(element.getAttribute("data-testid") ?? element.getAttribute("id"));
+
+/**
+ * The last part of an address's path.
+ * @param {string} address
+ */
+export const fileNameOf = (address) => address.split(/[?#]/)[0].split("/").pop() ?? "";
+
+/**
+ * The name of the picture that an element shows, without its extension.
+ * @param {Element} element
+ */
+function pictureNameOf(element) {
+  const style = styleOf(element);
+  const address = element.getAttribute("src") ?? /url\("(.*?)"/.exec(style.backgroundImage + style.content)?.[1];
+  if (!address || address.startsWith("data:")) return "";
+  return fileNameOf(address).replace(/\.\w+$/, "");
+}
+
+/**
+ * The id of the SVG symbol that a <use> element draws.
+ * @param {Element} element
+ */
+function symbolNameOf(element) {
+  if (element.localName !== "use") return "";
+  return /** @type {SVGUseElement} */ (element).href.baseVal.split("#").pop() ?? "";
+}
+
+/**
+ * What an element without text may be called, likeliest first.
+ * @param {Element} element
+ */
+export function iconNames(element) {
+  const innerParts = [...element.querySelectorAll("i, span, svg, use, img")].slice(0, MAX_ICON_PARTS);
+  return [element, ...innerParts].flatMap((part) => {
+    const generatedText = /^"(.*[A-Za-z\u4e00-\u9fff].*)"$/.exec(styleOf(part, "::before").content)?.[1];
+    const attributes = ["data-icon", "data-action", "data-testid", "id", "class"].map((name) =>
+      part.getAttribute(name),
+    );
+    const identifiers = [pictureNameOf(part), symbolNameOf(part), ...attributes];
+    return [generatedText, part.getAttribute("title"), ...identifiers.map(wordsOfIdentifier)];
+  });
+}
+
+/**
+ * Whether it is an icon that is written as its name. If the font has not loaded the name shows, but is still no
+ * label.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+export function isLigatureIcon(element, style) {
+  const className = classOf(element);
+  if (!/material|icon|symbols/.test(className)) return false;
+  return ICON_CLASS.test(className) || ICON_FONT.test(style.fontFamily);
+}
