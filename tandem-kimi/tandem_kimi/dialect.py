@@ -18,9 +18,10 @@ KINDS: dict[str, Kind] = {
 
 def judge(status: int, body: Any) -> Fault | None:
     name = str(dig(body, "error", "type"))
-    # A 403 is about permission or the balance, so the key is not to blame.
-    if kind := KINDS.get(name, "fatal" if status == 403 else None):
-        return Fault(kind, reason_in(body) + f" ({name})" * (name in KINDS))
+    if name in KINDS:
+        return Fault(KINDS[name], f"{reason_in(body)} ({name})")
+    if status == 403:  # It is about permission or the balance, so the key is not to blame.
+        return Fault("fatal", reason_in(body))
     return judge_chat(status, body)
 
 

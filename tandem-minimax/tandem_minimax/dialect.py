@@ -19,10 +19,14 @@ KINDS: dict[str, Kind] = {
 
 def judge(status: int, body: Any) -> Fault | None:
     """MiniMax's own code decides. It comes in `base_resp`, even with HTTP 200, or at the end of the message."""
-    if (code := str(dig(body, "base_resp", "status_code") or 0)) != "0":
+    code = str(dig(body, "base_resp", "status_code") or 0)
+    if code != "0":
         return Fault(KINDS.get(code, "fatal"), f"{dig(body, 'base_resp', 'status_msg') or 'error'} ({code})")
     fault = judge_chat(status, body)
-    if fault and (found := re.search(r"\((\d{4})\)\s*$", reason_in(body))):
+    if fault is None:
+        return None
+    found = re.search(r"\((\d{4})\)\s*$", reason_in(body))
+    if found:
         return Fault(KINDS.get(found[1], fault.kind), fault.reason)
     return fault
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from tandem_agents import backup
-from tandem_agents.ledger import Ledger
 from tandem_agents.recovery import restore
+from tandem_agents.review_guard import ReviewGuard
 
 PASS = [{"command": "true"}]
 
@@ -77,7 +77,7 @@ def test_ordinary_work_on_top_of_uncommitted_work_passes(office, busy):
     }
     assert office("check", task_id=result["task_id"], checks=PASS)["changed"] == result["changed"]
     names = sorted(name for names in result["changed"].values() for name in names)
-    assert Ledger(office.team, busy.path).pending() == [str(busy.path / name) for name in names]
+    assert ReviewGuard(office.team, busy.path).pending() == [str(busy.path / name) for name in names]
     kept = {path.name for path in (office.path / "state/backups").rglob("*") if path.is_file()}
     assert ("app.py" in kept, ".env" in kept) == (True, False)
 

@@ -7,7 +7,7 @@ import pytest
 
 from tandem_agents.git import staged_files
 from tandem_agents.host import handle
-from tandem_agents.ledger import Delivery, Gate, Ledger
+from tandem_agents.review_guard import Delivery, Gate, ReviewGuard
 
 
 @pytest.fixture
@@ -15,13 +15,13 @@ def edit(office):
     def write(name, text="changed"):
         (path := office.root / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-        return ledger(office).record([name])
+        return review_guard(office).record([name])
 
     return write
 
 
-def ledger(office):
-    return Ledger(office.team, office.root)
+def review_guard(office):
+    return ReviewGuard(office.team, office.root)
 
 
 def test_reminders_come_at_two_files_and_every_four_more(edit):
@@ -31,7 +31,7 @@ def test_reminders_come_at_two_files_and_every_four_more(edit):
 
 def test_delivery_is_refused_once_then_noted_and_recorded(office, edit):
     edit("a.py")
-    first, second = ledger(office).deliver(), ledger(office).deliver()
+    first, second = review_guard(office).deliver(), review_guard(office).deliver()
     assert (first.allowed, second.allowed) == (False, True)
     assert first.message.startswith("REVIEW_REQUIRED")
     assert "without a review" in second.message
@@ -40,31 +40,31 @@ def test_delivery_is_refused_once_then_noted_and_recorded(office, edit):
             (action, (str(office.root / "a.py"),)) for action in ("unreviewed", "refused")
         ]
     edit("a.py", "once more")
-    assert not ledger(office).deliver().allowed
+    assert not review_guard(office).deliver().allowed
 
 
 def test_only_a_successful_review_of_this_content_clears_a_file(office, edit):
     edit("a.py")
-    assert not ledger(office).deliver().allowed
+    assert not review_guard(office).deliver().allowed
     office("consult", question="DO: exit 1", paths=[str(office.root)])
-    assert ledger(office).pending()
+    assert review_guard(office).pending()
     office("consult", question="Sound?", paths=[str(office.root)])
-    assert ledger(office).deliver().message == ""
+    assert review_guard(office).deliver().message == ""
     (office.root / "a.py").write_text("an edit that no hook saw")
-    assert not ledger(office).deliver().allowed
+    assert not review_guard(office).deliver().allowed
 
 
 def test_generated_deleted_and_foreign_files_do_not_count(office, edit):
     for name in ("node_modules/x.js", "gone.py", "state/kept.py"):
         edit(name)
     (office.root / "gone.py").unlink()
-    assert ledger(office).pending() == [str(office.root / "state/kept.py")]
-    assert Ledger(office.team, office.inbox).deliver().allowed
+    assert review_guard(office).pending() == [str(office.root / "state/kept.py")]
+    assert ReviewGuard(office.team, office.inbox).deliver().allowed
 
 
 def test_a_project_inside_a_folder_named_build_is_tracked(office):
     (office.folder("build/app") / "a.py").touch()
-    project = Ledger(office.team, office.root / "build/app")
+    project = ReviewGuard(office.team, office.root / "build/app")
     project.record(["a.py"])
     assert not project.deliver().allowed
 
@@ -72,7 +72,7 @@ def test_a_project_inside_a_folder_named_build_is_tracked(office):
 def test_with_the_gate_off_there_is_still_a_notice(office, edit):
     office.set(review_gate=False)
     edit("a.py")
-    gate = ledger(office).deliver()
+    gate = review_guard(office).deliver()
     assert gate.allowed
     assert "without a review" in gate.message
 
@@ -83,7 +83,7 @@ def test_processes_that_record_at_once_lose_nothing(office):
         (office.root / name).touch()
     racers = [subprocess.Popen(office.argv("guard", "record", name), cwd=office.root) for name in names]
     assert [racer.wait() for racer in racers] == [0] * 4
-    assert ledger(office).pending() == [str(office.root / name) for name in names]
+    assert review_guard(office).pending() == [str(office.root / name) for name in names]
 
 
 def test_as_a_git_hook(office):
@@ -144,7 +144,7 @@ def test_a_broken_config_does_not_block_the_host(office, cli):
 def test_the_git_hook_sees_all_that_is_staged(office, project, monkeypatch, script, name):
     monkeypatch.chdir(project.path)
     subprocess.run(script, shell=True, check=True)
-    gate = Ledger(office.team, project.path).deliver(staged_files(os.environ))
+    gate = ReviewGuard(office.team, project.path).deliver(staged_files(os.environ))
     assert (gate.allowed, str(project.path / name) in gate.message) == (False, True)
 
 
@@ -152,4 +152,4 @@ def test_a_reviewed_deletion_is_committed_without_a_word(office, project, monkey
     monkeypatch.chdir(project.path)
     project.git("rm", "check.sh")
     office("consult", question="Sound?", paths=["check.sh"])
-    assert Ledger(office.team, project.path).deliver(staged_files(os.environ)) == Gate()
+    assert ReviewGuard(office.team, project.path).deliver(staged_files(os.environ)) == Gate()

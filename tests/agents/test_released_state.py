@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tandem_agents.host import handle
-from tandem_agents.ledger import Ledger
 from tandem_agents.recovery import restore
+from tandem_agents.review_guard import ReviewGuard
 from tandem_core.errors import UsageError
 
 
@@ -22,8 +22,8 @@ def test_the_state_of_the_first_release_opens_and_its_task_goes_on(office):
     status = office("status")
     (task,) = status["tasks"]
     assert (task["state"], status["last_consultation"]["ok"]) == ("failed", True)
-    assert Ledger(office.team, folder).pending() == [str(folder / "new.py")]
-    assert "without a review" in Ledger(office.team, folder).deliver().message
+    assert ReviewGuard(office.team, folder).pending() == [str(folder / "new.py")]
+    assert "without a review" in ReviewGuard(office.team, folder).deliver().message
     assert handle(office.team, {"hook_event_name": "PostToolUse", "session_id": "s"}) == {}
     with pytest.raises(UsageError, match="no backup"):
         restore(office.team, task["task_id"])

@@ -2,9 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tandem_desktop.acting import keys
-from tandem_desktop.tree import roles
-from tandem_desktop.tree.cells import all_in_view, cell_name, cell_position, same_entry
+from tandem_desktop import keys, roles
+from tandem_desktop.cells import all_in_view, cell_name, cell_position, same_entry
 
 
 @given(st.tuples(st.integers(0, 1_048_575), st.integers(0, 16_383)))

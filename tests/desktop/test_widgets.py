@@ -7,8 +7,8 @@ from attrs import evolve
 from PIL import Image
 
 from tandem_core.protocol import Anchor, WaitAction
-from tandem_desktop.acting.keys import keysym
 from tandem_desktop.acting.xtest import Input
+from tandem_desktop.keys import keysym
 from tandem_desktop.processes import wait_for
 
 

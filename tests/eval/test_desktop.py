@@ -10,22 +10,22 @@ from tandem_eval.desktop.suite import MAKERS, make
 from tandem_eval.files import write_files
 
 
-def faults(chore, folder, files):
+def faults(made, folder, files):
     folder.mkdir()
     write_files(folder, files)
-    return list(chore.faults(folder))
+    return list(made.faults(folder))
 
 
 @pytest.mark.parametrize("task", MAKERS)
 def test_only_the_wanted_files_pass(task, tmp_path):
     assert len({repr(make(task, seed)) for seed in range(3)}) > 1 and make(task, 0) == make(task, 0)
     for seed in range(3):
-        chore = make(task, seed)
-        given, wanted = ({name: c.dump() for name, c in files.items()} for files in (chore.given, chore.wanted))
-        assert faults(chore, tmp_path / f"untouched{seed}", given)
-        assert faults(chore, tmp_path / f"solved{seed}", wanted | {".cache/x": b""}) == []
-        assert faults(chore, tmp_path / f"littered{seed}", wanted | {"stray": b""})
-        assert faults(chore, tmp_path / f"garbled{seed}", wanted | {min(wanted): b"\xff"})
+        made = make(task, seed)
+        given, wanted = ({name: c.dump() for name, c in files.items()} for files in (made.given, made.wanted))
+        assert faults(made, tmp_path / f"untouched{seed}", given)
+        assert faults(made, tmp_path / f"solved{seed}", wanted | {".cache/x": b""}) == []
+        assert faults(made, tmp_path / f"littered{seed}", wanted | {"stray": b""})
+        assert faults(made, tmp_path / f"garbled{seed}", wanted | {min(wanted): b"\xff"})
 
 
 @pytest.mark.parametrize(("kind", "suffix"), [(Workbook, "ods"), (Document, "odt")])
@@ -41,9 +41,9 @@ def test_what_libreoffice_saves_reads_the_same(kind, suffix, tmp_path):
 
 
 def test_a_typed_number_is_no_formula(tmp_path):
-    chore = make("calc-total", 0)
-    *rows, (label, total) = chore.wanted["stock.ods"].sheets["Stock"]
-    assert faults(chore, tmp_path / "a", {"stock.ods": Workbook({"Stock": [*rows, [label, total.value]]}).dump()})
+    made = make("calc-total", 0)
+    *rows, (label, total) = made.wanted["stock.ods"].sheets["Stock"]
+    assert faults(made, tmp_path / "a", {"stock.ods": Workbook({"Stock": [*rows, [label, total.value]]}).dump()})
 
 
 def test_tasks_in_the_real_apps(lab, confident):

@@ -5,8 +5,8 @@ import time
 from tandem_core.context import Context
 from tandem_core.errors import BackendError
 from tandem_desktop.display import Desktop
+from tandem_desktop.driver import BUSY_APP_FACTOR, Driver
 from tandem_desktop.processes import Program, await_idle, wait_for, working
-from tandem_desktop.seat import PATIENCE, Seat
 
 BARE = 12
 """A window with fewer nodes than this may still be loading."""
@@ -19,8 +19,9 @@ HANDOVER_SECONDS = 2.0
 
 
 class Apps:
-    def __init__(self, desktop: Desktop, seat: Seat) -> None:
-        self._desktop, self._seat = desktop, seat
+    def __init__(self, desktop: Desktop, driver: Driver) -> None:
+        self._desktop = desktop
+        self._driver = driver
         self._services = desktop.processes.pids()
         self._shown = False
         self._owners: set[int] = set()
@@ -28,70 +29,75 @@ class Apps:
 
     def launch(self, argv: list[str], context: Context) -> None:
         """Return once the app shows a window that can be read."""
-        seat, processes = self._seat, self._desktop.processes
-        seat.screen.sync()
-        before = {(window.id, window.title) for window in seat.screen.windows()}
+        driver = self._driver
+        processes = self._desktop.processes
+        driver.screen.sync()
+        before = {(window.id, window.title) for window in driver.screen.windows()}
         program = self._desktop.launch(argv, context.workspace.directory, context.child_env())
-        began = active = time.monotonic()
-        while not {(window.id, window.title) for window in seat.screen.windows()} - before:
-            code, now = processes.exit_code(program), time.monotonic()
+        began = time.monotonic()
+        active = began
+        while not {(window.id, window.title) for window in driver.screen.windows()} - before:
+            code = processes.exit_code(program)
+            now = time.monotonic()
             if code:
                 raise BackendError(f"{processes.describe_exit(program)} before it showed a window.")
-            at_work = working(processes.pids() - self._services)
-            if at_work or code is None:
+            is_working = working(processes.pids() - self._services)
+            if is_working or code is None:
                 active = now
             if now - active > HANDOVER_SECONDS:
                 if before:  # It has raised a window that was open already.
                     return
                 if not processes.pids() - self._services:
                     raise BackendError(f"{processes.describe_exit(program)} and showed no window.")
-            if now - began > seat.options.start_seconds * (PATIENCE if at_work else 1):
+            if now - began > driver.options.start_seconds * (BUSY_APP_FACTOR if is_working else 1):
                 raise BackendError(
                     f"{program.name} showed no window in {now - began:.0f} s. "
                     "If it needs longer, raise executor.start_seconds."
                 )
-            seat.stirred(0.05)
-            seat.screen.sync()
+            driver.wait_for_change(0.05)
+            driver.screen.sync()
         self._programs.append(program)
         self._shown = True
-        seat.starting = True
-        seat.settle(seat.options.start_seconds / 4)
+        driver.starting = True
+        driver.settle(driver.options.start_seconds / 4)
         # A large document keeps the window bare until it has loaded.
         while (
-            seat.busy
-            and len(seat.look().nodes) < BARE
-            and time.monotonic() - began < seat.options.start_seconds * PATIENCE
+            driver.busy
+            and len(driver.read_tree().nodes) < BARE
+            and time.monotonic() - began < driver.options.start_seconds * BUSY_APP_FACTOR
         ):
-            if not seat.look().parts:
+            if not driver.read_tree().parts:
                 break
-            seat.settle()
-        wait_for(lambda: seat.look().parts, TREE_SECONDS)
+            driver.settle()
+        wait_for(lambda: driver.read_tree().parts, TREE_SECONDS)
         self.check()
 
     def check(self) -> None:
         """Raise if an app has crashed. An exit code is no crash: a dialog that is cancelled has one too."""
         processes = self._desktop.processes
-        owners = {window.pid for window in self._seat.screen.windows()}
+        owners = {window.pid for window in self._driver.screen.windows()}
         if gone := self._owners - owners:  # The news of an app's end comes just after its window has gone.
             wait_for(lambda: not working(gone | processes.pids() | {processes.supervisor_pid}), 1)
         self._owners = owners
         for program in list(self._programs):
-            if (code := processes.exit_code(program)) is not None:
+            code = processes.exit_code(program)
+            if code is not None:
                 self._programs.remove(program)
                 if code < 0 or code > 128:
                     raise BackendError(f"{processes.describe_exit(program)}.")
 
     def close(self) -> None:
         """Ask the windows of what was launched here to close, once it is idle. Unsaved changes stay unsaved."""
-        seat, processes = self._seat, self._desktop.processes
+        driver = self._driver
+        processes = self._desktop.processes
         if not self._shown:
             return
-        time.sleep(max(0.0, seat.input.last_used + LINGER_SECONDS - time.monotonic()))
-        deadline = time.monotonic() + seat.options.close_seconds
-        await_idle(processes.pids, seat.options.close_seconds)
-        seat.screen.sync()
+        time.sleep(max(0.0, driver.input.last_used + LINGER_SECONDS - time.monotonic()))
+        deadline = time.monotonic() + driver.options.close_seconds
+        await_idle(processes.pids, driver.options.close_seconds)
+        driver.screen.sync()
         pids = processes.pids()
-        for window in seat.screen.windows():
+        for window in driver.screen.windows():
             if window.pid in pids:
-                seat.screen.ask_to_close(window)
+                driver.screen.ask_to_close(window)
         await_idle(processes.pids, deadline - time.monotonic())

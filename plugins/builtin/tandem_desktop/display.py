@@ -13,6 +13,8 @@ from tandem_core.errors import BackendError
 from tandem_desktop import preferences, system
 from tandem_desktop.processes import Processes, Program, wait_for
 
+__all__ = ["Desktop", "PrivateDesktop", "Program"]
+
 T = TypeVar("T")
 SERVICE_SECONDS = 30
 
@@ -130,7 +132,8 @@ class PrivateDesktop(Desktop):
         self.env["AT_SPI_BUS_ADDRESS"] = enable(address, SERVICE_SECONDS)
         display = connect(self.env)
         try:
-            root, listed = display.screen().root, display.get_atom("_NET_CLIENT_LIST")
+            root = display.screen().root
+            listed = display.get_atom("_NET_CLIENT_LIST")
             self._ready(manager, lambda: root.get_full_property(listed, 0))
         finally:
             display.close()
@@ -139,7 +142,8 @@ class PrivateDesktop(Desktop):
         wait_for(lambda: probe() or self.processes.exit_code(program) is not None, SERVICE_SECONDS)
         if self.processes.exit_code(program) is not None:
             raise BackendError(f"The private desktop did not start: {self.processes.describe_exit(program)}.")
-        if not (found := probe()):
+        found = probe()
+        if not found:
             raise BackendError(
                 f"The private desktop did not start: {program.name} was not ready in {SERVICE_SECONDS} s."
             )

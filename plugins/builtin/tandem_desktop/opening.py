@@ -10,6 +10,8 @@ from urllib.parse import unquote
 from tandem_core.context import Context, Workspace
 from tandem_core.errors import UsageError
 
+__all__ = ["address_of", "document", "opening", "parse_command"]
+
 
 def parse_command(command: str, context: Context) -> list[str]:
     """Split a command line as a shell would, and check that its program exists."""
@@ -35,7 +37,8 @@ def document(text: str, workspace: Workspace) -> Path | None:
 
 def opening(text: str, context: Context) -> list[str]:
     """The command for `open`: a file or folder in its usual app, or else a program and its arguments."""
-    if not (path := document(text, context.workspace)):
+    path = document(text, context.workspace)
+    if not path:
         return parse_command(text, context)
     if shutil.which("gio"):
         return ["gio", "open", str(path)]

@@ -54,15 +54,16 @@ def _threads(pids: Collection[int]) -> list[tuple[bytes, ...]]:
 def working(pids: Collection[int]) -> bool:
     """Whether any thread of these processes runs, or waits for a core or the disk.
 
-    Work that passes from one to the next could slip through a single look, so two must agree.
+    Work that passes from one to the next could slip through a single sample, so two must agree.
     """
     threads = _threads(pids)
     return any(b"R" in thread or b"D" in thread for thread in threads) or threads != _threads(pids)
 
 
 def await_idle(pids: Callable[[], Collection[int]], seconds: float) -> None:
-    """Wait until the processes have been idle for several looks in a row."""
-    idle, deadline = 0, time.monotonic() + seconds
+    """Wait until the processes have been idle for several samples in a row."""
+    idle = 0
+    deadline = time.monotonic() + seconds
     while idle < 4 and time.monotonic() < deadline:
         idle = 0 if working(pids()) else idle + 1
         time.sleep(0.01)

@@ -67,7 +67,8 @@ class XScreen:
         """Counts what has been drawn, carets aside."""
         self._known: dict[int, Window] = {}
         self._stack: tuple[list[Window], list[Window], int] | None = None
-        self._pings = self._pong = 0
+        self._pings = 0
+        self._pong = 0
         self._camera: Any = None
         self._selection_answered = False
         self.root.change_attributes(event_mask=_ROOT_EVENTS)
@@ -86,7 +87,8 @@ class XScreen:
         while self.display.pending_events():
             event = self.display.next_event()
             if event.type == self._drawn:
-                area, drawn = event.area, True
+                area = event.area
+                drawn = True
                 self.damaged.append(Bounds(area.x, area.y, area.width, area.height))
                 self.changes += area.width > CARET_WIDTH
             elif event.type == X.ClientMessage:
@@ -229,7 +231,8 @@ class XScreen:
 
     def _watch(self, seconds: float) -> None:
         """Xlib has no deadlines. Breaking the connection frees a call that waits for a server that has hung."""
-        link, stuck = self.display.display, None
+        link = self.display.display
+        stuck = None
         while not self._closed.wait(seconds):
             if link.recv_active and stuck == link.request_serial:
                 with contextlib.suppress(OSError):
@@ -261,7 +264,8 @@ class XScreen:
 
     def _describe(self, window: Any) -> Window:
         window.change_attributes(event_mask=X.PropertyChangeMask)
-        size, origin = window.get_geometry(), self.root.translate_coords(window, 0, 0)
+        size = window.get_geometry()
+        origin = self.root.translate_coords(window, 0, 0)
         title = self._property(window, "_NET_WM_NAME") or self._property(window, "WM_NAME") or b""
         kinds = self._numbers(window, "_NET_WM_WINDOW_TYPE")
         kind = self.display.get_atom_name(kinds[0]) if kinds else "normal"

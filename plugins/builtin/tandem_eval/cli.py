@@ -19,7 +19,7 @@ from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError
 from tandem_core.options import SessionOptions
 from tandem_core.results import RunFolder, folder_name, new_run_id
-from tandem_eval import ledger, matrix, table
+from tandem_eval import matrix, run_directory, table
 from tandem_eval.contracts import Benchmark, Engine
 from tandem_eval.progress import run_jobs
 
@@ -77,9 +77,11 @@ def command(**options: Any) -> None:
 
     Exit codes: 0 every episode has a score, whatever it is; 2 bad usage or input; 3 some could not be scored.
     """
-    name, sets = options["benchmark"], list(options["sets"])
+    name = options["benchmark"]
+    sets = list(options["sets"])
     if name.lower().endswith(".toml") or (f"benchmark.{name}" not in registry.installed() and Path(name).is_file()):
-        name, sets = "suite", [*sets, f"benchmark.suite.path={name}"]
+        sets.append(f"benchmark.suite.path={name}")
+        name = "suite"
     sets += [f"session.{key}={options[key]}" for key in ("execution_mode", "max_steps", "max_seconds") if options[key]]
     load = partial(config.load, options["file"], options["plugins"], sets)
     models = matrix.pairs(load, options["slow_model"], options["fast_model"])
@@ -99,10 +101,10 @@ def command(**options: Any) -> None:
     details["session"] = unstructure(jobs[0].settings.options("session", SessionOptions))
     run_id = folder_name(options["run_id"] or new_run_id())
     run = options["out"].absolute() / run_id
-    with ledger.holding(run), ExitStack() as stack:
-        records = ledger.episodes(run)
+    with run_directory.locked(run), ExitStack() as stack:
+        records = run_directory.episodes(run)
         scored = {key: episode for key, episode in records.items() if episode.score is not None}
-        ledger.agree(run, models, jobs, list(scored.values()))
+        run_directory.check_conditions(run, models, jobs, list(scored.values()))
         waiting = [job for job in jobs if job.id not in scored]
         for job in waiting:
             records.pop(job.id, None)
@@ -110,7 +112,7 @@ def command(**options: Any) -> None:
         if engine and hasattr(engine, "close"):
             stack.callback(engine.close)
         say(f"{run_id}: {len(jobs)} episodes, {len(jobs) - len(waiting)} of them already scored.")
-        folder = RunFolder(options["out"], run_id, pairs=ledger.with_earlier(run, selections), **details)
+        folder = RunFolder(options["out"], run_id, pairs=run_directory.all_pairs(run, selections), **details)
         run_jobs(folder, records, engine, waiting, options["workers"])
     if options["as_json"]:
         click.echo((run / "summary.json").read_bytes(), nl=False)

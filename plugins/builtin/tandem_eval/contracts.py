@@ -13,6 +13,8 @@ from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Task
 
+__all__ = ["Benchmark", "Engine", "Job", "Problem", "Score", "Setting", "Trial", "Worker"]
+
 OVERTIME_SECONDS = 5.0
 """How long after its time limit an agent that is inside a call is stopped."""
 _PLAIN_WORDS = Task("An instruction in plain words.", form="text")
@@ -72,9 +74,12 @@ class Problem:
 
 
 class Benchmark(Protocol):
+    """A component of the stage `benchmark`. Its `name` labels the results."""
+
     name: str
 
-    def problems(self) -> Sequence[Problem]: ...
+    def problems(self) -> Sequence[Problem]:
+        """Every task, quickly and without setting any up."""
 
 
 @frozen
@@ -116,7 +121,10 @@ class Worker(Protocol):
 
 
 class Engine(Protocol):
+    """A component of the stage `engine`: what runs the episodes. A `close()`, if it has one, is called at the end."""
+
     def capacity(self) -> int:
         """How many workers to use unless the user says."""
 
-    def worker(self) -> Worker: ...
+    def worker(self) -> Worker:
+        """A new worker. Each is then used by a thread of its own."""

@@ -71,7 +71,8 @@ class Episodes:
         if self._runner is None:
             self._runner = Runner(job.settings, given={"wrapper.outages": self._outages})
             self._settings = job.settings
-        runner, reusable = self._runner, False
+        runner = self._runner
+        reusable = False
         runner.context.approver = (lambda question: True) if job.approve else None
         workspace = runner.context.workspace
         workspace.directory = folder
@@ -101,7 +102,8 @@ class Episodes:
         while task:
             task = evolve(task, id=job.id, labels={**task.labels, **job.labels})
             place = directory / f"phase-{len(parts) + 1}" if parts else directory
-            parts.append(last := self._attempt(runner, task, place, job.seconds - sum(p.seconds for p in parts)))
+            last = self._attempt(runner, task, place, job.seconds - sum(part.seconds for part in parts))
+            parts.append(last)
             if last.status == "error" and (self._outages.blameless or _out_of_room(last.message)):
                 raise BackendError(last.message)
             task = None if last.stop_reason == "wall_time_limit" else trial.sequel(last)
@@ -120,7 +122,8 @@ class Episodes:
             interrupt()
 
         timer = threading.Timer(seconds + OVERTIME_SECONDS, stop)
-        timer.daemon = self._outages.blameless = True
+        timer.daemon = True
+        self._outages.blameless = True
         try:
             timer.start()
             return runner.run(task, directory=directory)
@@ -134,6 +137,7 @@ class Episodes:
         return evolve(episode, status="failed", stop_reason="wall_time_limit", message=message, exit_code=1)
 
     def close(self) -> None:
-        runner, self._runner = self._runner, None
+        runner = self._runner
+        self._runner = None
         if runner:
             runner.close()

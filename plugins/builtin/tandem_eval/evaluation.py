@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tandem_core.errors import BackendError
 from tandem_core.results import Episode
-from tandem_eval import ledger
+from tandem_eval import run_directory
 from tandem_eval.contracts import Engine, Job, Worker
 
 Outcome = tuple[Episode, str | None]
@@ -17,7 +17,8 @@ Outcome = tuple[Episode, str | None]
 
 def evaluate(engine: Engine, jobs: Sequence[Job], run: Path, workers: int) -> Generator[Outcome, None, None]:
     """Yield each episode as it ends. Closing the iterator stops the workers and removes their environments."""
-    waiting, stopping = deque(jobs), threading.Event()
+    waiting = deque(jobs)
+    stopping = threading.Event()
     ended: queue.SimpleQueue[Outcome | BaseException] = queue.SimpleQueue()
 
     def serve(worker: Worker) -> None:
@@ -27,13 +28,14 @@ def evaluate(engine: Engine, jobs: Sequence[Job], run: Path, workers: int) -> Ge
                     job = waiting.popleft()
                 except IndexError:
                     break
-                directory, problem = ledger.make_room(run, job), None
+                directory = run_directory.new_episode_folder(run, job)
+                problem = None
                 try:
                     worker.run(job, directory)
                 except BackendError as error:
                     problem = str(error)
                 if not stopping.is_set():
-                    ended.put((ledger.settle(job.id, job.labels, directory, problem), problem))
+                    ended.put((run_directory.final_record(job.id, job.labels, directory, problem), problem))
         except OSError as error:
             ended.put(BackendError(f"Cannot write results to {run}: {error.strerror}. Free some room and run again."))
         except BaseException as error:
@@ -47,7 +49,8 @@ def evaluate(engine: Engine, jobs: Sequence[Job], run: Path, workers: int) -> Ge
         for thread in threads:
             thread.start()
         for _ in jobs:
-            if isinstance(outcome := ended.get(), BaseException):
+            outcome = ended.get()
+            if isinstance(outcome, BaseException):
                 raise outcome
             yield outcome
     finally:

@@ -40,17 +40,23 @@ class Bundle:
 
 def gather(task: str, home: Path, copied: Iterable[str], texts: Mapping[str, str]) -> Bundle:
     """The files and folders that are `copied` from `home`, and `texts` as files."""
-    files, folders, programs, room = {}, [], [], MAX_COPIED_BYTES
+    files = {}
+    folders = []
+    programs = []
+    room = MAX_COPIED_BYTES
     try:
         for path in (path for name in copied for path in [home / name, *sorted((home / name).rglob("*"))]):
-            name, status = path.relative_to(home).as_posix(), path.stat()
+            name = path.relative_to(home).as_posix()
+            status = path.stat()
             if stat.S_ISDIR(status.st_mode):
                 folders.append(name)
             elif stat.S_ISREG(status.st_mode):
-                if (room := room - status.st_size) < 0:
+                room = room - status.st_size
+                if room < 0:
                     raise UsageError(f"The task {task!r} copies more than {MAX_COPIED_BYTES:,} bytes. Use `setup`.")
                 files[name] = path.read_bytes()
-                programs += [name] * bool(status.st_mode & stat.S_IXUSR)
+                if status.st_mode & stat.S_IXUSR:
+                    programs.append(name)
     except OSError as error:
         raise UsageError(f"The task {task!r} cannot copy {error.filename}: {error.strerror}.") from error
     return Bundle(files | {name: text.encode() for name, text in texts.items()}, tuple(folders), tuple(programs))

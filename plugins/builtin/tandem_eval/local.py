@@ -18,10 +18,13 @@ from tandem_core.options import NoOptions
 from tandem_eval.contracts import Job
 from tandem_shell.reaping import new_mark, stop_tree
 
+__all__ = ["LocalWorker", "default_workers"]
+
 MAX_DEFAULT_WORKERS = 4
 
 
 def default_workers() -> int:
+    """How many episodes this machine runs at a time unless the user says."""
     return min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
 
 
@@ -35,7 +38,8 @@ class _Process:
         self._ending = threading.Lock()
         self._log = self.scratch / "worker.log"
         env = os.environ | {"TMPDIR": str(self.scratch)}
-        argv, pipe = [sys.executable, "-P", "-m", "tandem_eval.worker", str(root), self._mark], subprocess.PIPE
+        argv = [sys.executable, "-P", "-m", "tandem_eval.worker", str(root), self._mark]
+        pipe = subprocess.PIPE
         with self._log.open("wb") as log:
             # In a session of its own, Ctrl-C reaches it once, through `end`, and cannot cut its clean-up short.
             self._child = subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=log, env=env, start_new_session=True)
@@ -70,6 +74,8 @@ class _Process:
 
 
 class LocalWorker:
+    """A `Worker` that runs episodes in a child process. Another engine can run one on each of its machines."""
+
     def __init__(self) -> None:
         self._process: _Process | None = None
         self.scratch = Path(tempfile.mkdtemp(prefix="tandem-"))
@@ -88,7 +94,8 @@ class LocalWorker:
         process = self._started()
         folder = directory / "workspace" if job.keep else process.scratch / f"home-{secrets.token_hex(3)}"
         folder.mkdir(parents=True)
-        process.grace, hung = job.grace, threading.Event()
+        process.grace = job.grace
+        hung = threading.Event()
 
         def give_up() -> None:
             hung.set()
@@ -102,7 +109,8 @@ class LocalWorker:
         finally:
             watchdog.cancel()
         if not answer or hung.is_set():
-            said, code = process.last_words(), process.end()
+            said = process.last_words()
+            code = process.end()
             self._process = None
             if hung.is_set():
                 raise BackendError(f"The episode hung, and was stopped after {job.limit:g} s.")
@@ -114,7 +122,8 @@ class LocalWorker:
 
     def close(self) -> None:
         with self._lock:
-            self._closed, process = True, self._process
+            self._closed = True
+            process = self._process
         if process:
             process.end()
         shutil.rmtree(self.scratch, ignore_errors=True)

@@ -90,7 +90,8 @@ def jobs(
     benchmark: str, problems: Sequence[Problem], seeds: range, models: Sequence[Pair], approve: bool, keep: bool
 ) -> Iterator[Job]:
     """Seed by seed and pair by pair, so that a worker seldom changes its models."""
-    if (count := len(problems) * len(seeds) * len(models)) > MAX_EPISODES:
+    count = len(problems) * len(seeds) * len(models)
+    if count > MAX_EPISODES:
         raise UsageError(f"That is {count:,} episodes, and the limit for one command is {MAX_EPISODES:,}.")
     for seed, pair, problem in product(seeds, models, problems):
         names = {"task": problem.id, "seed": str(seed), "slow_model": pair.slow_model, "fast_model": pair.fast_model}

@@ -40,7 +40,8 @@ def run_jobs(
 
     for episode in records.values():
         folder.add(episode)
-    planned, finished = len(records) + len(jobs), False
+    planned = len(records) + len(jobs)
+    finished = False
     published = publish()
     columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
     console = Console(stderr=True, soft_wrap=True)

@@ -48,7 +48,8 @@ def _variables(episode: Episode) -> dict[str, str]:
 
 @contextmanager
 def _open(entry: Entry, files: Bundle, home: Path, hidden: Sequence[str], setting: Setting) -> Iterator[Trial]:
-    runner, folder = setting.runner, setting.folder
+    runner = setting.runner
+    folder = setting.folder
     for name in hidden:  # The other tasks' secrets are in this process's environment too.
         runner.context.secrets.api_key(name)
     if entry.app:
@@ -67,7 +68,8 @@ def _open(entry: Entry, files: Bundle, home: Path, hidden: Sequence[str], settin
     def judge(episode: Episode) -> Score:
         if entry.app:
             runner.executor.close()  # This gives the apps time to finish saving.
-        results, variables = [], _variables(episode)
+        results = []
+        variables = _variables(episode)
         for check in entry.checks:
             receipt = shell(check.command, check.timeout_seconds, **variables)
             if receipt.status != "delivered":
@@ -96,7 +98,9 @@ class Suite:
             raise UsageError("Name the suite's file: --benchmark FILE.toml")
         path = Path(options.path)
         suite = parse(read_toml(path), str(path))
-        self.name, self._entries, self._folder = suite.name or path.stem, suite.task, path.absolute().parent
+        self.name = suite.name or path.stem
+        self._entries = suite.task
+        self._folder = path.absolute().parent
         self._secrets = sorted({name for entry in suite.task for name in entry.secrets})
 
     def problems(self) -> list[Problem]:

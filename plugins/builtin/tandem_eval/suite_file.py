@@ -90,6 +90,9 @@ def parse(data: dict[str, Any], where: str) -> SuiteFile:
         raise UsageError(f"{where} has no [[task]].")
     uses = Counter(entry.id for entry in suite.task)
     for entry in suite.task:
-        if fault := _fault(entry) or (uses[entry.id] > 1 and "is there twice"):
+        fault = _fault(entry)
+        if not fault and uses[entry.id] > 1:
+            fault = "is there twice"
+        if fault:
             raise UsageError(f"{where}: the task {entry.id!r} {fault}.")
     return suite

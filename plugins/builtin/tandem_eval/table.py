@@ -35,7 +35,8 @@ def _row(episodes: Sequence[Episode]) -> Row:
     row |= {"episodes": len(episodes), "scored": len(scored), "unscored": len(episodes) - len(scored)}
     if not scored:
         return row | {"success": None}
-    total, decisions = sum(e.score or 0.0 for e in scored), sum(e.decisions for e in scored)
+    total = sum(e.score or 0.0 for e in scored)
+    decisions = sum(e.decisions for e in scored)
     row |= {"success": total / len(scored), "interval": wilson(total, len(scored))}
     row |= {"solved": sum(e.score == 1 for e in scored), "errors": sum(e.status == "error" for e in scored)}
     row |= {"claimed_done": sum(e.done for e in scored), "false_done": sum(map(false_done, scored))}
@@ -64,7 +65,8 @@ def _typical(name: str) -> Callable[[Row], str]:
 
 
 def _tokens(row: Row) -> str:
-    sent, received = row["tokens"]["input"], row["tokens"]["output"]
+    sent = row["tokens"]["input"]
+    received = row["tokens"]["output"]
     return "unreported" if row["slow_calls"]["mean"] and not sent + received else f"{sent:,.0f} / {received:,.0f}"
 
 

@@ -24,9 +24,12 @@ from tandem_shell.reaping import MARK, kill_marked, with_mark
 class _Inbox(threading.Thread):
     def __init__(self, pipe: IO[bytes], episodes: Episodes, scratch: Path) -> None:
         super().__init__(daemon=True)
-        self._pipe, self._episodes, self._scratch = pipe, episodes, scratch
+        self._pipe = pipe
+        self._episodes = episodes
+        self._scratch = scratch
         self.jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._orphaned, self._parent = False, os.getppid()
+        self._orphaned = False
+        self._parent = os.getppid()
 
     def run(self) -> None:
         grace = 10.0
@@ -52,7 +55,8 @@ class _Inbox(threading.Thread):
 def main(scratch: Path, mark: str) -> None:
     os.environ.update(with_mark(os.environ, mark))  # By this, all that the worker starts can be found.
     # The pipes move aside, so that nothing that an episode prints or reads can touch them.
-    jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", 0)
+    jobs = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb", 0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -61,7 +65,8 @@ def main(scratch: Path, mark: str) -> None:
     try:
         inbox.start()
         while True:
-            payload, problem = inbox.jobs.get(), None
+            payload = inbox.jobs.get()
+            problem = None
             try:
                 episodes.run(*pickle.loads(payload))
             except TandemError as error:

@@ -6,11 +6,14 @@ from urllib.parse import urlsplit
 from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
+__all__ = ["TRUSTED_ONLY", "RemoteOptions", "key_variable", "seconds", "web_address"]
+
 TRUSTED_ONLY: dict[str, Any] = {"harmless": False}
 """Field metadata: a plain value that a `tandem.toml` in the working directory still may not set."""
 
 
 def web_address(_instance: Any, attribute: Any, value: str) -> None:
+    """An attrs validator for an http or https address without a password."""
     parts = urlsplit(value)
     if parts.username or parts.password:
         raise ValueError(f"{attribute.name} must not hold a password. Keys come from the variable in api_key_env")
@@ -25,15 +28,19 @@ def _variable_name(_instance: Any, attribute: Any, value: str) -> None:
 
 
 def key_variable() -> Any:
+    """A field that names the environment variable of an API key."""
     return field(default=None, validator=optional(_variable_name))
 
 
 def seconds(default: float) -> Any:
+    """A field for a timeout, above 0 and at most a day."""
     return field(default=default, validator=[gt(0), le(86_400)])
 
 
 @frozen(kw_only=True)
 class RemoteOptions:
+    """Subclass it, with `@frozen(kw_only=True)`, to change a default or to add options."""
+
     base_url: str | None = field(default=None, validator=optional(web_address))
     """None is the service's own address."""
     model: str = ""

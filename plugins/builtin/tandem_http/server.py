@@ -13,11 +13,15 @@ from attrs import field, frozen
 
 from tandem_http.service import is_loopback
 
+__all__ = ["JsonServer", "Rejected", "Reply", "Request"]
+
 MAX_REQUEST_BYTES = 8 << 20
 
 
 @frozen
 class Request:
+    """A request as it arrived. `body` is its JSON, or None."""
+
     method: str
     path: str
     headers: httpx2.Headers
@@ -49,7 +53,8 @@ class _Handler(BaseHTTPRequestHandler):
         try:
             reply = self.server.answer(self._request())
         except Rejected as rejection:
-            reply, self.close_connection = rejection.reply, True  # Part of the body may be unread.
+            reply = rejection.reply
+            self.close_connection = True  # Part of the body may be unread.
         data = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
         headers = {"Content-Type": "application/json", "Content-Length": str(len(data)), **reply.headers}
         self.send_response(reply.status)
@@ -83,7 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
         too_large = Rejected(413, f"The request is larger than {MAX_REQUEST_BYTES >> 20} MiB.")
         if not headers.get("content-length", "").isdecimal():
             raise Rejected(411, "The request needs a Content-Length.")
-        if (length := int(headers["content-length"])) > MAX_REQUEST_BYTES:
+        length = int(headers["content-length"])
+        if length > MAX_REQUEST_BYTES:
             raise too_large
         data = bytearray()
         # A response undoes Content-Encoding piece by piece, and TypeSafe's SDK compresses its requests.
@@ -95,6 +101,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class JsonServer(ThreadingHTTPServer):
+    """Gives each request to `answer`. It listens at `url` once `serve_forever` runs; port 0 takes a free one."""
+
     request_queue_size = 128
 
     def __init__(self, answer: Callable[[Request], Reply], port: int = 0) -> None:

@@ -12,6 +12,8 @@ from tandem_core.errors import BackendError, UsageError
 from tandem_core.secrets import Secrets
 from tandem_http.options import RemoteOptions
 
+__all__ = ["Fault", "Kind", "Service", "ServiceError", "dig", "is_loopback", "judge_status", "reason_in"]
+
 Kind = Literal[
     "busy",  # passes by itself: try again soon
     "rate",  # a rate limit: try again after longer
@@ -23,14 +25,20 @@ Kind = Literal[
 
 @frozen
 class Fault:
+    """What went wrong with a request. Only the kinds `busy` and `rate` are retried."""
+
     kind: Kind
     reason: str
 
 
 class ServiceError(BackendError):
+    """A request has failed for good. Build one with `Transport.error`, which masks secrets."""
+
     def __init__(self, message: str, fault: Fault, status: int = 0, retry_after: float | None = None) -> None:
         super().__init__(message)
-        self.fault, self.status, self.retry_after = fault, status, retry_after
+        self.fault = fault
+        self.status = status
+        self.retry_after = retry_after
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (str(self), self.fault, self.status, self.retry_after)
@@ -65,6 +73,7 @@ def judge_status(status: int, body: Any) -> Fault | None:
 
 
 def is_loopback(host: str | None) -> bool:
+    """Whether the host is this machine."""
     try:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
     except ValueError:
@@ -73,22 +82,31 @@ def is_loopback(host: str | None) -> bool:
 
 @frozen
 class Service:
+    """A vendor's or a server's facts. A `Transport` makes the requests."""
+
     name: str
+    """As messages call it."""
     section: str
     """The config table that messages point to."""
     urls: tuple[str, ...] = ()
     """Its own addresses, the default first."""
     key_env: str = ""
+    """The usual environment variable for its key."""
     needs_key: Literal["always", "at_home", "never"] = "never"
+    """When a missing key is an error. `at_home` means at one of its own `urls`."""
     judge: Callable[[int, Any], Fault | None] = judge_status
+    """From a reply's status and body to its fault, or None if it is a success."""
     key_advice: str = ""
+    """Added to the message when the key is refused."""
 
     def url(self, options: RemoteOptions) -> str:
+        """The user's `base_url`, or else the default address."""
         if not (options.base_url or self.urls):
             raise UsageError(f"{self.name} needs an address. Add --set {self.section}.base_url=URL.")
         return (options.base_url or self.urls[0]).strip()
 
     def is_home(self, url: str) -> bool:
+        """Whether the address is on one of the service's own hosts."""
         return urlsplit(url.lower())[:2] in [urlsplit(own)[:2] for own in self.urls]
 
     def key_variable(self, options: RemoteOptions) -> str:
@@ -106,12 +124,15 @@ class Service:
         return ""
 
     def key(self, options: RemoteOptions, secrets: Secrets) -> str | None:
+        """The key to send, which is masked from now on. Raises UsageError if one is needed and missing."""
         name = self.key_variable(options)
         key = secrets.api_key(name) if name else None
         needed = self.needs_key == "always" or (self.needs_key == "at_home" and self.is_home(self.url(options)))
         if name and not key and (needed or options.api_key_env):
-            other = f" For a server of your own, add --set {self.section}.base_url=URL." * (self.needs_key == "at_home")
-            raise UsageError(f"{self.name} needs an API key. Export it as {name}, then run again.{other}")
+            message = f"{self.name} needs an API key. Export it as {name}, then run again."
+            if self.needs_key == "at_home":
+                message += f" For a server of your own, add --set {self.section}.base_url=URL."
+            raise UsageError(message)
         if key and not (key.isascii() and key.isprintable()):
             raise UsageError(f"{name} holds a character that no API key has, such as a curly quote. Export it again.")
         return key

@@ -11,6 +11,8 @@ import pytest
 from tandem_core.context import Context
 from tandem_http.server import JsonServer, Reply, Request
 
+__all__ = ["Events", "Stub", "context", "stub"]
+
 
 class Stub(JsonServer):
     """Gives its answers in turn, and the last one from then on. An answer is a body, a Reply or a function."""
@@ -22,6 +24,7 @@ class Stub(JsonServer):
 
     @property
     def bodies(self) -> list[Any]:
+        """The JSON of each POST so far."""
         return [request.body for request in self.requests if request.method == "POST"]
 
     def _next(self, request: Request) -> Reply:
@@ -61,4 +64,5 @@ def stub() -> Iterator[Callable[..., Stub]]:
 
 @pytest.fixture
 def context() -> Context:
+    """A context whose `journal` is the list of the events emitted, such as `retry`."""
     return Context(journal=Events())

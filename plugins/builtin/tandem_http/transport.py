@@ -20,6 +20,8 @@ from tandem_core.errors import UsageError
 from tandem_http.options import RemoteOptions
 from tandem_http.service import Fault, Service, ServiceError, is_loopback, reason_in
 
+__all__ = ["Transport"]
+
 MAX_REPLY_BYTES = 8 << 20
 CONNECT_SECONDS = 10.0
 MAX_BACKOFF_SECONDS = 30.0
@@ -52,14 +54,18 @@ class Transport:
 
     def __init__(self, service: Service, options: RemoteOptions, context: Context, endpoint: str) -> None:
         """`base_url` may already end in `endpoint` or in the start of it, as pasted addresses do."""
-        self._service, self._options, self._context = service, options, context
+        self._service = service
+        self._options = options
+        self._context = context
         parts = urlsplit(service.url(options))
         root = parts.path.rstrip("/").removesuffix(endpoint).removesuffix(endpoint.rpartition("/")[0])
-        self._root, self._endpoint = parts._replace(path=root, fragment=""), endpoint
+        self._root = parts._replace(path=root, fragment="")
+        self._endpoint = endpoint
         self._key = service.key(options, context.secrets)
         self._client = self._connect()
 
     def post(self, body: Any) -> Any:
+        """Send JSON to the endpoint and return the reply's JSON. Raises ServiceError once retrying cannot help."""
         return self._call("POST", self._endpoint, json.dumps(body).encode())
 
     def wait_for(self, path: str, ready: Callable[[Any], bool]) -> None:
@@ -123,7 +129,8 @@ class Transport:
     def _exchange(self, method: str, url: str, content: bytes | None, seconds: float) -> tuple[httpx2.Response, bytes]:
         """httpx2 limits each read, which a server that drips bytes never exceeds, so a thread does the waiting."""
         outcome: Future[tuple[httpx2.Response, bytes]] = Future()
-        client, seconds = self._client, max(seconds, 0.001)
+        client = self._client
+        seconds = max(seconds, 0.001)
         timeout = httpx2.Timeout(seconds + 1, connect=CONNECT_SECONDS)
 
         def fetch() -> None:
@@ -153,7 +160,8 @@ class Transport:
             raise self.error(fault, f"Check that it is running, and {section}.base_url.") from error
 
     def _read(self, url: str, response: httpx2.Response, data: bytes) -> Any:
-        status, text = response.status_code, data.decode("utf-8-sig", errors="replace")
+        status = response.status_code
+        text = data.decode("utf-8-sig", errors="replace")
         check_url = f"Check {self._service.section}.base_url: the request went to {url.partition('?')[0]}."
         if response.is_redirect:
             moved = Fault("fatal", f"it redirects to {response.headers.get('location', 'another address')}")
@@ -165,7 +173,11 @@ class Transport:
                 raise self.error(Fault("fatal", f"the reply is not JSON: {text[:5000]!r}"), check_url) from None
             body = text
         if fault := self._service.judge(status, body):
-            advice = self._key_advice() if fault.kind == "key" else check_url * (status in (404, 405))
+            advice = ""
+            if fault.kind == "key":
+                advice = self._key_advice()
+            elif status in (404, 405):
+                advice = check_url
             raise self.error(fault, advice, status, retry_after(response.headers))
         return body
 

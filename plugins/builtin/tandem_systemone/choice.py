@@ -15,6 +15,8 @@ from tandem_core.decision import Candidate, Ranking
 from tandem_core.stages import RankRequest
 from tandem_systemone.options import ChoiceOptions
 
+__all__ = ["NONE", "Answer", "ChoiceRanker", "Question", "is_probability"]
+
 OPERATION = "operation"
 NONE = "None of these"
 MAX_DESCRIPTION = 400
@@ -25,6 +27,8 @@ TINY = 1e-6
 
 @frozen
 class Question:
+    """One multiple-choice question."""
+
     name: str
     instructions: str
     options: Mapping[str, str]
@@ -33,6 +37,8 @@ class Question:
 
 @frozen
 class Answer:
+    """A probability for each key of the question's `options`, and one for "none of these"."""
+
     probabilities: Mapping[str, float]
     none: float
 
@@ -50,6 +56,7 @@ class Answer:
 
 
 def is_probability(value: Any) -> TypeGuard[float]:
+    """Whether a value from a server is a number from 0 to 1, allowing for rounding."""
     return type(value) in (int, float) and 0 <= value <= 1.001
 
 
@@ -62,11 +69,17 @@ def _namesakes(candidates: Sequence[Candidate]) -> dict[str, tuple[int, list[Can
 
 
 class ChoiceRanker(ABC):
+    """Subclass it and implement `ask`. It words the questions, and abstains when the answers are unsure.
+
+    Too many candidates for one question are ranked as in a tournament: in heats, whose best meet in a final.
+    """
+
     speculates = True
     """Whether the wire takes several questions at once, so that asking about every operation costs no round trip."""
 
     def __init__(self, options: ChoiceOptions, context: Context) -> None:
-        self.options, self.context = options, context
+        self.options = options
+        self.context = context
 
     @abstractmethod
     def ask(self, request: RankRequest, questions: Sequence[Question]) -> list[Answer]:
@@ -79,7 +92,8 @@ class ChoiceRanker(ABC):
         namesakes = _namesakes(request.candidates)
         pools: dict[str, dict[str, str]] = defaultdict(dict)
         for candidate in request.candidates:
-            text, (number, alike) = candidate.describe()[:MAX_DESCRIPTION], namesakes[candidate.id]
+            text = candidate.describe()[:MAX_DESCRIPTION]
+            number, alike = namesakes[candidate.id]
             place = f" [{number} of {len(alike)}]" if len(alike) > 1 else ""
             pools[candidate.operation][candidate.id] = self.context.secrets.mask(text) + place
         operations, targets = self._choose(request, pools)
@@ -124,7 +138,8 @@ class ChoiceRanker(ABC):
         asked: list[tuple[str, Question]] = []
         for group, options in groups.items():
             size = min(self.options.max_options - 1, MAX_QUESTION // max(map(len, options.values())))
-            count, items = math.ceil(len(options) / size), list(options.items())
+            count = math.ceil(len(options) / size)
+            items = list(options.items())
             for heat in range(count):
                 name = OPERATION if (group, heat) == (OPERATION, 0) else f"{group}_target_{heat + 1}"
                 # Dealt like cards, so that the likeliest candidates, which come first, do not knock each other out.

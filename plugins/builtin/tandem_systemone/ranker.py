@@ -10,6 +10,8 @@ from tandem_http.transport import Transport
 from tandem_systemone.choice import MAX_QUESTION, NONE, Answer, ChoiceRanker, Question, is_probability
 from tandem_systemone.options import ChoiceOptions
 
+__all__ = ["SystemOneRanker"]
+
 ENDPOINT = "/v1/systemone"
 MAX_QUESTIONS = 16
 ANY_SERVER = Service("The System One server", "ranker")
@@ -35,7 +37,8 @@ def _batches(questions: Sequence[Question]) -> Iterator[list[Question]]:
         length = sum(map(len, question.options.values()))
         if len(batch) == MAX_QUESTIONS or size + length > 2 * MAX_QUESTION:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
         batch.append(question)
         size += length
     yield batch
@@ -47,6 +50,8 @@ def _criteria(question: Question) -> dict[str, str]:
 
 
 class SystemOneRanker(ChoiceRanker):
+    """A vendor passes its own `service`, with its address and its key's variable."""
+
     def __init__(self, options: ChoiceOptions, context: Context, service: Service = ANY_SERVER) -> None:
         super().__init__(options, context)
         self._transport = Transport(service, options, context, ENDPOINT)

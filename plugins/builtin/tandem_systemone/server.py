@@ -42,10 +42,14 @@ def _words(value: Any) -> str:
 def _candidate(question: str, key: str, description: Any) -> Candidate:
     """Tandem's own descriptions are read back into a role, a name, states and a context. Others are a label."""
     text = _words(description) or key
-    node, context = Node(f"{question}/{key}", "option", text, Bounds(0, 0, 1, 1)), ""
-    if (found := DESCRIBED.fullmatch(text)) and (details := DETAILS.fullmatch(found[3] or "")):
+    node = Node(f"{question}/{key}", "option", text, Bounds(0, 0, 1, 1))
+    context = ""
+    found = DESCRIBED.fullmatch(text)
+    details = DETAILS.fullmatch(found[3] or "") if found else None
+    if found and details:
         states: Any = tuple(re.findall(r"\w+", details[2]))
-        node, context = evolve(node, role=found[1], name=found[2], value=details[1], states=states), details[3]
+        node = evolve(node, role=found[1], name=found[2], value=details[1], states=states)
+        context = details[3]
     operation = TARGETS.fullmatch(question)
     return Candidate(operation[1] if operation else "click", node, context)
 
@@ -64,15 +68,19 @@ def _rank_request(state: Any, instructions: Any, candidates: Sequence[Candidate]
 
 def _answer(scores: Mapping[str, float], winner: str | None, none: str | None) -> dict[str, Any]:
     """A ranker's scores have any scale, so they give only the order. The ranker's decision gives the weight."""
-    low, high = min(scores.values()), max(scores.values())
+    low = min(scores.values())
+    high = max(scores.values())
     weights = {key: math.exp(SHARPNESS * (score - high) / (high - low or 1)) for key, score in scores.items()}
-    total, choice = sum(weights.values()), none if winner is None else winner
+    total = sum(weights.values())
+    choice = none if winner is None else winner
     shares = {key: weight / total for key, weight in weights.items()} | ({} if none is None else {none: 0.0})
     if choice is None:  # It abstains and may not say so: all options come out nearly level.
         probabilities = {key: 0.9 / len(shares) + 0.1 * share for key, share in shares.items()}
     else:
-        probabilities = {key: 0.6 * (key == choice) + 0.4 * share for key, share in shares.items()}
-    best, level = max(probabilities, key=lambda key: probabilities[key]), 1 / len(shares)
+        probabilities = {key: 0.4 * share for key, share in shares.items()}
+        probabilities[choice] += 0.6
+    best = max(probabilities, key=lambda key: probabilities[key])
+    level = 1 / len(shares)
     confidence = (probabilities[best] - level) / (1 - level) if level < 1 else float(winner is not None)
     return {"type": "choice", "choice": best, "confidence": min(max(confidence, 0), 1), "probabilities": probabilities}
 
@@ -92,14 +100,17 @@ def _questions(body: Any) -> dict[str, Any]:
     for name, question in questions.items():
         if dig(question, "type") != "choice":
             raise _invalid("a ranker answers only questions of the type choice", "questions", name, "type")
-        if not isinstance(criteria := dig(question, "criteria"), dict) or not 0 < len(criteria) <= MAX_OPTIONS:
+        criteria = dig(question, "criteria")
+        if not isinstance(criteria, dict) or not 0 < len(criteria) <= MAX_OPTIONS:
             raise _invalid(f"must be an object with 1 to {MAX_OPTIONS} options", "questions", name, "criteria")
     return questions
 
 
 class SystemOneService:
     def __init__(self, ranker: Ranker, name: str, key: str | None = None) -> None:
-        self._ranker, self._name, self._key = ranker, name, key
+        self._ranker = ranker
+        self._name = name
+        self._key = key
         self._turn = threading.Lock()  # A ranker need not be thread-safe.
 
     def __call__(self, request: Request) -> Reply:
@@ -114,7 +125,8 @@ class SystemOneService:
             return Reply({"models": [{"name": self._name, "description": about, "release_date": "1970-01-01"}]})
         if route != ("POST", ENDPOINT):
             raise Rejected(404, f"This server offers POST {ENDPOINT} and GET /v1/models.")
-        started, questions = time.perf_counter(), _questions(request.body)
+        started = time.perf_counter()
+        questions = _questions(request.body)
         try:
             answers = self._answers(request.body["state"], questions)
         except RecursionError:

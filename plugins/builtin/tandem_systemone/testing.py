@@ -9,6 +9,8 @@ from tandem_core.protocol import Bounds, Node
 from tandem_core.stages import RankRequest
 from tandem_http.server import Reply, Request
 
+__all__ = ["buttons", "clicking", "favouring", "system_one"]
+
 
 def buttons(*names: str, operation: str = "click") -> list[Candidate]:
     """One under the other, with the ids n0, n1 and so on."""
@@ -18,6 +20,7 @@ def buttons(*names: str, operation: str = "click") -> list[Candidate]:
 
 
 def clicking(words: str, candidates: list[Candidate]) -> RankRequest:
+    """The request for the step `click WORDS`."""
     return RankRequest("Finish the form", candidates, f"click {words}", Phrase.literal(words), [("type", "Name")])
 
 

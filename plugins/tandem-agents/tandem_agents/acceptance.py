@@ -52,7 +52,8 @@ def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
         if ticket.checks and request.checks and request.checks != ticket.checks:
             commands = ", ".join(repr(check.command) for check in ticket.checks)
             raise UsageError(f"The criteria of {task_id} froze at its first check ({commands}). Leave the checks out.")
-        checks, review_id = ticket.checks or request.checks, request.review_id or ticket.review_id
+        checks = ticket.checks or request.checks
+        review_id = request.review_id or ticket.review_id
         if not checks:
             raise UsageError(NO_CHECKS)
         if review_id:
@@ -109,10 +110,13 @@ def _run(team: Team, directory: Path, checks: tuple[Check, ...]) -> Result:
     results = []
     with team.child_env() as env:
         for one in checks:
-            output, problems = "", ["not run: agents.check_seconds was used up"]
-            if (left := deadline - time.monotonic()) > 0:
+            output = ""
+            problems = ["not run: agents.check_seconds was used up"]
+            left = deadline - time.monotonic()
+            if left > 0:
                 timeout = min(left, one.timeout_seconds or left)
                 receipt = run_shell(strict(one.command), timeout=timeout, cwd=directory, env=env, limit=OUTPUT_LIMIT)
-                output, problems = tail(team.mask(transcript(receipt))), one.problems(receipt)
+                output = tail(team.mask(transcript(receipt)))
+                problems = one.problems(receipt)
             results.append({"command": one.command, "ok": not problems, "problems": problems, "output": output})
     return {"ok": all(result["ok"] for result in results), "checks": team.context.secrets.mask_data(results)}

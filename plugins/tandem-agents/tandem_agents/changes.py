@@ -10,8 +10,8 @@ from attrs import Factory, evolve, field, frozen
 from tandem_agents import git_hooks, uncommitted
 from tandem_agents.backup import Backup, Edit, Version, below, holder, refuse_if_too_large, scan, too_costly, version_of
 from tandem_agents.git import git_list
-from tandem_agents.ledger import Ledger
 from tandem_agents.paths import Generated, overlap
+from tandem_agents.review_guard import ReviewGuard
 from tandem_agents.store import Records
 from tandem_agents.team import Result, Team, new_id, timestamp
 from tandem_agents.tickets import Ticket
@@ -165,7 +165,8 @@ def _finish(team: Team, run: Run) -> None:
     try:
         edits, not_kept = backup.compare(listing, _wanted(run, hooks))
     except FileNotFoundError:  # The backup of an interrupted run was deleted.
-        edits, not_kept = {}, ["."]
+        edits = {}
+        not_kept = ["."]
     # A hook that went with its whole repository is restored with it.
     gone = [name for name, edit in edits.items() if name.rpartition("/")[2] == ".git" and _is_deleted_folder(edit)]
     standing = {name: edit for name, edit in edits.items() if not below(name, gone)}
@@ -180,7 +181,7 @@ def _finish(team: Team, run: Run) -> None:
         git_folders = (name for name in {*listing, *edits} if name.rpartition("/")[2] == ".git")
         tips = {name: uncommitted.tips((backup.directory / name).parent) for name in git_folders}
         run = evolve(run, discarded=tuple(_discarded(team, run)), repositories=(), tips=tips)
-        _enter_in_ledger(team, run)
+        _tell_review_guard(team, run)
     with team.store.transaction() as records:
         records.put(run)
         old = [one for one in records.newest(Run, skip=KEPT_RUNS) if one.finished and not one.discarded]
@@ -214,13 +215,13 @@ def _discarded(team: Team, run: Run) -> list[str]:
     ]
 
 
-def _enter_in_ledger(team: Team, run: Run) -> None:
+def _tell_review_guard(team: Team, run: Run) -> None:
     directory = Path(run.directory)
     names = [change.name for change in work(merged(team, [run]).values(), directory)]
     ignored = set(git_list(directory, "check-ignore", "-z", "--stdin", stdin="\0".join(names))) if names else set()
-    # The ledger is about what will be delivered, which an ignored file is not.
+    # The review guard is about what will be delivered, which an ignored file is not.
     delivered = [name for name in names if name not in ignored]
-    Ledger(team, directory).note(
+    ReviewGuard(team, directory).note(
         changed=[str(directory / name) for name in delivered if run.edits[name].after],
         deleted=[str(directory / name) for name in delivered if not run.edits[name].after],
     )

@@ -11,9 +11,9 @@ from attrs import asdict
 from tandem_agents import recovery
 from tandem_agents.git import staged_files
 from tandem_agents.host import handle
-from tandem_agents.ledger import Delivery, Ledger
 from tandem_agents.operations import OPERATIONS
 from tandem_agents.paths import real
+from tandem_agents.review_guard import Delivery, ReviewGuard
 from tandem_agents.team import IN_WORKER, Team
 from tandem_core.cli.common import printable, settings_options
 from tandem_core.config import Settings
@@ -42,7 +42,8 @@ def _read_json(file: IO[str]) -> Any:
 def _read_list(file: IO[str], instead: dict[str, Any]) -> Any:
     if instead:
         raise UsageError("Give either --file or arguments, not both.")
-    return data if isinstance(data := _read_json(file), list) else [data]
+    data = _read_json(file)
+    return data if isinstance(data, list) else [data]
 
 
 def _show(data: Any) -> None:
@@ -170,7 +171,7 @@ def consult(settings: Settings, **arguments: Any) -> None:
 
 @command.group()
 def guard() -> None:
-    """Keep a ledger of changed files, and hold back a delivery that nobody has reviewed."""
+    """Keep a list of changed files, and hold back a delivery that nobody has reviewed."""
 
 
 @guard.command()
@@ -179,7 +180,7 @@ def guard() -> None:
 @settings_options
 def record(settings: Settings, paths: tuple[str, ...], session: str) -> None:
     """Note that files changed. Prints a reminder at each threshold."""
-    if reminder := Ledger(Team(settings), real("."), session).record(paths):
+    if reminder := ReviewGuard(Team(settings), real("."), session).record(paths):
         click.echo(reminder)
 
 
@@ -189,7 +190,7 @@ def record(settings: Settings, paths: tuple[str, ...], session: str) -> None:
 def list_changes(settings: Settings, session: str) -> None:
     """Show the unreviewed files below this folder, and the last deliveries on record."""
     team = Team(settings)
-    unreviewed = Ledger(team, real("."), session).pending()
+    unreviewed = ReviewGuard(team, real("."), session).pending()
     with team.store.transaction() as records:
         _show({"unreviewed": unreviewed, "deliveries": [asdict(one) for one in records.newest(Delivery, 50)]})
 
@@ -201,7 +202,7 @@ def list_changes(settings: Settings, session: str) -> None:
 def deliver(settings: Settings, staged: bool, session: str) -> None:
     """Exit 1 with REVIEW_REQUIRED the first time; after that pass with a notice."""
     team = Team(settings)
-    gate = Ledger(team, real("."), session).deliver(staged_files(team.context.child_env()) if staged else None)
+    gate = ReviewGuard(team, real("."), session).deliver(staged_files(team.context.child_env()) if staged else None)
     if gate.message:
         click.echo(gate.message, err=True)
     raise SystemExit(0 if gate.allowed else 1)
@@ -225,5 +226,8 @@ def hook(settings: Settings) -> None:
         event = _read_json(stdin)
     if not isinstance(event, dict) or "hook_event_name" not in event:
         raise UsageError("A hook's input is a JSON object with hook_event_name.")
-    if not os.environ.get(IN_WORKER) and (answer := handle(Team(settings), event)):
+    if os.environ.get(IN_WORKER):
+        return
+    answer = handle(Team(settings), event)
+    if answer:
         click.echo(json.dumps(answer))

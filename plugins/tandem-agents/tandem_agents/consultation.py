@@ -6,7 +6,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from tandem_agents import ledger
+from tandem_agents import review_guard
 from tandem_agents.git import DELETED, deleted_files
 from tandem_agents.paths import fingerprint, real
 from tandem_agents.requests import ConsultRequest
@@ -68,7 +68,7 @@ def consult(team: Team, request: ConsultRequest) -> Result:
     files = fingerprint(paths, team.store.directory)
     for path in paths:
         with team.store.transaction() as records:
-            deleted = ledger.deleted_at(records, path)
+            deleted = review_guard.deleted_at(records, path)
         files |= {str(file): DELETED for file in (*deleted, *deleted_files(path))}
         if not any(Path(file).is_relative_to(path) for file in files):
             raise UsageError(f"There is no file to review at {path}. Correct the path.")
@@ -83,7 +83,7 @@ def consult(team: Team, request: ConsultRequest) -> Result:
         review = Review(new_id("rv"), entry.at, entry.question, answer["conclusion"], tuple(map(str, paths)))
         with team.store.transaction() as records:
             issue(records, review, files)
-            ledger.clear(records, files)
+            review_guard.clear(records, files)
             records.put(evolve(entry, review_id=review.id))
         return outcome.report() | answer | {"review_id": review.id, "reviewed_files": len(files)}
     return outcome.report() | {"note": NOT_APPROVAL}
@@ -122,9 +122,14 @@ def parse_answer(text: str) -> dict[str, str]:
 
 def _describe(paths: tuple[Path, ...], files: Mapping[str, str]) -> list[str]:
     """Quote the files that were named, for a worker that cannot read. A folder's may hold secrets, and are listed."""
-    blocks, room, listed = [], INLINE_BYTES, dict(files)
+    blocks = []
+    room = INLINE_BYTES
+    listed = dict(files)
     for path in paths:
-        if path.is_file() and path.stat().st_size <= room and b"\0" not in (data := path.read_bytes()):
+        if not path.is_file() or path.stat().st_size > room:
+            continue
+        data = path.read_bytes()
+        if b"\0" not in data:
             room -= len(data)
             blocks.append(
                 fence_verbatim("a file to review, after its path", f"{path}\n{data.decode('utf-8-sig', 'replace')}")

@@ -33,7 +33,8 @@ class Rescue:
 
     @hookimpl(wrapper=True)
     def tandem_plan(self, request: PlanRequest) -> Generator[None, Plan, Plan]:
-        options, watch = self._team.options, self._watch
+        options = self._team.options
+        watch = self._watch
         if self._active and watch.fire(options, time.time()):
             # The plan waits for the answer: the next one may be far off, and by then the advice is old.
             watch.request = request.situation.task.instruction

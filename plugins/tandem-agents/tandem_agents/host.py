@@ -9,9 +9,9 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from tandem_agents.ledger import Ledger
 from tandem_agents.paths import real
 from tandem_agents.rescue import ANNOUNCEMENT, Watch, advise
+from tandem_agents.review_guard import ReviewGuard
 from tandem_agents.team import Team
 
 KEPT_SESSIONS = 200
@@ -21,8 +21,9 @@ PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): (.+?)\r?$"
 
 def handle(team: Team, event: Mapping[str, Any]) -> dict[str, Any]:
     """The hook's answer to one event. Empty means that there is nothing to say."""
-    name, session = event.get("hook_event_name"), str(event.get("session_id", ""))
-    ledger = Ledger(team, real(str(event.get("cwd") or ".")), session)
+    name = event.get("hook_event_name")
+    session = str(event.get("session_id", ""))
+    guard = ReviewGuard(team, real(str(event.get("cwd") or ".")), session)
     match name:
         case "UserPromptSubmit":
             with team.store.transaction() as records:
@@ -32,11 +33,11 @@ def handle(team: Team, event: Mapping[str, Any]) -> dict[str, Any]:
                 records.delete(*records.newest(Watch, skip=KEPT_SESSIONS))
         case "PostToolUse" | "PostToolUseFailure":
             edited = _edited(event) if name == "PostToolUse" else []
-            notes = filter(None, [ledger.record(edited) if edited else "", _after_call(team, session, event)])
+            notes = filter(None, [guard.record(edited) if edited else "", _after_call(team, session, event)])
             if text := "\n\n".join(notes):
                 return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
         case "Stop" | "PreToolUse":
-            gate = ledger.deliver(retry=event.get("stop_hook_active") is True)
+            gate = guard.deliver(retry=event.get("stop_hook_active") is True)
             if gate.allowed:
                 return {"systemMessage": gate.message} if gate.message else {}
             if name == "Stop":

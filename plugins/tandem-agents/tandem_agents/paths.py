@@ -33,7 +33,8 @@ def real(path: str | Path, base: Path = Path()) -> Path:
 
 
 def existing_directory(path: str | Path) -> Path:
-    if not (found := real(path)).is_dir():
+    found = real(path)
+    if not found.is_dir():
         raise UsageError(f"{found} is not a directory. Create it first.")
     return found
 

@@ -48,12 +48,17 @@ class Watch:
 
     def hear(self, message: str, now: float) -> None:
         """The user spoke, perhaps of another task, so advice that is under way or unread is dropped."""
-        self.heard_at, self.request, self.calls, self.steps = now, message[:4000], 0, []
-        self.waiting, self.advice = False, ""
+        self.heard_at = now
+        self.request = message[:4000]
+        self.calls = 0
+        self.steps = []
+        self.waiting = False
+        self.advice = ""
 
     def note(self, action: str, result: str, failed: bool) -> None:
         self.calls += 1
-        line = f"{first_line(action)} -> {'FAILED: ' * failed}{first_line(result)}"
+        outcome = f"FAILED: {first_line(result)}" if failed else first_line(result)
+        line = f"{first_line(action)} -> {outcome}"
         self.steps = [*self.steps, line][-KEPT_STEPS:]
 
     def fire(self, options: AgentsOptions, now: float) -> bool:
@@ -67,19 +72,23 @@ class Watch:
             and self.rescues < options.rescue_max
         )
         if due:
-            self.rescues, self.asked_at, self.waiting = self.rescues + 1, now, True
+            self.rescues = self.rescues + 1
+            self.asked_at = now
+            self.waiting = True
         return due
 
     def answer(self, rescue: int, advice: str) -> None:
         if self.waiting and rescue == self.rescues:
-            self.waiting, self.advice = False, advice
+            self.waiting = False
+            self.advice = advice
 
     def take(self, options: AgentsOptions, now: float) -> str:
         """The advice, once, unless it has expired."""
         age = now - (self.asked_at or now)
         if self.waiting and age > options.consult_seconds + GRACE_SECONDS:
             self.answer(self.rescues, no_conclusion("the consultation was interrupted"))
-        advice, self.advice = self.advice, ""
+        advice = self.advice
+        self.advice = ""
         return advice if age <= options.rescue_expiry_minutes * 60 else ""
 
 

@@ -55,10 +55,10 @@ class Outcome:
 
 class Team:
     def __init__(self, settings: Settings, context: Context | None = None) -> None:
-        self.options = options = settings.options("agents", AgentsOptions)
+        self.options = settings.options("agents", AgentsOptions)
         self.settings = settings
         self.context = context or Context(settings=settings)
-        self.store = Store(real(options.state_dir or platformdirs.user_state_path("tandem") / "agents"))
+        self.store = Store(real(self.options.state_dir or platformdirs.user_state_path("tandem") / "agents"))
         self._workers: dict[str, Worker] = {}
         self._lock = threading.Lock()
         for name in api_keys(settings):
@@ -128,12 +128,14 @@ class Team:
         protected: tuple[Path, ...] = (),
     ) -> Outcome:
         """Run one job, and once more if it came back empty. A job that asks for an answer is read-only."""
-        started, read_only = time.monotonic(), answer_schema is not None
+        started = time.monotonic()
+        read_only = answer_schema is not None
         written = None if read_only else directory
         before = written and activity(written)
         logs: list[str] = []
         with tempfile.TemporaryDirectory(prefix="tandem-", ignore_cleanup_errors=True) as name, self.child_env() as env:
-            scratch, env = Path(name), env | {IN_WORKER: "1"}
+            scratch = Path(name)
+            env = env | {IN_WORKER: "1"}
             prompt, instruction, feedback = map(self.mask, (prompt + feedback, instruction, feedback))
             place = directory or scratch
             job = Job(

@@ -1,6 +1,6 @@
 """`tandem mcp`.
 
-The protocol runs on a background thread and the desk on the main one. So calls reach the screen one at a time, and a
+The protocol runs on a background thread and the session on the main one. So calls reach the screen one at a time, and a
 signal unwinds a running episode just as it does in `tandem run`.
 """
 
@@ -21,7 +21,7 @@ from attrs import evolve
 from tandem_core.cli.common import approver, settings_options
 from tandem_core.config import Settings
 from tandem_core.task import Start, Task
-from tandem_mcp.desk import Cancelled, Desk
+from tandem_mcp.live_session import Cancelled, LiveSession
 from tandem_mcp.tools import Answer, Tool, plugin_tools
 
 Inbox = queue.SimpleQueue[Callable[[], None] | None]
@@ -58,9 +58,9 @@ def command(
     with ExitStack() as stack:
         with redirect_stdout(sys.stderr):  # A plugin may print as it loads, before the SDK guards the wire.
             # Standard input carries the protocol, so nobody can be asked, even on a terminal.
-            desk = stack.enter_context(closing(Desk(settings, template, out, approver(yes) if yes else None)))
-            tools: list[Tool] = [evolve(tool, call=partial(_via, inbox, tool.call)) for tool in desk.tools()]
-            import anyio  # The SDK takes half a second to load, which the desk's executor can use.
+            session = stack.enter_context(closing(LiveSession(settings, template, out, approver(yes) if yes else None)))
+            tools: list[Tool] = [evolve(tool, call=partial(_via, inbox, tool.call)) for tool in session.tools()]
+            import anyio  # The SDK takes half a second to load, which the session's executor can use.
 
             from tandem_mcp.server import build_server, serve
 

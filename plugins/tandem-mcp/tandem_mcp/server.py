@@ -22,7 +22,8 @@ HEARTBEAT_SECONDS = 10
 
 
 def build_server(tools: Sequence[Tool]) -> Server[Any]:
-    if twice := [name for name, number in Counter(tool.name for tool in tools).items() if number > 1]:
+    twice = [name for name, number in Counter(tool.name for tool in tools).items() if number > 1]
+    if twice:
         raise UsageError(f"Two plugins offer the MCP tool {twice[0]}. Uninstall one.")
     by_name = {tool.name: tool for tool in tools}
     listed = [
@@ -49,7 +50,8 @@ def build_server(tools: Sequence[Tool]) -> Server[Any]:
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        cancelled.set(gone := threading.Event())
+        gone = threading.Event()
+        cancelled.set(gone)
         async with anyio.create_task_group() as group:
             group.start_soon(_heartbeat, context)
             try:

@@ -17,6 +17,8 @@ import pluggy
 from tandem_core.config import Settings
 from tandem_core.errors import BackendError, TandemError
 
+__all__ = ["Answer", "Tool", "cancelled", "hookimpl"]
+
 hookimpl = pluggy.HookimplMarker("tandem_mcp")
 hookspec = pluggy.HookspecMarker("tandem_mcp")
 cancelled: ContextVar[threading.Event] = ContextVar("cancelled")
@@ -27,6 +29,8 @@ _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
 
 @attrs.frozen
 class Answer:
+    """What a tool returns to the client. `failed` marks it as an error."""
+
     text: str
     failed: bool = False
     image: bytes | None = None
@@ -75,7 +79,8 @@ def plugin_tools(settings: Settings, secrets: tuple[str, ...]) -> list[Tool]:
 
 def schema(kind: Any) -> dict[str, Any]:
     """The JSON Schema of a type, in the plain subset that every client accepts."""
-    origin, parts = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    parts = get_args(kind)
     if origin in (Union, UnionType):
         (inner,) = set(parts) - {NoneType}
         return schema(inner)

@@ -21,11 +21,13 @@ def field_of(label: Bounds, pixels: Pixels) -> Bounds | None:
     margin = line // 3
     start = label.x + label.width - margin
     beside = pixels[label.y + line // 8 : label.y + line - line // 8, start : start + REACH_RIGHT * line]
-    if (border := _first_border(beside, margin)) is not None:
+    border = _first_border(beside, margin)
+    if border is not None:
         return Bounds(start + border, label.y, width, line)
     start = label.y + line - margin
     below = pixels[start : start + margin + int(REACH_BELOW * line), label.x + line // 2 : label.x + width]
-    if (border := _first_border(below.swapaxes(0, 1), margin)) is not None:
+    border = _first_border(below.swapaxes(0, 1), margin)
+    if border is not None:
         return Bounds(label.x, start + border, width, line)
     return None
 

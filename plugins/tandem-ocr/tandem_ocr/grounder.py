@@ -32,7 +32,8 @@ class OcrGrounder:
         self._last: tuple[str, Page] | None = None
 
     def ground(self, request: GroundRequest) -> Sequence[Node]:
-        if not (shot := self._context.screenshot(request.situation.observation)):
+        shot = self._context.screenshot(request.situation.observation)
+        if not shot:
             return ()
         if not self._last or self._last[0] != shot.sha256:
             with Image.open(shot.path) as picture:
@@ -50,7 +51,8 @@ class OcrGrounder:
             within = None if alone or not label else _within_sentence(label, request.words)
             bounds = within or bounds
             states: tuple[State, ...] = ("blocked", "visual") if _blocked(bounds, screen) else ("visual",)
-            name, aliases = self._context.secrets.mask(text), (request.words,) if within else ()
+            name = self._context.secrets.mask(text)
+            aliases = (request.words,) if within else ()
             nodes.append(
                 Node(f"ocr:{bounds.x},{bounds.y},{bounds.height}", "text", name, bounds, None, None, states, aliases)
             )
@@ -90,7 +92,8 @@ def _blocked(box: Bounds, screen: Screen) -> bool:
 
 
 def _within_sentence(label: Label, words: str) -> Bounds | None:
-    parts, wanted = [_key(word).strip(".,;:!?\"'()") for word in label.text.split()], words.casefold().split()
+    parts = [_key(word).strip(".,;:!?\"'()") for word in label.text.split()]
+    wanted = words.casefold().split()
     starts = [index for index in range(len(parts)) if parts[index : index + len(wanted)] == wanted]
     if len(parts) < SENTENCE_WORDS or len(starts) != 1 or not wanted:
         return None
@@ -111,7 +114,8 @@ def _join_wrapped(labels: Sequence[Label], words: str) -> list[tuple[str, Bounds
             stacks.append([label])
     found: list[tuple[str, Bounds, Label | None]] = []
     for stack in stacks:
-        boxes, text = [label.patch.bounds for label in stack], " ".join(label.text for label in stack)
+        boxes = [label.patch.bounds for label in stack]
+        text = " ".join(label.text for label in stack)
         asked = _key(text) == _key(words)
         # Lines that start at one margin are a list, and large ones a menu.
         caption = max(box.x for box in boxes) - min(box.x for box in boxes) > 4 and boxes[0].height <= CAPTION_HEIGHT

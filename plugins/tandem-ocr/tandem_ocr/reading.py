@@ -37,7 +37,8 @@ class Label:
 
     def box_of(self, first: int, last: int) -> Bounds:
         """The place of the words from `first` to `last`. The widest gaps in the ink are the spaces."""
-        runs, box = self.patch.runs, self.patch.bounds
+        runs = self.patch.runs
+        box = self.patch.bounds
         gaps = sorted(pairwise(runs), key=lambda pair: pair[0][1] - pair[1][0])[: len(self.text.split()) - 1]
         starts = sorted([runs[0][0], *(after[0] for _, after in gaps)])
         ends = sorted([runs[-1][1], *(before[1] for before, _ in gaps)])
@@ -60,7 +61,8 @@ def _patches(pixels: Pixels, box: Bounds) -> Iterator[Patch]:
         yield Patch(box, tuple(groups[0]) if groups else ((box.x, box.x + box.width),))
         return
     for runs in groups:
-        left, right = max(box.x, runs[0][0] - box.height // 4), min(box.x + box.width, runs[-1][1] + box.height // 4)
+        left = max(box.x, runs[0][0] - box.height // 4)
+        right = min(box.x + box.width, runs[-1][1] + box.height // 4)
         yield Patch(Bounds(left, box.y, right - left, box.height), tuple(runs))
 
 
@@ -94,12 +96,14 @@ class Ocr:
         used = ImageChops.difference(picture, Image.new("RGB", picture.size, picture.getpixel((0, 0)))).getbbox()
         if used is None:
             return Page(pixels, [])
-        left, top = max(0, used[0] - MARGIN), max(0, used[1] - MARGIN)
+        left = max(0, used[0] - MARGIN)
+        top = max(0, used[1] - MARGIN)
         area = np.ascontiguousarray(pixels[top : used[3] + MARGIN, left : used[2] + MARGIN])
         found = self._engine(area, use_det=True, use_cls=False, use_rec=False).boxes
         patches: list[Patch] = []
         for corners in () if found is None else found:
-            (x, y), (right, bottom) = corners.min(axis=0).round().tolist(), corners.max(axis=0).round().tolist()
+            x, y = corners.min(axis=0).round().tolist()
+            right, bottom = corners.max(axis=0).round().tolist()
             if right - x > 2 and bottom - y > 2:
                 patches += _patches(pixels, Bounds(int(x) + left, int(y) + top, int(right - x), int(bottom - y)))
         return Page(pixels, patches)

@@ -20,6 +20,8 @@ from tandem_osworld.executor import save_picture, view_of
 from tandem_osworld.gestures import Unsupported, to_code
 from tandem_osworld.guest import Guest
 
+__all__ = ["TandemAgent"]
+
 Reply = tuple[str, list[str]]
 
 
@@ -41,7 +43,8 @@ class _Turns:
     def __init__(self, env: Any) -> None:
         self._env = env
         self._guest: Guest | None = None
-        self._view, self._png = View(), b""
+        self._view = View()
+        self._png = b""
         self.replies: queue.SimpleQueue[Reply | Episode | BaseException] = queue.SimpleQueue()
         self.turns: queue.SimpleQueue[bool] = queue.SimpleQueue()
         """True to go on, and False to give the episode up."""
@@ -69,11 +72,14 @@ class _Turns:
             raise KeyboardInterrupt
 
     def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
-        receipt, words, code = Receipt("delivered"), "wait", "WAIT"
+        receipt = Receipt("delivered")
+        words = "wait"
+        code = "WAIT"
         if isinstance(request, CliAction):
             if self._guest is None:
                 return Receipt("failed", "the guest's shell and files are out of reach; give the agent `env`")
-            receipt, words = self._guest.run(request), request.command  # OSWorld's `step` would discard the output.
+            receipt = self._guest.run(request)
+            words = request.command  # OSWorld's `step` would discard the output.
             if request.probe is not None and receipt.status == "delivered":
                 return receipt
         elif isinstance(request, GuiAction):
@@ -114,8 +120,11 @@ class TandemAgent:
         if self._thread:
             self._turns.turns.put(False)
             self._thread.join()
-        self._turns.replies, self._turns.turns = queue.SimpleQueue(), queue.SimpleQueue()
-        self._thread = self._instruction = self.episode = None
+        self._turns.replies = queue.SimpleQueue()
+        self._turns.turns = queue.SimpleQueue()
+        self._thread = None
+        self._instruction = None
+        self.episode = None
         self._logger = _logger
 
     def _work(self, instruction: str) -> None:

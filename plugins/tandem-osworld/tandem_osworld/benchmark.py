@@ -41,7 +41,9 @@ class _Attempt:
     """One task in a guest that has been reset for it."""
 
     def __init__(self, env: Any, task: Any, options: BenchmarkOptions) -> None:
-        self._env, self._task, self._options = env, task, options
+        self._env = env
+        self._task = task
+        self._options = options
         self._phases: list[dict[str, Any]] = list(getattr(task, "get_phases", list)() or ())
         self._results: list[Any] = []
 
@@ -64,7 +66,8 @@ class _Attempt:
     def sequel(self, episode: Episode) -> Task | None:
         if not self._phases:
             return None
-        env, (phase, *later) = self._env, self._phases
+        env = self._env
+        phase, *later = self._phases
         score = self._evaluate(episode, partial(phase["evaluate"], env))
         least = phase.get("gate_min_score")
         gated = (least is not None and score < least) or (phase.get("gate") and score <= 0)
@@ -129,7 +132,9 @@ def _task_class(path: str) -> Any:
 
 
 class OSWorld:
-    name, folder, pattern = "osworld", "evaluation_examples/examples", "*.json"
+    name = "osworld"
+    folder = "evaluation_examples/examples"
+    pattern = "*.json"
     defaults: ClassVar[dict[str, float]] = {"session.max_steps": 100}
 
     def __init__(self, options: BenchmarkOptions, context: Context) -> None:
@@ -156,21 +161,24 @@ class OSWorld:
         return partial(json.loads, text)
 
     def problems(self) -> list[Problem]:
-        return [
-            Problem(
-                path.relative_to(self._folder).with_suffix("").as_posix(),
-                partial(_open, self._options, self._loader(path, text := read_text(path))),
-                executor="osworld",
-                defaults=self.defaults,
-                overhead_seconds=OVERHEAD_SECONDS + self._options.start_seconds + self._options.score_seconds,
-                version=hashlib.sha256(text.encode()).hexdigest()[:12],
-            )
-            for path in self._files
-        ]
+        return [self._problem(path) for path in self._files]
+
+    def _problem(self, path: Path) -> Problem:
+        text = read_text(path)
+        return Problem(
+            path.relative_to(self._folder).with_suffix("").as_posix(),
+            partial(_open, self._options, self._loader(path, text)),
+            executor="osworld",
+            defaults=self.defaults,
+            overhead_seconds=OVERHEAD_SECONDS + self._options.start_seconds + self._options.score_seconds,
+            version=hashlib.sha256(text.encode()).hexdigest()[:12],
+        )
 
 
 class OSWorld2(OSWorld):
-    name, folder, pattern = "osworld2", "evaluation_examples/task_class", "task_*.py"
+    name = "osworld2"
+    folder = "evaluation_examples/task_class"
+    pattern = "task_*.py"
     defaults: ClassVar[dict[str, float]] = {"session.max_steps": 500, "session.max_seconds": 4 * 3600.0}
 
     def _loader(self, path: Path, text: str) -> Callable[[], Any]:

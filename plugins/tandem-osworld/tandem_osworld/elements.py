@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from itertools import count, groupby
 
 from tandem_core.protocol import Bounds
+from tandem_desktop import roles
+from tandem_desktop.cells import all_in_view, cell_position
 from tandem_desktop.geometry import overlap
-from tandem_desktop.tree import libreoffice, roles
-from tandem_desktop.tree.cells import all_in_view, cell_position
+from tandem_desktop.tree import libreoffice
 from tandem_desktop.tree.element import FAR, NOWHERE, Element, Window
 from tandem_osworld.markup import Tag
 

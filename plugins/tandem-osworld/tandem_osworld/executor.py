@@ -49,16 +49,21 @@ class GuestExecutor:
     capabilities = Capabilities(surface="desktop")
 
     def __init__(self, options: GuestOptions, context: Context) -> None:
-        self._options, self._context = options, context
+        self._options = options
+        self._context = context
         self._guest: Guest | None = None
-        self._view, self._seen_at, self._size = View(), 0.0, (0, 0)
+        self._view = View()
+        self._seen_at = 0.0
+        self._size = (0, 0)
         self._xml = ""
 
     def connect(self, base_url: str, disposable: bool) -> Guest:
         """Work on this guest from now on."""
         self.close()
-        self._guest = guest = Guest(base_url, self._options.timeout_seconds)
-        self._size, self._context.workspace.disposable = guest.size(), disposable
+        guest = Guest(base_url, self._options.timeout_seconds)
+        self._guest = guest
+        self._size = guest.size()
+        self._context.workspace.disposable = disposable
         return guest
 
     def _connected(self) -> Guest:
@@ -75,7 +80,9 @@ class GuestExecutor:
 
     def observe(self) -> View:
         xml = self._connected().tree()
-        self._view, self._xml, self._seen_at = view_of(xml, self._size), xml, time.monotonic()
+        self._view = view_of(xml, self._size)
+        self._xml = xml
+        self._seen_at = time.monotonic()
         return self._view
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
@@ -106,6 +113,7 @@ class GuestExecutor:
         return receipt
 
     def close(self) -> None:
-        guest, self._guest = self._guest, None
+        guest = self._guest
+        self._guest = None
         if guest:
             guest.close()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tandem_core.protocol import Anchor, GuiAction, View
-from tandem_desktop.tree.convert import is_unchanged
+from tandem_desktop.roles import is_still
 
 PREFIX = "import pyautogui, time; pyautogui.FAILSAFE = False; "
 _NAMES = {"Control": "ctrl", "Meta": "win", "Escape": "esc", "ContextMenu": "apps", " ": "space"}
@@ -64,7 +64,8 @@ def _at(anchor: Anchor | None) -> str:
 
 def _type(action: GuiAction, view: View) -> Iterator[str]:
     node = next((node for node in view.nodes if action.target and node.id == action.target.id), None)
-    cell, terminal = node and node.role == "cell", node and "terminal" in node.states
+    cell = node and node.role == "cell"
+    terminal = node and "terminal" in node.states
     text = action.text or ""
     if node and re.search(r"[\t\r\n]", text) and not terminal and (cell or "multiline" not in node.states):
         raise Unsupported("a tab or a line break would leave or submit this field")
@@ -76,11 +77,12 @@ def _type(action: GuiAction, view: View) -> Iterator[str]:
             yield _press("Control", "a")
         if not text:
             yield _press("Delete")
-    yield from _typing(text + "\n" * bool(cell and text))
+    yield from _typing(text + "\n" if cell and text else text)
 
 
 def _statements(action: GuiAction, view: View) -> Iterator[str]:
-    kind, text = action.action_type, action.text or ""
+    kind = action.action_type
+    text = action.text or ""
     if kind in _CLICKS:
         held = _chord(action.keys)
         yield from (f"pyautogui.keyDown({key})" for key in held)
@@ -98,7 +100,8 @@ def _statements(action: GuiAction, view: View) -> Iterator[str]:
         yield _press(*_CHORDS.get(kind, action.keys))
     elif kind == "scroll" and text in _SCROLLS:
         window = next((node for node in view.nodes if node.name == view.title and node.parent is None), None)
-        if target := action.target or (window and Anchor(*window.bounds.centre)):
+        target = action.target or (window and Anchor(*window.bounds.centre))
+        if target:
             yield f"pyautogui.moveTo({_at(target)})"
         yield f"pyautogui.{'hscroll' if text in ('left', 'right') else 'scroll'}({_SCROLLS[text]})"
     elif kind == "switch_tab":
@@ -117,7 +120,7 @@ def to_code(action: GuiAction, view: View) -> str:
     """Raises Unsupported. The code expects `pyautogui` and `time` to be imported, as OSWorld's controller has them."""
     for anchor in filter(None, (action.target, action.destination)):
         node = next((node for node in view.nodes if node.id == anchor.id), None)
-        if anchor.id and not (node and is_unchanged(anchor, node)):
+        if anchor.id and not (node and is_still(anchor, node)):
             raise Unsupported(f'the {anchor.role} "{anchor.name}" is no longer on the screen')
         if node and "offscreen" in node.states:
             raise Unsupported(f'the {anchor.role} "{anchor.name}" is off screen; scroll to it first')

@@ -26,14 +26,17 @@ class Unanswered(BackendError):
 
 class Guest:
     def __init__(self, base_url: str, seconds: float = 90.0) -> None:
-        self.base_url, self._seconds = base_url.rstrip("/"), seconds
+        self.base_url = base_url.rstrip("/")
+        self._seconds = seconds
         # No connection is kept: one that the server has closed would make a request look lost.
         self._client = httpx2.Client(trust_env=False, limits=httpx2.Limits(max_keepalive_connections=0))
         self._downloads: tempfile.TemporaryDirectory[str] | None = None
 
     def _ask(self, method: str, route: str, seconds: float = 0, **content: Any) -> bytes:
         seconds += self._seconds
-        deadline, body, who = monotonic() + seconds, bytearray(), f"The OSWorld guest at {self.base_url}"
+        deadline = monotonic() + seconds
+        body = bytearray()
+        who = f"The OSWorld guest at {self.base_url}"
         try:
             with self._client.stream(method, self.base_url + route, timeout=seconds, **content) as response:
                 for chunk in response.iter_bytes():
@@ -93,7 +96,8 @@ class Guest:
             return outer
         try:
             reply = dict(json.loads(outer.stdout))
-            name, size = reply.pop("file", None), int(reply.pop("size", 0))
+            name = reply.pop("file", None)
+            size = int(reply.pop("size", 0))
             receipt = structure(reply, Receipt, "receipt")
         except (ValueError, TypeError, UsageError):
             return Receipt("lost", f"the guest's answer is not a receipt: {outer.stdout[:100]!r}")

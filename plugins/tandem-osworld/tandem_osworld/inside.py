@@ -18,7 +18,9 @@ from pathlib import Path
 
 def run(command: str, env: "dict[str, str]", seconds: float, limit: int) -> "dict[str, object]":
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        argv, env, null = ["bash", "-lc", command], {**os.environ, **env}, subprocess.DEVNULL
+        argv = ["bash", "-lc", command]
+        env = {**os.environ, **env}
+        null = subprocess.DEVNULL
         child = subprocess.Popen(argv, stdin=null, stdout=out, stderr=err, env=env, start_new_session=True)
         receipt: dict[str, object] = {"status": "delivered"}
         try:
@@ -43,7 +45,8 @@ def probe(name: str) -> "dict[str, object]":
         return {"status": "rejected", "message": f"there is no file {path} in the guest", "returncode": 1}
     if not path.is_file():
         return {"status": "delivered", "returncode": 0, "stdout": f"{name} is a folder"}
-    size, age = path.stat().st_size, time.time() - path.stat().st_mtime
+    size = path.stat().st_size
+    age = time.time() - path.stat().st_mtime
     facts = f"{name} has {size} bytes and was written {age:.0f} s ago"
     return {"status": "delivered", "returncode": 0, "stdout": facts, "file": str(path), "size": size}
 

@@ -37,7 +37,8 @@ class Tag:
     def walk(self) -> "Iterator[Tag]":
         stack = [self]
         while stack:
-            yield (element := stack.pop())
+            element = stack.pop()
+            yield element
             stack += reversed(element.children)
 
 
@@ -51,7 +52,9 @@ def _attribute(name: str) -> tuple[str, str]:
 
 
 def _tag(tag: str, given: dict[str, str]) -> Tag:
-    role, states, place = tag.rpartition(" ")[2], [], {}
+    role = tag.rpartition(" ")[2]
+    states = []
+    place = {}
     element = Tag(_SPELLINGS.get(role, role), given.get("name", ""))
     for key, value in given.items():
         space, name = _attribute(key)
@@ -64,7 +67,9 @@ def _tag(tag: str, given: dict[str, str]) -> Tag:
         elif (space, name) == ("value", "value"):
             element.value = value.removesuffix(".0")
     element.states = frozenset(states)
-    if (corner := place.get("screencoord")) and (size := place.get("size")):
+    corner = place.get("screencoord")
+    size = place.get("size")
+    if corner and size:
         box = Bounds(int(corner[1]), int(corner[2]), int(size[1]), int(size[2]))
         element.bounds = box if box.width > 0 and box.height > 0 and min(box.x, box.y) > -1_000_000 else None
     return element
@@ -73,12 +78,14 @@ def _tag(tag: str, given: dict[str, str]) -> Tag:
 def parse(xml: str | bytes) -> Tag:
     if len(xml) > MAX_BYTES:
         raise BadTree(f"is larger than the limit of {MAX_BYTES:,} bytes")
-    stack, count = [Tag("")], 0
+    stack = [Tag("")]
+    count = 0
     texts: list[list[str]] = [[]]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal count
-        if (count := count + 1) > MAX_ELEMENTS:
+        count = count + 1
+        if count > MAX_ELEMENTS:
             raise BadTree(f"has more than the limit of {MAX_ELEMENTS:,} elements")
         if len(stack) > MAX_DEPTH:
             raise BadTree(f"is nested deeper than the limit of {MAX_DEPTH}")
@@ -90,7 +97,8 @@ def parse(xml: str | bytes) -> Tag:
         texts.append([])
 
     def end(_: str) -> None:
-        element, text = stack.pop(), "".join(texts.pop())
+        element = stack.pop()
+        text = "".join(texts.pop())
         element.text = text.strip() if element.children else text  # The rest is the indentation of a tidied file.
 
     def refuse(*_: object) -> None:
@@ -98,7 +106,9 @@ def parse(xml: str | bytes) -> Tag:
 
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler, parser.StartDoctypeDeclHandler = start, end, refuse
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    parser.StartDoctypeDeclHandler = refuse
     parser.CharacterDataHandler = lambda text: texts[-1].append(text)
     try:
         parser.Parse(xml.lstrip(), True)

@@ -37,7 +37,8 @@ class BenchmarkOptions:
 
 @hookimpl
 def tandem_components() -> list[Component]:
-    guest, benchmarks = "tandem_osworld.executor:GuestExecutor", "tandem_osworld.benchmark"
+    guest = "tandem_osworld.executor:GuestExecutor"
+    benchmarks = "tandem_osworld.benchmark"
     return [
         Component("executor", "osworld", guest, GuestOptions, "An OSWorld guest's screen and shell.", ("gui", "cli")),
         Component("executor", "osworld/tree", "tandem_osworld.saved:SavedTree", summary="A saved OSWorld tree."),

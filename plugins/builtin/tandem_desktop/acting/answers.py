@@ -3,8 +3,8 @@
 import re
 
 from tandem_core.protocol import GuiAction, Node
+from tandem_desktop.driver import Driver
 from tandem_desktop.processes import wait_for
-from tandem_desktop.seat import Seat
 from tandem_desktop.tree.convert import Tree
 from tandem_desktop.tree.dialogs import FILE_CHOOSER
 
@@ -18,39 +18,39 @@ _ANSWERS = re.compile(
 _ITEMS = ("cell", "listitem", "option", "treeitem")
 
 
-class Answer:
+class DialogAnswer:
     """Made before the action, so that it knows how the dialog looked."""
 
-    def __init__(self, seat: Seat, window: int) -> None:
-        self._seat = seat
+    def __init__(self, driver: Driver, window: int) -> None:
+        self._driver = driver
         self._window = window
         self._before = self._state()
 
     @classmethod
-    def given_by(cls, action: GuiAction, seat: Seat) -> "Answer | None":
+    def given_by(cls, action: GuiAction, driver: Driver) -> "DialogAnswer | None":
         """None unless the action is one that by convention closes the dialog in front."""
-        front = seat.screen.active()
+        front = driver.screen.active()
         if not front or not (front.modal or front.owner or front.kind == "dialog"):
             return None
-        tree = seat.look()
+        tree = driver.read_tree()
         nodes = _nodes_in(tree, front.id)
         if not nodes or nodes[0].role not in ("dialog", "alertdialog"):
             return None
         target_id = action.target.id if action.target else tree.focused
         target = next((node for node in nodes if node.id == target_id), None)
-        return cls(seat, front.id) if _answers(action, target, nodes[0]) else None
+        return cls(driver, front.id) if _answers(action, target, nodes[0]) else None
 
     def wait(self) -> None:
         """Until a window closes or opens, or the dialog lists other items, as after a double-click on a folder."""
         wait_for(lambda: self._state() != self._before, CLOSING_SECONDS)
 
     def _state(self) -> object:
-        seat = self._seat
-        seat.screen.sync()
-        windows = {window.id for window in seat.screen.windows()}
+        driver = self._driver
+        driver.screen.sync()
+        windows = {window.id for window in driver.screen.windows()}
         if self._window not in windows:
             return windows
-        return windows, [node.name for node in _nodes_in(seat.look(), self._window) if node.role in _ITEMS]
+        return windows, [node.name for node in _nodes_in(driver.read_tree(), self._window) if node.role in _ITEMS]
 
 
 def _nodes_in(tree: Tree, window: int) -> list[Node]:

@@ -2,15 +2,15 @@
 
 from tandem_core.protocol import Anchor
 from tandem_desktop.acting.drawn_fields import fill_drawn_field
-from tandem_desktop.acting.keys import chord_keysyms, text_keysyms
 from tandem_desktop.acting.pointing import aim, anchor_of, find, free_point, live_ref, reach
+from tandem_desktop.cells import same_entry
+from tandem_desktop.driver import Driver
 from tandem_desktop.errors import Failed, Rejected
 from tandem_desktop.geometry import holds
+from tandem_desktop.keys import chord_keysyms, text_keysyms
 from tandem_desktop.reading import atspi
 from tandem_desktop.reading.atspi import method
 from tandem_desktop.reading.walk import states_of
-from tandem_desktop.seat import Seat
-from tandem_desktop.tree.cells import same_entry
 from tandem_desktop.tree.dialogs import FILE_CHOOSER
 from tandem_desktop.tree.element import Element
 from tandem_desktop.tree.libreoffice import FORMULA_BAR
@@ -19,38 +19,38 @@ MAX_KEYS = 500
 """A longer text goes into an editor in one piece."""
 
 
-def press(seat: Seat, *keys: str) -> None:
-    seat.input.chord(chord_keysyms(keys))
+def press(driver: Driver, *keys: str) -> None:
+    driver.input.chord(chord_keysyms(keys))
 
 
-def _has_focus(seat: Seat, element: Element) -> bool:
-    refs = [live_ref(seat, element)] if element.cell else [part.ref for part in element.walk()]
-    return any("focused" in states_of(reply) for reply in seat.access.calls([(ref, atspi.STATE) for ref in refs]))
+def _has_focus(driver: Driver, element: Element) -> bool:
+    refs = [live_ref(driver, element)] if element.cell else [part.ref for part in element.walk()]
+    return any("focused" in states_of(reply) for reply in driver.access.calls([(ref, atspi.STATE) for ref in refs]))
 
 
-def _in_front(seat: Seat, element: Element) -> bool:
-    front = seat.screen.active()
+def _in_front(driver: Driver, element: Element) -> bool:
+    front = driver.screen.active()
     return front is not None and front.id == element.window.id
 
 
-def focus(seat: Seat, element: Element) -> bool:
+def focus(driver: Driver, element: Element) -> bool:
     """Send the keyboard to an element without clicking, which might set something off. False if it will not go."""
-    if not _in_front(seat, element) and not element.in_popup:
-        seat.screen.activate(element.window)
-        seat.settle()
-    if element.role and not _has_focus(seat, element):
-        seat.access.call(live_ref(seat, element), atspi.FOCUS)
-        seat.drain()
-    return not element.role or _has_focus(seat, element)
+    if not _in_front(driver, element) and not element.in_popup:
+        driver.screen.activate(element.window)
+        driver.settle()
+    if element.role and not _has_focus(driver, element):
+        driver.access.call(live_ref(driver, element), atspi.FOCUS)
+        driver.drain()
+    return not element.role or _has_focus(driver, element)
 
 
-def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
+def replace_text(driver: Driver, anchor: Anchor, text: str) -> None:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if anchor.id is None:
-        return _type_at_point(seat, anchor, text)
-    node, element = reach(seat, anchor)
+        return _type_at_point(driver, anchor, text)
+    node, element = reach(driver, anchor)
     if node.role == "slider" and "disabled" not in node.states:
-        if not seat.access.call(element.ref, atspi.put("Value.CurrentValue", float(text))):
+        if not driver.access.call(element.ref, atspi.put("Value.CurrentValue", float(text))):
             raise Rejected("the slider cannot be set")
         return None
     if "editable" not in node.states or "disabled" in node.states:
@@ -58,146 +58,149 @@ def replace_text(seat: Seat, anchor: Anchor, text: str) -> None:
     if "multiline" not in node.states and ("\t" in text or ("\n" in text.removesuffix("\n") and not element.cell)):
         raise Rejected("the target holds one line, and a tab or a line break would send the rest elsewhere")
     if element.cell:
-        return _fill_cell(seat, anchor, element, text)
+        return _fill_cell(driver, anchor, element, text)
     if element.paragraphs:
-        return _fill_paragraphs(seat, anchor, text)
-    if element.role and not _has_focus(seat, element):
-        seat.input.click(aim(seat, anchor))
-        seat.settle()
-    if not focus(seat, element):
+        return _fill_paragraphs(driver, anchor, text)
+    if element.role and not _has_focus(driver, element):
+        driver.input.click(aim(driver, anchor))
+        driver.settle()
+    if not focus(driver, element):
         raise Failed("the target did not take the keyboard's focus, so nothing was typed")
     if "terminal" in node.states:
-        return seat.input.type(text_keysyms(text))
-    if len(text) > MAX_KEYS and element.role == "text" and "multiline" in node.states and _set(seat, element, text):
+        return driver.input.type(text_keysyms(text))
+    if len(text) > MAX_KEYS and element.role == "text" and "multiline" in node.states and _set(driver, element, text):
         return None
     if node.value != "":
-        press(seat, "Control", "a")
+        press(driver, "Control", "a")
     submits = text.endswith("\n") and "multiline" not in node.states
-    _type_over(seat, text.removesuffix("\n") if submits else text)
+    _type_over(driver, text.removesuffix("\n") if submits else text)
     if "password" not in node.states and element.role not in ("document-text", "paragraph"):
-        undo_help(seat, element, text.removesuffix("\n") if submits else text)
+        undo_autocomplete(driver, element, text.removesuffix("\n") if submits else text)
     if text.startswith("/"):
-        renew_path(seat)
-    return press(seat, "Enter") if submits else None
+        reenter_path(driver)
+    return press(driver, "Enter") if submits else None
 
 
-def renew_path(seat: Seat) -> None:
+def reenter_path(driver: Driver) -> None:
     """Enter a path again in one piece, if it was typed into Qt's file chooser.
 
     That selects the current folder when the typing passes its name, and would then open it in place of the file.
     """
-    seat.settle()
-    tree = seat.look()
+    driver.settle()
+    tree = driver.read_tree()
     if not tree.focused:
         return
     node, field = tree.elements[tree.focused]
     in_chooser = any(n.kind == FILE_CHOOSER and e.window.id == field.window.id for n, e in tree.elements.values())
     is_gtk = field.gtk4 or field.inside("file-chooser")
-    if in_chooser and not is_gtk and node.role == "textbox" and node.value and _set(seat, field, ""):
-        _set(seat, field, node.value)
+    if in_chooser and not is_gtk and node.role == "textbox" and node.value and _set(driver, field, ""):
+        _set(driver, field, node.value)
 
 
-def _type_at_point(seat: Seat, anchor: Anchor, text: str) -> None:
-    point = aim(seat, anchor)
-    fields = (node for node in seat.look().nodes if "editable" in node.states and "blocked" not in node.states)
+def _type_at_point(driver: Driver, anchor: Anchor, text: str) -> None:
+    point = aim(driver, anchor)
+    fields = (node for node in driver.read_tree().nodes if "editable" in node.states and "blocked" not in node.states)
     if anchor.role and not any(holds(field.bounds, point) for field in fields):
-        return fill_drawn_field(seat, anchor, point, text)
-    seat.input.click(point)
-    seat.settle()
-    tree = seat.look()
+        return fill_drawn_field(driver, anchor, point, text)
+    driver.input.click(point)
+    driver.settle()
+    tree = driver.read_tree()
     focused = tree.elements[tree.focused][0] if tree.focused else None
     if not focused or focused.role != "textbox" or "terminal" in focused.states:
         # Outside a known field, selecting all and typing over it could do anything, such as delete a folder's files.
-        seat.input.type(text_keysyms(text))
+        driver.input.type(text_keysyms(text))
     elif holds(focused.bounds, point):
-        _replace_focused(seat, anchor_of(focused), text)
+        _replace_focused(driver, anchor_of(focused), text)
     else:
         raise Failed("the click left the keyboard's focus in another field, so nothing was typed")
     return None
 
 
-def _replace_focused(seat: Seat, field: Anchor, text: str) -> None:
+def _replace_focused(driver: Driver, field: Anchor, text: str) -> None:
     """The step names no node that the verifier could read back, so that is done here."""
-    replace_text(seat, field, text)
-    seat.settle()
-    node, _ = seat.look().elements.get(field.id or "", (None, None))
+    replace_text(driver, field, text)
+    driver.settle()
+    node, _ = driver.read_tree().elements.get(field.id or "", (None, None))
     if node and not text.endswith("\n") and "password" not in node.states and node.value != text:
         raise Failed(f'the field holds "{(node.value or "")[:200]}"')
 
 
-def _fill_paragraphs(seat: Seat, anchor: Anchor, text: str) -> None:
+def _fill_paragraphs(driver: Driver, anchor: Anchor, text: str) -> None:
     """A text box on a slide or in a drawing. Unless it is being edited, selecting all would select every shape."""
-    editor = reach(seat, anchor)[1]
+    editor = reach(driver, anchor)[1]
     # The middle of an empty placeholder inserts a chart or a picture, and the rest of a shape only selects it.
-    seat.input.click(free_point(seat, editor.paragraphs[0]))
-    seat.settle()
-    if not _is_edited(seat, anchor):
-        press(seat, "F2")
-        seat.settle()
-    if not _is_edited(seat, anchor):
+    driver.input.click(free_point(driver, editor.paragraphs[0]))
+    driver.settle()
+    if not _is_edited(driver, anchor):
+        press(driver, "F2")
+        driver.settle()
+    if not _is_edited(driver, anchor):
         raise Failed("the target did not take the keyboard's focus, so nothing was typed")
-    press(seat, "Control", "a")
-    _type_over(seat, text)
+    press(driver, "Control", "a")
+    _type_over(driver, text)
 
 
-def _is_edited(seat: Seat, anchor: Anchor) -> bool:
+def _is_edited(driver: Driver, anchor: Anchor) -> bool:
     """Whether one of its paragraphs has the caret."""
-    paragraphs = find(seat, anchor)[1].paragraphs
-    offsets = seat.access.calls([(paragraph.ref, atspi.get("Text.CaretOffset")) for paragraph in paragraphs])
+    paragraphs = find(driver, anchor)[1].paragraphs
+    offsets = driver.access.calls([(paragraph.ref, atspi.get("Text.CaretOffset")) for paragraph in paragraphs])
     return any(offset is not None and offset >= 0 for offset in offsets)
 
 
-def text_of(seat: Seat, element: Element) -> str | None:
+def text_of(driver: Driver, element: Element) -> str | None:
     question = atspi.TEXT
     if element.gtk4:  # Its entries answer nothing unless they are told where their text ends.
-        question = method("Text.GetText", "ii", 0, seat.access.call(element.ref, atspi.LENGTH) or 0)
-    text: str | None = seat.access.call(element.ref, question)
+        question = method("Text.GetText", "ii", 0, driver.access.call(element.ref, atspi.LENGTH) or 0)
+    text: str | None = driver.access.call(element.ref, question)
     return text
 
 
-def _type_over(seat: Seat, text: str) -> None:
-    seat.input.type(text_keysyms(text)) if text else press(seat, "Delete")
+def _type_over(driver: Driver, text: str) -> None:
+    driver.input.type(text_keysyms(text)) if text else press(driver, "Delete")
 
 
-def _set(seat: Seat, element: Element, text: str) -> bool:
-    return bool(seat.access.call(element.ref, method("EditableText.SetTextContents", "s", text)))
+def _set(driver: Driver, element: Element, text: str) -> bool:
+    return bool(driver.access.call(element.ref, method("EditableText.SetTextContents", "s", text)))
 
 
-def undo_help(seat: Seat, element: Element, text: str) -> None:
+def undo_autocomplete(driver: Driver, element: Element, text: str) -> None:
     """Take back what the field has completed, indented or paired of its own accord."""
     for _ in range(3):  # Setting the text may set off the completion again.
-        seat.settle()
-        if (found := text_of(seat, element)) in (None, text):
+        driver.settle()
+        found = text_of(driver, element)
+        if found in (None, text):
             return
-        if found.startswith(text) and seat.access.call(element.ref, method("Text.GetNSelections")):
-            press(seat, "Delete")
-        elif not _set(seat, element, text):
+        if found.startswith(text) and driver.access.call(element.ref, method("Text.GetNSelections")):
+            press(driver, "Delete")
+        elif not _set(driver, element, text):
             return
 
 
-def _fill_cell(seat: Seat, anchor: Anchor, cell: Element, text: str) -> None:
+def _fill_cell(driver: Driver, anchor: Anchor, cell: Element, text: str) -> None:
     # The cursor may stand in a selected range, all of which Delete would clear. A click selects the cell alone.
-    if not text or not _has_focus(seat, cell) or seat.look().focused != (cell.node and cell.node.id):
-        seat.input.click(aim(seat, anchor))
-    if not _has_focus(seat, cell):
+    if not text or not _has_focus(driver, cell) or driver.read_tree().focused != (cell.node and cell.node.id):
+        driver.input.click(aim(driver, anchor))
+    if not _has_focus(driver, cell):
         raise Failed(f"{cell.name} did not take the cursor, so nothing was typed. Is it part of a merged cell?")
     if not text:
-        return press(seat, "Delete")
+        return press(driver, "Delete")
     for number, line in enumerate(text.removesuffix("\n").split("\n")):
         if number:
-            press(seat, "Control", "Enter")
-        seat.input.type(text_keysyms(line))
-        if not _in_front(seat, cell):
+            press(driver, "Control", "Enter")
+        driver.input.type(text_keysyms(line))
+        if not _in_front(driver, cell):
             break
     else:
-        press(seat, "Delete")  # Drops what was completed from the cells above.
-        press(seat, "Enter")
-    if (front := seat.screen.active()) and front.id != cell.window.id:
+        press(driver, "Delete")  # Drops what was completed from the cells above.
+        press(driver, "Enter")
+    front = driver.screen.active()
+    if front and front.id != cell.window.id:
         raise Failed(f'the entry brought up the dialog "{front.title}"')
-    ref = live_ref(seat, cell)
-    seat.access.call(ref, atspi.FOCUS)
-    seat.settle()
-    if (bar := seat.look().labelled(FORMULA_BAR)) and _has_focus(seat, cell):
+    ref = live_ref(driver, cell)
+    driver.access.call(ref, atspi.FOCUS)
+    driver.settle()
+    bar = driver.read_tree().labelled(FORMULA_BAR)
+    if bar and _has_focus(driver, cell):
         entered = bar.text or ""
-        seat.remember(cell, seat.access.call(ref, atspi.TEXT), text if same_entry(text, entered) else entered)
+        driver.remember_entry(cell, driver.access.call(ref, atspi.TEXT), text if same_entry(text, entered) else entered)
     return None

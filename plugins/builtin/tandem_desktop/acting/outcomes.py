@@ -6,7 +6,7 @@ import time
 from tandem_core.protocol import Effect, GuiAction
 from tandem_desktop.acting.saves import Saves
 from tandem_desktop.acting.unsaved import Unsaved
-from tandem_desktop.seat import Seat
+from tandem_desktop.driver import Driver
 
 OUTCOME_SECONDS = 1.5
 """How long after a command to save, open or quit an idle app may still answer it."""
@@ -28,10 +28,10 @@ def promises_outcome(action: GuiAction) -> bool:
 class Outcomes:
     """An app that answers from a timer or a thread looks idle meanwhile, so the view stays busy until it has."""
 
-    def __init__(self, seat: Seat) -> None:
+    def __init__(self, driver: Driver) -> None:
         self.saves = Saves()
-        self.unsaved = Unsaved(seat, self.saves)
-        self._seat = seat
+        self.unsaved = Unsaved(driver, self.saves)
+        self._driver = driver
         self._before: object = None
         self._deadline = 0.0
         self._late: tuple[Effect, ...] = ()
@@ -42,13 +42,13 @@ class Outcomes:
 
     def begin(self, is_action: bool) -> None:
         """Call before an action or a wait. What was saved since the last one counts only if it was still at work."""
-        if self._deadline or self._seat.busy:
+        if self._deadline or self._driver.busy:
             self.saves.check()
         else:
             self.saves.skip()
         if is_action:
             self._late = self.saves.report(age=1)
-            self._seat.screen.sync()
+            self._driver.screen.sync()
             self._before = self._windows()
             self._deadline = 0.0
 
@@ -58,8 +58,8 @@ class Outcomes:
     def wait(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while self.awaited and not self._has_come() and time.monotonic() < end:
-            self._seat.stirred(POLL_SECONDS)
-        self._seat.settle()
+            self._driver.wait_for_change(POLL_SECONDS)
+        self._driver.settle()
 
     def end(self) -> tuple[Effect, ...]:
         """Call after an action or a wait. Returns the writes for its receipt."""
@@ -73,5 +73,5 @@ class Outcomes:
         return self.saves.check() or self._windows() != self._before
 
     def _windows(self) -> object:
-        screen = self._seat.screen
+        screen = self._driver.screen
         return {(window.id, window.title) for window in screen.windows()}

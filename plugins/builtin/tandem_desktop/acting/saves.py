@@ -36,12 +36,12 @@ class Saves:
 
     def skip(self) -> None:
         """Take what has changed so far for somebody else's work, such as a command's or Tandem's own."""
-        self._stamps = self._look()
+        self._stamps = self._current_stamps()
 
     def check(self) -> bool:
         """Whether there is a saved file to report."""
         before = self._stamps
-        self._stamps = self._look()
+        self._stamps = self._current_stamps()
         changed = [path for path, stamp in self._stamps.items() if before.get(path) != stamp]
         logs = _own_logs() if set(changed) - self._paths.keys() else set()
         self._saved |= {path: None for path in changed if os.path.realpath(path) not in logs}
@@ -58,7 +58,7 @@ class Saves:
         documents = tuple(path for path in self._paths if path in self._stamps and Path(path).name in title)
         return {file: stamp for file, stamp in self._stamps.items() if file.startswith(documents)}
 
-    def _look(self) -> dict[str, Stamp]:
+    def _current_stamps(self) -> dict[str, Stamp]:
         return {file: stamp for path in self._paths for file, stamp in _stamps(path)}
 
 

@@ -6,9 +6,9 @@ from attrs import frozen
 
 from tandem_core.protocol import GuiAction
 from tandem_desktop.acting.saves import Saves, Stamp
+from tandem_desktop.driver import Driver
 from tandem_desktop.errors import Failed
 from tandem_desktop.processes import wait_for
-from tandem_desktop.seat import Seat
 
 SAVE_SECONDS = 3.0
 """How long an idle app may take to show any sign of a save."""
@@ -26,8 +26,8 @@ class Typing:
 class Unsaved:
     """It judges only where the window's title names a watched document, since an app may save anywhere else."""
 
-    def __init__(self, seat: Seat, saves: Saves) -> None:
-        self._seat = seat
+    def __init__(self, driver: Driver, saves: Saves) -> None:
+        self._driver = driver
         self._saves = saves
         self._typing: Typing | None = None
         self._before_save: object = None
@@ -35,7 +35,8 @@ class Unsaved:
     def before(self, action: GuiAction) -> None:
         self._before_save = None
         text = (action.text or "").strip()
-        if action.action_type == "type" and text and (document := self._document()):
+        document = self._document() if action.action_type == "type" and text else {}
+        if document:
             earlier = self._typing.editors if self._typing and self._typing.document == document else {}
             self._typing = Typing(text, self._editors() | earlier, document)
         elif _is_save(action) and self._has_unsaved_text():
@@ -47,7 +48,7 @@ class Unsaved:
             return
         if wait_for(lambda: self._saves.check() or self._shown() != self._before_save, SAVE_SECONDS):
             return
-        if not self._seat.at_work():
+        if not self._driver.is_working():
             raise Failed("nothing was saved. What was typed is still in its editor; it may have to be applied first")
 
     def _has_unsaved_text(self) -> bool:
@@ -58,19 +59,21 @@ class Unsaved:
         return any(typing.text in now for now in changed)
 
     def _document(self) -> dict[str, Stamp]:
-        front = self._seat.screen.active()
+        front = self._driver.screen.active()
         return self._saves.named_in(front.title) if front else {}
 
     def _editors(self) -> dict[str, str]:
         """Fields of one line are left out: searching or filtering changes no document."""
-        nodes = self._seat.look().nodes
+        nodes = self._driver.read_tree().nodes
         return {node.id: node.value or "" for node in nodes if {"editable", "multiline"} <= set(node.states)}
 
     def _shown(self) -> object:
         """Without the menu that the command was chosen from."""
-        seat = self._seat
-        texts = {(node.name, node.value) for node, element in seat.look().elements.values() if not element.in_popup}
-        return texts, {(window.id, window.title) for window in seat.screen.windows()}
+        driver = self._driver
+        texts = {
+            (node.name, node.value) for node, element in driver.read_tree().elements.values() if not element.in_popup
+        }
+        return texts, {(window.id, window.title) for window in driver.screen.windows()}
 
 
 def _is_save(action: GuiAction) -> bool:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from Xlib import X
 
-from tandem_desktop.acting.keys import KEYSYMS
 from tandem_desktop.errors import Failed
+from tandem_desktop.keys import KEYSYMS
 from tandem_desktop.x11 import XScreen
 
 Point = tuple[int, int]
@@ -22,7 +22,8 @@ class Input:
 
     def __init__(self, screen: XScreen, barrier: Callable[[int], None]) -> None:
         self._screen = screen
-        self._display = display = screen.display
+        display = screen.display
+        self._display = display
         self._await_app = barrier
         self.last_used = 0.0
         self.acted = False
@@ -30,7 +31,8 @@ class Input:
         self._last_click = ((-99, -99), 0.0)
         self._keys: dict[int, tuple[int, bool]] = {}
         self._lent: dict[int, int] = {}
-        first, last = display.display.info.min_keycode, display.display.info.max_keycode
+        first = display.display.info.min_keycode
+        last = display.display.info.max_keycode
         rows = list(enumerate(display.get_keyboard_mapping(first, last - first + 1), first))
         for shifted in (False, True):
             for code, symbols in rows:
@@ -95,7 +97,8 @@ class Input:
         front = self._screen.active()
         with self._caps_lock_off():
             for batch in self._batches(symbols):
-                if front and (now := self._screen.active()) and now.id != front.id:
+                now = self._screen.active()
+                if front and now and now.id != front.id:
                     raise Failed(f'the window "{now.title}" came to the front, so the rest was not typed')
                 self._lend(batch)
                 for symbol in batch:
@@ -155,7 +158,8 @@ class Input:
             batch.append(symbol)
             if symbol in _COMMANDS or len(batch) == KEYS_PER_BATCH or (foreign and len(foreign) >= len(self._spare)):
                 yield batch
-                batch, foreign = [], set()
+                batch = []
+                foreign = set()
         if batch:
             yield batch
 
@@ -166,7 +170,8 @@ class Input:
         """
         wanted = set(symbols) - self._keys.keys()
         free = [code for code in self._spare if self._lent.get(code) not in wanted]
-        if len(missing := wanted - set(self._lent.values())) > len(free):
+        missing = wanted - set(self._lent.values())
+        if len(missing) > len(free):
             raise ValueError("the keyboard's map has no spare key for a character that it lacks")
         self._lent |= dict(zip(free, missing, strict=False))
         if missing:  # All at once, since each app loads the map anew at the first key after a change.

@@ -135,7 +135,8 @@ class Accessibility:
             try:
                 answers = self._link(name).calls(batch)
             except ConnectionError:
-                if (link := self._links.get(name)) and link is not self.bus:
+                link = self._links.get(name)
+                if link and link is not self.bus:
                     link.close()
                 self._links[name] = self.bus
                 continue
@@ -152,7 +153,8 @@ class Accessibility:
     def events(self) -> list[Ref]:
         """The source of each event since the last call."""
         self.bus.poll()
-        signals, self.bus.signals = self.bus.signals, []
+        signals = self.bus.signals
+        self.bus.signals = []
         return [(signal.sender or "", signal.path or "") for signal in signals]
 
     def close(self) -> None:

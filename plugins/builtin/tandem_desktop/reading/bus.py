@@ -72,7 +72,8 @@ class Connection:
 
     def calls(self, calls: Sequence[Call], seconds: float | None = None) -> list[Any]:
         """The first value of each reply: True for a reply without one, None for an error."""
-        first, out = self._serial + 1, bytearray()
+        first = self._serial + 1
+        out = bytearray()
         for (name, path), method in calls:
             self._serial += 1
             if "v" in method[2] or method[1] == "SetTextContents":  # Not hashable, or not to be kept.

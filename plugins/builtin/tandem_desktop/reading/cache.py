@@ -30,7 +30,7 @@ class ReplyCache:
         self._areas[ref] = area
 
     def forget(self, refs: Iterable[Ref], damaged: Sequence[Bounds]) -> None:
-        """Drop what may have changed, and what the last look had no use for."""
+        """Drop what may have changed, and what the last reading had no use for."""
         kept = (self._used & self._areas.keys()) - set(refs)
         if damaged:
             kept = {ref for ref in kept if not touches(self._areas[ref], damaged)}
@@ -43,7 +43,8 @@ class ReplyCache:
 
     def step(self) -> bool:
         """Send what all tasks wait for as one batch, and let them go on. False when they have all ended."""
-        waiting, self._waiting = self._waiting, []
+        waiting = self._waiting
+        self._waiting = []
         known = self._replies
         calls = list({call: None for _, calls in waiting for call in calls if call[1] not in known.get(call[0], ())})
         for (ref, method), reply in zip(calls, self.access.calls(calls), strict=True):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PIL import Image, ImageChops, ImageDraw
 
 from tandem_core.protocol import Bounds
+from tandem_desktop import roles
 from tandem_desktop.geometry import overlap, touches
 from tandem_desktop.reading import atspi
 from tandem_desktop.reading.atspi import Accessibility
-from tandem_desktop.tree import roles
 from tandem_desktop.tree.element import Element
 from tandem_desktop.x11 import XScreen
 

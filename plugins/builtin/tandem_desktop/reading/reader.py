@@ -7,6 +7,8 @@ from typing import Any
 from attrs import astuple
 
 from tandem_core.protocol import Bounds
+from tandem_desktop import roles
+from tandem_desktop.cells import Position
 from tandem_desktop.geometry import overlap, touches
 from tandem_desktop.options import DesktopOptions
 from tandem_desktop.reading import atspi
@@ -15,8 +17,6 @@ from tandem_desktop.reading.cache import ReplyCache
 from tandem_desktop.reading.drawn import mark_drawn
 from tandem_desktop.reading.sheet import Sheet
 from tandem_desktop.reading.walk import Walk, states_of
-from tandem_desktop.tree import roles
-from tandem_desktop.tree.cells import Position
 from tandem_desktop.tree.element import NOWHERE, Element, Ref, Window
 from tandem_desktop.tree.libreoffice import WordCount
 from tandem_desktop.tree.scaling import Transform, centred, fit
@@ -46,7 +46,9 @@ def _family(windows: Sequence[Window], active: Window) -> list[Window]:
 
 class Reader:
     def __init__(self, access: Accessibility, screen: XScreen, options: DesktopOptions) -> None:
-        self._access, self._screen, self._options = access, screen, options
+        self._access = access
+        self._screen = screen
+        self._options = options
         self.cells: list[Position] = []
         """Spreadsheet cells to read even when they are out of view."""
         self.rows: dict[Ref, list[Ref]] = {}
@@ -54,7 +56,7 @@ class Reader:
         self.long_lists: list[Element] = []
         self.truncated = False
         self.front: Window | None = None
-        """The window that was active at the last look."""
+        """The window that was active at the last reading."""
         self._events: set[Ref] = set()
         self._menus: list[Ref] = []
         self._word_count = WordCount()
@@ -68,7 +70,7 @@ class Reader:
         return bool(events)
 
     def origin_moved(self) -> bool:
-        """Whether an app now counts its coordinates from another corner than at the last look.
+        """Whether an app now counts its coordinates from another corner than at the last reading.
 
         LibreOffice changes its corner when the pointer first enters its window, and neither draws nor announces that.
         """
@@ -78,7 +80,7 @@ class Reader:
         )
 
     def forget(self) -> None:
-        """Make the next look a first one."""
+        """Make the next reading a first one."""
         self._origins: dict[Ref, Any] = {}
         self._cache = ReplyCache(self._access)
         self._sheets: dict[int, Sheet] = {}
@@ -88,7 +90,8 @@ class Reader:
         """One element for each window, from the bottom up, then the popups. The same list, if nothing has changed."""
         screen = self._screen
         screen.sync()
-        self.front = active = screen.active()
+        active = screen.active()
+        self.front = active
         if not active:
             self.truncated = False
             return []
@@ -123,7 +126,8 @@ class Reader:
         # What lies under a dialog or a menu changes without being drawn.
         damaged = [*self._screen.damaged, *(window.outer for window in (*windows[1:], *self._screen.popups()))]
         self._cache.forget(self._events, damaged)
-        self._screen.damaged, self._events = [], set()
+        self._screen.damaged = []
+        self._events = set()
         for sheet in self._sheets.values():
             sheet.forget(damaged)
 
@@ -166,7 +170,9 @@ class Reader:
         tops = [Element(*root) for root in roots]
         replies = iter(self._access.calls([(top.ref, m) for top in tops for m in (STATE, ROLE, NAME, atspi.EXTENTS)]))
         for top, state, role, name, extents in zip(tops, replies, replies, replies, replies, strict=True):
-            top.states, top.role, top.name = states_of(state), roles.role_name(role or 0), name or ""
+            top.states = states_of(state)
+            top.role = roles.role_name(role or 0)
+            top.name = name or ""
             top.bounds = Bounds(*extents) if extents else NOWHERE
         tops = [top for top in tops if top.states & {"showing", "visible"} and top.bounds.width > 1]
         found = [self._match(window, tops, window == active) for window in windows]
@@ -174,7 +180,9 @@ class Reader:
         scaled = Transform(found[windows.index(active)].transform.scale)
         for top in tops:
             if top.role in ("window", "popup-menu") and touches(scaled.to_screen(top.bounds), popups):
-                top.window, top.clip, top.in_popup = active, self._screen.bounds, True
+                top.window = active
+                top.clip = self._screen.bounds
+                top.in_popup = True
                 top.transform = scaled
                 found.append(top)
         return found
@@ -184,7 +192,8 @@ class Reader:
 
         def distance(top: Element) -> tuple[bool, int, bool]:
             transform = fit(top.bounds, window.outlines) or Transform()
-            a, b = Transform(transform.scale).to_screen(top.bounds), window.bounds
+            a = Transform(transform.scale).to_screen(top.bounds)
+            b = window.bounds
             moved = abs(a.x - b.x) + abs(a.y - b.y) if a.x or a.y else 0
             apart = moved + abs(a.width - b.width) + abs(a.height - b.height)
             return top.name != window.title, apart // 100, ("active" in top.states) != active
@@ -194,7 +203,8 @@ class Reader:
         if top is None or (top.name != window.title and distance(top)[1] > 2):
             return Element(("", str(window.id)), window, bounds=window.bounds, clip=self._screen.bounds)
         tops.remove(top)
-        top.window, top.clip = window, overlap(window.outer, self._screen.bounds) or NOWHERE
+        top.window = window
+        top.clip = overlap(window.outer, self._screen.bounds) or NOWHERE
         top.gtk4 = self._access.is_gtk4(top.ref[0])
         if top.gtk4:
             top.transform = centred(top.bounds, window.without_shadow)

@@ -1,9 +1,9 @@
 """Brings into the tree what is too far away to be read every time: a far cell, or a row of a long list."""
 
+from tandem_desktop.cells import cell_position
+from tandem_desktop.driver import Driver
 from tandem_desktop.reading import atspi
 from tandem_desktop.reading.atspi import as_ref
-from tandem_desktop.seat import Seat
-from tandem_desktop.tree.cells import cell_position
 from tandem_desktop.tree.element import Ref
 
 MAX_FAR_CELLS = 20
@@ -11,18 +11,20 @@ MAX_SEARCHED = 50_000
 MAX_ROWS_FOUND = 10
 
 
-def bring(seat: Seat, label: str) -> bool:
-    """True if the next look will hold something new."""
-    reader, before = seat.reader, seat.look().elements.keys()
-    if (position := cell_position(label)) and position not in reader.cells:
+def read_far_target(driver: Driver, label: str) -> bool:
+    """True if the next reading will hold something new."""
+    reader = driver.reader
+    before = driver.read_tree().elements.keys()
+    position = cell_position(label)
+    if position and position not in reader.cells:
         reader.cells = [*reader.cells[1 - MAX_FAR_CELLS :], position]
     for element in reader.long_lists:
-        reader.rows[element.ref] = _rows_with(seat, element.ref, label.casefold())
-    return bool(seat.look().elements.keys() - before)
+        reader.rows[element.ref] = _rows_with(driver, element.ref, label.casefold())
+    return bool(driver.read_tree().elements.keys() - before)
 
 
-def _rows_with(seat: Seat, table: Ref, words: str) -> list[Ref]:
-    ask = seat.access.calls
+def _rows_with(driver: Driver, table: Ref, words: str) -> list[Ref]:
+    ask = driver.access.calls
     count, *size = ask([(table, question) for question in (atspi.CHILD_COUNT, atspi.ROW_COUNT, atspi.COLUMN_COUNT)])
     columns = atspi.children_per_row(count or 0, *size)
     indexes = range(min(count or 0, MAX_SEARCHED))

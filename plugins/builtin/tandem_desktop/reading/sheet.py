@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from tandem_core.protocol import Bounds
+from tandem_desktop.cells import Position, cell_name, cell_position
 from tandem_desktop.geometry import touches
 from tandem_desktop.reading import atspi
 from tandem_desktop.reading.atspi import EXTENTS, MAXIMUM, NAME, STATE, TEXT, VALUE, Accessibility, as_ref, get, method
 from tandem_desktop.reading.bus import Method
 from tandem_desktop.reading.walk import states_of
 from tandem_desktop.tree import libreoffice
-from tandem_desktop.tree.cells import Position, cell_name, cell_position
 from tandem_desktop.tree.element import Element, Ref, beyond
 
 SMALLEST_CELL = 6
@@ -26,7 +26,7 @@ def cell_at(position: Position) -> Method:
 
 
 class Sheet:
-    """The cells that a window shows, kept from look to look until they are drawn anew."""
+    """The cells that a window shows, kept from one reading to the next until they are drawn anew."""
 
     def __init__(self, access: Accessibility) -> None:
         self._access = access
@@ -37,14 +37,18 @@ class Sheet:
         self._panes: list[tuple[Ref, str, Bounds]] = []
 
     def forget(self, damaged: Sequence[Bounds]) -> None:
-        if inside := [area for area in damaged if any(touches(box, [area]) for _, _, box in self._panes)]:
+        inside = [area for area in damaged if any(touches(box, [area]) for _, _, box in self._panes)]
+        if inside:
             self._grid = None
             self._cells = {at: cell for at, cell in self._cells.items() if not touches(cell.bounds, inside)}
 
     def fill(self, panes: Sequence[Element], wanted: Sequence[Position]) -> None:
         """Give one table all the cells in view, and those of `wanted` that are not."""
-        if (now := [(pane.ref, pane.name, pane.bounds) for pane in panes]) != self._panes:
-            self._grid, self._cells, self._panes = None, {}, now
+        now = [(pane.ref, pane.name, pane.bounds) for pane in panes]
+        if now != self._panes:
+            self._grid = None
+            self._cells = {}
+            self._panes = now
         if self._grid is None:
             layouts = [layout for layout in map(self._layout, panes) if layout]
             self._grid = {at: box for layout in layouts for at, box in layout.items()}
@@ -53,13 +57,16 @@ class Sheet:
             self._cells = {at: cell for at, cell in self._cells.items() if self._grid.get(at) == cell.bounds}
         table = libreoffice.join_panes(panes)
         self._cells |= self._fetch(table, {at: box for at, box in self._grid.items() if at not in self._cells})
-        if far := [at for at in wanted if at not in self._grid]:
+        far = [at for at in wanted if at not in self._grid]
+        if far:
             rows, columns = self._access.calls([(table.ref, get(f"Table.{size}")) for size in ("NRows", "NColumns")])
             far = [at for at in far if at[0] < (rows or 0) and at[1] < (columns or 0)]
         cells = self._cells | self._fetch(table, dict.fromkeys(far, beyond(table.bounds)))
         table.children = [cells[at] for at in sorted(cells)]
         for cell in table.children:
-            cell.ref, cell.parent, cell.window = table.ref, table, table.window
+            cell.ref = table.ref
+            cell.parent = table
+            cell.window = table.window
         self._consult_bars(table, cells)
         if self._missing is None:
             self._missing = self._missing_sides(table)
@@ -131,8 +138,10 @@ class Sheet:
         """Each cell's place, from the places of the last row and the last column, where cells are seldom merged."""
         box = table.bounds
         pixel = math.ceil(table.transform.scale)
-        left, top = box.x + pixel, box.y + pixel
-        right, bottom = box.x + box.width - 2 * pixel, box.y + box.height - 2 * pixel
+        left = box.x + pixel
+        top = box.y + pixel
+        right = box.x + box.width - 2 * pixel
+        bottom = box.y + box.height - 2 * pixel
         corners = self._hits(table, [(left, top), (right, top), (left, bottom), (right, bottom)])
         if not corners:
             return {}
@@ -154,7 +163,9 @@ class Sheet:
 
     def _fetch(self, table: Element, boxes: dict[Position, Bounds]) -> dict[Position, Element]:
         texts = self._ask(self._refs(table, [cell_at(at) for at in boxes]), TEXT)
-        ref, window, clip = table.ref, table.window, table.clip
+        ref = table.ref
+        window = table.window
+        clip = table.clip
         return {
             at: Element(
                 ref, window, None, "table-cell", _STATES, cell_name(at), text=text, bounds=box, clip=clip, cell=at

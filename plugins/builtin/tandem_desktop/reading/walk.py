@@ -8,14 +8,15 @@ from typing import Any
 from attrs import define, field
 
 from tandem_core.protocol import Bounds
+from tandem_desktop import roles
 from tandem_desktop.geometry import union
 from tandem_desktop.reading import atspi
 from tandem_desktop.reading.atspi import ATTRIBUTES, CHILDREN, NAME, RELATIONS, ROLE, STATE, as_ref, method
 from tandem_desktop.reading.bus import Call, Method
 from tandem_desktop.reading.cache import ReplyCache, Task
-from tandem_desktop.tree import libreoffice, roles
+from tandem_desktop.roles import CLIPPING, LISTS, MENUS, RANGES
+from tandem_desktop.tree import libreoffice
 from tandem_desktop.tree.element import NOWHERE, Element, Ref, beyond
-from tandem_desktop.tree.roles import CLIPPING, LISTS, MENUS, RANGES
 from tandem_desktop.tree.scaling import ROUNDING_PIXELS, Transform
 
 MAX_CHILDREN = 400
@@ -105,13 +106,15 @@ class Walk:
 
     def visit(self, element: Element, area: Bounds) -> Task:
         """`area` is where a change to it would be drawn, until its own place is known."""
-        ref, parent = element.ref, element.parent
+        ref = element.ref
+        parent = element.parent
         if ref in self._seen:
             return
         self._seen.add(ref)
         self.cache.place(ref, area)
         state, number = yield [(ref, STATE), (ref, ROLE)]
-        element.states, role = states_of(state), roles.role_name(number or 0)
+        element.states = states_of(state)
+        role = roles.role_name(number or 0)
         role = "popup-menu" if element.gtk4 and role == "menu" else role
         visible = "visible" in element.states
         # GTK 3 takes a viewport to be out of view once it has been scrolled, and Calc a narrow frozen pane.
@@ -130,7 +133,8 @@ class Walk:
         if not self._locate(element, role, replies[questions[0]], replies.get(ATTRIBUTES) or {}, showing):
             element.switched_off = role in _TABLE_PARTS and not element.gtk4
             return
-        element.role, element.name = role, replies.get(NAME) or ""
+        element.role = role
+        element.name = replies.get(NAME) or ""
         if element.gtk4 and _CLASS_NAME.fullmatch(element.name):
             element.class_name = element.name
             element.name = ""
@@ -227,7 +231,8 @@ class Walk:
         return element.shown or next(filter(None, (outer.shown for outer in element.ancestors())), self.screen)
 
     def _label(self, element: Element, relations: Any) -> Task:
-        if label := next((as_ref(to[0]) for kind, to in relations or () if kind == LABELLED_BY and to), None):
+        label = next((as_ref(to[0]) for kind, to in relations or () if kind == LABELLED_BY and to), None)
+        if label:
             element.label = (yield [(label, NAME)])[0] or ""
 
     def _hidden_combo(self, combo: Element, box: Element) -> Task:
@@ -236,23 +241,28 @@ class Walk:
         if len(box.children) != 3 or box.role != "filler":
             return
         if roles.role_name((yield [(box.children[-1].ref, ROLE)])[0] or 0) == "toggle-button":
-            box.role, box.label = "combo-box", combo.label
+            box.role = "combo-box"
+            box.label = combo.label
             if box.ref in self.lists:  # Only its list knows what is chosen.
                 yield from self._choice(box, self.lists[box.ref])
 
     def _choice(self, element: Element, chooser: Ref) -> Task:
-        if chosen := as_ref((yield [(chooser, _SELECTED)])[0]):
+        (reply,) = yield [(chooser, _SELECTED)]
+        chosen = as_ref(reply)
+        if chosen:
             element.text = (yield [(chosen, NAME)])[0]
 
     def _content(self, element: Element) -> Task:
-        ref, role = element.ref, element.role
+        ref = element.ref
+        role = element.role
         if role in RANGES:
             value = (yield [(ref, atspi.VALUE)])[0]
             element.text = None if value is None else f"{value:g}"
         elif role == "combo-box":
             yield from self._choice(element, ref)
         elif role == "password-text":  # Qt gives only its length, and nothing more is wanted.
-            element.text = "•" * ((yield [(ref, atspi.LENGTH)])[0] or 0)
+            (length,) = yield [(ref, atspi.LENGTH)]
+            element.text = "•" * (length or 0)
         elif role in _FIELDS or role in _PARAGRAPHS or (role in ("label", "static") and not element.name):
             question = atspi.TEXT
             # GTK 4's entries answer nothing unless they are told where their text ends.
@@ -279,7 +289,8 @@ class Walk:
     def _rows_in_view(self, element: Element, count: int, columns: int) -> Generator[Sequence[Call], list[Any], Any]:
         element.incomplete = True
         self.long_lists.append(element)
-        ref, box = element.ref, element.shown or NOWHERE
+        ref = element.ref
+        box = element.shown or NOWHERE
         heights = range(box.y + 2, box.y + box.height, 10)
         for fraction in (2, 4, 8, 16, 32):  # Narrow columns end before the middle.
             hits = yield [(ref, atspi.child_at_point(element, (box.x + box.width // fraction, y))) for y in heights]

@@ -11,24 +11,20 @@ from functools import cache
 from attrs import evolve
 
 from tandem_actions.screen.terminals import TERMINALS
-from tandem_core.protocol import Anchor, Bounds, Node, State
+from tandem_core.protocol import Bounds, Node, State
+from tandem_desktop import roles
 from tandem_desktop.geometry import union
-from tandem_desktop.tree import naming, roles
+from tandem_desktop.tree import naming
 from tandem_desktop.tree.dialogs import FILE_CHOOSER, dialog_type
 from tandem_desktop.tree.element import FAR, NOWHERE, Element
 
-__all__ = ["Ids", "Tree", "is_unchanged"]
+__all__ = ["Ids", "Tree"]
 
 _node_states = cache(roles.node_states)
 _aria_role = cache(roles.aria_role)
 EMBEDDED = "\ufffc"
 """It stands in a text for a child, such as a link."""
 _PASSWORD = re.compile(r"\b(pass(word|phrase|code)?|pin)\b|密码|口令", re.IGNORECASE)
-
-
-def is_unchanged(anchor: Anchor, node: Node) -> bool:
-    """Whether a node has the role and the name that it was chosen by. A name with a secret in it has been masked."""
-    return anchor.role == node.role and (anchor.name == node.name or "{{" in anchor.name)
 
 
 def _is_dialog(top: Element) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal
 
-from tandem_desktop.tree.roles import aria_role
+from tandem_desktop.roles import aria_role
 
 FILE_CHOOSER = "file-chooser"
 """The `kind` of a file chooser's node."""

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from attrs import define, field, frozen
 
 from tandem_core.protocol import Bounds, Node
+from tandem_desktop import roles
 from tandem_desktop.geometry import overlap
-from tandem_desktop.tree import roles
 from tandem_desktop.tree.scaling import Transform
 
 __all__ = ["FAR", "NOWHERE", "Element", "Ref", "Window", "beyond"]

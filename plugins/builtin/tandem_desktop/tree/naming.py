@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from tandem_desktop.geometry import as_read
+from tandem_desktop.roles import aria_role
 from tandem_desktop.tree.element import FAR, NOWHERE, Element
-from tandem_desktop.tree.roles import aria_role
 
 MAX_TOOLTIP = 48
 """A longer description is a sentence of help, which nobody would call a control by."""
@@ -24,7 +24,8 @@ def tooltip(text: str) -> str:
 
 
 def short_tooltip(element: Element) -> str:
-    return text if len(text := tooltip(element.description)) <= MAX_TOOLTIP else ""
+    text = tooltip(element.description)
+    return text if len(text) <= MAX_TOOLTIP else ""
 
 
 def wrapper_name(element: Element) -> str:
@@ -36,7 +37,9 @@ def wrapper_name(element: Element) -> str:
         if outer.role != "combo-box" and any(aria_role(e.role) in _CONTROLS for e in outer.walk() if e not in own):
             break
         own = set(outer.walk())
-        if name := tidy(outer.label or (outer.name if outer.role != "combo-box" else "")) or short_tooltip(outer):
+        own_name = "" if outer.role == "combo-box" else outer.name  # A combo box's name is its choice.
+        name = tidy(outer.label or own_name) or short_tooltip(outer)
+        if name:
             return name
     return ""
 

@@ -31,7 +31,8 @@ def _q(name: str) -> str:
 
 
 def _package(kind: str, body: str) -> bytes:
-    media, out = f"application/vnd.oasis.opendocument.{kind}", io.BytesIO()
+    media = f"application/vnd.oasis.opendocument.{kind}"
+    out = io.BytesIO()
     entries = "".join(
         f'<manifest:file-entry manifest:full-path="{path}" manifest:media-type="{held}"/>'
         for path, held in (("/", media), ("content.xml", "text/xml"))
@@ -94,8 +95,9 @@ class Cell:
 
     def markup(self) -> str:
         kind = '"string"' if isinstance(self.value, str) else f'"float" office:value="{self.value}"'
-        extra = f" table:formula={quoteattr('of:=' + self.formula)}" * bool(self.formula)
-        extra += ' table:style-name="bold-cell"' * self.bold
+        extra = f" table:formula={quoteattr('of:=' + self.formula)}" if self.formula else ""
+        if self.bold:
+            extra += ' table:style-name="bold-cell"'
         text = f"<text:p>{escape(str(self.value))}</text:p>"
         return f"<table:table-cell office:value-type={kind}{extra}>{text}</table:table-cell>"
 
@@ -118,7 +120,8 @@ class Workbook:
         return _package("spreadsheet", "".join(tables))
 
     def read(self, data: bytes) -> Self:
-        content, sheets = _Content(data), {}
+        content = _Content(data)
+        sheets = {}
         for table in content.root.iter(_q("table:table")):
             columns = _repeated(table, "table:table-column", "table:number-columns-repeated")
             styles = {index: column.get(_q("table:default-cell-style-name")) for index, column in enumerate(columns)}
@@ -153,7 +156,7 @@ class Paragraph:
             text = text.replace(
                 escape(self.bold), f'<text:span text:style-name="bold">{escape(self.bold)}</text:span>', 1
             )
-        style = ' text:style-name="centred"' * self.centred
+        style = ' text:style-name="centred"' if self.centred else ""
         if self.heading:
             return f'<text:h text:outline-level="{self.heading}"{style}>{text}</text:h>'
         return f"<text:p{style}>{text}</text:p>"
@@ -173,7 +176,8 @@ class Document:
         return _package("text", "".join(map(Paragraph.markup, self.paragraphs)))
 
     def read(self, data: bytes) -> Self:
-        content, found = _Content(data), []
+        content = _Content(data)
+        found = []
         for element in content.root.iter():
             runs = list(content.runs(element)) if element.tag in (_q("text:p"), _q("text:h")) else []
             if text := "".join(run for run, _ in runs).strip():

@@ -13,10 +13,10 @@ from tandem_core.results import Episode
 from tandem_core.task import Start, Task
 from tandem_eval.contracts import Problem, Score, Setting, Trial
 from tandem_eval.desktop import office, plain
-from tandem_eval.desktop.chore import Chore
+from tandem_eval.desktop.task import DesktopTask
 from tandem_eval.files import write_files
 
-MAKERS = {maker.__name__.replace("_", "-"): maker for maker in (*office.CHORES, *plain.CHORES)}
+MAKERS = {maker.__name__.replace("_", "-"): maker for maker in (*office.TASKS, *plain.TASKS)}
 PACKAGES = {
     "soffice": "libreoffice-calc libreoffice-writer libreoffice-gtk3",
     "mousepad": "mousepad",
@@ -25,24 +25,26 @@ PACKAGES = {
 DEFAULTS = {"session.max_steps": 40, "session.max_seconds": 1000.0}
 
 
-def make(task: str, seed: int) -> Chore:
-    return MAKERS[task](Random(f"{task} {seed}"))
+def make(name: str, seed: int) -> DesktopTask:
+    return MAKERS[name](Random(f"{name} {seed}"))
 
 
 @contextmanager
-def _open(task: str, setting: Setting) -> Iterator[Trial]:
-    chore, folder = make(task, setting.seed), setting.folder
-    if not shutil.which(program := chore.app.split()[0]):
+def _open(name: str, setting: Setting) -> Iterator[Trial]:
+    task = make(name, setting.seed)
+    folder = setting.folder
+    program = task.app.split()[0]
+    if not shutil.which(program):
         raise BackendError(f"{program} is not installed. On Debian: apt-get install {PACKAGES[program]}")
-    write_files(folder, {name: content.dump() for name, content in chore.given.items()})
+    write_files(folder, {path: content.dump() for path, content in task.given.items()})
     setting.runner.context.workspace.env["HOME"] = str(folder)
 
     def judge(episode: Episode) -> Score:
         setting.runner.executor.close()  # This gives the apps time to finish saving.
-        faults = list(chore.faults(folder))
+        faults = list(task.faults(folder))
         return Score(float(not faults), {"faults": faults[:20]})
 
-    yield Trial(Task(chore.instruction, start=Start(app=chore.app), form="text"), judge)
+    yield Trial(Task(task.instruction, start=Start(app=task.app), form="text"), judge)
 
 
 class DesktopSuite:
@@ -52,4 +54,4 @@ class DesktopSuite:
         pass
 
     def problems(self) -> list[Problem]:
-        return [Problem(task, partial(_open, task), "desktop", defaults=DEFAULTS) for task in MAKERS]
+        return [Problem(name, partial(_open, name), "desktop", defaults=DEFAULTS) for name in MAKERS]

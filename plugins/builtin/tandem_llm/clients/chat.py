@@ -17,6 +17,8 @@ from tandem_http.service import Fault, Service, ServiceError, dig, judge_status,
 from tandem_http.transport import Transport
 from tandem_llm.clients.options import ChatOptions, RegionalOptions
 
+__all__ = ["ChatModel", "Dialect", "judge_chat"]
+
 RETRIES = 2  # For a reply that is empty or cut off.
 
 # The parts of a request that it can do without, and the words in which servers turn each down.
@@ -46,6 +48,8 @@ def judge_chat(status: int, body: Any) -> Fault | None:
 
 @frozen
 class Dialect:
+    """How one vendor's chat completions differ from the rest."""
+
     service: Service
     efforts: Mapping[str, str] = field(factory=dict, hash=False)
     """The efforts that the server calls something else."""
@@ -89,12 +93,17 @@ def _usage(usage: Any) -> dict[str, int]:
 
 
 class ChatModel:
-    """Learns what its server turns down, and leaves that out of later requests."""
+    """The `model` for a dialect. Further keyword arguments, such as `temperature`, go into every request.
+
+    It learns which optional parts its server turns down, and leaves those out of later requests.
+    """
 
     def __init__(self, options: ChatOptions, context: Context, dialect: Dialect, **parameters: Any) -> None:
         if isinstance(options, RegionalOptions) and not options.base_url:
             options = evolve(options, base_url=dialect.service.urls[options.region == "china"])
-        self._options, self._context, self._dialect = options, context, dialect
+        self._options = options
+        self._context = context
+        self._dialect = dialect
         effort = dialect.efforts.get(options.reasoning_effort, options.reasoning_effort)
         self._parameters = {"model": options.model or None, "reasoning_effort": effort, **parameters}
         self._without = dialect.without | (set() if options.images else {"images"})
@@ -102,12 +111,14 @@ class ChatModel:
         self.takes_images = options.images
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        cap, retries = self._options.max_tokens, 0
+        cap = self._options.max_tokens
+        retries = 0
         tokens: Counter[str] = Counter()
         while True:
             body = self._send(request, cap)
             tokens.update(_usage(dig(body, "usage")))
-            message, finish = dig(body, "choices", 0, "message"), dig(body, "choices", 0, "finish_reason")
+            message = dig(body, "choices", 0, "message")
+            finish = dig(body, "choices", 0, "finish_reason")
             text = _text(dig(message, "content"))
             if not isinstance(dig(body, "choices"), list):
                 raise self._fail(f"the reply is not a chat completion: {reason_in(body)}", "Check model.base_url.")
@@ -120,9 +131,11 @@ class ChatModel:
                 advice = "Raise model.max_tokens, lower model.reasoning_effort or give the server a longer context."
                 cap *= 2
             else:
-                reason, advice = "the reply was empty", "Try another model."
+                reason = "the reply was empty"
+                advice = "Try another model."
                 request = evolve(request, json=False)  # JSON mode makes some servers write only white space.
-            if (retries := retries + 1) > RETRIES:
+            retries += 1
+            if retries > RETRIES:
                 raise self._fail(reason, advice)
             self._retrying(reason)
 
@@ -136,12 +149,14 @@ class ChatModel:
             try:
                 reply = self._transport.post(body)
             except ServiceError as error:
-                if not (part := self._blame(error, body)):
+                part = self._blame(error, body)
+                if not part:
                     raise
                 without |= {part}
                 self._retrying(f"trying without {part}: {error.fault.reason}")
             else:
-                self._without, self.takes_images = without, "images" not in without
+                self._without = without
+                self.takes_images = "images" not in without
                 return reply
 
     def _body(self, request: ModelRequest, cap: int, without: frozenset[str]) -> dict[str, Any]:
@@ -156,13 +171,18 @@ class ChatModel:
     def _blame(self, error: ServiceError, body: dict[str, Any]) -> str | None:
         """The optional part of `body` to try without."""
         messages = body["messages"]
-        sent = set(body) | ({"images"} if any(isinstance(m["content"], list) for m in messages) else set())
-        sent |= {"system"} if len(messages) > 1 and messages[0]["role"] == "system" else set()
+        sent = set(body)
+        if any(isinstance(message["content"], list) for message in messages):
+            sent.add("images")
+        if len(messages) > 1 and messages[0]["role"] == "system":
+            sent.add("system")
         suspects: list[str] = []
         if error.fault.kind == "request":
             suspects += [part for part, words in OPTIONAL.items() if re.search(words, error.fault.reason, re.I)]
-            suspects += ["images"] * (error.status == 413)
-            suspects += ["response_format", "reasoning_effort", "images"] * self._dialect.guess
+            if error.status == 413:
+                suspects.append("images")
+            if self._dialect.guess:
+                suspects += ["response_format", "reasoning_effort", "images"]
         elif error.status == 500 and self._dialect.guess:
             suspects.append("images")
         return next((part for part in suspects if part in sent), None)

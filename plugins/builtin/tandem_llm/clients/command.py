@@ -26,12 +26,15 @@ class CommandModel:
             raise UsageError(f"model.command cannot be read: {error}.") from error
         if not words:
             raise UsageError('The model `command` needs a program. Add --set model.command="PROGRAM ARGUMENTS".')
-        if not (program := shutil.which(Path(words[0]).expanduser() if words[0].startswith("~/") else words[0])):
+        program = shutil.which(Path(words[0]).expanduser() if words[0].startswith("~/") else words[0])
+        if not program:
             raise UsageError(f"The program {words[0]!r} in model.command was not found, or is not executable.")
         name = options.api_key_env
         self._key = {name: context.secrets.add(name)} if name else {}
-        self._name, self._argv = words[0], [str(program), *words[1:]]
-        self._timeout, self._context = options.timeout_seconds, context
+        self._name = words[0]
+        self._argv = [str(program), *words[1:]]
+        self._timeout = options.timeout_seconds
+        self._context = context
 
     def complete(self, request: ModelRequest) -> ModelReply:
         # A line of text that looks like a message's heading is indented.
@@ -39,7 +42,8 @@ class CommandModel:
         for attempt in range(ATTEMPTS):
             if attempt:
                 self._context.emit("retry", service=self._name, reason="the reply was empty", wait_seconds=0)
-            if (text := self._run(prompt)).strip():
+            text = self._run(prompt)
+            if text.strip():
                 return ModelReply(text)
         raise BackendError(f"The model command {self._name} printed nothing, {ATTEMPTS} times. Check model.command.")
 

@@ -7,11 +7,15 @@ from attrs.validators import ge, gt, optional
 
 from tandem_http.options import TRUSTED_ONLY, RemoteOptions, key_variable, seconds
 
+__all__ = ["ChatOptions", "Effort", "RegionalOptions"]
+
 Effort = Literal["off", "low", "medium", "high", "xhigh", "max"]
 
 
 @frozen(kw_only=True)
 class ChatOptions(RemoteOptions):
+    """What a `ChatModel` takes. Subclass it, with `@frozen(kw_only=True)`, to give a vendor's default `model`."""
+
     max_tokens: int = field(default=4096, validator=gt(0))
     """Thinking counts. A reply that is cut off is asked for again with twice as many, at most twice."""
     reasoning_effort: Effort = "low"

@@ -14,6 +14,8 @@ from tandem_core.options import SessionOptions
 from tandem_core.protocol import Receipt
 from tandem_shell.process import run_process
 
+__all__ = ["Job", "Reason", "Reply", "Worker", "WorkerStatus", "failure", "locate", "transcript"]
+
 Reason = Literal[
     "auth_failed",
     "backup_failed",
@@ -71,6 +73,8 @@ OUTPUT_LIMIT = 4_000_000
 
 @frozen
 class Job:
+    """One request to a worker."""
+
     prompt: str
     """The request with the rules around it, for a worker that reads prose."""
     instruction: str
@@ -108,6 +112,8 @@ class Reply:
 
 @frozen
 class WorkerStatus:
+    """What `tandem agents status` shows of a worker."""
+
     path: str | None
     model: str | None
     credentials: bool | None
@@ -118,7 +124,10 @@ class WorkerStatus:
 
 
 class Worker(Protocol):
-    def status(self) -> WorkerStatus: ...
+    """A component of the stage `worker`."""
+
+    def status(self) -> WorkerStatus:
+        """Whether it could take a job. It starts none."""
 
     def run(self, job: Job) -> Reply:
         """Return by the job's deadline. Several threads call this at once."""
@@ -164,4 +173,5 @@ def _own_complaint(receipt: Receipt) -> str:
 
 
 def transcript(receipt: Receipt) -> str:
+    """All that a process printed, for a reply's `log`."""
     return f"{receipt.stdout}\n{receipt.stderr}"

@@ -39,7 +39,8 @@ class CodexWorker:
         self._context = context
         self._path = locate(options.command)
         home = Path(options.home or os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-        config = read_toml(file) if (file := home / "config.toml").exists() else {}
+        file = home / "config.toml"
+        config = read_toml(file) if file.exists() else {}
         self._model: str | None = options.model or config.get("model")
         self._provider: dict[str, Any] = config.get("model_providers", {}).get(config.get("model_provider"), {})
         names = [self._provider["env_key"]] if "env_key" in self._provider else ["CODEX_API_KEY"]
@@ -98,7 +99,9 @@ class CodexWorker:
 
 def _read_events(lines: str) -> tuple[str, str]:
     """The last message of a turn that completed, and the error of one that did not."""
-    message = answer = error = ""
+    message = ""
+    answer = ""
+    error = ""
     for line in lines.split("\n"):
         with suppress(ValueError):  # The first line of a very long output is cut.
             match json.loads(line):
@@ -107,5 +110,6 @@ def _read_events(lines: str) -> tuple[str, str]:
                 case {"type": "error", "message": str(text)} | {"type": "turn.failed", "error": {"message": str(text)}}:
                     error = text
                 case {"type": "turn.completed"}:
-                    answer, error = message, ""
+                    answer = message
+                    error = ""
     return answer, error

@@ -12,10 +12,12 @@ class CommandWorker:
         self._options = options
         self._path = locate(options.command)
         name = options.api_key_env
-        self._keys = {name: key} if name and (key := context.secrets.api_key(name)) else {}
+        key = context.secrets.api_key(name) if name else None
+        self._keys = {name: key} if name and key else {}
 
     def status(self) -> WorkerStatus:
-        options, problem = self._options, ""
+        options = self._options
+        problem = ""
         if not self._path:
             problem = f"No program was found for worker.command.command = {list(options.command)}. Correct it."
         elif options.sandbox and not landlock.available():

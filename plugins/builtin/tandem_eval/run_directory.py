@@ -1,4 +1,4 @@
-"""An evaluation's results directory: who holds it, what has finished, and under which conditions."""
+"""An evaluation's results directory: its lock, its finished episodes, and the conditions that they ran under."""
 
 import hashlib
 import json
@@ -19,14 +19,14 @@ from tandem_eval.contracts import Job
 from tandem_eval.matrix import Pair
 
 CONDITIONS = "conditions.json"
-OPERATIONAL = frozenset({"base_url", "api_key_env", "timeout_seconds", "retries", "bypass_proxy"})
+CONNECTION_OPTIONS = frozenset({"base_url", "api_key_env", "timeout_seconds", "retries", "bypass_proxy"})
 """Options that say how a model is reached. They may have to change for a run to resume."""
-OF_THE_MODELS = ("model.", "ranker.", "planner.", "verifier.", "requirements.")
+MODEL_TABLES = ("model.", "ranker.", "planner.", "verifier.", "requirements.")
 """The settings in which the pairs of one run may differ."""
 
 
 @contextmanager
-def holding(run: Path) -> Iterator[None]:
+def locked(run: Path) -> Iterator[None]:
     """Only one evaluation writes to a run at a time. The system frees the lock if its holder is killed."""
     lock = FileLock(run / ".lock", blocking=False, mode=PRIVATE_FILE)
     try:
@@ -64,7 +64,7 @@ def _digest(value: Any) -> str:
 def _conditions(pair: Pair, approve: bool) -> dict[str, str]:
     tables = {name: table for name, table in pair.settings.tables.items() if not name.startswith(("engine.", "record"))}
     values = {f"{name}.{key}": value for name, table in tables.items() for key, value in (table or {"": 1}).items()}
-    values = {path: value for path, value in values.items() if path.rpartition(".")[2] not in OPERATIONAL}
+    values = {path: value for path, value in values.items() if path.rpartition(".")[2] not in CONNECTION_OPTIONS}
     values.pop("benchmark.suite.path", None)
     return {path.rstrip("."): _digest(value) for path, value in (values | {"--yes": approve}).items()}
 
@@ -74,12 +74,14 @@ def _difference(old: Mapping[str, str], new: Mapping[str, str], ignored: tuple[s
     return min(changed, default=None)
 
 
-def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequence[Episode]) -> None:
+def check_conditions(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequence[Episode]) -> None:
     """Refuse to add episodes that could not be averaged or compared with the scored ones. Then note the conditions."""
     path = run / CONDITIONS
     try:
         stored: Any = json.loads(path.read_bytes()) if path.exists() else {"benchmark": "", "pairs": {}, "tasks": {}}
-        known_pairs, known_tasks, benchmark = dict(stored["pairs"]), dict(stored["tasks"]), stored["benchmark"]
+        known_pairs = dict(stored["pairs"])
+        known_tasks = dict(stored["tasks"])
+        benchmark = stored["benchmark"]
     except (ValueError, LookupError, TypeError) as error:
         raise UsageError(f"{path} is damaged, so the run cannot resume. Choose another --run-id.") from error
     if stored.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
@@ -88,8 +90,9 @@ def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequen
     new_pairs = {f"{pair.slow_model} + {pair.fast_model}": _conditions(pair, jobs[0].approve) for pair in models}
     new_tasks = {job.problem.id: job.problem.version for job in jobs}
     for labels in (episode.labels for episode in scored):
-        key, task = f"{labels['slow_model']} + {labels['fast_model']}", labels.get("task")
-        new, ignored = (new_pairs[key], ()) if key in new_pairs else (next(iter(new_pairs.values())), OF_THE_MODELS)
+        key = f"{labels['slow_model']} + {labels['fast_model']}"
+        task = labels.get("task")
+        new, ignored = (new_pairs[key], ()) if key in new_pairs else (next(iter(new_pairs.values())), MODEL_TABLES)
         if benchmark != name:
             change = f"of another benchmark than {name}"
         elif setting := _difference(known_pairs.get(key, {}), new, ignored):
@@ -103,7 +106,7 @@ def agree(run: Path, models: Sequence[Pair], jobs: Sequence[Job], scored: Sequen
     write_json(path, {"format_version": FORMAT_VERSION} | merged)
 
 
-def with_earlier(run: Path, selections: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def all_pairs(run: Path, selections: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """The pairs for `code_version.json`: those of earlier commands into this run, and these."""
     path = run / "code_version.json"
     try:
@@ -113,12 +116,13 @@ def with_earlier(run: Path, selections: Sequence[dict[str, Any]]) -> list[dict[s
         raise UsageError(f"{path} is damaged. Delete it to resume, or choose another --run-id.") from error
 
 
-def make_room(run: Path, job: Job) -> Path:
+def new_episode_folder(run: Path, job: Job) -> Path:
     """The job's folder. An earlier attempt that was not scored moves to `attempts/`."""
     directory = run / "episodes" / job.id
     if directory.exists():
         private_folder(run / "attempts")
-        directory.rename(next(p for n in count(1) if not (p := run / "attempts" / f"{job.id}-{n}").exists()))
+        names = (run / "attempts" / f"{job.id}-{number}" for number in count(1))
+        directory.rename(next(name for name in names if not name.exists()))
     return private_folder(directory)
 
 
@@ -132,7 +136,7 @@ def _make_private(directory: Path) -> None:
                 private_file(path)
 
 
-def settle(job_id: str, labels: Mapping[str, str], directory: Path, problem: str | None) -> Episode:
+def final_record(job_id: str, labels: Mapping[str, str], directory: Path, problem: str | None) -> Episode:
     """The record of a job that has ended. `problem` is what went wrong, if anything did."""
     with suppress(OSError):
         _make_private(directory)

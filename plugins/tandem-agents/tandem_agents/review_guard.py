@@ -1,4 +1,4 @@
-"""The review guard: a ledger of changed files, reminders about them, and a gate that closes once."""
+"""The review guard: a list of changed files, reminders about them, and a gate that closes once."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -46,7 +46,7 @@ class Gate:
 
 
 @frozen
-class Ledger:
+class ReviewGuard:
     """The changes that a session made, and all those below `project`, whoever made them."""
 
     team: Team
@@ -142,7 +142,7 @@ def _unreviewed(records: Records, changes: Mapping[Change, str | None]) -> dict[
         if digest is None and change.deleted:
             digest = DELETED
         if digest is None:
-            # A host may announce a file before it writes it, so only one that has existed leaves the ledger.
+            # A host may announce a file before it writes it, so only one that has existed leaves the list.
             if (change.counted or change.settled) and change.settled != DELETED:
                 records.delete(change)
         elif digest != change.settled:

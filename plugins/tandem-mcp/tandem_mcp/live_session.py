@@ -79,7 +79,7 @@ def _stop_if_cancelled() -> None:
         raise Cancelled
 
 
-class Desk:
+class LiveSession:
     """`template` holds what the user gave when starting the server: where to start, variables and secrets."""
 
     def __init__(self, settings: Settings, template: Task, out: Path, approver: Callable[[str], bool] | None) -> None:
@@ -123,7 +123,7 @@ class Desk:
     def close(self) -> None:
         session = self._runner.session
         try:
-            # Calls leave a field focused and an undo window open, for the next call's sake. Now none will come.
+            # A call leaves its field focused and its delayed writes pending. One last run sends them.
             if session.in_field or session.effects.pending:
                 with suppress(TandemError):
                     self._runner.run(Task("wait 0 seconds", id="closing", form="steps"))
@@ -151,7 +151,8 @@ class Desk:
         # A run ends on an observation, which is still the screen unless a model has been waited for since.
         seen = self._runner.screen if episode.status in ("done", "failed") and not episode.slow_calls else None
         try:
-            lines += ["", outline(seen or self._look(), self._options.screen_chars)] if self._started else []
+            if self._started:
+                lines += ["", outline(seen or self._current_screen(), self._options.screen_chars)]
         except BackendError as error:  # What the steps did must still be told.
             lines.append(str(error))
         return Answer("\n".join(lines), failed=not episode.done)
@@ -160,7 +161,7 @@ class Desk:
         if not self._started:
             self._runner.start(self._template.start)
             self._started = True
-        text = outline(self._look(), request.max_chars or self._options.screen_chars, request.about)
+        text = outline(self._current_screen(), request.max_chars or self._options.screen_chars, request.about)
         if not request.screenshot:
             return Answer(text)
         with tempfile.TemporaryDirectory() as scratch, self._runner.pipeline.blaming("executor"):
@@ -169,23 +170,27 @@ class Desk:
                 return Answer(f"{text}\n\nThere is no picture of this screen.")
             return Answer(text, image=path.read_bytes(), image_type=mimetypes.guess_type(path)[0] or "image/png")
 
-    def _look(self) -> Screen:
+    def _current_screen(self) -> Screen:
         try:
             return self._runner.observe()
         except BackendError as error:
             # Otherwise one crash would leave the client with a dead server for the rest of its session.
             with suppress(TandemError):
                 self._runner.close(interrupted=True)
-            self._runner, self._started = self._open(), False
+            self._runner = self._open()
+            self._started = False
             raise BackendError(f"{error} The next call starts afresh.") from error
 
 
 def _step_line(event: Event) -> str:
-    """The caller knows its own words, so a step that had a target is told by the element that it reached."""
+    """A step with a target is reported by the element that it reached, since the caller knows its own words."""
     data = event.data
     outcome = "ok" if data["outcome"] == "achieved" else data["outcome"]
     # With its role where the words were no exact match, so that a wrong guess stands out.
-    targets = (f"{c['role']} " * data["ranked"] + quoted(c["name"], 60) for c in data["chosen"])
+    targets = []
+    for chosen in data["chosen"]:
+        name = quoted(chosen["name"], 60)
+        targets.append(f"{chosen['role']} {name}" if data["ranked"] else name)
     step = f"{data['verb'].replace('_', ' ')} {' to '.join(targets)}" if data["chosen"] else data["source"][:80]
     # The closing line explains the failure that ended the call.
     telling = outcome in ("unconfirmed", "skipped") or (outcome == "ok" and data["verb"] == "download")
@@ -200,5 +205,6 @@ def _step_line(event: Event) -> str:
 
 def _output_line(name: str, value: Any, directory: str) -> str:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    rest = f"… (cut; all of it is in {Path(directory, 'episode.json')})" * (len(text) > MAX_OUTPUT_CHARS)
-    return f"{name} = {text[:MAX_OUTPUT_CHARS]}{rest}"
+    if len(text) > MAX_OUTPUT_CHARS:
+        text = f"{text[:MAX_OUTPUT_CHARS]}… (cut; all of it is in {Path(directory, 'episode.json')})"
+    return f"{name} = {text}"

@@ -1,5 +1,7 @@
 """The protocol's key names as X keysyms. Nothing here needs a display."""
 
+__all__ = ["KEYSYMS", "chord_keysyms", "keysym", "text_keysyms"]
+
 _NAMED = {
     "Alt": 0xFFE9,
     "AltGraph": 0xFE03,

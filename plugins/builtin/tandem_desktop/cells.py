@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from tandem_actions.words.dates import possible_days, read_moment
 
-__all__ = ["Position", "all_in_view", "cell_name", "cell_position"]
+__all__ = ["Position", "all_in_view", "cell_name", "cell_position", "same_entry"]
 
 Position = tuple[int, int]
 """A row and a column, counted from 0."""

@@ -1,4 +1,4 @@
-"""One connection to a desktop: its eyes, its hands, and the wait for it to come to rest."""
+"""One connection to a desktop: reading its tree, sending it input, and waiting for it to settle."""
 
 import select
 import time
@@ -15,14 +15,14 @@ from tandem_desktop.tree.element import Element
 from tandem_desktop.x11 import XScreen
 
 QUIET_SECONDS = 0.05
-PATIENCE = 3
+BUSY_APP_FACTOR = 3
 """An app that is at work gets this many times as long to start or to answer."""
 BUTTON_SECONDS = 0.3
 DRAIN_SECONDS = 1.0
 SECONDS_PER_KEY = 0.05
 
 
-class Seat:
+class Driver:
     def __init__(self, env: Mapping[str, str], options: DesktopOptions, ids: Ids) -> None:
         self.options = options
         self.screen = XScreen(env, options.timeout_seconds)
@@ -45,7 +45,8 @@ class Seat:
         self._ids = ids
         self._tree: Tree | None = None
 
-    def look(self) -> Tree:
+    def read_tree(self) -> Tree:
+        """What is in front now. The same object as before, if nothing has changed."""
         if self.busy:
             self.barrier()
         tops = self.reader.read()
@@ -53,14 +54,16 @@ class Seat:
             self._tree = Tree(tops, self._ids, self._entered, self.starting)
         return self._tree
 
-    def remember(self, cell: Element, shown: str, entered: str) -> None:
-        self._entered[cell.key], self._tree = (shown, entered), None
+    def remember_entry(self, cell: Element, shown: str, entered: str) -> None:
+        """Note what was typed into a cell, which may show something else, such as a formula's result."""
+        self._entered[cell.key] = (shown, entered)
+        self._tree = None
 
     def barrier(self) -> None:
         """Return once the front app has read all the input sent so far."""
         self.screen.sync()
         if window := self.screen.active():
-            for tries_left in reversed(range(PATIENCE)):
+            for tries_left in reversed(range(BUSY_APP_FACTOR)):
                 try:
                     self.screen.ping(window, self.options.timeout_seconds)
                     break
@@ -78,7 +81,7 @@ class Seat:
         """
         self.barrier()
         deadline = time.monotonic() + DRAIN_SECONDS + keys * SECONDS_PER_KEY
-        while self.at_work() and time.monotonic() < deadline:
+        while self.is_working() and time.monotonic() < deadline:
             time.sleep(0.002)
         self.screen.sync()
 
@@ -87,20 +90,25 @@ class Seat:
         focused = before.elements[before.focused][0] if before.focused else None
         if not (focused and (focused.role == "cell" or "multiline" in focused.states)):
             windows = {top.window.id for top in before.tops}
-            wait_for(lambda: self.stirred(0) and windows - {w.id for w in self.screen.windows()}, BUTTON_SECONDS)
+            wait_for(
+                lambda: self.wait_for_change(0) and windows - {w.id for w in self.screen.windows()}, BUTTON_SECONDS
+            )
 
-    def stirred(self, seconds: float) -> bool:
+    def wait_for_change(self, seconds: float) -> bool:
         """Wait for an event or for something to be drawn, and say whether it came."""
-        deadline, before = time.monotonic() + seconds, self.screen.changes
+        deadline = time.monotonic() + seconds
+        before = self.screen.changes
         while True:
             self.screen.poll()
             if self.reader.listen() or self.screen.changes != before:
                 return True
-            if (left := deadline - time.monotonic()) <= 0:
+            left = deadline - time.monotonic()
+            if left <= 0:
                 return False
             select.select([self.screen.fileno(), self.access.bus.fileno()], [], [], left)
 
-    def at_work(self) -> bool:
+    def is_working(self) -> bool:
+        """Whether the front app, or a process that input passes through, is using the CPU or the disk."""
         front = self.screen.active()
         return working([*self.services, *([front.pid] if front and front.pid else [])])
 
@@ -111,9 +119,9 @@ class Seat:
         self.busy = True
         while self.busy and time.monotonic() < deadline:
             # Quiet alone is not enough: on a loaded machine it may mean that the app has not had its turn.
-            if not self.stirred(QUIET_SECONDS) and not self.at_work():
+            if not self.wait_for_change(QUIET_SECONDS) and not self.is_working():
                 self.barrier()
-                self.busy = self.stirred(0)
+                self.busy = self.wait_for_change(0)
 
     def close(self) -> None:
         self.access.close()

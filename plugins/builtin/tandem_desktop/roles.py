@@ -2,9 +2,21 @@
 
 from collections.abc import Set
 
-from tandem_core.protocol import Bounds, State
+from tandem_core.protocol import Anchor, Bounds, Node, State
 
-__all__ = ["CANVASES", "CLIPPING", "LISTS", "MENUS", "RANGES", "aria_role", "fits_text"]
+__all__ = [
+    "CANVASES",
+    "CLIPPING",
+    "LISTS",
+    "MENUS",
+    "RANGES",
+    "aria_role",
+    "fits_text",
+    "is_still",
+    "node_states",
+    "role_name",
+    "state_names",
+]
 
 # Both lists are in the order of AT-SPI's enums, so a number from the bus is an index.
 _ROLES = """
@@ -103,10 +115,12 @@ _SAME: dict[str, State] = {
 
 
 def role_name(number: int) -> str:
+    """The name of a role that the bus gives as a number."""
     return ROLE_NAMES[number] if number < len(ROLE_NAMES) else "unknown"
 
 
 def state_names(bits: int) -> frozenset[str]:
+    """The names of the states that the bus gives as bits."""
     return frozenset(name for index, name in enumerate(STATE_NAMES) if bits >> index & 1)
 
 
@@ -147,3 +161,8 @@ def node_states(role: str, states: Set[str]) -> tuple[State, ...]:
 def fits_text(box: Bounds) -> bool:
     """Whether an area is large enough to show a word, unlike an icon, a handle or a gap."""
     return box.width >= 60 and box.height >= 20
+
+
+def is_still(anchor: Anchor, node: Node) -> bool:
+    """Whether a node has the role and the name that it was chosen by. A name with a secret in it has been masked."""
+    return anchor.role == node.role and (anchor.name == node.name or "{{" in anchor.name)

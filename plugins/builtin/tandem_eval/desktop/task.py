@@ -74,7 +74,7 @@ class Tarball:
 
 
 @frozen
-class Chore:
+class DesktopTask:
     instruction: str
     app: str
     given: Mapping[str, Content]
