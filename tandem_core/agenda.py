@@ -5,21 +5,25 @@ from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
+from tandem_core.config import defaults
 from tandem_core.decision import Attempt
 from tandem_core.plan import Plan, Step
 from tandem_core.task import Requirement, Task
 
 MAX_FAILURES = 3
-IRREVERSIBLE = frozenset({"click", "double_click", "press", "drag", "upload", "download", "run", "reload"})
 
 
 class Agenda:
     """A plan's steps run first, then the rest of the user's, then the probes and checks that precede "done"."""
 
-    def __init__(self, task: Task, given: Iterable[Step], requirements: tuple[Requirement, ...]) -> None:
+    def __init__(
+        self, task: Task, given: Iterable[Step] = (), requirements: Iterable[Requirement] | None = None
+    ) -> None:
         self.task = task
         self.given = deque(given)
-        self.requirements = requirements
+        self.requirements = tuple(requirements or ())
+        self.lacks_requirements = requirements is None
+        """Neither the caller nor a component has listed them yet."""
         self.plan: Plan | None = None
         self.needs_plan = not self.given
         self.repairing: Step | None = None
@@ -31,7 +35,8 @@ class Agenda:
         self._closing: deque[Step] | None = None
         self._from_user: Step | None = None
         self._failures: Counter[Step] = Counter()
-        self._settled: dict[object, Step] = {}
+        self._delivered: dict[object, Step] = {}
+        """The steps that a repair may not do again, by their signature."""
 
     @property
     def running_a_plan(self) -> bool:
@@ -60,7 +65,7 @@ class Agenda:
             if self.repairing.name and self.repairing.name not in outputs:
                 self.given.appendleft(self.repairing)
             self.repairing = None
-            self._settled = {key: step for key, step in self._settled.items() if step.author == "user"}
+            self._delivered = {key: step for key, step in self._delivered.items() if step.author == "user"}
         if self.given:
             self._from_user = self.given.popleft()
             return self._from_user
@@ -69,11 +74,18 @@ class Agenda:
         return self._closing.popleft() if self._closing else None
 
     def _closing_steps(self) -> Iterable[Step]:
+        verbs = defaults()["verbs"]
         for path in dict.fromkeys(r.output_path for r in self.requirements if r.output_path):
             author = "model" if self.plan and self.plan.requirements else self.task.author
-            yield Step("expect_file", f'expect file "{path}"', template=path, author=author, closing=True)
+            yield Step(verbs["expects_file"], f'expect file "{path}"', template=path, author=author, closing=True)
         for check in self.task.checks:
-            yield Step("run", f"check: {check.command}", template=check.command, check=check, closing=True)
+            yield Step(
+                verbs["runs_check"], f"check: {check.command}", template=check.command, check=check, closing=True
+            )
+
+    def require(self, requirements: tuple[Requirement, ...]) -> None:
+        self.requirements = requirements
+        self.lacks_requirements = False
 
     def adopt(self, plan: Plan, one_action: bool) -> None:
         # Whatever a planner says of itself, its steps never carry the user's authority.
@@ -81,12 +93,14 @@ class Agenda:
         kept = steps[:1] if one_action else steps
         self.requirements = self.requirements or plan.requirements
         self.plan = evolve(plan, requirements=plan.requirements or (self.plan.requirements if self.plan else ()))
-        self._planned, self._closing = deque(kept), None
+        self._planned = deque(kept)
+        self._closing = None
         self.needs_plan = not plan.done or len(kept) < len(steps)
 
     def reopen(self) -> None:
         self._planned.clear()
-        self._closing, self.needs_plan = None, True
+        self._closing = None
+        self.needs_plan = True
 
     def failed(self, attempt: Attempt) -> bool:
         """Note a failure, and say whether a planner may try to get round it."""
@@ -97,20 +111,20 @@ class Agenda:
         self.repairing = step
         self.failed_at = attempt.number
         self._failures[step] += 1
-        if step.verb.startswith("expect"):
+        if step.traits.asserts:
             self.given.appendleft(step)
         # The user's own command has run and failed. Anything in its place would be a weaker test.
-        return self._failures[step] < MAX_FAILURES and not (step.verb == "run" and attempt.delivered)
+        return self._failures[step] < MAX_FAILURES and not (step.traits.runs_command and attempt.delivered)
 
     def delivered(self, attempt: Attempt) -> None:
         if self.repairing and not self._from_user:
             self.repairs[attempt.number] = self.repairing
-        if (self._from_user or self.repairing) and attempt.step.verb in IRREVERSIBLE:
-            self._settled[_signature(attempt)] = evolve(attempt.step, author="user" if self._from_user else "model")
+        if (self._from_user or self.repairing) and not attempt.step.traits.may_repeat:
+            self._delivered[_signature(attempt)] = evolve(attempt.step, author="user" if self._from_user else "model")
 
     def repeats(self, attempt: Attempt, history: Sequence[Attempt]) -> Step | None:
         """The delivered step that this repair would do a second time, unless the user wrote it twice."""
-        earlier = self._settled.get(_signature(attempt)) if self.repairing else None
+        earlier = self._delivered.get(_signature(attempt)) if self.repairing else None
         if earlier and self.repairing and earlier.author == "user" and earlier.source == self.repairing.source:
             failure = next(a for a in reversed(history) if a.first.step.source == earlier.source)
             return earlier if failure.delivered else None
@@ -120,4 +134,4 @@ class Agenda:
 def _signature(attempt: Attempt) -> object:
     step = attempt.step
     targets = tuple((c.target.role, c.target.name or c.target.id, c.context) for c in attempt.chosen)
-    return step.verb.removeprefix("double_"), targets, step.text, step.arguments, step.at, step.to
+    return step.traits.counts_as or step.verb, targets, step.details

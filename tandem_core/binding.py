@@ -22,7 +22,7 @@ GLANCE_SECONDS = 0.001
 
 
 @frozen
-class Unready:
+class NotReady:
     """Why a step cannot go on yet."""
 
     problem: str
@@ -73,15 +73,15 @@ class Binder:
         self._asked: tuple[object, Ranking] | None = None
         self._sought: set[Phrase] = set()
 
-    def bind(self, situation: Situation, attempt: Attempt) -> Attempt | Unready:
+    def bind(self, situation: Situation, attempt: Attempt) -> Attempt | NotReady:
         """The attempt with a candidate chosen for each of its phrases."""
         attempt = evolve(attempt, chosen=(), ranked=False)
         for phrase in attempt.step.phrases:
             bound = self._bind(situation, attempt, phrase)
-            words = isinstance(bound, Unready) and bound.at_most > GLANCE_SECONDS and bound.looking_for
+            words = isinstance(bound, NotReady) and bound.at_most > GLANCE_SECONDS and bound.looking_for
             if words and (seen := self.ground(situation, words)):
                 bound = self._bind(seen, attempt, phrase)
-            if isinstance(bound, Unready):
+            if isinstance(bound, NotReady):
                 return bound
             attempt = bound
         self._sought.clear()
@@ -100,14 +100,14 @@ class Binder:
         targets = tuple(map(_after_grounding, screen.targets))
         return evolve(situation, screen=Screen(view, known + nodes, targets + nodes))
 
-    def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | Unready:
+    def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | NotReady:
         pipeline = self._pipeline
         may_guess = "ranker" in pipeline.parts
         always_rank = pipeline.context.session.always_rank and may_guess
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
         if shortlist.problem:
-            return Unready(shortlist.problem, tied=shortlist.tied)
+            return NotReady(shortlist.problem, tied=shortlist.tied)
         if shortlist.exact and not always_rank:
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
         missing = f'nothing fits "{phrase.words}"'
@@ -116,33 +116,33 @@ class Binder:
             # The executor may be able to fetch the real target, such as a far cell, before a look-alike is weighed.
             if phrase not in self._sought:
                 self._sought.add(phrase)
-                return Unready(missing, label, at_most=GLANCE_SECONDS)
+                return NotReady(missing, label, at_most=GLANCE_SECONDS)
             # While the screen is still changing, the real target may be about to appear beside its look-alike.
             if situation.screen.view.busy:
-                return Unready(missing, label)
+                return NotReady(missing, label)
         if isinstance(shortlist, GuardedShortlist) and shortlist.guess:
             if not may_guess:
-                return Unready(f'{missing} exactly. Did you mean "{shortlist.suggestion}"?', label)
+                return NotReady(f'{missing} exactly. Did you mean "{shortlist.suggestion}"?', label)
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.guess), ranked=True)
         if not shortlist.candidates or not may_guess:
             nearest = _by_spelling((shortlist.phrase or phrase).words, shortlist.candidates)
-            return Unready(missing + did_you_mean(nearest), label)
+            return NotReady(missing + did_you_mean(nearest), label)
         ranking = self._rank(situation, attempt, shortlist.phrase or phrase, shortlist.candidates)
         offered = {candidate.id: candidate for candidate in shortlist.candidates}
         if ranking.winner is None:
             nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
-            return Unready(missing + did_you_mean(nearest), label)
+            return NotReady(missing + did_you_mean(nearest), label)
         if ranking.winner not in offered:
             raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
         winner = offered[ranking.winner]
         # The ranker sees every candidate. Without its first choice it would settle for a worse one.
         if isinstance(shortlist, GuardedShortlist) and winner.id in shortlist.objections:
-            return Unready(missing + did_you_mean([winner], shortlist.objections[winner.id]), label)
+            return NotReady(missing + did_you_mean([winner], shortlist.objections[winner.id]), label)
         twins = [
             c for c in offered.values() if (c.target.role, c.target.name) == (winner.target.role, winner.target.name)
         ]
         if len(twins) > 1 and winner.target.name and not shortlist.exact:
-            return Unready(
+            return NotReady(
                 f'several fit "{phrase.words}" equally: {"; ".join(c.describe() for c in twins[:4])}', tied=True
             )
         return evolve(attempt, chosen=(*attempt.chosen, winner), ranked=True)

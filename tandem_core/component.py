@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from attrs import frozen
 
@@ -30,6 +30,17 @@ class Component:
     def build(self, options: Any, context: Any) -> Any:
         factory = pkgutil.resolve_name(self.factory) if isinstance(self.factory, str) else self.factory
         return factory(options, context)
+
+
+@runtime_checkable
+class _Closes(Protocol):
+    def close(self) -> None: ...
+
+
+def close_component(part: object) -> None:
+    """A component needs a `close` only if it has something to release."""
+    if isinstance(part, _Closes):
+        part.close()
 
 
 @frozen

@@ -52,7 +52,7 @@ class Context:
     journal: Journal | None = None
     slow_model: Model | None = None
     verbs: list[Any] = field(factory=list)
-    """The selected components of the stage `verb`, for the step parser."""
+    """The selected components of the stage `verb`. The standard verbs are known without being selected."""
     capabilities: Capabilities = field(factory=Capabilities)
     """What the selected executor has declared."""
     eager: bool = False

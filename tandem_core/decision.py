@@ -133,6 +133,12 @@ class Attempt:
         return self.chosen[0].target if self.chosen else None
 
     @property
+    def aim(self) -> object:
+        """Equal for attempts that use the same control in the same way, even if the page has been drawn anew."""
+        targets = [(choice.target.role, choice.target.name, choice.context) for choice in self.chosen]
+        return self.step.verb, self.step.payload_texts, targets
+
+    @property
     def delivered(self) -> bool:
         """Whether the action may have had an effect."""
         return self.receipt is not None and self.receipt.status != "rejected"

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from tandem_core.agenda import IRREVERSIBLE
 from tandem_core.decision import Attempt
 from tandem_core.protocol import Effect, GuiAction, Receipt
 from tandem_core.screen import Screen
@@ -25,11 +24,12 @@ def may_be_stored(write: Effect) -> bool:
 def _may_submit(attempt: Attempt) -> bool:
     """The cautious rule, for where writes cannot be seen. `check` is a click, and a typed line break is Enter."""
     action = attempt.action
-    if attempt.step.verb in IRREVERSIBLE:
+    traits = attempt.step.traits
+    if not traits.may_repeat:
         return True
     if not isinstance(action, GuiAction):
         return False
-    return (action.action_type == "click" and attempt.step.verb != "type") or "\n" in (action.text or "")
+    return (action.action_type == "click" and not traits.types) or "\n" in (action.text or "")
 
 
 class EffectLog:

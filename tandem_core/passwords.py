@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from attrs import evolve
 
+from tandem_core.context import Context
 from tandem_core.hookspecs import hookimpl
 from tandem_core.plan import PLACEHOLDER, Plan, Step, substitute
 from tandem_core.protocol import GuiAction, Node
@@ -16,6 +17,7 @@ from tandem_core.session import TandemSession
 from tandem_core.spellings import Secret
 from tandem_core.stages import ActionRequest, Compiled
 from tandem_core.task import Task
+from tandem_core.vocabulary import Vocabulary
 
 MIN_LENGTH = 4
 MAX_WORD_LENGTH = 15
@@ -63,7 +65,7 @@ def password_variables(steps: Iterable[Step], names: Iterable[str]) -> set[str]:
 
 
 def _aims_at_a_password(step: Step) -> bool:
-    readings = step.target.readings if step.verb == "type" and step.target else ()
+    readings = step.target.readings if step.traits.types and step.target else ()
     return any(_PASSWORD.search(query.label) for query in readings)
 
 
@@ -83,9 +85,10 @@ def _shows(screen: Screen, word: str) -> bool:
 class Passwords:
     """Makes each a secret as early as it can be known: from the task, from a plan, and at last from its field."""
 
-    def __init__(self, session: TandemSession, secrets: Secrets) -> None:
+    def __init__(self, session: TandemSession, context: Context) -> None:
         self._session = session
-        self._secrets = secrets
+        self._secrets = context.secrets
+        self._verbs = context.verbs
 
     def foresee(self, task: Task, steps: Iterable[Step]) -> None:
         """Before anything is recorded. A run may fail before it reaches the field."""
@@ -102,13 +105,13 @@ class Passwords:
     def tandem_plan(self) -> Generator[None, Plan, Plan]:
         plan = yield
         if isinstance(plan, Plan):
-            self.foresee(self._session.task, plan.action_proposals)
+            self.foresee(self._session.task, map(Vocabulary(self._verbs).define, plan.action_proposals))
         return plan
 
     @hookimpl(wrapper=True)
     def tandem_compile(self, request: ActionRequest) -> Generator[None, Compiled, Compiled]:
         compiled = yield
-        action = getattr(compiled, "action", None)
+        action = compiled.action if isinstance(compiled, Compiled) else None
         if isinstance(action, GuiAction) and action.text:
             if action.action_type == "open":
                 learn_addresses(action.text, self._secrets)

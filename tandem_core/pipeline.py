@@ -12,7 +12,7 @@ from attrs import evolve
 
 from tandem_core import registry
 from tandem_core.capabilities import capabilities_of
-from tandem_core.component import Component
+from tandem_core.component import Component, close_component
 from tandem_core.config import Settings
 from tandem_core.context import Context
 from tandem_core.convert import unstructure
@@ -21,9 +21,9 @@ from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.hookspecs import hookimpl
 from tandem_core.options import SessionOptions
 from tandem_core.plan import Plan, Step
-from tandem_core.protocol import CliAction, Receipt, View
+from tandem_core.protocol import CliAction, Receipt, View, WaitAction
 from tandem_core.screen import Screen
-from tandem_core.stages import ActionRequest, Compiled, Executor, ModelReply, ModelRequest, Refusal
+from tandem_core.stages import ActionRequest, Compiled, Executor, ModelReply, ModelRequest, ReadsSteps, Refusal
 from tandem_core.task import Task
 
 STAGES: dict[str, tuple[str, str, type]] = {
@@ -91,8 +91,7 @@ class Pipeline:
         self.selection[name] = {"use": component.name, "distribution": source, "options": unstructure(options)}
         with self.blaming(name):
             part = component.build(options, self.context)
-        if hasattr(part, "close"):
-            self._cleanup.callback(part.close)
+        self._cleanup.callback(close_component, part)
         return part
 
     def attach(self, name: str, part: Any) -> None:
@@ -138,7 +137,7 @@ class Pipeline:
     def _execute(self, action: Any) -> Receipt:
         executor: Executor = self.parts["cli" if isinstance(action, CliAction) else "executor"]
         # Secrets are revealed inside every wrapper, so that only the executor sees them.
-        receipt = executor.execute(self.context.secrets.reveal(action) if hasattr(action, "secrets") else action)
+        receipt = executor.execute(action if isinstance(action, WaitAction) else self.context.secrets.reveal(action))
         mask = self.context.secrets.mask
         effects = tuple(evolve(e, label=mask(e.label), message=mask(e.message)) for e in receipt.effects)
         texts = {"message": mask(receipt.message), "stdout": mask(receipt.stdout), "stderr": mask(receipt.stderr)}
@@ -175,7 +174,8 @@ class Pipeline:
 
     def given_steps(self, task: Task) -> tuple[Step, ...]:
         with self.blaming("planner"):
-            return tuple(getattr(self.parts["planner"], "given_steps", lambda task: ())(task))
+            planner = self.parts["planner"]
+            return tuple(planner.given_steps(task)) if isinstance(planner, ReadsSteps) else ()
 
     def refusal(self, request: ActionRequest) -> Refusal | None:
         """The first guard's objection. They are asked one by one, so nobody approves an action that is refused."""

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
-from attrs import evolve, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from tandem_core.task import Author, Check, Requirement
+from tandem_core.traits import Traits
+from tandem_core.verbs import Verb
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s][^{}]*?)\s*\}\}")
 
@@ -52,12 +54,7 @@ class Phrase:
 
 @frozen
 class Step:
-    """One parsed step.
-
-    The verbs are the protocol's action types and: `check`, `uncheck`, `run`, `wait`, `read`, `read_table`,
-    `expect_text`, `expect_value`, `expect_state`, `expect_absent`, `expect_file`,
-    and `filter` and `pick`, the later parts of a `select`.
-    """
+    """One parsed step. What its verb means is in its `definition`."""
 
     verb: str
     source: str
@@ -66,8 +63,8 @@ class Step:
     destination: Phrase | None = None
     template: str | None = None
     """The text, address, command, path, direction or state, with its placeholders."""
-    arguments: tuple[str, ...] = ()
-    """The keys of a chord, or the paths of an upload or a download."""
+    payload: Any = None
+    """The rest of what the step says, as an instance of its verb's `payload` class."""
     at: tuple[int, int] | None = None
     """A place in the target, in pixels from its top left corner, for canvases, maps and sliders."""
     to: tuple[int, int] | None = None
@@ -84,6 +81,30 @@ class Step:
     values: Mapping[str, str] = field(factory=dict, hash=False)
     """The variables that this step uses, once it runs. A secret stays a placeholder."""
     secrets: tuple[str, ...] = ()
+    _definition: Verb[Any] | None = field(default=None, eq=False, repr=False, alias="definition")
+
+    @property
+    def definition(self) -> Verb[Any]:
+        """The parser and the session attach it. A step that was made by hand has a standard verb's."""
+        if self._definition and self._definition.name == self.verb:
+            return self._definition
+        from tandem_core.vocabulary import standard_vocabulary  # It loads a plugin, which imports this module.
+
+        return standard_vocabulary()[self.verb]
+
+    @property
+    def traits(self) -> Traits:
+        return self.definition.traits
+
+    @property
+    def observes(self) -> bool:
+        """Whether the step only looks."""
+        return self.traits.observes
+
+    @property
+    def claims_presence(self) -> bool:
+        """Whether it asserts that a text or a value is there. That something is absent shows much less."""
+        return self.traits.asserts and self.traits.needs_target and not self.negated
 
     @property
     def text(self) -> str:
@@ -92,17 +113,44 @@ class Step:
     @property
     def phrases(self) -> tuple[Phrase, ...]:
         """The targets that must be found before the step can run."""
-        return () if self.verb == "expect_absent" else tuple(filter(None, (self.target, self.destination)))
+        if not self.traits.needs_target:
+            return ()
+        return tuple(filter(None, (self.target, self.destination)))
+
+    @property
+    def payload_texts(self) -> tuple[str, ...]:
+        """Every text in the payload. Like the template, they may hold placeholders."""
+        texts: list[str] = []
+        for value in _payload_fields(self.payload).values():
+            items = value if isinstance(value, tuple) else (value,)
+            texts += [item for item in items if isinstance(item, str)]
+        return tuple(texts)
+
+    def map_payload(self, change: Callable[[str], str]) -> "Step":
+        """The step with `change` applied to every text in its payload."""
+
+        def changed(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(changed, value))
+            return change(value) if isinstance(value, str) else value
+
+        fields = {name: changed(value) for name, value in _payload_fields(self.payload).items()}
+        return evolve(self, payload=evolve(self.payload, **fields)) if fields else self
 
     @property
     def placeholders(self) -> list[str]:
-        texts = (self.template or "", *self.arguments, *(p.words for p in (self.target, self.destination) if p))
+        targets = [phrase.words for phrase in (self.target, self.destination) if phrase]
+        texts = (self.template or "", *self.payload_texts, *targets)
         return [name for text in texts for name in PLACEHOLDER.findall(text)]
 
     @property
-    def observes(self) -> bool:
-        """Whether the step only looks."""
-        return self.verb.startswith(("expect", "read"))
+    def details(self) -> object:
+        """All that the step says beside its verb and its targets, to compare it with another."""
+        return self.text, self.definition.payload_of(self), self.at, self.to
+
+
+def _payload_fields(payload: Any) -> dict[str, Any]:
+    return {} if payload is None else asdict(payload, recurse=False)
 
 
 @frozen

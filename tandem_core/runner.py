@@ -20,7 +20,7 @@ from tandem_core.recorder import Recorder
 from tandem_core.results import Episode, RunFolder
 from tandem_core.screen import Screen
 from tandem_core.session import TandemSession
-from tandem_core.stages import Executor
+from tandem_core.stages import Executor, GuardsScreens, GuardsStart
 from tandem_core.task import Requirement, Start, Task
 from tandem_core.values import fill_start
 
@@ -57,7 +57,7 @@ class Runner:
         self.pipeline = Pipeline(settings, self.context, given)
         self.executor: Executor = self.pipeline.parts["executor"]
         self.session = TandemSession(self.pipeline)
-        self._passwords = Passwords(self.session, self.context.secrets)
+        self._passwords = Passwords(self.session, self.context)
         self.pipeline.attach("wrapper.passwords", self._passwords)
         self._led_by_model = False
         """Whether a model, and not the user, has brought about what is on the screen."""
@@ -76,7 +76,7 @@ class Runner:
             raise
 
     def _start(self, start: Start) -> None:
-        for table, guard in self._guards_with("starting"):
+        for table, guard in self._guards(GuardsStart):
             with self.pipeline.blaming(table):
                 guard.starting(start)
         for table in ("executor", "cli"):
@@ -91,18 +91,19 @@ class Runner:
         with self.pipeline.blaming("executor"):
             self.pipeline.parts["executor"].reset()
 
-    def _guards_with(self, method: str) -> list[tuple[str, Any]]:
-        parts = self.pipeline.parts.items()
-        return [
-            (table, part) for table, part in parts if table.startswith(("policy", "guard.")) and hasattr(part, method)
+    def _guards(self, kind: type) -> list[tuple[str, Any]]:
+        """The guards that follow this Protocol too, each with its table's name."""
+        guards = [
+            (table, part) for table, part in self.pipeline.parts.items() if table.startswith(("policy", "guard."))
         ]
+        return [(table, guard) for table, guard in guards if isinstance(guard, kind)]
 
     def observe(self) -> Screen:
         """The screen now, with secrets masked and without what a model may not see."""
         with self.pipeline.timed("observe"), self.pipeline.blaming("executor"):
             view: View
             view, self.hidden = self.context.secrets.mask_view(self.pipeline.observe())
-        for table, guard in self._guards_with("withhold") if self._led_by_model else ():
+        for table, guard in self._guards(GuardsScreens) if self._led_by_model else ():
             with self.pipeline.timed("guards"), self.pipeline.blaming(table):
                 view, withheld = guard.withhold(view, self.session.task)
             self.hidden = [*self.hidden, *withheld]

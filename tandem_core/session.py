@@ -1,18 +1,26 @@
-"""The state machine: an observation in, an action out. It does no I/O and reads the time from the observation."""
+"""The state machine: an observation in, an action out. It does no I/O and reads the time from the observation.
 
-from collections import deque
-from collections.abc import Iterable
+    CHOOSING ──► BINDING ──► SENT ──► VERIFYING ──► CHOOSING      one step
+        ├──────► PLANNING ──► CHOOSING                            no steps are left, or one has failed
+        └──────► CONCLUDING ──► ENDED, or CHOOSING                every step has run
+
+Each state has one method. It returns an action for the environment, or None to go on at once in the next state.
+"""
+
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
+from typing import Any
 
 from attrs import evolve
 
 from tandem_core.agenda import Agenda
-from tandem_core.binding import GLANCE_SECONDS, Binder, Unready, record_of
+from tandem_core.binding import GLANCE_SECONDS, Binder, NotReady, record_of
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.effects import EffectLog
-from tandem_core.patience import Patience
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan
+from tandem_core.progress import Progress
 from tandem_core.protocol import (
     Action,
     Effect,
@@ -25,53 +33,101 @@ from tandem_core.protocol import (
 )
 from tandem_core.repeats import without_repeats
 from tandem_core.screen import Screen
-from tandem_core.setbacks import Setbacks
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Start, Task
-from tandem_core.values import Outputs, Standing, fill
-from tandem_core.waiting import LEAVING, awaited_by, under_way
+from tandem_core.timeouts import StepTimer
+from tandem_core.values import Origin, Outputs, fill
+from tandem_core.vocabulary import Vocabulary
+from tandem_core.waiting import awaited_by, pending_effects
 
-MAX_IDLE_DECISIONS = 3
+__all__ = ["State", "TandemSession"]
+
+MAX_PLANS_WITHOUT_ACTION = 3
 MODEL_STEPS = 100
-REMEMBERED_SCREENS = 30
 REMEMBERED_STEPS = 100
 RETRY_SECONDS = 0.25
 
 
+class State(Enum):
+    CHOOSING = auto()
+    """Between steps: take the next one from the agenda."""
+    BINDING = auto()
+    """Find the step's targets on the screen, compile it, ask the guards and send it."""
+    SENT = auto()
+    """The action is with the executor. The next observation brings its receipt."""
+    VERIFYING = auto()
+    """The action was delivered. Wait for what it set off, and judge the step."""
+    PLANNING = auto()
+    """Ask the planner for steps."""
+    CONCLUDING = auto()
+    """Ask the verifier whether the whole task is done."""
+    ENDED = auto()
+    """Every further observation is answered with the same `finish` or `fail`."""
+
+
 class TandemSession:
+    """`begin` a task, then answer each action of `act` with the next observation."""
+
+    task: Task
+    max_steps: int
+    _binder: Binder
+    _vocabulary: Vocabulary
+    _observation: Observation
+    _screen: Screen
+    _sent_on: Screen
+    _ending: FinishAction | FailAction
+
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         self._options = pipeline.context.session
         self._emit = pipeline.context.emit
-        self.history: list[Attempt] = []
-        self._earlier: list[Attempt] = []
-        self.effects = EffectLog()
+        self.state = State.CHOOSING
+        self.attempt: Attempt | None = None
+        """The running step, in the states BINDING, SENT and VERIFYING."""
         self.in_field = False
         """The last action typed into a field, and the focus has not been taken from it."""
+        self._progress: Progress = self._new_progress(Agenda(Task("")))
 
     def begin(self, instruction: str | Task, requirements: Iterable[Requirement] | None = None) -> None:
         """Start a task. Steps that do not parse raise UsageError here, before anything has happened."""
-        self.task = Task(instruction) if isinstance(instruction, str) else instruction
-        for name in self.task.secrets:
+        task = Task(instruction) if isinstance(instruction, str) else instruction
+        for name in task.secrets:
             self._pipeline.context.secrets.add(name)
-        self.agenda = Agenda(self.task, self._pipeline.given_steps(self.task), tuple(requirements or ()))
-        self.max_steps = self._options.max_steps or len(self.agenda.given) + MODEL_STEPS
-        same_screen = self.task.start == Start()
-        self._earlier = [*self._earlier, *self.history][-REMEMBERED_STEPS:] if same_screen and self.task.live else []
-        self.history = []
-        self.effects = EffectLog(self.effects.pending if same_screen else ())
-        self.in_field &= same_screen
-        self._setbacks = Setbacks(self.effects, self.history)
-        self._kept = Outputs(self.task.variables, self.agenda.given)
-        self.outputs = self._kept.values
-        self.attempt: Attempt | None = None
+        self._vocabulary = Vocabulary(self._pipeline.context.verbs)
+        steps = [self._vocabulary.define(step) for step in self._pipeline.given_steps(task)]
+        self.task = task
+        self.max_steps = self._options.max_steps or len(steps) + MODEL_STEPS
+        self._progress = self._new_progress(Agenda(task, steps, requirements), continues=task.start == Start())
         self._binder = Binder(self._pipeline)
-        self._extract = requirements is None and "requirements" in self._pipeline.parts
-        self._seen: deque[tuple[int, Screen]] = deque(maxlen=REMEMBERED_SCREENS)
-        self._patience = Patience(self._options)
-        self._failure: tuple[StopReason, str] = ("step_failed", "")
-        self._idle = 0
-        self._end: Action | None = None
+        self._turn_to(None)
+
+    def _new_progress(self, agenda: Agenda, continues: bool = False) -> Progress:
+        """A task that `continues` on the last one's screen inherits what is under way there."""
+        earlier = [*self._progress.earlier, *self.history] if continues and agenda.task.live else []
+        self.in_field = self.in_field and continues
+        return Progress(
+            agenda=agenda,
+            outputs=Outputs(agenda.task.variables, agenda.given),
+            effects=EffectLog(self.effects.pending if continues else ()),
+            timer=StepTimer(self._options),
+            earlier=earlier[-REMEMBERED_STEPS:],
+        )
+
+    @property
+    def agenda(self) -> Agenda:
+        return self._progress.agenda
+
+    @property
+    def history(self) -> list[Attempt]:
+        return self._progress.history
+
+    @property
+    def effects(self) -> EffectLog:
+        return self._progress.effects
+
+    @property
+    def outputs(self) -> dict[str, Any]:
+        return self._progress.outputs.values
 
     @property
     def step_number(self) -> int:
@@ -80,56 +136,254 @@ class TandemSession:
 
     def act(self, observation: Observation, screen: Screen | None = None) -> Action:
         """`screen` saves building the targets again, where the caller has them."""
+        self._take_in(observation, screen)
+        handlers: dict[State, Callable[[], Action | None]] = {
+            State.CHOOSING: self._choose,
+            State.BINDING: self._bind,
+            State.SENT: self._receive,
+            State.VERIFYING: self._verify,
+            State.PLANNING: self._plan,
+            State.CONCLUDING: self._conclude,
+        }
+        while self.state is not State.ENDED:
+            if self.state is not State.SENT:  # A receipt is taken note of, however late it comes.
+                if observation.budget.wall_seconds_remaining <= 0:
+                    return self._stop("wall_time_limit", "The time limit was reached.")
+                self._progress.failures.review()
+            if action := handlers[self.state]():
+                return action
+        return self._ending
+
+    def _take_in(self, observation: Observation, screen: Screen | None) -> None:
         self._observation = observation
-        self._patience.note(observation)
-        self._screen: Screen = screen or self._pipeline.call("targets", observation.view)
+        self._screen = screen or self._pipeline.call("targets", observation.view)
+        self._progress.timer.tick(observation)
         for effect in self.effects.note(observation.last_receipt, self._screen):
             self._emit("effect", effect=unstructure(effect), of_step=self.effects.step_of(effect))
-        if self.attempt and self.attempt.action and not self.attempt.receipt and (action := self._receive()):
-            return action
-        while not self._end:
-            if observation.budget.wall_seconds_remaining <= 0:
-                self._stop("wall_time_limit", "The time limit was reached.")
-            elif action := self._advance():
-                return action
-        return self._end
 
-    def _advance(self) -> Action | None:
-        self._setbacks.review()
-        if self.attempt:
-            awaited = awaited_by(self.attempt, self.effects, self._screen)
-            if not self._patience.await_effects(awaited):
-                return self._give_up_on(awaited)
-            return self._verify(self.attempt) if self.attempt.delivered else self._decide(self.attempt)
-        if self.agenda.at_end and (wait := self._finish_work()):
-            return wait
-        if step := self.agenda.next(self.outputs):
-            if len(self.history) >= self.max_steps and not step.closing:
-                return self._stop("max_steps", f"The step limit ({self.max_steps}) was reached.")
-            step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
-            self._turn_to(Attempt(self.step_number, step))
-            return self._close(Verdict("failed", problem)) if problem else None
-        # A repair must know of every write so far, and a plan must not be made on a screen that is about to go.
-        if wait := self._wait_for_effects(delayed_too=self.agenda.repairing is not None):
-            return wait
-        # A plan or a final verdict is worth a settled screen, unless the last step has waited for one already.
-        last = self.history[-1] if self.history else None
-        waited = last and (last.step.observes or not (last.verdict and last.verdict.passed))
-        if not waited and self._screen.view.busy and (wait := self._patience.wait(None)):
-            return wait
-        return self._replan() if self.agenda.needs_plan else self._conclude()
+    # CHOOSING
 
-    def _wait_for_effects(self, delayed_too: bool) -> Action | None:
-        pending = under_way(self.effects, self._screen, delayed_too)
-        if not self._patience.await_effects(pending):
-            return self._give_up_on(pending)
-        return self._patience.wait(None) if pending else None
+    def _choose(self) -> Action | None:
+        if self.agenda.at_end and (wait := self._let_work_finish()):
+            return wait
+        step = self.agenda.next(self.outputs)
+        if step is None:
+            self.state = State.PLANNING if self.agenda.needs_plan else State.CONCLUDING
+            return None
+        if len(self.history) >= self.max_steps and not step.closing:
+            return self._stop("max_steps", f"The step limit ({self.max_steps}) was reached.")
+        step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
+        self._turn_to(Attempt(self.step_number, step))
+        return self._finish_step(Verdict("failed", problem)) if problem else None
 
-    def _finish_work(self) -> Action | None:
+    def _let_work_finish(self) -> Action | None:
         """Before the closing checks: leave the focused field, let delayed writes go out, and wait for their answers."""
         if self.in_field and not self.task.live:
             return self._leave_field()
         return self._wait_for_effects(delayed_too=not self.task.live)
+
+    # BINDING
+
+    def _bind(self) -> Action | None:
+        assert self.attempt
+        if gave_up := self._time_effects(self.attempt):
+            return gave_up
+        if self.in_field and self.attempt.step.traits.leaves_page:
+            return self._leave_field()
+        situation = self._situation()
+        attempt = self._binder.bind(situation, self.attempt)
+        if isinstance(attempt, NotReady):
+            return self._retry(attempt)
+        compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, attempt))
+        if compiled.problem:
+            return self._retry(NotReady(compiled.problem))
+        self.attempt = attempt
+        if compiled.action or not attempt.step.observes:
+            # Asked again, because only now is it known whether the target leads away from the page.
+            awaited = awaited_by(attempt, self.effects, self._screen)
+            if awaited and self._progress.timer.await_effects(awaited):
+                return self._retry(NotReady(f"{awaited[0].label} is still pending"))
+        action = compiled.action
+        if isinstance(action, GuiAction):
+            action = without_repeats(action, self.agenda, self.effects, self.history)
+        self.attempt = evolve(attempt, action=action, receipt=None, before=self._screen.digest)
+        if action is None:
+            return self._judge(self.attempt)  # A step with nothing to send is bound anew each time that it waits.
+        return self._send(self.attempt, situation)
+
+    def _send(self, attempt: Attempt, situation: Situation) -> Action | None:
+        failure = "" if attempt.step.closing else self._progress.failures.against_action(attempt, self._screen)
+        if failure:
+            return self._finish_step(Verdict("failed", f"not carried out, because {failure}"))
+        action = unstructure(attempt.action)
+        if reason := self._refusal(attempt, situation):
+            self._emit("refusal", reason=reason, action=action)
+            return self._finish_step(Verdict("failed", f"refused: {reason}"), "refused")
+        chosen = [record_of(candidate) for candidate in attempt.chosen]
+        self._emit("action", source=attempt.step.source, chosen=chosen, ranked=attempt.ranked, action=action)
+        self.effects.sending(attempt, self._screen)
+        self._sent_on = self._screen
+        self.state = State.SENT
+        return attempt.action
+
+    def _refusal(self, attempt: Attempt, situation: Situation) -> str:
+        holds = isinstance(attempt.action, GuiAction) and attempt.action.hold_seconds > 0
+        if holds and not self._pipeline.context.capabilities.can_hold:
+            return f"the {self._pipeline.name_of('executor')} cannot hold a button down"
+        if earlier := self.agenda.repeats(attempt, self.history):
+            return f"`{earlier.source}` was already delivered, and a repair may not repeat it"
+        refusal = self._pipeline.refusal(ActionRequest(situation, attempt))
+        return (refusal.reason or "a guard gave no reason") if refusal else ""
+
+    # SENT
+
+    def _receive(self) -> Action | None:
+        assert self.attempt
+        receipt = self._observation.last_receipt
+        attempt = self.attempt = evolve(self.attempt, receipt=receipt)
+        if receipt is None or receipt.status == "lost":
+            cause = f" ({receipt.message})" if receipt and receipt.message else ""
+            return self._finish_step(Verdict("failed", f"it is not known whether this happened{cause}"), "receipt_lost")
+        if receipt.status == "rejected":  # Nothing was done, so it is safe to try again.
+            self.state = State.BINDING
+            return self._retry(NotReady(receipt.message, at_most=RETRY_SECONDS))
+        self._note_delivery(attempt)
+        if receipt.status == "failed":
+            return self._finish_step(Verdict("failed", receipt.message))
+        self.state = State.VERIFYING
+        return None
+
+    def _note_delivery(self, attempt: Attempt) -> None:
+        progress = self._progress
+        progress.screens.append((attempt.number, self._sent_on))
+        progress.timer.restart()
+        progress.agenda.delivered(attempt)
+        if not (attempt.step.closing or attempt.step.observes):
+            progress.plans_without_action = 0
+        action = attempt.action
+        if isinstance(action, GuiAction):
+            keeps_focus = action.action_type in ("scroll", "hover", "press") and "Enter" not in action.keys
+            self.in_field = action.action_type == "type" or (self.in_field and keeps_focus)
+
+    # VERIFYING
+
+    def _verify(self) -> Action | None:
+        assert self.attempt
+        return self._time_effects(self.attempt) or self._judge(self.attempt)
+
+    def _judge(self, attempt: Attempt) -> Action | None:
+        situation = self._situation()
+        verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(situation, attempt))
+        # Text may be drawn where the tree has none, so its absence from the tree settles nothing.
+        not_in_tree = attempt.step.traits.searches_screen and (attempt.step.negated or not verdict.passed)
+        if not_in_tree and (grounded := self._binder.ground(situation, attempt.step.text)):
+            verdict = self._pipeline.call("verifier", VerifyRequest(grounded, attempt))
+        if verdict.outcome == "pending":
+            return self._retry(NotReady(verdict.evidence))
+        if verdict.follow_up and verdict.passed:
+            step = self._vocabulary.define(evolve(verdict.follow_up, author=attempt.step.author))
+            self._turn_to(Attempt(attempt.number, step, earlier=attempt))
+            return None
+        return self._finish_step(verdict)
+
+    # PLANNING
+
+    def _plan(self) -> Action | None:
+        if wait := self._let_screen_settle():
+            return wait
+        progress = self._progress
+        if progress.plans_without_action >= MAX_PLANS_WITHOUT_ACTION:
+            message = f"Three decisions in a row led to no action. {progress.failure_message}"
+            return self._stop("no_action_limit", message)
+        if self.agenda.lacks_requirements and "requirements" in self._pipeline.parts:
+            self.agenda.require(self._pipeline.call("requirements", self.task))
+        remaining = tuple(self.agenda.given)
+        request = PlanRequest(self._situation(), progress.failure_message, self.agenda.repairing, remaining)
+        return self._adopt(self._pipeline.call("planner", request))
+
+    def _adopt(self, plan: Plan) -> Action:
+        progress = self._progress
+        plan = evolve(plan, action_proposals=tuple(map(self._vocabulary.define, plan.action_proposals)))
+        if plan.task_status == "failed":
+            reason = progress.last_failure.reason if progress.last_failure else "step_failed"
+            return self._stop(reason, ". ".join(filter(None, (progress.failure_message, plan.reason))))
+        self._emit("plan", plan=plan, repairing=self.agenda.repairing)
+        if plan.task_status == "infeasible":
+            return self._stop("infeasible", plan.reason)
+        self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
+        progress.failures.planned()
+        progress.outputs.keep(plan.outputs)
+        progress.plans_without_action += 1
+        progress.last_failure = None
+        self._turn_to(None)
+        return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
+
+    # CONCLUDING
+
+    def _conclude(self) -> Action | None:
+        if wait := self._let_screen_settle():
+            return wait
+        progress = self._progress
+        verdict = self._final_verdict()
+        checks = {check.id: check.met for check in verdict.requirement_checks}
+        unmet = [requirement.text for requirement in self.agenda.requirements if not checks.get(requirement.id)]
+        done = verdict.outcome == "achieved" and not unmet and all(checks.values())
+        self._emit("verdict", done=done, verdict=verdict)
+        if done:
+            progress.outputs.keep(verdict.outputs)
+            return self._end(FinishAction(self.outputs))
+        message = f"The task is not done: {verdict.evidence or '; '.join(unmet)}"
+        progress.last_failure = FailAction("check_failed", message)
+        self.agenda.reopen()
+        if verdict.plan and progress.plans_without_action < MAX_PLANS_WITHOUT_ACTION:
+            return self._adopt(verdict.plan)
+        self.state = State.CHOOSING
+        return None
+
+    def _final_verdict(self) -> Verdict:
+        """No verifier can overrule the effects."""
+        objection = self._progress.failures.against_done()
+        if not objection and not self.task.live:
+            objection = self._progress.failures.unseen_question()
+        if objection:
+            return Verdict("failed", objection)
+        verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
+        return verdict
+
+    # Waiting, in any state
+
+    def _retry(self, not_ready: NotReady) -> Action | None:
+        """Wait and stay in this state or, once the step's time has run out, fail it."""
+        assert self.attempt
+        step = self.attempt.step
+        wait = self._progress.timer.wait(step, self.agenda.running_a_plan, not_ready.looking_for, not_ready.at_most)
+        if wait:
+            return wait
+        has_acted = self.attempt.first.delivered and not step.observes
+        may_skip = step.optional and not not_ready.tied and not has_acted
+        return self._finish_step(Verdict("skipped" if may_skip else "failed", not_ready.problem))
+
+    def _time_effects(self, attempt: Attempt) -> Action | None:
+        """Stop the step's clock while the effects that it waits for are pending. Ends the run if they are overdue."""
+        awaited = awaited_by(attempt, self.effects, self._screen)
+        return None if self._progress.timer.await_effects(awaited) else self._give_up_on(awaited)
+
+    def _wait_for_effects(self, delayed_too: bool) -> Action | None:
+        pending = pending_effects(self.effects, self._screen, delayed_too)
+        if not self._progress.timer.await_effects(pending):
+            return self._give_up_on(pending)
+        return self._progress.timer.wait(None) if pending else None
+
+    def _let_screen_settle(self) -> Action | None:
+        """A plan or a final verdict must not rest on a screen that is about to change."""
+        # A repair must know of every write so far, the delayed ones too.
+        if wait := self._wait_for_effects(delayed_too=self.agenda.repairing is not None):
+            return wait
+        last = self.history[-1] if self.history else None
+        has_waited = last is not None and (last.step.observes or not (last.verdict and last.verdict.passed))
+        if self._screen.view.busy and not has_waited:
+            return self._progress.timer.wait(None)
+        return None
 
     def _leave_field(self) -> Action:
         self.in_field = False
@@ -138,178 +392,72 @@ class TandemSession:
     def _give_up_on(self, pending: list[Effect]) -> Action:
         """No repair is tried, since it would act on the same unfinished screen."""
         self.effects.settle([effect.id for effect in pending])  # The next task of a live session must not hang too.
-        late = f"{pending[0].label} was still pending after {self._patience.effect_seconds:g} s"
+        late = f"{pending[0].label} was still pending after {self._progress.timer.effect_seconds:g} s"
         message = f"{late}. If the app needs longer, raise session.effect_seconds"
         if not self.attempt:
             return self._stop("check_failed", f"The task is not done: {message}")
-        self._close(Verdict("failed", message))
-        return self._stop(*self._failure)
+        self._finish_step(Verdict("failed", message))
+        assert self._progress.last_failure
+        return self._end(self._progress.last_failure)
+
+    # Leaving a step, and the task
 
     def _turn_to(self, attempt: Attempt | None) -> None:
         self.attempt = attempt
-        self._patience.renew()
+        self.state = State.BINDING if attempt else State.CHOOSING
+        self._progress.timer.restart()
 
-    def _decide(self, attempt: Attempt) -> Action | None:
-        if self.in_field and attempt.step.verb in LEAVING:
-            return self._leave_field()
-        situation = self._situation()
-        bound = self._binder.bind(situation, attempt)
-        if isinstance(bound, Unready):
-            return self._wait(bound)
-        compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, bound))
-        if compiled.problem:
-            return self._wait(Unready(compiled.problem))
-        self.attempt = bound
-        if compiled.action or not bound.step.observes:
-            # Asked again, because only now is it known whether the target is a link.
-            awaited = awaited_by(bound, self.effects, self._screen)
-            if awaited and self._patience.await_effects(awaited):
-                return self._wait(Unready(f"{awaited[0].label} is still pending"))
-        action = compiled.action
-        if isinstance(action, GuiAction):
-            action = without_repeats(action, self.agenda, self.effects, self.history)
-        self.attempt = attempt = evolve(bound, action=action, receipt=None, before=self._screen.digest)
-        if action is None:
-            return self._verify(attempt)
-        return self._send(attempt, situation)
-
-    def _send(self, attempt: Attempt, situation: Situation) -> Action | None:
-        action = attempt.action
-        if not attempt.step.closing and (setback := self._setbacks.against_action(attempt, self._screen)):
-            return self._close(Verdict("failed", f"not carried out, because {setback}"))
-        if earlier := self.agenda.repeats(attempt, self.history):
-            reason = f"`{earlier.source}` was already delivered, and a repair may not repeat it"
-        elif refusal := self._pipeline.refusal(ActionRequest(situation, attempt)):
-            reason = refusal.reason
-        else:
-            chosen = [record_of(candidate) for candidate in attempt.chosen]
-            sent = unstructure(action)
-            self._emit("action", source=attempt.step.source, chosen=chosen, ranked=attempt.ranked, action=sent)
-            self._sent_on = self._screen
-            self.effects.sending(attempt, self._screen)
-            return action
-        self._emit("refusal", reason=reason, action=unstructure(action))
-        return self._close(Verdict("failed", f"refused: {reason}"), "refused")
-
-    def _receive(self) -> Action | None:
+    def _finish_step(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
+        """Put the running step into the history. Returns the ending, if it failed beyond repair."""
         assert self.attempt
-        receipt = self._observation.last_receipt
-        self.attempt = evolve(self.attempt, receipt=receipt)
-        if receipt is None or receipt.status == "lost":
-            cause = f" ({receipt.message})" if receipt and receipt.message else ""
-            return self._close(Verdict("failed", f"it is not known whether this happened{cause}"), "receipt_lost")
-        if receipt.status == "rejected":
-            return self._wait(Unready(receipt.message, at_most=RETRY_SECONDS))
-        self._seen.append((self.attempt.number, self._sent_on))
-        self._patience.renew()
-        if not (self.attempt.step.closing or self.attempt.step.observes):
-            self._idle = 0
-        action = self.attempt.action
-        if isinstance(action, GuiAction):
-            stays = action.action_type in ("scroll", "hover", "press") and "Enter" not in action.keys
-            self.in_field = action.action_type == "type" or (self.in_field and stays)
-        self.agenda.delivered(self.attempt)
-        return self._close(Verdict("failed", receipt.message)) if receipt.status == "failed" else None
-
-    def _verify(self, attempt: Attempt) -> Action | None:
-        situation = self._situation()
-        verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(situation, attempt))
-        # Text may be drawn where the tree has none, so its absence from the tree settles nothing.
-        absent = attempt.step.verb == "expect_text" and (attempt.step.negated or not verdict.passed)
-        if absent and (seen := self._binder.ground(situation, attempt.step.text)):
-            verdict = self._pipeline.call("verifier", VerifyRequest(seen, attempt))
-        if verdict.outcome == "pending":
-            return self._wait(Unready(verdict.evidence))
-        if verdict.follow_up and verdict.passed:
-            step = evolve(verdict.follow_up, author=attempt.step.author)
-            self._turn_to(Attempt(attempt.number, step, earlier=attempt))
-            return None
-        return self._close(verdict)
-
-    def _wait(self, unready: Unready) -> Action | None:
-        assert self.attempt
-        step, guessed = self.attempt.step, self.agenda.running_a_plan
-        if wait := self._patience.wait(step, guessed, unready.looking_for, unready.at_most):
-            return wait
-        acted = self.attempt.first.delivered and not step.observes
-        skipped = step.optional and not unready.tied and not acted
-        return self._close(Verdict("skipped" if skipped else "failed", unready.problem))
-
-    def _close(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
-        assert self.attempt
-        attempt, step = evolve(self.attempt, verdict=verdict), self.attempt.first.step
+        progress = self._progress
+        attempt = evolve(self.attempt, verdict=verdict)
         if verdict.passed:
-            self._kept.keep(verdict.outputs, Standing.USERS if self.agenda.from_user else Standing.READ)
-            self._setbacks.passed(attempt, given=self.agenda.from_user)
+            progress.outputs.keep(verdict.outputs, Origin.USER if self.agenda.from_user else Origin.SCREEN)
+            progress.failures.passed(attempt, given=self.agenda.from_user)
         self._emit("step", attempt=attempt)
-        self.history.append(attempt)
+        progress.history.append(attempt)
         self._turn_to(None)
-        if not verdict.passed:
-            where = f"Step {attempt.number}" + (f" (line {step.line})" if step.line else "")
-            reason = "check_failed" if step.closing and reason == "step_failed" else reason
-            self._failure = reason, f"{where} failed: {step.source}: {verdict.evidence}"
-            repairable = self.agenda.failed(attempt)
-            if not repairable or reason == "receipt_lost" or (reason == "refused" and step.author == "user"):
-                return self._stop(*self._failure)
+        return None if verdict.passed else self._note_failure(attempt, verdict.evidence, reason)
+
+    def _note_failure(self, attempt: Attempt, evidence: str, reason: StopReason) -> Action | None:
+        step = attempt.first.step
+        if step.closing and reason == "step_failed":
+            reason = "check_failed"
+        where = f"Step {attempt.number} (line {step.line})" if step.line else f"Step {attempt.number}"
+        failure = FailAction(reason, f"{where} failed: {step.source}: {evidence}")
+        self._progress.last_failure = failure
+        may_repair = self.agenda.failed(attempt)
+        if not may_repair or reason == "receipt_lost" or (reason == "refused" and step.author == "user"):
+            return self._end(failure)
         return None
-
-    def _replan(self) -> Action | None:
-        if self._idle >= MAX_IDLE_DECISIONS:
-            return self._stop("no_action_limit", f"Three decisions in a row led to no action. {self._failure[1]}")
-        if self._extract:
-            self._extract, self.agenda.requirements = False, self._pipeline.call("requirements", self.task)
-        request = PlanRequest(self._situation(), self._failure[1], self.agenda.repairing, tuple(self.agenda.given))
-        return self._adopt(self._pipeline.call("planner", request))
-
-    def _adopt(self, plan: Plan) -> Action | None:
-        if plan.task_status == "failed":
-            return self._stop(self._failure[0], ". ".join(filter(None, (self._failure[1], plan.reason))))
-        self._emit("plan", plan=plan, repairing=self.agenda.repairing)
-        if plan.task_status == "infeasible":
-            return self._stop("infeasible", plan.reason)
-        self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
-        self._setbacks.planned()
-        self._kept.keep(plan.outputs)
-        self._idle, self._failure = self._idle + 1, ("step_failed", "")
-        self._patience.renew()
-        return WaitAction(0)  # Planning takes long enough for the screen to have moved on.
-
-    def _conclude(self) -> Action | None:
-        # No verifier can overrule the effects.
-        objection = self._setbacks.against_done() or ("" if self.task.live else self._setbacks.unseen_question())
-        verdict = Verdict("failed", objection)
-        if not objection:
-            verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
-        checks = {check.id: check.met for check in verdict.requirement_checks}
-        unmet = [r.text for r in self.agenda.requirements if not checks.get(r.id)]
-        done = verdict.outcome == "achieved" and not unmet and all(checks.values())
-        self._emit("verdict", done=done, verdict=verdict)
-        if done:
-            self._kept.keep(verdict.outputs)
-            self._end = FinishAction(self.outputs)
-            return None
-        self._failure = "check_failed", f"The task is not done: {verdict.evidence or '; '.join(unmet)}"
-        self.agenda.reopen()
-        return self._adopt(verdict.plan) if verdict.plan and self._idle < MAX_IDLE_DECISIONS else None
 
     def _stop(self, reason: StopReason, message: str) -> Action:
         if self.attempt:
-            self._close(Verdict("failed", message))
-        self._end = FailAction(reason, message.strip())
-        return self._end
+            self._finish_step(Verdict("failed", message))
+        return self._end(FailAction(reason, message))
+
+    def _end(self, ending: FinishAction | FailAction) -> Action:
+        if isinstance(ending, FailAction):
+            ending = evolve(ending, message=ending.message.strip())
+        self._ending = ending
+        self.state = State.ENDED
+        return ending
 
     def _situation(self) -> Situation:
+        progress = self._progress
+        step = self.attempt.step if self.attempt else None
         return Situation(
             self.task,
             self._observation,
             self._screen,
-            self.history,
+            progress.history,
             self.agenda.requirements,
             self.agenda.plan,
             self.outputs,
-            previous=self._seen[-1][1] if self._seen else None,
-            patient=self._patience.left(self.attempt.step if self.attempt else None, self.agenda.running_a_plan) > 0,
-            seen=self._seen,
-            effects=self.effects,
-            earlier=self._earlier,
+            previous=progress.screens[-1][1] if progress.screens else None,
+            patient=progress.timer.seconds_left(step, self.agenda.running_a_plan) > 0,
+            seen=progress.screens,
+            effects=progress.effects,
+            earlier=progress.earlier,
         )

@@ -5,7 +5,7 @@ A component is built once for a runner and serves many episodes, so what it must
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 from attrs import field, frozen
 
@@ -167,12 +167,16 @@ class RequirementsExtractor(Protocol):
 
 
 class Planner(Protocol):
-    def given_steps(self, task: Task) -> tuple[Step, ...]:
-        """The steps that the instruction spells out, before anything starts. Bad ones raise UsageError."""
-        return ()
-
     def plan(self, request: PlanRequest) -> Plan:
         """Called when there are no steps left and the task is not claimed done, or when a step has failed."""
+
+
+@runtime_checkable
+class ReadsSteps(Protocol):
+    """A planner that also reads instructions that are written as steps."""
+
+    def given_steps(self, task: Task) -> tuple[Step, ...]:
+        """The steps that the instruction spells out, before anything starts. Bad ones raise UsageError."""
 
 
 class TargetBuilder(Protocol):
@@ -205,14 +209,24 @@ class Verifier(Protocol):
 
 
 class Guard(Protocol):
-    """A guard may also have `starting(start)`, called before the executor starts. It raises UsageError to refuse.
-
-    And it may have `withhold(view, task)`, called on each screen that a model has brought about. That returns the view
-    without what the model may not see, and the bounds to paint over.
-    """
-
     def check(self, request: ActionRequest) -> Refusal | None:
         """Any refusal or exception blocks the action."""
+
+
+@runtime_checkable
+class GuardsStart(Protocol):
+    """A guard that also judges where a run starts."""
+
+    def starting(self, start: Start) -> None:
+        """Called before the executor starts. It raises UsageError to refuse."""
+
+
+@runtime_checkable
+class GuardsScreens(Protocol):
+    """A guard that also judges each screen that a model has brought about."""
+
+    def withhold(self, view: View, task: Task) -> tuple[View, list[Bounds]]:
+        """The view without what the model may not see, and the bounds to paint over."""
 
 
 class Observer(Protocol):

@@ -15,12 +15,12 @@ from tandem_core.secrets import Secrets
 from tandem_core.task import Task
 
 
-class Standing(IntEnum):
-    """Where a value came from. It can be replaced only by one that stands as high."""
+class Origin(IntEnum):
+    """Where a value came from. Precedence: the user's values, then screen reads, then the model's claims."""
 
-    CLAIMED = 0
-    READ = 1
-    USERS = 2
+    MODEL = 0
+    SCREEN = 1
+    USER = 2
 
 
 class Outputs:
@@ -28,15 +28,18 @@ class Outputs:
 
     def __init__(self, variables: Iterable[str], waiting: Collection[Step]) -> None:
         self.values: dict[str, Any] = {}
-        self._standing, self._waiting = dict.fromkeys(variables, Standing.USERS), waiting
+        self._origins = dict.fromkeys(variables, Origin.USER)
+        self._waiting = waiting
 
-    def keep(self, outputs: Mapping[str, Any], standing: Standing = Standing.CLAIMED) -> None:
-        """A model's word never replaces what was read from the screen, nor its reading the user's value."""
+    def keep(self, outputs: Mapping[str, Any], origin: Origin = Origin.MODEL) -> None:
+        """Store each value, unless one of that name has a higher precedence."""
         for name, value in outputs.items():
-            # In a repair, the user's later steps would act on the value with the user's authority.
-            awaited = standing is Standing.CLAIMED and any(name in step.placeholders for step in self._waiting)
-            if not awaited and standing >= self._standing.get(name, standing):
-                self.values[name], self._standing[name] = value, standing
+            # In a repair, the user's later steps would act on a model's value with the user's authority.
+            if origin is Origin.MODEL and any(name in step.placeholders for step in self._waiting):
+                continue
+            if origin >= self._origins.get(name, origin):
+                self.values[name] = value
+                self._origins[name] = origin
 
 
 def fill_start(task: Task, secrets: Secrets) -> Task:
@@ -66,17 +69,18 @@ def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -
         return step, "{{" + missing[0] + "}} has no value"
     found = {name: known[name] for name in names if name in known}
     values = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in found.items()}
-    if step.verb in ("type", "open", "run") and (masked := _masked_reading(step, outputs, secrets)):
+    sends_text = step.traits.text in ("typed", "address", "command")
+    if sends_text and (masked := _masked_reading(step, outputs, secrets)):
         return step, "{{" + masked + "}} was read with a secret masked in it, so it is not what the screen showed"
 
     def words(text: str) -> str:
         return secrets.mask(substitute(text, values))  # The screen is masked, so what is sought on it must be too.
 
-    return evolve(
+    filled = evolve(
         step,
         values=values,
         secrets=tuple(name for name in values if name in task.secrets),
         target=step.target and step.target.map(words),
         destination=step.destination and step.destination.map(words),
-        arguments=tuple(substitute(argument, values) for argument in step.arguments),
-    ), ""
+    )
+    return filled.map_payload(lambda text: substitute(text, values)), ""

@@ -9,6 +9,7 @@ from typing import Any
 from attrs import evolve
 
 from tandem_core import registry, stages
+from tandem_core.component import close_component
 from tandem_core.context import Context
 from tandem_core.convert import structure
 from tandem_core.decision import Ranking, Shortlist, Verdict
@@ -38,7 +39,7 @@ def check_contract(
         else:
             CONTRACTS[stage](part)
     finally:
-        getattr(part, "close", bool)()
+        close_component(part)
 
 
 def check_view(view: View) -> None:

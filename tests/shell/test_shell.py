@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tandem_actions.compiler.commands import command_action
 from tandem_core.plan import Step
 from tandem_core.task import Check
 from tandem_shell.process import run_process, run_shell
+from tandem_verbs.run import command_action
 
 
 def test_a_receipt():

@@ -11,14 +11,21 @@ from tandem_core.plan import Query, Step
 from tandem_steps.lexer import HEADER
 from tandem_steps.parser import MAX_STEPS, parse
 from tandem_steps.render import quote, render
+from tandem_verbs.expect_value import Comparison
 
 
 def meaning(text):
     return [evolve(step, source="", line=0) for step in parse(text)]
 
 
+def payload_words(step):
+    if isinstance(step.payload, Comparison):
+        return (step.payload.page and step.payload.page.value, "whole" if step.payload.whole else None)
+    return step.definition.fingerprint(step)[1]
+
+
 def summary(step):
-    parts = (step.verb, step.target and step.target.words, step.template, *step.arguments, step.name)
+    parts = (step.verb, step.target and step.target.words, step.template, *payload_words(step), step.name)
     return tuple(part for part in parts if part is not None) + ("no",) * step.negated
 
 
@@ -181,7 +188,7 @@ def test_readings_go_from_literal_to_interpreted():
 
 def test_prefixes_repeats_and_places():
     assert [(s.optional, s.author) for s in parse("try click A; ask click B")] == [(True, "user"), (False, "model")]
-    assert [s.arguments for s in parse("press Tab 2 times; press Down Enter")] == [
+    assert [s.payload.keys for s in parse("press Tab 2 times; press Down Enter")] == [
         ("Tab",),
         ("Tab",),
         ("ArrowDown",),

@@ -7,6 +7,7 @@ from tandem_actions.screen.tables import table_rows
 from tandem_actions.targets.stage import Targets
 from tandem_actions.words.text import after_label
 from tandem_core.protocol import Bounds, Node, View
+from tandem_core.vocabulary import Vocabulary
 from tandem_steps.targets import parse_target
 
 ROWS = 5_000
@@ -37,7 +38,7 @@ def people():
     ],
 )
 def test_a_context_in_a_long_table(people, words, verb, count):
-    assert len(exact(parse_target(words), verb, people.nodes, people)[0]) == count
+    assert len(exact(parse_target(words), Vocabulary()[verb].targeting, people.nodes, people)[0]) == count
 
 
 def test_a_long_table_with_short_rows(people):

@@ -1,5 +1,8 @@
 """The options of the components that prompt the slow model. Light to import."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from attrs import field, frozen
 from attrs.validators import ge, le
 
@@ -18,3 +21,11 @@ class PlannerOptions(AskOptions):
     """The size that a prompt keeps within, unless the instruction is long or the model asks to see more."""
     look_chars: int = field(default=40_000, validator=ge(6000))
     """The size of the prompt when the model asks to see more."""
+
+
+@frozen(kw_only=True)
+class VerifierOptions(PlannerOptions):
+    rules: str = "actions"
+    """The verifier that judges first. The model never overrules its no."""
+    rule_options: Mapping[str, Any] = field(factory=dict, hash=False)
+    """That verifier's own options."""

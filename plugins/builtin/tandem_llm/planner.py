@@ -43,7 +43,7 @@ class LLMPlanner:
         if not failed and given_steps(situation.task, self._context):
             # Every step has run and a check says no. Going on would be doing what the user did not write.
             return Plan(task_status="failed")
-        system = prompts.for_plan(self._context.session, repairing=bool(failed))
+        system = prompts.for_plan(self._context, repairing=bool(failed))
         about = failed.source if failed else ""
         question = briefing(situation, self._options, system, _closing(request), of_steps=bool(failed), about=about)
         keys = ("steps", "done", "infeasible", "look")

@@ -44,12 +44,11 @@ def _restored(step: Step) -> Step:
         return text.replace(BREAK, "\n")
 
     return evolve(
-        step,
+        step.map_payload(back),
         source=step.source.replace(BREAK, "\\n"),
         template=step.template and back(step.template),
         target=step.target and step.target.map(back),
         destination=step.destination and step.destination.map(back),
-        arguments=tuple(map(back, step.arguments)),
     )
 
 
@@ -71,17 +70,17 @@ def _tied(steps: Iterable[Step]) -> Iterator[Step]:
     """A key that follows `try type` is meant for that field. If the field is absent, it must not hit something else."""
     field_tried = None
     for step in steps:
-        if field_tried and step.verb == "press" and not step.target:
+        if field_tried and step.traits.keyboard and not step.target:
             yield evolve(step, target=field_tried, optional=True)
         else:
             yield step
-        field_tried = step.target if step.verb == "type" and step.optional else None
+        field_tried = step.target if step.traits.types and step.optional else None
 
 
 def _check(step: Step, situation: Situation, route: str) -> None:
-    if step.verb == "run" and route == "gui":
+    if step.traits.runs_command and route == "gui":
         raise BadReply("Commands are not allowed in this run. Use the screen.")
-    if step.verb not in ("run", "wait") and not step.observes and route == "cli":
+    if not (step.traits.runs_command or step.traits.pauses or step.observes) and route == "cli":
         raise BadReply("Only run `command` is allowed in this run.")
     for query in (query for phrase in step.phrases for query in phrase.readings):
         if query.ref and not situation.screen.get(query.ref) and not step.optional:
@@ -97,12 +96,12 @@ def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
     done = field(reply, "done", False)
     if not steps and not done:
         raise BadReply('It has no steps. Give some, or say "done": true or "infeasible".')
-    expected = [step.source for step in steps if step.verb.startswith("expect")]
+    expected = [step.source for step in steps if step.traits.asserts]
     return Plan(
         steps,
         current_goal=field(reply, "goal", "") or shorten("; ".join(s.source for s in steps) or "No more steps", 100),
         expected_observation="; ".join(expected),
-        route="cli" if steps and all(step.verb == "run" for step in steps) else "gui",
+        route="cli" if steps and all(step.traits.runs_command for step in steps) else "gui",
         done=done,
         reason=str(reply.get("notes") or (situation.plan.reason if situation.plan else "")),
     )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from tandem_core.agenda import IRREVERSIBLE
 from tandem_core.plan import Step
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
@@ -23,12 +22,12 @@ def _names(step: Step, screen: Screen) -> set[object]:
 
 
 def _same(one: Step, other: Step, screen: Screen) -> bool:
-    alike = (one.verb, one.arguments) == (other.verb, other.arguments)
+    alike = (one.verb, one.payload_texts) == (other.verb, other.payload_texts)
     return alike and not _names(one, screen).isdisjoint(_names(other, screen))
 
 
 def _acting(steps: Sequence[Step]) -> list[Step]:
-    return [step for step in steps if not step.observes and step.verb != "wait"]
+    return [step for step in steps if not step.observes and not step.traits.pauses]
 
 
 def check_repair(steps: Sequence[Step], failed: Step, remaining: Sequence[Step], situation: Situation) -> None:
@@ -39,9 +38,10 @@ def check_repair(steps: Sequence[Step], failed: Step, remaining: Sequence[Step],
     ours = _acting([*reversed(begun), *steps])
     theirs = _acting(remaining)
     # Where a click has failed, a lone click is its replacement, even if the next button has the same label.
-    most = min(len(ours) - (failed.verb in IRREVERSIBLE), len(theirs))
+    replacement = 0 if failed.traits.may_repeat else 1
+    most = min(len(ours) - replacement, len(theirs))
     for count in range(1, most + 1):
         again = ours[-count:]
-        risky = next((step for step in again if step.verb in IRREVERSIBLE), None)
+        risky = next((step for step in again if not step.traits.may_repeat), None)
         if risky and all(_same(one, other, situation.screen) for one, other in zip(again, theirs, strict=False)):
             raise BadReply(f"`{risky.source[:200]}` is one of the user's later steps, and would be done twice.")

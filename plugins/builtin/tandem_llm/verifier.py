@@ -4,30 +4,41 @@ from typing import Any
 
 from attrs import evolve
 
-from tandem_actions.rules import RuleVerifier
+from tandem_core import registry
+from tandem_core.component import close_component
 from tandem_core.context import Context
+from tandem_core.convert import structure
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
+from tandem_core.errors import UsageError
 from tandem_core.plan import Plan, Step
-from tandem_core.stages import Situation, VerifyRequest
+from tandem_core.stages import Situation, Verifier, VerifyRequest
 from tandem_llm import prompts
 from tandem_llm.asking import Asker
 from tandem_llm.briefing import briefing
 from tandem_llm.fencing import fence
 from tandem_llm.given import given_steps
-from tandem_llm.options import PlannerOptions
+from tandem_llm.options import VerifierOptions
 from tandem_llm.plans import read_plan
 from tandem_llm.replies import BadReply, Reply, field
 from tandem_llm.trail import describe_step
 
 KEYS = ("outcome", "look")
-SHOULD_SHOW = frozenset({"click", "double_click", "drag", "upload"})
-COMMITS = frozenset({"click", "double_click", "press", "run"})
 
 
 class LLMVerifier:
-    def __init__(self, options: PlannerOptions, context: Context) -> None:
-        self._options, self._context, self._asker = options, context, Asker(options, context)
-        self._rules = RuleVerifier(None, context)
+    def __init__(self, options: VerifierOptions, context: Context) -> None:
+        self._options = options
+        self._context = context
+        self._asker = Asker(options, context)
+        rules = registry.find("verifier", options.rules)
+        if rules.options is VerifierOptions:
+            raise UsageError(f"verifier.rules names {options.rules!r}, which needs rules itself. Name a rule verifier.")
+        self._rules: Verifier = rules.build(
+            structure(options.rule_options, rules.options, "verifier.rule_options"), context
+        )
+
+    def close(self) -> None:
+        close_component(self._rules)
 
     def verify(self, request: VerifyRequest) -> Verdict:
         situation, attempt = request.situation, request.attempt
@@ -49,11 +60,12 @@ class LLMVerifier:
             return True
         # A click that showed nothing matters if the plan goes on to commit to it. Otherwise the next call sees it.
         focusing = attempt.target and {"editable", "selected", "checked"} & set(attempt.target.states)
-        doubtful = verdict.outcome == "unconfirmed" and step.verb in SHOULD_SHOW and not focusing
+        should_show = step.traits.submits and not step.traits.keyboard
+        doubtful = verdict.outcome == "unconfirmed" and should_show and not focusing
         rest = planned[position + 1 :]
         # The tree seldom shows what happens to a graphic, so a series of such steps is judged once, at its end.
         drawing = rest and attempt.target and not attempt.target.name and _by_place(rest[0])
-        return doubtful and not drawing and any(later.verb in COMMITS for later in rest)
+        return doubtful and not drawing and any(later.traits.presses or later.traits.runs_command for later in rest)
 
     def _judge_step(self, situation: Situation, attempt: Attempt, ruled: Verdict) -> Verdict:
         def read(reply: Reply) -> Verdict:
@@ -86,13 +98,13 @@ class LLMVerifier:
                 return evolve(verdict, plan=read_plan(reply, situation, self._context))
             return verdict
 
-        system = prompts.for_verdict(self._context.session, repaired=of_steps)
+        system = prompts.for_verdict(self._context, repaired=of_steps)
         question = briefing(situation, self._options, system, of_steps=of_steps)
         return self._asker.ask("verify", system, question, KEYS, read, situation.observation)
 
 
 def _by_place(step: Step) -> bool:
-    return step.verb == "drag" or bool(step.at) or bool(step.target and step.target.words.startswith("@"))
+    return bool(step.destination or step.to or step.at) or bool(step.target and step.target.words.startswith("@"))
 
 
 def _outcome(reply: Reply, *allowed: str) -> Any:

@@ -14,6 +14,7 @@ from tandem_actions.words.text import plain
 from tandem_core.plan import Step, substitute
 from tandem_policy import nouns
 from tandem_policy.controls import SEARCH
+from tandem_verbs.check import Check
 
 _THING = r"(?:(?:a|an|the|my|our|this|that|these|those|all|your|his|her|their) )?(?:\S+ ){0,3}?"
 _AMOUNT = r"(?:[$€£¥] ?\d|\d[\d.,]* ?(?:[$€£¥]|dollars|euros|pounds|usd|eur|gbp)|money\b|funds\b)"
@@ -202,9 +203,9 @@ def by_steps(steps: Iterable[Step], variables: Mapping[str, str]) -> set[Act]:
     found: set[Act] = set()
     has_written = False
     for step in steps:
-        if step.verb == "type" and step.target:
+        if step.traits.types and step.target:
             has_written |= not SEARCH.search(step.target.words)
-        elif step.verb == "expect_text" and has_written and not step.negated and _SENT.search(plain(step.text)):
+        elif step.traits.searches_screen and has_written and not step.negated and _SENT.search(plain(step.text)):
             found.add("send")  # Whoever fills in a form and then expects "Sent" means it to go out.
         found |= _by_step(step, variables)
     return found
@@ -216,24 +217,26 @@ def _by_step(step: Step, variables: Mapping[str, str]) -> set[Act]:
     def words(text: str) -> str:
         return plain(substitute(text, variables))
 
-    if step.verb == "press":
-        return {act for key in step.arguments for act in acts.named_by(words(key))}
-    if step.verb == "drag":
-        return {"delete"} if step.destination and _TRASH.search(words(step.destination.words)) else set()
-    if step.verb == "select" and step.template is not None:
+    if step.traits.keyboard:
+        return {act for key in step.payload_texts for act in acts.named_by(words(key))}
+    if step.destination:
+        return {"delete"} if _TRASH.search(words(step.destination.words)) else set()
+    chooses = step.traits.text == "option"
+    checks = isinstance(step.definition, Check) and step.definition.wanted
+    if chooses and step.template is not None:
         return _by_label(words(step.template), "option")
-    if step.target is None or step.verb not in ("click", "double_click", "select", "check"):
+    if step.target is None or not (step.traits.presses or chooses or checks):
         return set()
     found: set[Act] = set()
     for query in step.target.readings:
         label = words(query.label)
-        if step.verb == "check" or _TOGGLING.match(plain(step.source)):
+        if checks or _TOGGLING.match(plain(step.source)):
             # `Check order status` is a sentence that also reads as a step.
             is_command = _SETTING.match(label) is not None
         else:
             is_command = query.role in _PRESSED_ROLES and not _points_at_a_thing(words(step.target.words))
         if is_command:
-            found |= _by_label(label, "option" if step.verb == "select" else "button")
+            found |= _by_label(label, "option" if chooses else "button")
     return found
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+__all__ = ["chord", "split_modifiers", "write_chord"]
+
 _MODIFIERS = {
     "Control": "ctrl control ctl",
     "Alt": "alt option opt",
@@ -29,6 +31,7 @@ _NAMED = {
 MODIFIERS = {word: key for key, words in _MODIFIERS.items() for word in words.split()}
 _KEYS = {word.lower(): key for key, words in _NAMED.items() for word in (key, *words.split())}
 _PREFIX = re.compile(rf"({'|'.join(sorted(MODIFIERS, key=len, reverse=True))}) ?[-+ ] ?(?=.)", re.IGNORECASE)
+_WRITTEN = {"Control": "ctrl", "Alt": "alt", "Shift": "shift", "Meta": "meta", " ": "Space", "+": "plus"}
 
 
 def split_modifiers(text: str) -> tuple[tuple[str, ...], str]:
@@ -46,3 +49,8 @@ def chord(text: str) -> tuple[str, ...] | None:
         return (*held, rest.lower() if held else rest)
     key = _KEYS.get(re.sub(r"[ _-]", "", rest.lower())) or MODIFIERS.get(rest.lower())
     return (*held, key) if key else None
+
+
+def write_chord(keys: tuple[str, ...]) -> str:
+    """("Control", "s") as `ctrl+s`."""
+    return "+".join(_WRITTEN.get(key, key) for key in keys)

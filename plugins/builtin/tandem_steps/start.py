@@ -39,7 +39,7 @@ def starting(steps: Sequence[Step], written: Start, given: Start) -> Iterator[St
     old, new = _SITE.match(written.url or ""), _SITE.match(given.url or "")
     for step in steps:
         # A run on the test site must not wander onto the live one, where the file was made.
-        site = _SITE.match(step.template or "") if step.verb == "open" or "url" in step.arguments else None
+        site = _SITE.match(step.template or "") if step.definition.is_about_address(step) else None
         if old and new and site and site.groups() == old.groups() != new.groups():
             yield evolve(step, template=new[1] + new[2] + site.string[site.end() :])
         else:

@@ -13,7 +13,7 @@ def detours(history: Sequence[Attempt], effects: EffectLog) -> set[int]:
     acted = [attempt for attempt in history if attempt.first.delivered and not attempt.step.observes]
     numbers = set()
     for place, attempt in enumerate(acted):
-        rejected = _writes(attempt, effects)
+        rejected = effects.writes_of(attempt.number)
         if not rejected or any(write.state != "rejected" for write in rejected):
             continue
         redo = next((later for later in acted[place + 1 :] if _redoes(later, attempt, effects)), None)
@@ -24,10 +24,10 @@ def detours(history: Sequence[Attempt], effects: EffectLog) -> set[int]:
             continue  # The rejection is part of the workflow.
         numbers.add(attempt.number)
         for earlier in reversed(acted[:place]):
-            if _writes(earlier, effects):
+            if effects.writes_of(earlier.number):
                 break
-            is_repeated = any(_aim(other) == _aim(earlier) for other in between if other.first.delivered)
-            sets_a_value = earlier.first.step.verb in ("type", "select") and earlier.first.target is not None
+            is_repeated = any(other.first.aim == earlier.first.aim for other in between if other.first.delivered)
+            sets_a_value = earlier.first.step.traits.sets_value and earlier.first.target is not None
             asked = any(effect.kind == "question" for effect in effects.of_step(earlier.number))
             if is_repeated and (asked or (sets_a_value and earlier.step.author == "model")):
                 numbers.add(earlier.number)
@@ -36,23 +36,14 @@ def detours(history: Sequence[Attempt], effects: EffectLog) -> set[int]:
     return numbers
 
 
-def _writes(attempt: Attempt, effects: EffectLog) -> list[Effect]:
-    return [effect for effect in effects.of_step(attempt.number) if effect.kind == "write"]
-
-
 def _redoes(later: Attempt, attempt: Attempt, effects: EffectLog) -> bool:
     """Whether a model has brought about the same write, and this time with success."""
-    accepted = {write.label for write in _writes(later, effects) if write.state == "accepted"}
-    return later.step.author == "model" and any(write.label in accepted for write in _writes(attempt, effects))
+    accepted = {write.label for write in effects.writes_of(later.number) if write.state == "accepted"}
+    return later.step.author == "model" and any(write.label in accepted for write in effects.writes_of(attempt.number))
 
 
 def _expects(attempt: Attempt, rejected: Sequence[Effect]) -> bool:
     step = attempt.step
     passed = attempt.verdict is not None and attempt.verdict.outcome == "achieved"
-    quotes = step.verb == "expect_text" and any(mentions(write.message, step.text) for write in rejected)
+    quotes = step.traits.searches_screen and any(mentions(write.message, step.text) for write in rejected)
     return passed and quotes and not step.negated
-
-
-def _aim(attempt: Attempt) -> object:
-    first = attempt.first
-    return first.step.verb, [(chosen.target.role, chosen.target.name, chosen.context) for chosen in first.chosen]

@@ -12,6 +12,7 @@ from tandem_core.plan import PLACEHOLDER, substitute
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
+from tandem_verbs.expect_value import Comparison
 from tandem_workflow.variables import Variables
 
 MAX_TEXT = 120
@@ -27,14 +28,17 @@ _VOLATILE = re.compile(
 
 def proves(attempt: Attempt, before: Screen | None) -> bool:
     """Whether an expectation after the last action could have failed without that action."""
-    step, node = attempt.step, attempt.target
-    if before is None or step.verb not in ("expect_text", "expect_value", "expect_state"):
-        return step.verb.startswith("expect")
-    if step.verb == "expect_text":
+    step = attempt.step
+    node = attempt.target
+    if before is None or not step.traits.asserts:
+        return step.traits.asserts
+    if step.traits.searches_screen:
         return mentions(shown_text(before), step.text) == step.negated
+    if isinstance(step.payload, Comparison) and step.payload.page:
+        was = step.payload.page.of(before.view)
+        return (holds(was, step.text) if step.payload.whole else mentions(was, step.text)) == step.negated
     if node is None:
-        was = before.view.title if "title" in step.arguments else before.view.url
-        return (holds(was, step.text) if "whole" in step.arguments else mentions(was, step.text)) == step.negated
+        return True
     # The value of a label or a box stands in other nodes, so only a control can be seen to be as it was.
     return _state(node) not in map(_state, before.targets) or node.role not in roles.CONTROLS
 
@@ -49,7 +53,7 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
     New text counts if the verdict cites it, the page announces it, it repeats a variable, or it is all that is new.
     """
     screen, values = end.screen, end.task.variables
-    typed = {a.target.id for a in end.history if a.target and a.step.verb == "type"}
+    typed = {a.target.id for a in end.history if a.target and a.step.traits.types}
     before = "\n".join(shown_text(old, typed) for old in earlier)
     known = set(before.split("\n"))
     fields = {node.id for node in screen.nodes if roles.takes_text(node)}

@@ -12,7 +12,6 @@ from attrs import frozen
 from tandem_core.plan import Step
 from tandem_core.task import Task
 
-_NEVER_WRITE = ("hover", "scroll", "wait")
 _WEB_ADDRESS = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
 _REMOTE = re.compile(r"https?://(?!(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?#]|$))", re.IGNORECASE)
 
@@ -39,7 +38,7 @@ class Job:
         """`steps` is empty for an instruction in plain words."""
         actions = [_action(step) for step in steps if not step.observes] if steps else [fingerprint(task.instruction)]
         setting = fingerprint(task.start.url, task.start.app, sorted(task.variables.items()))
-        writing = [_action(step) for step in steps if not step.observes and step.verb not in _NEVER_WRITE]
+        writing = [_action(step) for step in steps if step.traits.may_write]
         return cls(task.id if task.form == "steps" else None, tuple(actions), setting, writing[-1] if writing else "")
 
     def relation(self, other: "Job") -> Literal["same", "unclear", "other"]:
@@ -89,7 +88,8 @@ class Site:
 
 
 def _action(step: Step) -> str:
-    return fingerprint(step.verb, step.template, step.arguments, [phrase.words.casefold() for phrase in step.phrases])
+    targets = [phrase.words.casefold() for phrase in step.phrases]
+    return fingerprint(step.verb, *step.definition.fingerprint(step), targets)
 
 
 def _plain_address(url: str) -> str:

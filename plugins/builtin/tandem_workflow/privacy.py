@@ -30,7 +30,7 @@ class Privacy:
         """Note where the row's values are about to go, and say whether that tells anything new about a column."""
         known = len(self._secret) + len(self._seen_plain)
         step = attempt.step
-        into_password = step.verb == "type" and attempt.target is not None and "password" in attempt.target.states
+        into_password = step.traits.types and attempt.target is not None and "password" in attempt.target.states
         for name, value in self._work.values(row).items():
             # A model may write the value where a person writes the name.
             if value and (name in step.placeholders or value == step.text):

@@ -27,6 +27,7 @@ from tandem_core.task import START_LINE, Start, Task
 from tandem_steps.lexer import HEADER
 from tandem_steps.render import quote
 from tandem_steps.start import start_line
+from tandem_verbs.click import Click
 from tandem_workflow.detours import detours
 from tandem_workflow.ending import proves, success_texts, vanished
 from tandem_workflow.plugin import FileOption
@@ -35,7 +36,6 @@ from tandem_workflow.variables import AS_VALUE, Variables
 from tandem_workflow.wording import line_for
 
 MAX_SHOWN_INSTRUCTION = 2000
-LOOKING = ("scroll", "hover", "wait")
 
 
 class Saver:
@@ -128,6 +128,9 @@ class Saver:
         """The command, with all that the file cannot hold."""
         start, used = self._start, PLACEHOLDER.findall(text)
         words = ["tandem", "run", "--file", str(self._path)]
+        for table in self._context.settings.tables:
+            if table.startswith("verb."):
+                words += ["--plugin", table.replace(".", "=", 1)]
         if start not in (Start(), Start.written_in(text)):
             words += ["--url", start.url] if start.url else ["--app", start.app or ""]
         for name, value in task.variables.items():
@@ -200,7 +203,7 @@ class Saver:
             yield from (self._doubt(f"in the next step, {doubt}", line) for doubt in dict.fromkeys(variables.doubts))
             # With `ask` the policy treats the line as a model's, so saving it approves nothing.
             asks = (
-                step.verb == "run"
+                step.traits.runs_command
                 or attempt.number in self._approved
                 or any("{{" + s + "}}" in line for s in task.secrets)
             )
@@ -208,7 +211,7 @@ class Saver:
 
     def _password_of(self, step: Step) -> str | None:
         """The name of the password that is all that the step types, where the step spells it out."""
-        if step.verb != "type" or step.placeholders:
+        if not step.traits.types or step.placeholders:
             return None
         masked = self._context.secrets.mask(step.source)
         written = step.text.rstrip("\r\n")
@@ -228,14 +231,14 @@ class Saver:
         searches = [self._searches.get((attempt.number, phrase)) for phrase in step.phrases]
         chosen = [(c.target, s) for c, s in zip(attempt.first.chosen, searches, strict=False) if s]
         meant = repaired.placeholders if repaired and repaired.verb == step.verb else []
-        return line_for(step, chosen, variables, meant), variables
+        return line_for(step, chosen, variables, meant, self._context.verbs), variables
 
     def _ending(self, task: Task) -> list[str]:
         assert self._end
         end, verdict = self._end
         # A --check is not saved, so it neither proves a replay nor is its last action.
         history = [a for a in self._session.history if a.verdict and a.verdict.passed and not a.step.check]
-        acted = [a for a in history if a.first.delivered and not a.step.observes and a.step.verb not in LOOKING]
+        acted = [a for a in history if a.first.delivered and a.step.traits.may_write]
         last = acted[-1].number if acted else 0
         after = [attempt for attempt in history if attempt.number > last and attempt.step.observes]
         before = next((screen for number, screen in end.seen if number == last), None)
@@ -248,15 +251,18 @@ class Saver:
             return [f"expect {quote(text)}" for text in texts]
         if gone := vanished(end, variables):
             return [f"expect no {quote(gone)}"]
-        if any(attempt.step.name for attempt in after) or (
-            acted and acted[-1].first.step.verb in ("type", "select", "check", "uncheck", "run")
-        ):
-            return []  # These steps are read back, or fail by themselves.
+        if any(attempt.step.name for attempt in after) or (acted and _checks_itself(acted[-1].first.step)):
+            return []
         return [self._doubt("nothing on the last screen showed success, so add an `expect` step that does")]
 
     def _doubt(self, text: str, line: str = "") -> str:
         self._warnings.append(text.replace("the next step", f"`{line}`"))
         return comment(f"Check: {text}.")
+
+
+def _checks_itself(step: Step) -> bool:
+    """Whether the step is read back, or fails by itself."""
+    return step.traits.sets_value or step.traits.toggles or step.traits.runs_command
 
 
 def _replayed(attempt: Attempt, others: Sequence[Attempt]) -> Step | None:
@@ -269,8 +275,8 @@ def _replayed(attempt: Attempt, others: Sequence[Attempt]) -> Step | None:
         return None
 
     later = [other.first for other in others if other.number > attempt.number and other.first.delivered]
-    if first.action.action_type == "click" and first.step.verb != "click":
+    if first.action.action_type == "click" and not first.step.traits.presses:  # As when a list was opened.
         moved_on = later and later[0].before != first.before
-        return evolve(first.step, verb="click", template=None) if moved_on else None
+        return evolve(first.step, verb=Click.name, template=None, payload=None) if moved_on else None
     aims = [(other.step.verb, other.target and other.target.id) for other in (first, *later)]
     return None if aims[0] in aims[1:] else first.step

@@ -7,7 +7,7 @@ from attrs import evolve
 from tandem_core.errors import UsageError
 from tandem_core.plan import Step
 from tandem_steps.lexer import LINE_BREAK
-from tandem_steps.parser import Verb, parse
+from tandem_steps.parser import parse
 from tandem_steps.render import render
 
 Change = tuple[list[str], bool, list[str]]
@@ -19,7 +19,7 @@ def comment(text: str) -> str:
     return f"# {' '.join(''.join(c if c.isprintable() else ' ' for c in text).split())}".rstrip()
 
 
-def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verbs: Iterable[Verb]) -> str:
+def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verbs: Iterable[object]) -> str:
     """`text`, whose steps are `steps`, with the changes made to the steps at those places."""
     parts, newline = LINE_BREAK.split(text), "\r\n" if "\r\n" in text else "\n"
     for number in {steps[place].line for place in changes}:
@@ -41,7 +41,7 @@ def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verb
     return "".join(parts)
 
 
-def _meaning(text: str, verbs: Iterable[Verb]) -> list[Step] | None:
+def _meaning(text: str, verbs: Iterable[object]) -> list[Step] | None:
     try:
         return [evolve(step, source="", line=0) for step in parse(text, verbs=verbs)]
     except UsageError:

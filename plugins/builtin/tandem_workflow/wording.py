@@ -12,23 +12,19 @@ from tandem_actions.screen.layout import column_title, content, enclosing, landm
 from tandem_actions.screen.reading import value_of
 from tandem_actions.words.names import Fit, fit
 from tandem_actions.words.text import key, mentions
+from tandem_core.errors import UsageError
 from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import FocusRequest
+from tandem_core.traits import TextKind
 from tandem_steps.parser import parse
 from tandem_steps.render import quote, render
 from tandem_steps.targets import parse_target
 from tandem_workflow.variables import Place, Variables
 
-TEXT_PLACES: dict[str, Place] = {
-    **dict.fromkeys(("type", "select", "run", "expect_file"), "typed"),
-    **dict.fromkeys(("expect_text", "expect_value"), "message"),
-    "open": "address",
-}
-"""For the verbs whose text is the user's data rather than a word of the language, what kind of text it is."""
-FIELD_VERBS = frozenset({"type", "upload", "read", "read_table", "expect_value"})
-"""Their target is named by a label that stays, even where a variable happens to have the same value."""
+_PLACES: dict[TextKind, Place] = {"message": "message", "address": "address"}
+"""Where a text of each kind stands. Any other is like a typed one."""
 _FIXTURES = frozenset({"navigation", "banner", "contentinfo", "menubar", "toolbar", "tablist", "tab", "columnheader"})
 _ASKS_BY_PLACE = re.compile(
     r"\b(the (first|second|third|fourth|fifth|last|top)(?! names?\b)|\d+(st|nd|rd|th))\b|第.[个条项行]|最后一",
@@ -37,17 +33,23 @@ _ASKS_BY_PLACE = re.compile(
 
 
 def line_for(
-    step: Step, chosen: Sequence[tuple[Node, FocusRequest]], variables: Variables, meant: Sequence[str] = ()
+    step: Step,
+    chosen: Sequence[tuple[Node, FocusRequest]],
+    variables: Variables,
+    meant: Sequence[str],
+    verbs: Sequence[object],
 ) -> str:
     """`chosen` has, for each of the step's targets, the node and the search that found it.
 
     `meant` names the variables of the user's step that this one stands in for.
     """
+    kind = step.traits.text
     targets = []
     for node, search in chosen:
         named = [name for name, value in step.values.items() if mentions(search.phrase.words, value)]
         words = _durable(node, search, variables)
-        fixed_label = step.verb in FIELD_VERBS or (step.verb == "select" and step.template is not None)
+        is_the_option = kind == "option" and step.template is None
+        fixed_label = step.definition.targeting.fixed_label and not is_the_option
         place = None if fixed_label else _place_of(node, search.situation.screen)
         words = _with_variables(words, variables, [*named, *(() if step.template else meant)], place)
         words = _exactly(words, variables, search.situation.screen)
@@ -56,14 +58,31 @@ def line_for(
         targets.append(words)
     if step.target and not chosen:  # An element that is expected to be absent.
         return _with_variables(step.source, variables, [], "label")
-    if step.verb in TEXT_PLACES and step.template:
-        near, text = chosen[0][0].name if chosen else "", step.template
-        if step.verb == "select":  # An option is found in any case, so the model need not have spelled it alike.
+    if kind and step.template:
+        near = chosen[0][0].name if chosen else ""
+        text = step.template
+        if kind == "option":  # An option is found in any case, so the model need not have spelled it alike.
             text = next((value for value in variables.values.values() if key(value) == key(text)), text)
-        step = evolve(step, template=variables.restore(text, TEXT_PLACES[step.verb], near=near, surely=meant))
-    if step.verb in ("upload", "download"):
-        step = evolve(step, arguments=tuple(variables.restore(path, surely=step.values) for path in step.arguments))
-    return render(step, *targets)
+        step = evolve(step, template=variables.restore(text, _PLACES.get(kind, "typed"), near=near, surely=meant))
+    # The payload's placeholders were filled in when the step ran.
+    if kind == "path" or any(value in text for value in step.values.values() for text in step.payload_texts):
+        values = step.values
+        step = step.map_payload(lambda text: variables.restore(text, surely=values))
+    line = render(step, *targets)
+    if _reads_back(line, step, verbs):
+        return line
+    variables.doubts.append("the verb cannot write itself down, so the model's own words are kept")
+    return step.source
+
+
+def _reads_back(line: str, step: Step, verbs: Sequence[object]) -> bool:
+    """A verb whose `render` leaves something out would replay as another step."""
+    try:
+        (again,) = parse(line, verbs=verbs)
+    except (UsageError, ValueError):
+        return False
+    said = again.verb, again.template or "", again.definition.payload_of(again), again.negated
+    return said == (step.verb, step.template or "", step.definition.payload_of(step), step.negated)
 
 
 def _place_of(node: Node, screen: Screen) -> Place:
@@ -113,15 +132,16 @@ def _exactly(words: str, variables: Variables, screen: Screen) -> str:
 
 def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     """The model's own words where they were exact, and otherwise a description of what they were taken to mean."""
-    screen, verb = search.situation.screen, search.attempt.step.verb
+    screen = search.situation.screen
+    targeting = search.attempt.step.definition.targeting
     among = tuple(candidate.target for candidate in search.candidates)
 
     def find(words: str) -> list[Node]:
         if "{{" in words:
             return []
-        return exact(parse_target(words), verb, among, screen)[0]
+        return exact(parse_target(words), targeting, among, screen)[0]
 
-    query = exact(search.phrase, verb, among, screen)[1]
+    query = exact(search.phrase, targeting, among, screen)[1]
     if not query and search.phrase.words in search.attempt.step.values.values():
         return quote(search.phrase.words)  # The rest of the label is this record's: Stone, for Bob.
     own = _written(query) if query and not query.ref else ""
@@ -137,7 +157,7 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
     as_asked = not contexts or (scope and (scope == Query(role="dialog") or variables.is_named(scope.label)))
     if '"' in own and not counts(own) and as_asked:
         return own
-    if verb in ("read", "expect_value") and node.value is None and not roles.operable(node):
+    if targeting.reads_value and node.value is None and not roles.operable(node):
         value = value_of(node, search.phrase, screen) or ""
         for words in _labels(node, screen, contexts):
             found = find(words)
@@ -146,7 +166,7 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
         variables.doubts.append("the value has no label to find it by")
         if own:
             return own
-    words = describe(node, screen, verb, among, contexts) or own
+    words = describe(node, screen, targeting, among, contexts) or own
     if not words or counts(words):
         variables.doubts.append("no label or context tells the target from its namesakes")
     elif "row of " in words and not contexts:

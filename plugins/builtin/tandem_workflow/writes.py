@@ -16,7 +16,9 @@ def may_have_written(session: TandemSession) -> bool:
 
 def only_looked(session: TandemSession) -> bool:
     """Whether a row that is done has changed nothing. One that pressed Pay has, whatever request that made."""
-    pressed = [attempt.target for attempt in _attempts(session) if attempt.step.verb == "click" and attempt.target]
+    pressed = [
+        attempt.target for attempt in _attempts(session) if attempt.step.traits.points_and_presses and attempt.target
+    ]
     return not may_have_written(session) and not any(map(acts.of_control, pressed))
 
 

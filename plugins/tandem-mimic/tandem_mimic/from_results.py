@@ -10,7 +10,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from tandem_actions.candidates import OPTION
+from tandem_actions.screen.options import OPTION
 from tandem_actions.screen.sensitive import is_for_a_secret
 from tandem_core.errors import UsageError
 from tandem_core.files import read_lines

@@ -80,9 +80,9 @@ def _typing_steps(text: str) -> Iterator[tuple[str, str]]:
     for line in LINE_BREAK.split(text):
         with suppress(UsageError):
             for step in parse(line):
-                if step.verb == "type" and step.text:
+                if step.traits.types and step.text:
                     yield step.text, step.target.words if step.target else ""
-                elif step.verb == "press" and len(key := "+".join(step.arguments)) == 1:
+                elif step.traits.keyboard and len(key := "+".join(step.payload_texts)) == 1:
                     yield key, ""
 
 

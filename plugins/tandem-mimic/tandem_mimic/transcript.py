@@ -16,6 +16,10 @@ from tandem_mimic.mapping import distance
 from tandem_steps.keys import chord, split_modifiers
 from tandem_steps.render import quote, render
 from tandem_steps.start import without_credentials
+from tandem_verbs.click import Modifiers
+from tandem_verbs.open import Opening
+from tandem_verbs.press import Chord
+from tandem_verbs.upload import Files
 
 SCRIPT_SECONDS = 1.5
 """A tab that goes back or closes this soon after its page asked for that was not moved by the person."""
@@ -114,7 +118,7 @@ def _is_page(url: str) -> bool:
 
 
 def _open(url: str, keys: tuple[str, ...] = ()) -> str:
-    return render(Step("open", "", template=without_credentials(url), arguments=keys))
+    return render(Step("open", "", template=without_credentials(url), payload=Opening(new_tab=bool(keys))))
 
 
 def _repeated(line: str, times: int) -> str:
@@ -133,7 +137,7 @@ def _steps(gesture: Gesture) -> Iterator[str]:
         case "answer" | "leave":
             yield "try " * (report.kind == "leave") + f"{report.text} the dialog"
         case "press_key" if keys := chord(report.text):
-            yield _repeated(render(Step("press", "", arguments=keys)), report.times)
+            yield _repeated(render(Step("press", "", payload=Chord(keys))), report.times)
         case "press_key":
             yield "# Not replayed: a key that steps have no name for."
         case "scroll" if report.text in ("up", "down", "left", "right"):
@@ -179,12 +183,14 @@ def _aimed(gesture: Gesture) -> Iterator[str]:
         case "upload":
             if not all(PurePath(path).is_absolute() for path in report.items):
                 yield "# Check: the next file's folder is not known. Write its whole path."
-            yield render(evolve(step, arguments=report.items), words) if report.items else "# Not replayed: no file."
+            yield (
+                render(evolve(step, payload=Files(report.items)), words) if report.items else "# Not replayed: no file."
+            )
         case "drag" if subject:
             yield from _drag(gesture, step, subject, words)
         case _:
             held = split_modifiers("+".join([*report.items, "click"]))[0] if verb == "click" else ()
-            yield render(evolve(step, template=report.text, arguments=held), words)
+            yield render(evolve(step, template=report.text, payload=Modifiers(held) if held else None), words)
 
 
 def _drag(gesture: Gesture, step: Step, subject: Node, words: str) -> Iterator[str]:
@@ -207,7 +213,8 @@ def _drag(gesture: Gesture, step: Step, subject: Node, words: str) -> Iterator[s
 
 def _words(screen: Screen, verb: str, *nodes: Node | None) -> str | None:
     """For the first of the nodes that can be named."""
-    return next(filter(None, (describe(n, screen, verb, None, _row_of(n, screen)) for n in nodes if n)), None)
+    targeting = Step(verb, "").definition.targeting
+    return next(filter(None, (describe(n, screen, targeting, None, _row_of(n, screen)) for n in nodes if n)), None)
 
 
 def _row_of(node: Node, screen: Screen) -> list[tuple[str, bool]]:

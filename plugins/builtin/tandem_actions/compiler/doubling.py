@@ -28,7 +28,7 @@ def second_time(attempt: Attempt, situation: Situation) -> str:
 
 
 def _acts_of(attempt: Attempt) -> frozenset[str]:
-    pressed = attempt.target if attempt.step.verb in ("click", "double_click", "press") else None
+    pressed = attempt.target if attempt.step.traits.presses else None
     return _ONCE & acts.of_control(pressed) if pressed else frozenset()
 
 

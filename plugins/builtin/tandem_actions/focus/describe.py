@@ -10,6 +10,7 @@ from tandem_actions.words.text import mentions
 from tandem_core.errors import UsageError
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
+from tandem_core.traits import Targeting
 from tandem_steps.render import quote
 from tandem_steps.targets import ROLES, parse_target
 
@@ -23,7 +24,7 @@ _FLEETING = re.compile(r"#?\d{1,3}\.?|.* ago|\d\d?:\d\d.*")
 def describe(
     node: Node,
     screen: Screen,
-    verb: str = "hover",
+    targeting: Targeting | None = None,
     nodes: Sequence[Node] | None = None,
     contexts: Sequence[tuple[str, bool]] = (),
 ) -> str | None:
@@ -34,15 +35,15 @@ def describe(
     labels = dict.fromkeys((uncounted(node), node.name))
     for words in (words for label in labels for words in _descriptions(node, label, screen, contexts)):
         try:
-            if "{{" not in words and _names_only(node, words, verb, nodes or screen.nodes, screen):
+            if "{{" not in words and _names_only(node, words, targeting or Targeting(), nodes or screen.nodes, screen):
                 return words
         except UsageError:
             continue
     return None
 
 
-def _names_only(node: Node, words: str, verb: str, nodes: Sequence[Node], screen: Screen) -> bool:
-    matcher = Matcher(parse_target(words), verb, nodes, screen)
+def _names_only(node: Node, words: str, targeting: Targeting, nodes: Sequence[Node], screen: Screen) -> bool:
+    matcher = Matcher(parse_target(words), targeting, nodes, screen)
     found, query = matcher.best()
     return found == [node] and query is not None and not matcher.scopes.problem(query.scope)
 
@@ -63,7 +64,7 @@ def _descriptions(node: Node, label: str, screen: Screen, contexts: Sequence[tup
     yield from _within(names, ((text, True) for text in row_keys(node, screen)))
     yield from _within(names, sorted(landmarks(node, screen), key=lambda mark: bool(_FLEETING.fullmatch(mark[0]))))
     name = f"{labels[0]} {role}".strip() if labels else role
-    namesakes = exact(parse_target(name), "hover", screen.nodes, screen)[0]
+    namesakes = exact(parse_target(name), Targeting(), screen.nodes, screen)[0]
     if label == node.name and node in namesakes[:MAX_ORDINAL]:  # `photo (2)` is better than the second photo.
         yield f"the {ordinal(namesakes.index(node) + 1)} {name}"
 

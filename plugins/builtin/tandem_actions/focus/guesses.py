@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tandem_actions.focus.writes import is_search_field, may_write
+from tandem_actions.focus.writes import is_search_field
 from tandem_actions.screen import roles
 from tandem_actions.words import acts
 from tandem_actions.words.names import further_words, further_words_asked, is_bracketed, without_hint, without_ornaments
@@ -15,7 +15,6 @@ from tandem_core.protocol import Node
 from tandem_core.stages import Situation
 
 WRITES = "may change something, so it is used only under its own name"
-_SETS_A_VALUE = ("type", "select")
 _COUNTABLE = re.compile(r"([^su]s|box|cart|basket|bag|mail|spam|junk|trash|unread|open|closed|all|[箱车息知办单论])$")
 _CODE = re.compile(r"[a-z\d@._+-]*[\d@][a-z\d@._+-]*[a-z\d]|\d")
 
@@ -28,7 +27,7 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
     if reason := _another_name(candidate, labels):
         return reason
     asks_for_a_field = any(query.role in roles.FIELDS for query in phrase.readings)
-    if step.verb == "click" and node.role == "textbox" and not asks_for_a_field:
+    if step.definition.targeting.clicks and node.role == "textbox" and not asks_for_a_field:
         return "is a text field, and a click is seldom meant for one"
     earlier = next(_fillings(node, situation), None)
     if earlier and _same_words(earlier.step, step):
@@ -36,7 +35,7 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
     if reason := overwriting(node, step, situation):
         return reason
     is_own_name = any(_is_turned_round(label, node.name) for label in labels)
-    return WRITES if may_write(step, node, situation.screen) and not is_own_name else ""
+    return WRITES if step.definition.writes_through(step, node, situation.screen) and not is_own_name else ""
 
 
 def _is_turned_round(label: str, name: str) -> bool:
@@ -47,7 +46,7 @@ def _is_turned_round(label: str, name: str) -> bool:
 
 def overwriting(node: Node, step: Step, situation: Situation) -> str:
     """Why a guess may not set this field, as the end of a sentence about it."""
-    earlier = next(_fillings(node, situation), None) if step.verb in _SETS_A_VALUE else None
+    earlier = next(_fillings(node, situation), None) if step.traits.sets_value else None
     if earlier is None or _same_words(earlier.step, step):
         return ""
     return f"was filled by step {earlier.number}, and a guess does not overwrite it"
@@ -55,7 +54,7 @@ def overwriting(node: Node, step: Step, situation: Situation) -> str:
 
 def wrong_guess(node: Node, step: Step, situation: Situation) -> str:
     """A step that names a field shows that an earlier one, which took other words for that field, meant another."""
-    if step.author != "user" or step.verb not in _SETS_A_VALUE:
+    if step.author != "user" or not step.traits.sets_value:
         return ""
     earlier = next(_fillings(node, situation), None)
     if earlier is None or not earlier.ranked or earlier.step.target is None or _same_words(earlier.step, step):
@@ -121,7 +120,7 @@ def _fillings(node: Node, situation: Situation) -> Iterator[Attempt]:
         return
     for attempt in reversed(situation.history):
         first = attempt.first
-        if first.step.verb not in _SETS_A_VALUE or not attempt.delivered:
+        if not first.step.traits.sets_value or not attempt.delivered:
             continue
         if first.target is None:
             if _had_the_caret(node, first, situation):

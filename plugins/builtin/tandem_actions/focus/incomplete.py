@@ -13,7 +13,6 @@ from tandem_actions.focus import records
 from tandem_actions.focus.guesses import bare_name
 from tandem_actions.focus.matching import exact, uncounted
 from tandem_actions.focus.scope import Scopes
-from tandem_actions.focus.writes import may_write
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import content, enclosing, has_children, same_column, same_line
 from tandem_actions.words.names import is_identifier
@@ -22,6 +21,7 @@ from tandem_actions.words.text import key, mentions, plain, stands_apart
 from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
+from tandem_core.traits import Targeting
 
 MIN_ITEMS = 3
 """So many boxes of one role, side by side in the tree, are a list's items although no role says so."""
@@ -172,7 +172,7 @@ def _problem_outside(region: Node, node: Node, query: Query, screen: Screen) -> 
 
 def _namesakes_in(region: Node, query: Query, screen: Screen) -> list[Node]:
     """What the query's ordinal counts in the region."""
-    namesakes, _ = exact(Phrase("", (evolve(query, ordinal=None),)), "hover", screen.nodes, screen)
+    namesakes, _ = exact(Phrase("", (evolve(query, ordinal=None),)), Targeting(), screen.nodes, screen)
     return [node for node in namesakes if node.id != region.id and _lies_in(node, region, screen)]
 
 
@@ -219,12 +219,12 @@ def _changes_the_item(step: Step, node: Node, item: Node, name: str, screen: Scr
     """Whether it would do harm to take the item for a namesake that is not drawn."""
     if item.role == "option" or item.id not in screen.position:
         return False  # A list of choices is made to be chosen from by name.
-    if step.verb in ("type", "select"):
+    if step.traits.sets_value:
         return True
-    if not may_write(step, node, screen):
+    if not step.definition.writes_through(step, node, screen):
         return False
     # A click on the name itself opens or selects the item. But people often share a name.
-    opens = step.verb in ("click", "double_click") and _is_whole_name(name, node) and not roles.checkable(node)
+    opens = step.traits.points_and_presses and _is_whole_name(name, node) and not roles.checkable(node)
     return not opens or (is_person(name) and (" " in name or not name.isascii()))
 
 

@@ -14,12 +14,11 @@ from tandem_actions.screen import roles
 from tandem_actions.screen.layout import enclosing, has_children, preceding, texts_of
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
-from tandem_actions.words.text import MAX_LABEL, after_label, key, mentions, opposed, plain
+from tandem_actions.words.text import MAX_LABEL, after_label, key, opposed, plain
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
-
-READING = ("read", "expect_value")
+from tandem_core.traits import Targeting
 
 RECORD_TEXTS = 10
 LABEL_REACH = 4
@@ -28,60 +27,28 @@ LABEL_REACH = 4
 _TAKES_AN_OBJECT = re.compile("add|new|create|copy|open|insert|添加|新建|复制|打开|插入")
 _SELECTS = re.compile(r"^(?:select |选择 ?)", re.IGNORECASE)
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
-_SETTING = ("type", "select", "pick")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
-_CLICKED_TEXTS = (roles.TEXTS - {"heading"}) | {"img", "image", "row", "canvas"}
 
 Tier = Callable[[Node], bool]
 
 
-def _shows_value(node: Node) -> bool:
-    return node.value is not None or roles.takes_text(node) or node.role in ("status", "alert", "meter", "progressbar")
-
-
-def _plain_text(node: Node) -> bool:
-    return not roles.operable(node) and node.role not in ("columnheader", "heading")
-
-
-def _list_or_choice(node: Node) -> bool:
-    return node.role in ("combobox", "listbox", "radiogroup") or node.role in roles.CHOICES
-
-
-def _anything(node: Node) -> bool:
-    return True
-
-
-# A heading or a form that bears a missing button's name does nothing when clicked.
-_CLICKED: Sequence[Tier] = (roles.operable, lambda node: node.role in _CLICKED_TEXTS)
-_READ: Sequence[Tier] = (_shows_value, _plain_text, _anything)
-_TIERS: dict[str, Sequence[Tier]] = {
-    "read": _READ,
-    "expect_value": _READ,
-    "click": _CLICKED,
-    "download": _CLICKED,
-    "type": (roles.takes_text, roles.operable, _anything),
-    "select": (_list_or_choice, roles.operable, _anything),
-    "pick": (lambda node: node.role in roles.CHOICES, roles.operable, _anything),
-    "upload": (lambda node: "file" in node.states, _anything),
-    "scroll": (lambda node: "scrollable" in node.states, _anything),
-    "switch_tab": (lambda node: node.role == "window", _anything),
-}
-"""The kinds of node that a verb is meant for, likeliest first. A lower kind counts only if no higher one fits."""
-
-
-def exact(phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> tuple[list[Node], Query | None]:
+def exact(
+    phrase: Phrase, targeting: Targeting, nodes: Sequence[Node], screen: Screen
+) -> tuple[list[Node], Query | None]:
     """The nodes that fit best, and the reading by which they do. More than one is a tie."""
-    return Matcher(phrase, verb, nodes, screen).best()
+    return Matcher(phrase, targeting, nodes, screen).best()
 
 
 class Matcher:
     """Matches words against the nodes that one verb may act on."""
 
-    def __init__(self, phrase: Phrase, verb: str, nodes: Sequence[Node], screen: Screen) -> None:
+    def __init__(self, phrase: Phrase, targeting: Targeting, nodes: Sequence[Node], screen: Screen) -> None:
         self.scopes = Scopes(screen, phrase)
         self._words = phrase.words
         self._readings = _pinned(phrase.readings)
-        self._verb, self._nodes, self._screen = verb, nodes, screen
+        self._targeting = targeting
+        self._nodes = nodes
+        self._screen = screen
 
     def best(self) -> tuple[list[Node], Query | None]:
         """What is not behind a dialog comes first, then the likelier kind of node, then the more literal reading."""
@@ -93,9 +60,10 @@ class Matcher:
 
     def _first_fitting(self, grouping: Callable[[Query], Iterator[list[Node]]]) -> tuple[list[Node], Query | None]:
         groups = cache(lambda query: [group for group in grouping(query) if group])
-        passes = [(tier, self._readings) for tier in _TIERS.get(self._verb, (roles.operable, _anything))]
+        tiers = self._targeting.prefers or (roles.operable, roles.anything)
+        passes = [(tier, self._readings) for tier in tiers]
         # A role word or an id may ask for any kind of node.
-        passes.append((_anything, tuple(query for query in self._readings if query.role or query.ref)))
+        passes.append((roles.anything, tuple(query for query in self._readings if query.role or query.ref)))
         for blocked in (False, True):
             for tier, readings in passes:
                 for query in readings:
@@ -118,7 +86,7 @@ class Matcher:
                 counted = (node for node in groups[1] if key(uncounted(node)) == key(query.label) != key(node.name))
                 groups[0] = sorted([*groups[0], *counted], key=lambda node: self._screen.position.get(node.id, 0))
         yield from self._in_context(query, groups)
-        if key(query.label) and (query.scope or (self._verb in _SETTING and not any(groups))):
+        if key(query.label) and (query.scope or (self._targeting.by_column and not any(groups))):
             # A column's header labels its cells and the fields in them.
             column = self.scopes.in_column(query.label, query.scope)
             found = [node for node in self._nodes if node.id in column] if column else []
@@ -132,7 +100,7 @@ class Matcher:
         return [[node for node in group if node.id in inside] for group in groups]
 
     def _partial_groups(self, query: Query) -> Iterator[list[Node]]:
-        if query.ref or not key(query.label) or self._verb in READING:
+        if query.ref or not key(query.label) or self._targeting.reads_value:
             return
         longest_word = max(plain(query.label).split(), key=len)
         fits = [(node, self._fit(node, query.label)) for node in self._nodes if longest_word in plain(node.name)]
@@ -143,7 +111,7 @@ class Matcher:
         """A field may have a hint, and a choice or a record a remark. Every word of a command counts."""
         if roles.takes_text(node):
             return Fit.REMARKED if key(names.without_hint(bare_name(node) or node.name)) == key(label) else Fit.NONE
-        if self._verb == "pick" or node.role in ("option", "radio"):
+        if self._targeting.picks_option or node.role in ("option", "radio"):
             fit = names.fit(bare_name(node) or node.name, label, partial(records.peers, node, self._screen))
             return Fit.NONE if fit is Fit.SHORT else fit
         if node.role == "button" or node.role in roles.MENU_ITEMS or commands_a_change(node):
@@ -155,7 +123,7 @@ class Matcher:
 
     def _by_name(self, label: str) -> list[Node]:
         found = [node for node in self._names.get(key(label), ()) if not opposed(label, node.name)]
-        if self._verb not in READING:
+        if not self._targeting.reads_value:
             return found
         word, named = plain(label).strip(" :").partition(" ")[0], {node.id for node in found}
         inline = (node for node in self._nodes if word in plain(node.name) and node.id not in named)
@@ -164,13 +132,13 @@ class Matcher:
     def _by_alias(self, label: str) -> list[Node]:
         """A tooltip, an icon or a placeholder does not get round a longer name: `Delete all` is not Delete."""
         found = self._aliases.get(key(label), [])
-        if self._verb in READING:  # In `<b>Plan</b> Team`, the further word is the value.
+        if self._targeting.reads_value:  # In `<b>Plan</b> Team`, the further word is the value.
             return [n for n in found if n.role == "text" or not says_more(n, label) or self._is_called(n, label)]
         return [node for node in found if not says_more(node, label) or self._is_called(node, label)]
 
     def _is_called(self, node: Node, label: str) -> bool:
         """Whether the label is what people see of a control that has a longer name for screen readers."""
-        if self._verb in READING and not roles.operable(node):
+        if self._targeting.reads_value and not roles.operable(node):
             return True  # In `<b>Status</b> Shipped` the further word is the value.
         if roles.checkable(node) and key(_SELECTS.sub("", node.name)) == key(label):
             return True
@@ -190,16 +158,10 @@ class Matcher:
 
     def _indirectly(self, query: Query) -> Iterator[list[Node]]:
         wanted = key(query.label)
-        if self._verb in READING:
+        if self._targeting.reads_value:
             return
-        if self._verb == "switch_tab":
-            windows = [node for node in self._nodes if node.role == "window"]
-            yield [n for n in windows if mentions(n.name, query.label) or mentions(n.url, query.label)]
-            if wanted.isdecimal() or wanted == "new":
-                yield nth(windows, -1 if wanted == "new" else int(wanted))
-        elif self._verb == "read_table":
-            title = Query(query.label)
-            yield self.scopes.within(title, self._nodes) if self.scopes.is_exact(title) else []
+        if self._targeting.fallback:
+            yield from self._targeting.fallback(query.label, self._nodes, self._screen)
         elif query.scope:
             if query.scope.label:
                 yield self._names.get(wanted + key(query.scope.label), [])
@@ -207,9 +169,9 @@ class Matcher:
             nearby = self.scopes.within(query.scope, longer) if longer else []
             yield [node for node in nearby if self._adds_its_record(node, query.label)]
         else:
-            if self._verb in ("type", "select"):
+            if self._targeting.by_section:
                 yield self._in_titled_section(query.label)
-            if self._verb != "type":
+            if self._targeting.by_value:
                 yield [n for n in self._nodes if n.value and n.role in ("combobox", "cell") and key(n.value) == wanted]
 
     def _in_titled_section(self, label: str) -> list[Node]:
@@ -227,7 +189,7 @@ class Matcher:
             return []
         if query.role and not query.label:
             nodes = group  # Counting goes by the role word, whatever the verb would prefer.
-        if self._verb == "click" and not roles.operable(nodes[0]) and self._shadowed(query):
+        if self._targeting.clicks and not roles.operable(nodes[0]) and self._shadowed(query):
             return []
         if not query.label:
             return nth(nodes, query.ordinal)
@@ -236,7 +198,7 @@ class Matcher:
         nodes = self._unnested(roles.with_role(nodes, query.role))
         if query.ordinal is not None:
             return nth(nodes, query.ordinal)
-        if self._verb in READING:
+        if self._targeting.reads_value:
             with_value = (n for n in nodes if has_children(n, self._screen) or after_label(n.name, query.label))
             nodes = list(with_value) or nodes
         return [node for node in nodes if node.name.strip() == query.label] or nodes
@@ -256,7 +218,7 @@ class Matcher:
         """A cell and the link in it are one thing: act on the inner one, and read the outer one."""
         if len(nodes) < 2:
             return nodes
-        if self._verb in READING:
+        if self._targeting.reads_value:
             ids = {node.id for node in nodes}
             return [node for node in nodes if not any(outer.id in ids for outer in self._screen.ancestors(node))]
         outers = {outer.id for node in nodes for outer in self._screen.ancestors(node)}
@@ -281,7 +243,7 @@ class Matcher:
     def _aliases(self) -> dict[str, list[Node]]:
         nodes: dict[str, list[Node]] = defaultdict(list)
         for node in self._nodes:
-            if aliases := _other_names(node, self._verb in READING):
+            if aliases := _other_names(node, self._targeting.reads_value):
                 for alias in set(map(key, aliases)):
                     nodes[alias].append(node)
         return nodes

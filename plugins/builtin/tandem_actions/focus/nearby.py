@@ -6,13 +6,13 @@ from collections import defaultdict
 from attrs import evolve
 from rapidfuzz import fuzz, process
 
-from tandem_actions.focus.matching import READING
 from tandem_actions.focus.scope import Scopes
 from tandem_actions.screen import roles
 from tandem_actions.words.text import key, opposed, plain
 from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
+from tandem_core.traits import Targeting
 
 SHORTLIST = 100
 SPELLED_ALIKE = 20
@@ -22,15 +22,16 @@ COMPARED_CHARACTERS = 200
 
 _WORDS = re.compile(r"\W*[^\W\d_]+(?:[ &'’/-]+[^\W\d_]+){0,3}(?:\W{0,2}\d+)?(?!\()\W*")
 """A few words, perhaps with a count: no code, address or date."""
-_TAKE_PLAIN_TEXT = (*READING, "read_table", "switch_tab", "pick", "scroll", "drag", "hover")
 
 
-def near_matches(phrase: Phrase, verb: str, nodes: list[Node], scopes: Scopes) -> tuple[Phrase | None, list[Node]]:
+def near_matches(
+    phrase: Phrase, targeting: Targeting, nodes: list[Node], scopes: Scopes
+) -> tuple[Phrase | None, list[Node]]:
     """The words to choose by and the nodes to choose from.
 
     For words that no ranker may bend, None and the nodes that a refusal should name.
     """
-    usable = nodes if verb in _TAKE_PLAIN_TEXT else list(filter(roles.operable, nodes))
+    usable = nodes if targeting.guesses_plain_text else list(filter(roles.operable, nodes))
     near = [node for node in usable if "blocked" not in node.states and (node.name or node.aliases)]
     readings = [query for query in phrase.readings if not query.scope and query.ordinal is None and not query.ref]
     strict = _counts_or_refers(phrase)

@@ -2,18 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 
 from attrs import evolve
 
-from tandem_actions.compiler import guessed_options, option_for
 from tandem_actions.focus import guesses, incomplete
 from tandem_actions.focus.matching import Matcher
 from tandem_actions.focus.nearby import NAMED_NEAREST, SHORTLIST, closest, near_matches
 from tandem_actions.focus.scope import Scopes
-from tandem_actions.focus.writes import offers_choices
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import context_of, enclosing, following, same_line, texts_of
+from tandem_actions.screen.layout import context_of, enclosing, texts_of
+from tandem_actions.screen.options import guessed_options
 from tandem_actions.words.text import key, mentions
 from tandem_core.decision import Attempt, Candidate, Shortlist
 from tandem_core.guessing import GuardedShortlist, did_you_mean
@@ -24,8 +22,6 @@ from tandem_core.stages import FocusRequest, Situation
 
 STILL_WORKING = "the screen is still changing"
 NAMED_RIVALS = 4
-OPENER_REACH = 4
-"""How many nodes after its caption a home-made drop-down may stand."""
 _ADVICE = "Add a role, an ordinal or a context, as in: the second Edit link, or: Edit in the row of Carol"
 
 
@@ -34,9 +30,12 @@ class Focus:
         pass
 
     def focus(self, request: FocusRequest) -> Shortlist:
-        situation, step, screen = request.situation, request.attempt.step, request.situation.screen
+        situation = request.situation
+        screen = situation.screen
+        step = request.attempt.step
+        verb = step.definition
         nodes = [candidate.target for candidate in request.candidates]
-        matcher = Matcher(request.phrase, step.verb, nodes, screen)
+        matcher = Matcher(request.phrase, verb.targeting, nodes, screen)
         found, query = matcher.best()
         by_part = not found
         if by_part:
@@ -54,8 +53,7 @@ class Focus:
         if not found or query is None:
             return _without_match(request, nodes, matcher.scopes)
 
-        node = _drop_down(found[0], screen) if step.verb == "select" and step.template is not None else found[0]
-        node = _field_after(node, step.text, screen) if step.verb == "type" and node.options else node
+        node = verb.retarget(step, found[0], screen)
         (match,) = _placed([node], request)
         if problem := _pruned(match, request.attempt, situation.history) or _too_early(match, query, request):
             return Shortlist(problem=problem)
@@ -70,7 +68,7 @@ class Focus:
             return GuardedShortlist(guess=match, suggestion=full_name)
         if not request.always_rank:
             return Shortlist(exact=match)
-        phrase, near = near_matches(request.phrase, step.verb, nodes, matcher.scopes)
+        phrase, near = near_matches(request.phrase, step.definition.targeting, nodes, matcher.scopes)
         # Other nodes of that name were ruled out by words that the ranker may not understand.
         others = [other for other in near if key(other.name) != key(node.name)][: SHORTLIST - 1]
         in_order = sorted([node, *others], key=lambda other: screen.position.get(other.id, 0))
@@ -91,9 +89,9 @@ def _for_the_ranker(
 
 def _without_match(request: FocusRequest, nodes: list[Node], scopes: Scopes) -> Shortlist:
     step = request.attempt.step
-    phrase, near = near_matches(request.phrase, step.verb, nodes, scopes)
-    if phrase and step.verb == "select" and step.template is not None:
-        near = list(filter(offers_choices, near))  # It is clicked before the choice can be looked for.
+    phrase, near = near_matches(request.phrase, step.definition.targeting, nodes, scopes)
+    if phrase:
+        near = [node for node in near if step.definition.may_guess(step, node)]
     # A value is data. Whatever a ranker thinks, Ann Lee is not Anne Lee.
     is_data = phrase is not None and any(mentions(phrase.words, value) for value in _sought_values(step))
     if phrase and not is_data and not _guesses_a_context(request.phrase, scopes):
@@ -148,7 +146,7 @@ def _missing_context(phrase: Phrase, scopes: Scopes) -> str:
 
 def _guessed_option(node: Node, step: Step) -> str:
     """The option of a native drop-down that the step's text is only a part of."""
-    options = guessed_options(step.text, node.options) if step.verb in ("select", "type") else []
+    options = guessed_options(step.text, node.options) if step.traits.sets_value else []
     return options[0] if len(options) == 1 else ""
 
 
@@ -178,8 +176,8 @@ def _record_title(node: Node | None, screen: Screen) -> str:
 def _sought_values(step: Step) -> list[str]:
     """The values that stand in the words for a target or an option, as opposed to those that are typed."""
     names = Counter(PLACEHOLDER.findall(step.source))
-    if step.verb != "pick":
-        names -= Counter(PLACEHOLDER.findall(" ".join((step.template or "", *step.arguments))))
+    if not step.definition.targeting.picks_option:
+        names -= Counter(PLACEHOLDER.findall(" ".join((step.template or "", *step.payload_texts))))
     return [value for name, value in step.values.items() if name in names and name not in step.secrets]
 
 
@@ -197,33 +195,6 @@ def _listed(nodes: list[Node], request: FocusRequest) -> str:
 def _unpruned(nodes: list[Node], request: FocusRequest, match: Candidate | None = None) -> tuple[Candidate, ...]:
     attempt, history = request.attempt, request.situation.history
     return tuple(c for c in _placed(nodes, request) if not _pruned(c, attempt, history, loosely=c != match))
-
-
-def _neighbour(node: Node, screen: Screen) -> Node | None:
-    """The next control or text, if one follows closely."""
-    return next((n for n in islice(following(node, screen), OPENER_REACH) if roles.operable(n) or n.name), None)
-
-
-def _drop_down(node: Node, screen: Screen) -> Node:
-    """For a caption, the home-made drop-down that follows it. For a row or a cell, the only one in it."""
-    if roles.operable(node):
-        return node
-    if node.role in roles.ROWS or node.role in roles.CELLS:
-        inside = [inner for inner in screen.descendants(node) if inner.role == "combobox"]
-        if len(inside) == 1:
-            return inside[0]
-    if node.role not in roles.TEXTS:
-        return node
-    after = _neighbour(node, screen) or node
-    return after if roles.operable(after) and not roles.checkable(after) and after.role != "link" else node
-
-
-def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
-    """One caption may serve a drop-down and a field, as for a phone's country and number. Free text is the field's."""
-    after = _neighbour(drop_down, screen)
-    if after is None or after.name or "editable" not in after.states or option_for(text, drop_down.options):
-        return drop_down
-    return after if same_line(after.bounds, drop_down.bounds) and "editable" not in drop_down.states else drop_down
 
 
 def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node]:
@@ -244,10 +215,10 @@ def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node
 
     if not (screen.view.busy and situation.patient):
         nodes = [node for node in nodes if "disabled" not in node.states] or nodes
-    if step.verb in ("select", "type"):  # An open list often bears the name of its field.
+    if step.traits.sets_value:  # An open list often bears the name of its field.
         nodes = [node for node in nodes if node.role != "listbox"] or nodes
     nodes = list(filter(just_opened, nodes)) or nodes
-    if step.verb != "click":
+    if not step.definition.targeting.clicks:
         return nodes
     nodes = [node for node in nodes if node.role not in ("textbox", "searchbox")] or nodes
     # A desktop app repeats its menus' names in toolbars, and opening a menu is harmless.
@@ -266,7 +237,7 @@ def _too_early(match: Candidate, query: Query, request: FocusRequest) -> str:
     if not (situation.screen.view.busy and situation.patient) or step.observes:
         return ""
     last = _last_target(situation)
-    again = last and last.id == match.target.id and step.verb == "click"
+    again = last and last.id == match.target.id and step.definition.targeting.clicks
     return STILL_WORKING if again or query.ordinal is not None or not roles.operable(match.target) else ""
 
 
@@ -279,7 +250,7 @@ def _pruned(candidate: Candidate, attempt: Attempt, history: Sequence[Attempt], 
     verdicts = [past.verdict for past in parts if past.verdict and _did_the_same(past, candidate, step)]
     if len(verdicts) > 1 and not any(verdict.state_changed for verdict in verdicts[-2:]):
         return f"this was done twice to {candidate.describe()} and changed nothing"
-    if step.verb in ("check", "uncheck") and verdicts and not verdicts[-1].passed:
+    if step.traits.toggles and verdicts and not verdicts[-1].passed:
         return f"{candidate.describe()} did not toggle when this was tried before"
     return "already achieved" if loosely and verdicts and history[-1].verdict is verdicts[-1] else ""
 
@@ -287,9 +258,4 @@ def _pruned(candidate: Candidate, attempt: Attempt, history: Sequence[Attempt], 
 def _did_the_same(past: Attempt, candidate: Candidate, step: Step) -> bool:
     if not (past.delivered and past.chosen and past.chosen[0].id == candidate.id):
         return False
-    return (past.step.text, past.step.arguments, past.step.at, past.step.to) == (
-        step.text,
-        step.arguments,
-        step.at,
-        step.to,
-    )
+    return past.step.details == step.details

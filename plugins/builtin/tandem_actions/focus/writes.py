@@ -10,13 +10,9 @@ from tandem_actions.screen import roles
 from tandem_actions.words import acts
 from tandem_actions.words.names import undecorated
 from tandem_actions.words.text import MAX_LABEL, plain
-from tandem_core.plan import Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
-_ONLY_POINTS = ("hover", "scroll", "right_click", "switch_tab")
-_FILLS = ("type", "filter", "select")
-_PRESSES = ("click", "double_click", "download", "press", "select")
 _LEADS_SOMEWHERE = ("tab", "treeitem", "columnheader")
 _ASKING = ("select ", "choose ", "pick ", "选择", "请选择")
 
@@ -46,21 +42,16 @@ _CHANGES = re.compile(
 _AND = re.compile(r" (?:and|&|then) |, |并")
 
 
-def may_write(step: Step, node: Node, screen: Screen) -> bool:
-    """Filling a field does not count: it is read back, and no guess may press the button that sends it."""
-    if step.observes or step.verb in _ONLY_POINTS:
-        return False
-    if "terminal" in node.states or roles.checkable(node):
-        return True
-    chooses_itself = step.verb == "select" and step.template is None
-    if step.verb in _FILLS and not chooses_itself and offers_choices(node):
-        return False
-    if step.verb == "type":
-        return commands_a_change(node)  # A text that only the screenshot shows is clicked before it is typed into.
-    if step.verb not in _PRESSES or chooses_itself:
+def writes_at_once(node: Node) -> bool:
+    """Whatever is done to it may take effect with no further step."""
+    return "terminal" in node.states or roles.checkable(node)
+
+
+def pressing_writes(node: Node, screen: Screen) -> bool:
+    if writes_at_once(node):
         return True
     if roles.takes_text(node):
-        return "Enter" in step.arguments and not is_search_field(node)
+        return False
     return commands_a_change(node) or not _only_looks(node, screen)
 
 

@@ -43,6 +43,10 @@ _WORDS: dict[str, tuple[set[str] | frozenset[str], set[str] | frozenset[str]]] =
 }
 
 
+def anything(node: Node) -> bool:
+    return True
+
+
 def operable(node: Node) -> bool:
     return node.role in CONTROLS or not _OPERABLE_STATES.isdisjoint(node.states)
 

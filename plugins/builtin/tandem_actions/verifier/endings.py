@@ -3,6 +3,7 @@
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import content
 from tandem_actions.words.tone import has_a_complaint, reports_success
+from tandem_core.protocol import GuiAction
 from tandem_core.stages import Situation
 
 
@@ -19,8 +20,9 @@ def _form_complaint(situation: Situation) -> str:
     last = situation.history[-1] if situation.history else None
     if not (last and last.delivered and before) or situation.effects.writes_of(last.number):
         return ""
-    clicked = last.target if last.step.verb == "click" else None
-    if not (last.step.arguments == ("Enter",) or (clicked and not roles.takes_text(clicked))):
+    clicked = last.target if last.step.traits.points_and_presses else None
+    pressed_enter = isinstance(last.action, GuiAction) and last.action.keys == ("Enter",)
+    if not (pressed_enter or (clicked and not roles.takes_text(clicked))):
         return ""
     alerts = [(node, content(node, screen)) for node in screen.nodes if node.role == "alert"]
     old = {content(node, before) for node in before.nodes if node.role == "alert"}
@@ -42,7 +44,7 @@ def _form_complaint(situation: Situation) -> str:
 def _choice_left_open(situation: Situation) -> str:
     """Some menus store what was ticked only as they close."""
     last = next((attempt for attempt in reversed(situation.history) if not attempt.step.observes), None)
-    if not (last and last.target and last.verdict and last.step.verb == "click") or situation.task.live:
+    if not (last and last.target and last.verdict and last.step.definition.targeting.clicks) or situation.task.live:
         return ""
     choice = situation.screen.get(last.target.id)
     if choice is None or last.verdict.outcome != "unconfirmed" or situation.effects.writes_of(last.number):

@@ -24,7 +24,7 @@ def judge(verdict: Verdict, attempt: Attempt, situation: Situation, wanted: str)
             return Verdict("pending", f"{write.label} has not been answered")
     questions = [q.id for q in situation.effects.questions if _looks_at(q, attempt, situation, wanted)]
     failures = [write for write in situation.effects.failures if _is_in_doubt(write, situation)]
-    claims = step.verb.startswith("expect") and not step.negated and step.verb != "expect_absent"
+    claims = step.claims_presence
     quoted = [write.id for write in failures if claims and _quotes(wanted, write)]
     if claims and failures and not quoted:
         return Verdict("pending", f"that shows, but proves nothing, since the write before it {_fate(failures[-1])}")
@@ -84,6 +84,6 @@ def _looks_at(question: Effect, attempt: Attempt, situation: Situation, wanted: 
     if attempt.target:
         return any(node.id == attempt.target.id for node in inside)
     step = attempt.step
-    if step.verb == "expect_absent":  # Negated, it expects the target to be there.
+    if not step.traits.needs_target:  # It expects its target to be absent or, negated, to be there.
         return step.negated and step.target is not None
     return not step.negated and mentions("\n".join(node.name for node in inside), wanted)

@@ -6,7 +6,7 @@ from itertools import chain
 
 from tandem_actions.screen import roles
 from tandem_actions.screen.reading import shown_text
-from tandem_actions.verifier.readback import current
+from tandem_actions.verifier.verdicts import current
 from tandem_actions.words.spelled import is_respelling
 from tandem_actions.words.text import holds, key, mentions, plain
 from tandem_core.decision import Attempt
@@ -15,16 +15,16 @@ from tandem_core.stages import Situation
 
 QUOTED_CHARACTERS = 100
 _LOST = "no longer holds what was typed"
-_FILLING = frozenset({"type", "select", "filter", "pick", "check", "uncheck", "scroll", "hover", "upload", "wait"})
 
 
 def may_send(attempt: Attempt) -> bool:
     """Whether the step does more than go on filling the form."""
-    step, node = attempt.step, attempt.target
-    if step.observes or step.verb in _FILLING:
+    step = attempt.step
+    if not step.traits.may_write or step.definition.fills_form(step):
         return False
-    if step.verb == "press":
-        return step.arguments[-1:] != ("Tab",)
+    if step.traits.keyboard:
+        return True
+    node = attempt.target
     return node is None or not (roles.takes_text(node) or roles.checkable(node))
 
 
@@ -49,7 +49,7 @@ def _unsent(situation: Situation) -> Iterator[Attempt]:
         reported |= attempt.verdict is not None and _LOST in attempt.verdict.evidence
         if not first.delivered or first.step.observes:
             continue
-        if may_send(first) or (first.step.verb == "type" and first.target is None):
+        if may_send(first) or (first.step.traits.types and first.target is None):
             return
         # A model that has been told of the change may accept it. A user's value is not a model's to give up.
         accepted = reported and first.step.author == "model"
@@ -63,7 +63,7 @@ def _unsent(situation: Situation) -> Iterator[Attempt]:
 def _fills(attempt: Attempt, situation: Situation) -> bool:
     """Whether the step put a value into a field, and did not just give a command through a drop-down."""
     if not (isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select"):
-        return attempt.step.verb == "type"
+        return attempt.step.traits.types
     return attempt.step.template is not None and not situation.effects.writes_of(attempt.number)
 
 

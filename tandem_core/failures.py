@@ -7,10 +7,10 @@ from tandem_core.effects import EffectLog, is_refusal
 from tandem_core.protocol import Effect, GuiAction
 from tandem_core.screen import Screen
 
-_COMMITTING = frozenset({"click", "double_click", "press", "drag", "upload"})
 
+class Failures:
+    """Follows the effects that went wrong, until a later step has expected them or made them good."""
 
-class Setbacks:
     def __init__(self, effects: EffectLog, history: Sequence[Attempt]) -> None:
         self._effects = effects
         self._history = history
@@ -33,7 +33,7 @@ class Setbacks:
         for failure in self._effects.failures:
             # A model that has read an error message has not thereby done the task.
             quoted = given and failure.id in attempt.verdict.expected
-            vouched_for = failure.kind == "load" and attempt.step.verb.startswith("expect") and not attempt.step.negated
+            vouched_for = failure.kind == "load" and attempt.step.claims_presence
             if quoted or vouched_for:
                 self._effects.settle([failure.id])
 
@@ -54,14 +54,16 @@ class Setbacks:
         return False
 
     def _replaces(self, write: Effect, number: int, failure: Effect, failed_at: int) -> bool:
-        first, second = self._attempt(failed_at), self._attempt(number)
+        """Whether the accepted write of step `number` is a second try of the one that failed."""
+        first = self._attempt(failed_at)
+        second = self._attempt(number)
         same_address = write.label == failure.label
         # What typing sets off is a check or an autosave of a form that is still being filled.
-        came_from_typing = first is not None and first.step.verb == "type"
+        came_from_typing = first is not None and first.step.traits.types
         planner_knew = failure.id in self._told and number >= self._told[failure.id]
         if came_from_typing or planner_knew:
             return same_address or is_refusal(failure)
-        if not (same_address and first and second and _same_control(first, second)):
+        if not (same_address and first and second and first.aim == second.aim):
             return False
         # If a field has been filled anew, the second try is about something else, and the first is still lost.
         return _typed_into(self._history[:failed_at]).isdisjoint(_typed_into(self._history[failed_at:number]))
@@ -74,14 +76,14 @@ class Setbacks:
         action = attempt.action
         for failure in self._effects.failures:
             cause = self._attempt(self._effects.step_of(failure))
-            if failure.id in self._told or (cause and _same_control(cause, attempt)) or screen.questions:
+            if failure.id in self._told or (cause and cause.aim == attempt.aim) or screen.questions:
                 continue
             if failure.kind == "load":
                 goes_on_here = isinstance(action, GuiAction) and action.target is not None
                 if goes_on_here:
                     return f"{self._describe(failure)}, so the screen may still be the old one"
-            elif not (cause and cause.step.verb == "type" and is_refusal(failure)):
-                commits = not isinstance(action, GuiAction) or attempt.step.verb in _COMMITTING
+            elif not (cause and cause.step.traits.types and is_refusal(failure)):
+                commits = not isinstance(action, GuiAction) or attempt.step.traits.submits
                 if commits:
                     return self._describe(failure)
         return ""
@@ -121,15 +123,7 @@ class Setbacks:
         return f"`{attempt.step.source}`" if attempt else "an earlier action"
 
 
-def _same_control(one: Attempt, other: Attempt) -> bool:
-    def control(attempt: Attempt) -> object:
-        targets = [(choice.target.role, choice.target.name, choice.context) for choice in attempt.chosen]
-        return attempt.step.verb, attempt.step.arguments, targets
-
-    return control(one) == control(other)
-
-
 def _typed_into(attempts: Sequence[Attempt]) -> set[str]:
     """The names of the fields that these steps filled. A form that is sent back has new ids."""
-    filling = (attempt.first for attempt in attempts if attempt.first.step.verb in ("type", "select"))
+    filling = (attempt.first for attempt in attempts if attempt.first.step.traits.sets_value)
     return {attempt.target.name if attempt.target else "" for attempt in filling}

@@ -1,20 +1,26 @@
-"""The rule for a drag: what was dragged must have arrived, or the app must have taken it in some other way.
+"""`drag Task to Done`
 
-That the screen changed proves nothing, since the press alone selects things.
+What was dragged must have arrived, or the app must have taken it in some other way. That the screen changed proves
+nothing, since the press alone selects things.
 """
 
 import math
 
 from attrs import frozen
 
+from tandem_actions.compiler.gestures import gui_action
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import content, enclosing, same_column
 from tandem_actions.screen.tables import is_sheet_cell
-from tandem_actions.verifier.expectations import STILL_WORKING
+from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_core.decision import Attempt, Verdict
+from tandem_core.errors import UsageError
+from tandem_core.plan import Step
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
-from tandem_core.stages import Situation
+from tandem_core.stages import Compiled, Situation
+from tandem_core.traits import Targeting, Traits
+from tandem_core.verbs import Match, StepRequest, Verb
 
 MIN_MOVE = 8
 """A smaller shift, in pixels, comes from a border or a shadow that marks the selection."""
@@ -23,6 +29,37 @@ SMALLER = 0.9
 DRAWN = Verdict("unconfirmed", "delivered, but what a drag does to a drawing cannot be read back")
 SELECTS = Verdict("unconfirmed", "delivered, but what a drag selects there cannot be read back")
 WROTE = Verdict("achieved", "the app sent a change")
+
+
+class Drag(Verb[None]):
+    name = "drag"
+    english = (
+        "drag <place> (to|onto|into) <destination>",
+        "drag <place> by {to:offset}[px]",
+        "drag <place> by {to:offset} (px|pixels)",
+    )
+    chinese = ("(拖动|拖拽|将|把) <place> [拖动|拖拽|拖] (到|至) <destination>",)
+    synonyms = {"destination": "{destination} [at {to:point}]"}
+    examples = ("drag Task to Done", "drag Handle by 40, -10")
+    prompt = "drag T to T"
+    traits = Traits(presses=False)
+    targeting = Targeting(guesses_plain_text=True)
+
+    def build(self, step: Step, match: Match) -> Step:
+        if "to" in match.unquoted_words("destination")[1:-1]:
+            raise UsageError('"to" stands twice. Quote the labels, as in: drag "Add to list" to "Done"')
+        return step
+
+    def compile(self, request: StepRequest) -> Compiled:
+        return gui_action(request, "drag")
+
+    def verify(self, request: StepRequest) -> Verdict:
+        return _dragged(request.attempt, request.situation)
+
+    def render(self, step: Step, target: str, destination: str) -> str:
+        if step.to and not destination:
+            return f"drag {target} by {step.to[0]}, {step.to[1]}"
+        return f"drag {target} to {destination}"
 
 
 @frozen
@@ -62,15 +99,14 @@ class Scene:
         return sum(bool(node.name) for node in self.screen.nodes[start : self.screen.position[second.id]])
 
 
-def dragged(attempt: Attempt, situation: Situation, _: str) -> Verdict:
-    if situation.screen.view.busy and situation.patient:
+def _dragged(attempt: Attempt, situation: Situation) -> Verdict:
+    if is_busy(situation):
         return STILL_WORKING  # A card may be on its way back, or the server may yet refuse it.
     before, screen = situation.previous, situation.screen
     ends = [candidate.target for candidate in attempt.chosen]
     if before is None or not all(node.id in before.position for node in ends):
         return DRAWN  # It was found on the screenshot.
-    effects = situation.effects.of_step(attempt.number)
-    wrote = any(effect.kind == "write" and effect.state != "rejected" for effect in effects)
+    wrote = any(write.state != "rejected" for write in situation.effects.writes_of(attempt.number))
     if len(ends) == 1:
         return _dragged_by(ends[0], before, screen, wrote)
     verdict = _dragged_to(before, screen, *ends)

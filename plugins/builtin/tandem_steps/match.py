@@ -1,0 +1,82 @@
+"""Finding the one verb that a written step belongs to, and what the step says in the parts of its form."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from attrs import frozen
+
+from tandem_core.errors import BackendError, UsageError
+from tandem_core.plan import Phrase
+from tandem_core.verbs import Verb
+from tandem_core.vocabulary import Vocabulary
+from tandem_steps.grammar import Form, compile_form
+from tandem_steps.lexer import ATOM, QUOTED, Sentence
+from tandem_steps.synonyms import CHINESE, ENGLISH
+from tandem_steps.targets import phrase
+
+
+@frozen
+class Match:
+    """The parser's side of `tandem_core.verbs.Match`, which describes the methods."""
+
+    sentence: Sentence
+    parts: Mapping[str, str]
+
+    def __contains__(self, label: str) -> bool:
+        return label in self.parts
+
+    def text(self, label: str, raw: bool = False) -> str:
+        return self.sentence.text(self.parts.get(label, ""), raw)
+
+    def texts(self, label: str) -> tuple[str, ...]:
+        words = self.parts.get(label, "")
+        items = re.findall(f"{QUOTED}|{ATOM}", words) or words.split()
+        return tuple(map(self.sentence.text, items))
+
+    def phrase(self, *labels: str, joined_by: str = " ") -> Phrase:
+        target = phrase(joined_by.join(self.parts[label] for label in labels), self.sentence.text)
+        if not target.words.strip():
+            raise UsageError("the target is empty")
+        return target
+
+    def is_quoted(self, label: str) -> bool:
+        return re.fullmatch(QUOTED, self.parts.get(label, "")) is not None
+
+    def unquoted_words(self, label: str) -> list[str]:
+        return self.parts.get(label, "").split()
+
+
+def best_match(sentence: Sentence, words: str, vocabulary: Vocabulary) -> tuple[Verb[Any], Match] | None:
+    """`words` are the sentence's, without its prefixes."""
+    may_be_chinese = not words.isascii()
+    fits = []
+    for verb in vocabulary:
+        for form in forms_of(verb, may_be_chinese):
+            if fit := form.fit(words):
+                fits.append((fit, verb))
+    if not fits:
+        return None
+    best, verb = min(fits, key=lambda pair: pair[0].rank)
+    for other, rival in fits:
+        if other.rank == best.rank and rival is not verb:
+            raise UsageError(f"it fits the verbs {verb.name!r} and {rival.name!r} equally")
+    return verb, Match(sentence, best.parts)
+
+
+@lru_cache(maxsize=256)
+def forms_of(verb: Verb[Any], chinese_too: bool) -> tuple[Form, ...]:
+    """Compiled on first need, since most runs use only one language."""
+    languages = [(verb.english, ENGLISH), (verb.chinese if chinese_too else (), CHINESE)]
+    forms = []
+    for notations, shared in languages:
+        if isinstance(notations, str):
+            raise BackendError(f"The verb {verb.name!r} has a text for its forms. Put it in a list.")
+        synonyms = tuple({**shared, **verb.synonyms}.items())
+        for notation in notations:
+            try:
+                forms.append(compile_form(notation, synonyms))
+            except ValueError as error:
+                raise BackendError(f"The verb {verb.name!r} has a bad form, {notation!r}: {error}.") from None
+    return tuple(forms)

@@ -1,0 +1,27 @@
+"""`double-click report.txt`"""
+
+from tandem_actions.compiler.gestures import gui_action
+from tandem_actions.focus.writes import pressing_writes
+from tandem_core.plan import Step
+from tandem_core.protocol import Node
+from tandem_core.screen import Screen
+from tandem_core.stages import Compiled
+from tandem_core.traits import Traits
+from tandem_core.verbs import StepRequest, Verb
+from tandem_verbs.click import Modifiers
+
+
+class DoubleClick(Verb[Modifiers]):
+    name = "double_click"
+    english = ("double-click [on] <place>",)
+    chinese = ("双击 <place>",)
+    examples = ("double-click report.txt",)
+    prompt = "double-click T"
+    payload = Modifiers  # The same as a click's, so that the two compare equal.
+    traits = Traits(counts_as="click")
+
+    def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
+        return pressing_writes(node, screen)
+
+    def compile(self, request: StepRequest) -> Compiled:
+        return gui_action(request, "double_click")

@@ -1,0 +1,63 @@
+"""`expect no Delete button`. Negated, as in `expect the Save button is visible`, it expects the target to be there."""
+
+from attrs import evolve
+
+from tandem_actions.focus.matching import exact
+from tandem_actions.screen.reading import shown_text
+from tandem_actions.verifier.verdicts import achieved_if
+from tandem_actions.words.text import mentions
+from tandem_core.decision import Verdict
+from tandem_core.plan import Phrase, Step
+from tandem_core.traits import EXPECTS, Targeting
+from tandem_core.verbs import Match, StepRequest, Verb
+from tandem_verbs.expect_text import ExpectText
+from tandem_verbs.looking import absent, own_typing, says
+
+
+class ExpectAbsent(Verb[None]):
+    name = "expect_absent"
+    english = (
+        "<expect> (absent: no|not) {target:rest}",
+        "<expect> <subject> (<is>|to) (<visible>|<hidden>)",
+        "<expect> <subject> (appears|exists|(hidden: disappears))",
+        "<expect> {target}",
+    )
+    chinese = ("<expect> {target} (<visible>|<hidden>)",)
+    synonyms = {
+        "visible": "visible|shown|displayed|present|appear|appears|exist|exists|可见|出现",
+        "hidden": "(hidden: hidden|gone|absent|disappear|disappears|消失|不可见)",
+    }
+    examples = ("expect no Delete button", "expect the Save button is visible")
+    traits = evolve(EXPECTS, needs_target=False)
+
+    def build(self, step: Step, match: Match) -> Step:
+        assert step.target
+        if "absent" in match:
+            return step
+        is_gone = ("hidden" in match) != step.negated
+        names_an_element = any(query.role or query.scope or query.ref for query in step.target.readings)
+        if match.is_quoted("target") or not names_an_element:
+            return Step(ExpectText.name, "", template=step.target.words, negated=is_gone)
+        return evolve(step, negated=not is_gone)
+
+    def verify(self, request: StepRequest) -> Verdict:
+        screen = request.screen
+        phrase = request.step.target
+        assert phrase
+        elements, _ = exact(phrase, Targeting(), screen.nodes, screen)
+        there = f'"{phrase.words}" is on the screen'
+        if request.step.negated:
+            # The words may name an element ("the Save button") or be a text ("Welcome to the table").
+            found = bool(elements) or says(screen, phrase.words, own_typing(request.situation))
+            return achieved_if(found, there if found else f'"{phrase.words}" is not on the screen')
+        if elements or _is_written(phrase, shown_text(screen)):
+            return Verdict("pending", there)
+        return absent(request.situation, phrase)
+
+    def render(self, step: Step, target: str, destination: str) -> str:
+        return f"expect {target} is visible" if step.negated else f"expect no {target}"
+
+
+def _is_written(phrase: Phrase, text: str) -> bool:
+    labels = [query.label for query in phrase.readings if not query.scope and query.ordinal is None]
+    return any(mentions(text, label, inflected=True) or mentions(text, label.removesuffix("s")) for label in labels)

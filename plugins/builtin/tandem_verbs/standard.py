@@ -1,0 +1,67 @@
+"""The list of the standard verbs. A new one is added here, and nowhere else."""
+
+from typing import Any
+
+from tandem_core.verbs import Verb
+from tandem_verbs.check import Check, Uncheck
+from tandem_verbs.click import Click
+from tandem_verbs.double_click import DoubleClick
+from tandem_verbs.download import Download
+from tandem_verbs.drag import Drag
+from tandem_verbs.expect_absent import ExpectAbsent
+from tandem_verbs.expect_file import ExpectFile
+from tandem_verbs.expect_state import ExpectState
+from tandem_verbs.expect_text import ExpectText
+from tandem_verbs.expect_value import ExpectValue
+from tandem_verbs.history import Back, Forward, Reload
+from tandem_verbs.hover import Hover
+from tandem_verbs.open import Open
+from tandem_verbs.press import Press
+from tandem_verbs.read import Read
+from tandem_verbs.read_table import ReadTable
+from tandem_verbs.right_click import RightClick
+from tandem_verbs.run import Run
+from tandem_verbs.scroll import Scroll
+from tandem_verbs.select import Filter, Pick, Select
+from tandem_verbs.tabs import CloseTab, SwitchTab
+from tandem_verbs.type_text import Type
+from tandem_verbs.upload import Upload
+from tandem_verbs.wait import Wait
+
+# The prompt lists them in this order. It makes no difference to parsing.
+VERBS: tuple[type[Verb[Any]], ...] = (
+    Click,
+    DoubleClick,
+    RightClick,
+    Hover,
+    Drag,
+    Type,
+    Select,
+    Filter,
+    Pick,
+    Check,
+    Uncheck,
+    Press,
+    Scroll,
+    Open,
+    Back,
+    Forward,
+    Reload,
+    SwitchTab,
+    CloseTab,
+    Wait,
+    Upload,
+    Download,
+    Run,
+    Read,
+    ReadTable,
+    ExpectText,
+    ExpectAbsent,
+    ExpectValue,
+    ExpectState,
+    ExpectFile,
+)
+
+
+def standard_verbs(options: object, context: object) -> list[Verb[Any]]:
+    return [verb() for verb in VERBS]

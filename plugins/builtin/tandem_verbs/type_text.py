@@ -1,0 +1,216 @@
+"""`type "Ada" into Full name`. The text is read back from the next screen."""
+
+import re
+
+from attrs import evolve
+
+from tandem_actions.compiler.gestures import gui_action
+from tandem_actions.focus.writes import (
+    commands_a_change,
+    offers_choices,
+    writes_at_once,
+)
+from tandem_actions.screen import roles
+from tandem_actions.screen.layout import (
+    content,
+    same_line,
+)
+from tandem_actions.screen.options import option_for
+from tandem_actions.verifier.verdicts import (
+    GONE,
+    QUOTED_CHARACTERS,
+    achieved_if,
+    current,
+)
+from tandem_actions.words.text import holds, plain
+from tandem_core.decision import Attempt, Verdict
+from tandem_core.plan import Step
+from tandem_core.protocol import Node
+from tandem_core.screen import Screen
+from tandem_core.stages import Compiled, Situation
+from tandem_core.traits import NAVIGATES, Targeting
+from tandem_core.verbs import Match, StepRequest, Verb
+from tandem_steps.render import quote
+from tandem_verbs.select import compile_choice, neighbour, verify_choice
+from tandem_verbs.wording import part
+
+PARTLY_READ = Verdict("unconfirmed", "the field shows only a part of its text, and that part is right")
+REFORMATTED = Verdict("pending", "the focused field changed the text's line breaks or indentation")
+_PICKED_KINDS = ("date", "time", "datetime-local", "month", "week", "color")
+
+
+class Type(Verb[None]):
+    name = "type"
+    english = (
+        "<type> {text:quoted} [(into|in|to|on|as|for) {target}]",
+        "<type> [in|into] {target} [:] {text:quoted}",
+        "(type|enter|input|write) {text} into {target}",
+        "(fill|fill in|fill out|set|change) {target} (with|to|as) {text:quoted}",
+        "(fill|fill in|fill out) {target} with {text}",
+        "set {target:longest} to {text}",
+        "(in|into) {target} [,] <type> {text:quoted}",
+        "(clear: clear) {target}",
+    )
+    chinese = (
+        "<in> <输入> [:] {text:quoted}",
+        "<in> <输入> [:] {text}",
+        "<输入> {text:quoted} [(到|至) {target} [中|里]]",
+        "(将|把) {text:quoted} <输入> [到|至] {target} [中|里]",
+        "(<输入>|设置) {target} [为|:] {text:quoted}",
+        "(将|把) {target} (设置|设|修改|改|填写) (为|成) {text}",
+        "(clear: 清空) {target}",
+    )
+    synonyms = {"type": "type|enter|input|write|fill|fill in|put", "输入": "输入|填写|填入|键入"}
+    examples = (
+        'type "Ada" into Full name',
+        'type "at the caret"',
+        'fill Full name with "Ada"',
+        'enter "Ada" into Full name',
+        "clear Full name",
+    )
+    prompt = 'type "text" into T (replaces its text); type "text" (at the caret)'
+    traits = evolve(NAVIGATES, fills_form=True, sets_value=True, text="typed")
+    targeting = Targeting(
+        prefers=(roles.takes_text, roles.operable, roles.anything),
+        by_column=True,
+        by_section=True,
+        by_value=False,
+        fixed_label=True,
+    )
+
+    def build(self, step: Step, match: Match) -> Step:
+        return evolve(step, template="") if "clear" in match else step
+
+    def accepts(self, node: Node) -> bool:
+        return roles.takes_text(node) or "visual" in node.states
+
+    def retarget(self, step: Step, node: Node, screen: Screen) -> Node:
+        return _field_after(node, step.text, screen) if node.options else node
+
+    def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
+        """Filling a field does not count: it is read back, and no guess may press the button that sends it."""
+        if writes_at_once(node):
+            return True
+        # A text that only the screenshot shows is clicked before it is typed into.
+        return not offers_choices(node) and commands_a_change(node)
+
+    def compile(self, request: StepRequest) -> Compiled:
+        node = request.attempt.target
+        if node and "readonly" in node.states and not node.options:
+            return Compiled(problem=f'the {node.role} "{node.name}" is read-only')
+        if _is_plain_drop_down(node):
+            return compile_choice(request)
+        return gui_action(request, "type", text=request.step.text, secrets=request.step.secrets)
+
+    def verify(self, request: StepRequest) -> Verdict:
+        if _is_plain_drop_down(request.attempt.target):
+            return verify_choice(request)
+        return _read_back(request.attempt, request.situation, request.shown_text)
+
+    def render(self, step: Step, target: str, destination: str) -> str:
+        return f"type {quote(step.template or '')}{part('into', target)}"
+
+
+def _is_plain_drop_down(node: Node | None) -> bool:
+    """To type into a drop-down that takes no text is to choose from it."""
+    return node is not None and node.role in ("combobox", "listbox") and "editable" not in node.states
+
+
+def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
+    """One caption may serve a drop-down and a field, as for a phone's country and number. Free text is the field's."""
+    after = neighbour(drop_down, screen)
+    if after is None or after.name or "editable" not in after.states or option_for(text, drop_down.options):
+        return drop_down
+    return after if same_line(after.bounds, drop_down.bounds) and "editable" not in drop_down.states else drop_down
+
+
+def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
+    screen = situation.screen
+    if attempt.target is None:
+        return _typed_at_caret(attempt, situation, text)
+    if "visual" in attempt.target.states:
+        return Verdict("unconfirmed", "typed into a field that only the screenshot shows")
+    node = current(attempt.target, screen)
+    if node is None or "terminal" in node.states:
+        return GONE
+    value = node.value
+    if value is None:
+        value = "" if node.role == "cell" else content(node, screen)
+    if "incomplete" in node.states and _shows_part_of(value, text):
+        return PARTLY_READ
+    return achieved_if(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
+
+
+def _lines(text: str) -> list[tuple[int, str]]:
+    """Each line's indentation and words. Rich text has no sure way to tell an empty line from a paragraph's end."""
+    lines = [line.expandtabs(4) for line in text.splitlines() if line.strip()]
+    return [(len(line) - len(line.lstrip()), plain(line)) for line in lines]
+
+
+def _keeps_lines(field: Node, value: str, text: str) -> bool:
+    """Whether the text's line breaks and indentation stand in the value, which may hold more before and after."""
+    typed = _lines(text)
+    held = _lines(value)
+    if "multiline" not in field.states or len(typed) < 2:
+        return True
+    (_, first), *middle, (indent, last) = typed
+    runs = (held[start : start + len(typed)] for start in range(len(held) - len(typed) + 1))
+    return any(
+        run[0][1].endswith(first) and run[1:-1] == middle and run[-1][0] == indent and run[-1][1].startswith(last)
+        for run in runs
+    )
+
+
+def _shows_part_of(value: str, text: str) -> bool:
+    """Whether the few lines that a field draws are lines of the text. A long line may be drawn as several."""
+    if not plain(value) or _lines(value) == _lines(text) or _is_indented_anew(value, text):
+        return False
+    return "".join(value.split()) in "".join(text.split())
+
+
+def _is_indented_anew(value: str, text: str) -> bool:
+    typed = _lines(text)[1:]  # The first line starts wherever the caret was.
+    held = _lines(value)
+    drawn = {words for _, words in held}
+    return any(words in drawn and (indent, words) not in held for indent, words in typed)
+
+
+def _has_text(field: Node, value: str, text: str, step: Step) -> bool:
+    if "password" in field.states:
+        # Only the length shows, which a browser counts in UTF-16 units. A secret's is not known here.
+        lengths = len(step.text), len(step.text.encode("utf-16-le", "replace")) // 2
+        return bool(value) if step.secrets else len(value) in lengths
+    if field.kind in _PICKED_KINDS:
+        # The executor turns a spelled-out date into the field's own form, and fails if it cannot.
+        return value.startswith(text) if re.fullmatch(r"\d{4}-\d\d-\d\d", text) else bool(value) == bool(text)
+    if not _keeps_lines(field, value, text):
+        return False
+    # A spreadsheet's cell shows a formula's result, and has the formula as an alias.
+    return holds(value, text) or (field.role == "cell" and any(holds(alias, text) for alias in field.aliases))
+
+
+def _typed_at_caret(attempt: Attempt, situation: Situation, text: str) -> Verdict:
+    screen = situation.screen
+    before = situation.previous
+    was = before.get(before.view.focused) if before else None
+    node = screen.get(was.id) if was else None
+    if was and node and _shows_its_text(node):
+        value = node.value or ""
+        if value != (was.value or "") and (plain(text) in plain(value) or holds(value, text)):
+            if _keeps_lines(node, value, text):
+                return Verdict("achieved", "the text is in the focused field")
+            return REFORMATTED
+        if "incomplete" in node.states and _is_indented_anew(value, text):
+            return REFORMATTED
+        if screen.view.focused == node.id and not re.search(r"[\n\t]", text) and value != text:
+            return Verdict("pending", f'the focused field holds "{value[-QUOTED_CHARACTERS:]}"')
+    targets = (past.target for past in situation.history if past.target)
+    drawn = any("visual" in target.states or target.role == "canvas" for target in targets)
+    in_field = node is not None and roles.takes_text(node)
+    if screen.digest == attempt.before and screen.view.surface == "browser" and not drawn and not in_field:
+        return Verdict("failed", 'nothing had the caret. Name the field: type "..." into FIELD')
+    return Verdict("unconfirmed", "the text could not be read back")
+
+
+def _shows_its_text(node: Node) -> bool:
+    return roles.takes_text(node) and node.role != "cell" and not {"terminal", "password"} & set(node.states)

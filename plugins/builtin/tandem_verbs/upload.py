@@ -1,0 +1,46 @@
+"""`upload "a.pdf" to Attachment`"""
+
+from attrs import evolve, frozen
+
+from tandem_actions.compiler.gestures import gui_action
+from tandem_actions.screen import roles
+from tandem_actions.verifier.verdicts import by_receipt
+from tandem_core.decision import Verdict
+from tandem_core.plan import Step
+from tandem_core.protocol import Node
+from tandem_core.stages import Compiled
+from tandem_core.traits import Targeting, Traits
+from tandem_core.verbs import Match, StepRequest, Verb
+from tandem_steps.render import quote
+
+
+@frozen
+class Files:
+    paths: tuple[str, ...] = ()
+
+
+class Upload(Verb[Files]):
+    name = "upload"
+    english = ("(upload|attach) {paths:list} <to> {target}", "(upload|attach) {paths:word} (to|into) {target}")
+    chinese = ("上传 {paths:list} <to> {target}",)
+    synonyms = {"to": "to|into|in|as|with|到|至"}
+    examples = ('upload "a.pdf" to Attachment',)
+    prompt = 'upload "path" to T'
+    payload = Files
+    traits = Traits(presses=False, fills_form=True, text="path")
+    targeting = Targeting(prefers=(lambda node: "file" in node.states, roles.anything), fixed_label=True)
+
+    def build(self, step: Step, match: Match) -> Step:
+        return evolve(step, payload=Files(match.texts("paths")))
+
+    def accepts(self, node: Node) -> bool:
+        return "file" in node.states or (roles.operable(node) and not roles.takes_text(node))
+
+    def compile(self, request: StepRequest) -> Compiled:
+        return gui_action(request, "upload", paths=self.payload_of(request.step).paths)
+
+    def verify(self, request: StepRequest) -> Verdict:
+        return by_receipt(request)
+
+    def render(self, step: Step, target: str, destination: str) -> str:
+        return f"upload {', '.join(map(quote, self.payload_of(step).paths))} to {target}"
