@@ -84,6 +84,10 @@ class Step:
     _definition: Verb[Any] | None = field(default=None, eq=False, repr=False, alias="definition")
 
     @property
+    def is_defined(self) -> bool:
+        return self._definition is not None and self._definition.name == self.verb
+
+    @property
     def definition(self) -> Verb[Any]:
         """The parser and the session attach it. A step that was made by hand has a standard verb's."""
         if self._definition and self._definition.name == self.verb:

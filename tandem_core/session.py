@@ -22,6 +22,7 @@ from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan
 from tandem_core.progress import Progress
 from tandem_core.protocol import (
+    MAX_HOLD_SECONDS,
     Action,
     Effect,
     FailAction,
@@ -227,8 +228,10 @@ class TandemSession:
         return attempt.action
 
     def _refusal(self, attempt: Attempt, situation: Situation) -> str:
-        holds = isinstance(attempt.action, GuiAction) and attempt.action.hold_seconds > 0
-        if holds and not self._pipeline.context.capabilities.can_hold:
+        hold_seconds = attempt.action.hold_seconds if isinstance(attempt.action, GuiAction) else 0
+        if hold_seconds > MAX_HOLD_SECONDS:
+            return f"a button can be held down for {MAX_HOLD_SECONDS} seconds at most"
+        if hold_seconds and not self._pipeline.context.capabilities.can_hold:
             return f"the {self._pipeline.name_of('executor')} cannot hold a button down"
         if earlier := self.agenda.repeats(attempt, self.history):
             return f"`{earlier.source}` was already delivered, and a repair may not repeat it"

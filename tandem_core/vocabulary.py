@@ -29,7 +29,7 @@ class Vocabulary:
                 self._add(verb)
         elif not isinstance(component, Verb):
             self.macros.append(component)
-        elif component.name in self._verbs:
+        elif type(self._verbs.get(component.name, component)) is not type(component):
             raise UsageError(f"Two verbs are named {component.name!r}. Rename the plugin's, or do not select it.")
         else:
             self._verbs[component.name] = component
@@ -44,7 +44,10 @@ class Vocabulary:
 
     def define(self, step: Step) -> Step:
         """The step with its verb's definition attached. An unknown verb raises UsageError."""
-        return evolve(step, definition=self[step.verb])
+        return step if step.is_defined else evolve(step, definition=self[step.verb])
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._verbs
 
 
 @cache

@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,13 @@ def _refuse_repeats(command: click.Command, arguments: list[str], parent: click.
             _refuse_repeats(subcommand, rest[1:], context)
 
 
+class ExtensibleCommand(click.Command):
+    """A command whose options depend on its arguments, so that only the plugins in use need to be imported."""
+
+    def for_arguments(self, arguments: Sequence[str]) -> click.Command:
+        raise NotImplementedError
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_summaries())
@@ -56,6 +64,8 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, arguments = super().resolve_command(ctx, args)
+        if isinstance(command, ExtensibleCommand):
+            command = command.for_arguments(arguments)
         if command and not ctx.resilient_parsing:
             _refuse_repeats(command, arguments, ctx)
         return name, command, arguments

@@ -2,16 +2,17 @@
 
 import shlex
 import tempfile
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Sequence
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tandem_core import config, registry
+from tandem_core import config
 from tandem_core.cli.common import approver, settings_options
-from tandem_core.cli.main import tandem
+from tandem_core.cli.flags import Invocation, RunFlags, with_plugin_flags
+from tandem_core.cli.main import ExtensibleCommand, tandem
 from tandem_core.cli.terminal import Terminal, conclude, say
 from tandem_core.convert import unstructure
 from tandem_core.errors import UsageError
@@ -50,7 +51,12 @@ def _reading_the_file(command: Callable[..., Any]) -> Callable[..., Any]:
     return read
 
 
-@click.command()
+class _RunCommand(ExtensibleCommand):
+    def for_arguments(self, arguments: Sequence[str]) -> click.Command:
+        return with_plugin_flags(self, arguments)
+
+
+@click.command(cls=_RunCommand)
 @click.argument("instruction", required=False)
 @click.option("--file", "steps_file", type=FILE, help="A steps file.")
 @click.option("--url", help="Start in a browser at this address.")
@@ -63,11 +69,6 @@ def _reading_the_file(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--secret", "secrets", multiple=True, metavar="NAME", help="Fill {{NAME}} from the environment, masked.")
 @click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must exit with 0 for the run to be done.")
 @click.option("--yes", is_flag=True, help="Approve whatever the policy would ask about.")
-@click.option("--save", type=FILE, help="Write a successful run as a steps file.")
-@click.option("--each", type=FILE, metavar="ROWS.csv", help="Run once for each row, with the columns as variables.")
-@click.option("--key", multiple=True, metavar="COLUMN", help="With --each: the columns that identify a row.")
-@click.option("--redo", metavar="ROWS", help="With --each: run these rows again, such as 3,7 or held, repeats or all.")
-@click.option("--mark-done", metavar="ROWS", help="With --each: count these rows as done, without running them.")
 @click.option("--out", type=click.Path(path_type=Path), default="runs", help="Where the results go.  [default: runs]")
 @click.option("--json", "as_json", is_flag=True, help="Print episode.json, and nothing else, on standard output.")
 @click.option("--dry-run", is_flag=True, help="Parse the steps, show the first target and change nothing.")
@@ -92,12 +93,6 @@ def command(instruction: str, steps_file: Path | None, settings: config.Settings
     click.get_current_context().exit(run_task(task, settings, **options))
 
 
-def _flag(name: str, path: Path | None, runner: Runner) -> Any:
-    """The component that serves `--save` or `--each`. Its one option is the flag's path."""
-    component = path and registry.find(name, config.defaults()["flags"][name])
-    return component and component.build(component.options(str(path)), runner.context)
-
-
 def run_task(
     task: Task,
     settings: config.Settings,
@@ -106,49 +101,40 @@ def run_task(
     as_json: bool = False,
     dry_run: bool = False,
     open_report: bool = False,
-    save: Path | None = None,
-    each: Path | None = None,
-    redo: str | None = None,
-    key: tuple[str, ...] = (),
-    mark_done: str | None = None,
-    **_: Any,
+    plugin_flags: Sequence[RunFlags] = (),
+    **values: Any,
 ) -> int:
-    """Run with the terminal's display and prompts, and return the exit code."""
-    for flag, value in {"--key": key, "--redo": redo, "--mark-done": mark_done}.items():
-        if value and not each:
-            raise UsageError(f"{flag} goes with --each.")
-    if each and save:
-        raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
-    display = {} if each and not dry_run else {"observer.terminal": Terminal(dry_run)}
-    result = None
+    """Run with the terminal's display and prompts, and return the exit code. `values` are the plugins' flags'."""
+    invocation = None
     try:
-        with Runner(settings, out, approver(yes or dry_run), display, eager=bool(task.start.url)) as runner:
-            saver, batch = _flag("save", save, runner), _flag("each", each, runner)
-            if dry_run:
-                result = _dry_run(runner, batch.preview(runner, task, key) if batch else task)
-                return result.exit_code or 0
-            if batch:
-                try:
-                    code, result = batch.run(runner, task, redo, key, mark_done)
-                finally:
-                    result = batch.report
-            else:
-                if saver:
-                    saver.watch(runner, task)
-                result = runner.run(task)
-                code = result.exit_code or 0
-                conclude(result, outputs=not as_json)
-                if saver:
-                    saver.save(runner, result)
-    except RecordError as error:
-        result = result if each else error.episode
-        raise
+        with Runner(settings, out, approver(yes or dry_run), eager=bool(task.start.url)) as runner:
+            invocation = Invocation(runner, task, dry_run)
+            proceed: Callable[[], int] = partial(_run_once, invocation, as_json)
+            for flags in plugin_flags:
+                proceed = flags.around(proceed, invocation, values)
+            code = proceed()
     finally:
-        if as_json and result is not None:  # Whatever goes wrong afterwards, the caller must learn what was done.
-            click.echo(encode(unstructure(result), indent=2), nl=False)
+        # Whatever goes wrong afterwards, the caller must learn what was done.
+        if as_json and invocation and invocation.result is not None:
+            click.echo(encode(unstructure(invocation.result), indent=2), nl=False)
     if runner.folder:
         offer_report(runner.folder.path, open_report)
-    return int(code)
+    return code
+
+
+def _run_once(invocation: Invocation, as_json: bool) -> int:
+    runner = invocation.runner
+    if "observer.terminal" not in runner.pipeline.parts:  # A plugin's flag may proceed more than once.
+        runner.pipeline.attach("observer.terminal", Terminal(invocation.dry_run))
+    try:
+        episode = _dry_run(runner, invocation.task) if invocation.dry_run else runner.run(invocation.task)
+    except RecordError as error:
+        invocation.result = error.episode
+        raise
+    invocation.result = episode
+    if not invocation.dry_run:
+        conclude(episode, outputs=not as_json)
+    return episode.exit_code or 0
 
 
 def _dry_run(runner: Runner, task: Task) -> Episode:

@@ -8,16 +8,18 @@ from typing import Any
 
 from attrs import evolve
 
-from tandem_core import registry, stages
+from tandem_core import config, registry, stages
 from tandem_core.component import close_component
 from tandem_core.context import Context
 from tandem_core.convert import structure
 from tandem_core.decision import Ranking, Shortlist, Verdict
+from tandem_core.errors import UsageError
 from tandem_core.plan import Phrase, Plan, Step
 from tandem_core.protocol import Anchor, GuiAction, Receipt, View, WaitAction, wire
 from tandem_core.screen import Screen
 from tandem_core.task import Requirement, Start, Task
 from tandem_core.testing import samples
+from tandem_core.verbs import Verb
 
 
 def check_contract(
@@ -32,7 +34,9 @@ def check_contract(
     `context` can supply a scripted `slow_model`; `start` is where an executor begins.
     """
     component = registry.find(stage, name)
-    part = component.build(structure(dict(options or {}), component.options, stage), context or Context())
+    context = context or Context()
+    context.slow_model = context.slow_model or _NoModel()
+    part = component.build(structure(dict(options or {}), component.options, stage), context)
     try:
         if stage == "executor":
             _executor(part, start or Start(), "gui" in component.routes)
@@ -40,6 +44,16 @@ def check_contract(
             CONTRACTS[stage](part)
     finally:
         close_component(part)
+
+
+class _NoModel:
+    takes_images = False
+
+    def complete(self, request: stages.ModelRequest) -> stages.ModelReply:
+        raise AssertionError(
+            "this component asks the slow model, so its test must script the replies: "
+            'check_contract(stage, name, context=Context(slow_model=ScriptedModel("a reply")))'
+        )
 
 
 def check_view(view: View) -> None:
@@ -137,8 +151,40 @@ def _observer(observer: stages.Observer) -> None:
     observer.notify(stages.Event("acme.unknown", 1, {"kind": "acme.unknown"}))  # Plugins add kinds of their own.
 
 
-def _verb(verb: Any) -> None:
-    assert verb.parse("click Save") is None, "a verb leaves other steps alone"
+def _verb(component: Any) -> None:
+    # The core has no parser of its own. The keyless planner reads steps as a run would.
+    planner = registry.find("planner", config.defaults()["use"]["planner"]).build(None, Context(verbs=[component]))
+
+    def parse(line: str) -> list[Step]:
+        try:
+            return [evolve(step, source="") for step in planner.given_steps(Task(line, form="steps"))]
+        except UsageError as error:
+            raise AssertionError(f"a verb's examples, and what it renders, must parse. {error}") from None
+
+    assert [step.verb for step in parse("click Save")] == ["click"], "a verb leaves other steps alone"
+    for verb in component if isinstance(component, list | tuple) else [component]:
+        if isinstance(verb, Verb):
+            _verb_definition(verb, parse)
+
+
+def _verb_definition(verb: Verb[Any], parse: Callable[[str], list[Step]]) -> None:
+    assert verb.examples or not (verb.english or verb.chinese), "a verb that can be written has examples"
+    for example in verb.examples:
+        step = parse(example)[0]
+        assert step.verb == verb.name, f"`{example}` is read as {step.verb!r}, not as {verb.name!r}"
+        line = verb.render(step, _words(step.target, step.at), _words(step.destination, step.to))
+        assert parse(line) == [step], f"`{example}` is rendered as `{line}`, which is another step"
+    checks = type(verb).verify is not Verb.verify
+    acts = type(verb).compile is not Verb.compile
+    assert checks or not verb.traits.observes, "a verb that only looks has a `verify`"
+    assert acts or verb.traits.observes or verb.traits.pauses, "a verb that acts has a `compile`"
+
+
+def _words(target: Phrase | None, place: tuple[int, int] | None) -> str:
+    if target is None:
+        return ""
+    words = f'"{target.words}"' if len(target.readings) == 1 else target.words
+    return f"{words} at {place[0]}, {place[1]}" if place else words
 
 
 def _wrapper(wrapper: object) -> None:

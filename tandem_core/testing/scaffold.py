@@ -19,11 +19,21 @@ def scaffold(name: str, stage: str, out: Path) -> Path:
         raise UsageError(f"{name!r} cannot name a plugin. Use lower-case letters, digits and hyphens, as in my-ranker.")
     if name in registry.installed():
         raise UsageError(f"A plugin named {name!r} is installed already. Choose another name.")
-    folder, module = out / f"tandem-{name}", f"tandem_{name.replace('-', '_')}"
-    words = {"name": name, "stage": stage, "module": module, "class": stage.title(), "hooks": HOOK_VERSION}
-    words |= {"version": version("tandem-core"), "body": templates["stages"][stage]["body"].rstrip()}
-    core = ["attrs import frozen", "tandem_core.context import Context", *templates["stages"][stage]["imports"]]
-    words["imports"] = "\n".join(f"from {line}" for line in sorted(core)).replace("frozen\n", "frozen\n\n", 1)
+    folder = out / f"tandem-{name}"
+    template = templates["stages"][stage]
+    base = template.get("base")
+    imports = sorted(["tandem_core.context import Context", *template["imports"]])
+    words = {
+        "name": name,
+        "stage": stage,
+        "module": f"tandem_{name.replace('-', '_')}",
+        "class": f"My{stage.title()}" if base else stage.title(),
+        "base": f"({base})" if base else "",
+        "hooks": HOOK_VERSION,
+        "version": version("tandem-core"),
+        "body": template["body"].rstrip(),
+        "imports": "\n".join(["from attrs import frozen", "", *(f"from {line}" for line in imports)]),
+    }
     try:
         folder.mkdir(parents=True)
         for path, text in templates["files"].items():

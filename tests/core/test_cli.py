@@ -1,7 +1,9 @@
 import json
+import re
 import resource
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -159,3 +161,18 @@ def test_switches_and_lists_may_be_repeated(cli):
     twice = ["--yes", "--yes", "--var", "a=--out", "--var", "b=--out", "--check", "true", "--check", "true"]
     result = cli("run", 'run "true"', *NO_SCREEN, *twice)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_plugin_adds_a_flag_to_run(cli, install, tmp_path):
+    guide = (Path(__file__).parents[2] / "docs/plugins.md").read_text(encoding="utf-8")
+    source = re.search(r"```python\n(import click.*?)```", guide, re.DOTALL)[1]
+    install("crash", "raise SystemError", "crashing", "tandem.run_flags", ":FLAGS")
+    install("json", source, "clashing", "tandem.run_flags", ":FLAGS")
+    env = install("times", source, "repeating", "tandem.run_flags", ":FLAGS")
+    assert cli("run", 'run "echo >> lines"', *NO_SCREEN, "--times", "3", env=env).returncode == 0
+    assert (tmp_path / "lines").read_text() == "\n" * 3
+    assert {"--times", "--each", "--save"} <= set(cli("run", "--help", env=env).stdout.split())
+    assert "--times" in cli("run", 'run "true"', "--time", "3", env=env).stderr
+    result = cli("run", 'run "true"', *NO_SCREEN, "--crash", env=env)
+    assert result.returncode == 3 and "--crash failed to load" in result.stderr
+    assert cli("run", 'run "true"', *NO_SCREEN, "--json", env=env).returncode == 0  # A plugin cannot take a flag over.

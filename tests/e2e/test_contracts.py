@@ -53,7 +53,7 @@ def remote(request):
 
 
 def test_every_stage_that_a_run_needs_is_covered():
-    assert {stage for stage, _ in COMPONENTS} == {*contracts.CONTRACTS, "executor"} - {"observer", "verb"}
+    assert {stage for stage, _ in COMPONENTS} == {*contracts.CONTRACTS, "executor"} - {"observer"}
 
 
 @pytest.mark.parametrize(("stage", "name"), COMPONENTS)

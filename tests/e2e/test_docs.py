@@ -9,7 +9,7 @@ import click
 import pytest
 
 from tandem_core import config
-from tandem_core.cli.main import tandem
+from tandem_core.cli.main import ExtensibleCommand, tandem
 from tandem_steps.parser import parse
 
 ROOT = Path(__file__).parents[2]
@@ -61,6 +61,8 @@ def test_commands_and_their_options_exist(code):
         while isinstance(command, click.Group) and words and not words[0].startswith("-"):
             command = command.get_command(None, words.pop(0))
             assert command, line
+        if isinstance(command, ExtensibleCommand):
+            command = command.for_arguments(words)
         known = {name for option in command.params for name in option.opts + option.secondary_opts} | {"--help"}
         assert {word.partition("=")[0] for word in words if re.match(r"--\w", word)} <= known, line
 
@@ -73,5 +75,5 @@ def test_links_lead_somewhere(name):
 
 @pytest.mark.parametrize("name", ["docs/quickstart.zh.md", "docs/plugins.md", "README.md"])
 def test_the_steps_in_a_first_command_parse(name):
-    written = re.findall(r"tandem run '([^']*)'", PAGES[name])
+    written = re.findall(r"tandem run '([^']*)'(?!.*--plugin long-press)", PAGES[name])
     assert written and all(parse(steps) for steps in written)

@@ -74,3 +74,4 @@ def test_the_plugin_tutorial(clone, clean):
     script = f'pip() {{ "{UV}" pip "$@"; }}\n' + "".join(blocks)  # The same commands, from a warm cache.
     output = sh("bash", "-ec", script, env=clean, cwd=clone)
     assert "1 passed" in output and "0 slow and 1 fast calls" in output
+    assert re.search(r"✓ +1 .* long-press Record for 0.5 seconds", output)

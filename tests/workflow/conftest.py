@@ -1,11 +1,14 @@
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from tandem_core import config, registry
+from tandem_core import config
 from tandem_core.runner import Runner
 from tandem_core.stages import ModelReply
+from tandem_workflow.batch import Batch
+from tandem_workflow.save import Saver
 
 
 class Scripted:
@@ -45,7 +48,7 @@ def flag(browser, tmp_path, monkeypatch):
         sets = {"session.wait_seconds": wait, "record.screenshots": "never"}
         settings = config.load(plugins=["planner=llm", "verifier=llm"] if replies else [], sets=sets)
         given = {"executor": browser} | ({"model": Scripted(replies)} if replies else {})
-        runner, component = Runner(settings, tmp_path / "runs", approver, given), registry.find(name, "workflow")
-        return runner, component.build(component.options(str(path)), runner.context)
+        runner = Runner(settings, tmp_path / "runs", approver, given)
+        return runner, {"save": Saver, "each": Batch}[name](Path(path), runner.context)
 
     return start

@@ -38,6 +38,7 @@ SLOTS = {
     "file": rf"{_VALUE}|\S*\w\.\w+",
     "name": rf"[\w-]+|{_VALUE}",
     "number": r"\d{1,4}(?:\.\d+)?",
+    "integer": r"\d{1,9}",
     "point": r"\(?\d{1,5}, ?\d{1,5}\)?",
     "offset": r"-?\d{1,5}, ?-?\d{1,5}",
     "modifiers": r"(?:(?:ctrl|control|shift|alt|cmd|meta)[-+ ])+",
@@ -46,7 +47,7 @@ _OPEN_SLOTS = ("words", "longest", "rest", "word", "figure")
 
 _HAN = "\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN}]|[^ {_HAN}]+")
-_TOKEN = re.compile(r"(?P<space> *)(?P<token>[(\[](?:\w+: )?|[)\]|]|<\w+>|\{[\w:]+\}|[^ ()\[\]|<{]+)")
+_TOKEN = re.compile(r"(?P<space> *)(?P<token>[(\[](?:\w+: )?|[)\]|]|<\w+>|\{[\w:]+\}|[^ ()\[\]|<{]+|[<{])")
 _CLOSING = {"(": ")", "[": "]"}
 
 
@@ -129,6 +130,8 @@ class _Translator:
     def _element(self, token: str, tokens: list[tuple[str, bool]], attached: bool) -> str:
         if token[0] in _CLOSING:
             return self._brackets(token, tokens, attached)
+        if token in ("<", "{"):
+            raise ValueError(f"{token} is never closed")
         if token[0] == "<":
             if token[1:-1] not in self._synonyms:
                 raise ValueError(f"there are no synonyms named {token}")

@@ -1,7 +1,7 @@
 """Finding the one verb that a written step belongs to, and what the step says in the parts of its form."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -10,7 +10,6 @@ from attrs import frozen
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.plan import Phrase
 from tandem_core.verbs import Verb
-from tandem_core.vocabulary import Vocabulary
 from tandem_steps.grammar import Form, compile_form
 from tandem_steps.lexer import ATOM, QUOTED, Sentence
 from tandem_steps.synonyms import CHINESE, ENGLISH
@@ -48,11 +47,11 @@ class Match:
         return self.parts.get(label, "").split()
 
 
-def best_match(sentence: Sentence, words: str, vocabulary: Vocabulary) -> tuple[Verb[Any], Match] | None:
+def best_match(sentence: Sentence, words: str, verbs: Iterable[Verb[Any]]) -> tuple[Verb[Any], Match] | None:
     """`words` are the sentence's, without its prefixes."""
     may_be_chinese = not words.isascii()
     fits = []
-    for verb in vocabulary:
+    for verb in verbs:
         for form in forms_of(verb, may_be_chinese):
             if fit := form.fit(words):
                 fits.append((fit, verb))

@@ -78,14 +78,7 @@ def _parse_sentence(sentence: Sentence, vocabulary: Vocabulary, author: Author) 
         if not 0 < repeats <= MAX_REPEATS:
             raise UsageError(f"a step can be repeated 1 to {MAX_REPEATS} times")
     steps = [
-        evolve(
-            step,
-            source=sentence.source,
-            line=sentence.line,
-            author=author,
-            optional=optional or step.optional,
-            definition=vocabulary[step.verb],
-        )
+        evolve(step, source=sentence.source, line=sentence.line, author=author, optional=optional or step.optional)
         for step in _steps_of(sentence, words, vocabulary)
     ]
     return steps * repeats
@@ -94,7 +87,7 @@ def _parse_sentence(sentence: Sentence, vocabulary: Vocabulary, author: Author) 
 def _steps_of(sentence: Sentence, words: str, vocabulary: Vocabulary) -> Sequence[Step]:
     for macro in vocabulary.macros:
         if steps := macro.parse(sentence.written(words)):
-            return steps
+            return [_from_macro(step, vocabulary) for step in steps]
     if _SECOND_ACTION.search(words):
         raise NotAStep("a step does one thing. Separate steps with ; or quote a label that has these words")
     found = best_match(sentence, words, vocabulary)
@@ -102,7 +95,14 @@ def _steps_of(sentence: Sentence, words: str, vocabulary: Vocabulary) -> Sequenc
         raise NotAStep(_advice(words, vocabulary))
     verb, match = found
     built = verb.build(_draft(verb, match), match)
-    return [built] if isinstance(built, Step) else built
+    return [vocabulary.define(step) for step in ([built] if isinstance(built, Step) else built)]
+
+
+def _from_macro(step: Step, vocabulary: Vocabulary) -> Step:
+    """A macro may bring a verb of its own, for its plugin's compiler to carry out. It gets a click's traits."""
+    if step.verb in vocabulary:
+        return vocabulary.define(step)
+    return evolve(step, definition=type("MacroVerb", (Verb,), {"name": step.verb})())
 
 
 def _draft(verb: Verb[Any], match: Match) -> Step:

@@ -20,7 +20,6 @@ from tandem_workflow.ledger import Entry
 from tandem_workflow.matching import Match, Matcher
 from tandem_workflow.memory import Memory, open_memory
 from tandem_workflow.outcomes import Outcome, as_json, progress, show, write_results
-from tandem_workflow.plugin import FileOption
 from tandem_workflow.privacy import Privacy
 from tandem_workflow.rows import Row
 from tandem_workflow.standing import CUT_OFF, named_rows, standing
@@ -31,8 +30,8 @@ MARKED = "You marked it as done."
 
 
 class Batch:
-    def __init__(self, options: FileOption, context: Context) -> None:
-        self._path = Path(options.path)
+    def __init__(self, path: Path, context: Context) -> None:
+        self._path = path
         self._context = context
         self.report: dict[str, Any] | None = None
         """What `--json` prints. It is there even if `run` ends in an error."""

@@ -30,7 +30,6 @@ from tandem_steps.start import start_line
 from tandem_verbs.click import Click
 from tandem_workflow.detours import detours
 from tandem_workflow.ending import proves, success_texts, vanished
-from tandem_workflow.plugin import FileOption
 from tandem_workflow.splice import comment, splice
 from tandem_workflow.variables import AS_VALUE, Variables
 from tandem_workflow.wording import line_for
@@ -41,8 +40,9 @@ MAX_SHOWN_INSTRUCTION = 2000
 class Saver:
     """Watches the run as a wrapper, and afterwards writes what it saw."""
 
-    def __init__(self, options: FileOption, context: Context) -> None:
-        self._path, self._context = Path(options.path), context
+    def __init__(self, path: Path, context: Context) -> None:
+        self._path = path
+        self._context = context
         self._searches: dict[tuple[int, Phrase], FocusRequest] = {}
         self._approved: set[int] = set()
         self._given_at: dict[int, int] = {}
