@@ -151,7 +151,8 @@ class Binder:
         question = (attempt.number, phrase, [(c.id, c.describe()) for c in among])
         if self._asked and self._asked[0] == question:
             return self._asked[1]
-        context, step = self._pipeline.context, attempt.step
+        context = self._pipeline.context
+        step = attempt.step
         history = [(a.step.verb, a.target.name if a.target else "") for a in situation.history[-10:] if a.delivered]
         goal, subgoal = map(context.secrets.mask, (situation.task.instruction, substitute(step.source, step.values)))
         started = perf_counter()

@@ -194,7 +194,7 @@ def _check_untrusted(path: Path, tables: Tables, settings: Settings) -> None:
         use = table.get("use", name.partition(".")[2] or settings.use(slot))
         component = Settings({slot: {"use": use}}).component(slot)
         fields = fields_dict(component.options if component else OWN.get(name, NoOptions))
-        refused = [name] * name.startswith("wrapper.")
+        refused = [name] if name.startswith("wrapper.") else []
         for key, value in table.items():
             field = fields.get(key)
             if field is None and key != "use" and (component or name in OWN):

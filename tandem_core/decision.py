@@ -99,6 +99,8 @@ class Verdict:
     """What a final verdict of `failed` would do about it, which saves a call to the planner."""
     expected: tuple[str, ...] = ()
     """The ids of the questions that the step looked at, and of the rejections whose message it quoted."""
+    read_back: str | None = None
+    """The value that the field showed, for a step that typed into one."""
 
     @property
     def passed(self) -> bool:

@@ -16,6 +16,12 @@ def is_refusal(effect: Effect) -> bool:
     return effect.state == "rejected" and (effect.status or SERVER_ERROR) < SERVER_ERROR
 
 
+def what_it_said(failure: Effect) -> str:
+    """A sentence to append to a message about it, or nothing."""
+    message = failure.message[:200].replace("\n", " / ")
+    return f'. The screen then said "{message}"' if message else ""
+
+
 def may_be_stored(write: Effect) -> bool:
     """A server that refuses a write has not stored it. One that breaks down half way may have."""
     return not is_refusal(write)

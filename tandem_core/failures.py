@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tandem_core.decision import Attempt
-from tandem_core.effects import EffectLog, is_refusal
+from tandem_core.effects import EffectLog, is_refusal, what_it_said
 from tandem_core.protocol import Effect, GuiAction
 from tandem_core.screen import Screen
 
@@ -14,13 +14,13 @@ class Failures:
     def __init__(self, effects: EffectLog, history: Sequence[Attempt]) -> None:
         self._effects = effects
         self._history = history
-        self._told: dict[str, int] = {}
+        self._shown_to_planner: dict[str, int] = {}
         """The failures that a planner has been shown, each with the first step that it planned afterwards."""
         self._looked_at: set[tuple[str, int]] = set()
 
     def planned(self) -> None:
         for failure in self._effects.failures:
-            self._told.setdefault(failure.id, len(self._history) + 1)
+            self._shown_to_planner.setdefault(failure.id, len(self._history) + 1)
         # A planner has seen the screen that a failed load left, and goes by that.
         self._effects.settle([failure.id for failure in self._effects.failures if failure.kind == "load"])
 
@@ -33,8 +33,8 @@ class Failures:
         for failure in self._effects.failures:
             # A model that has read an error message has not thereby done the task.
             quoted = given and failure.id in attempt.verdict.expected
-            vouched_for = failure.kind == "load" and attempt.step.claims_presence
-            if quoted or vouched_for:
+            screen_was_confirmed = failure.kind == "load" and attempt.step.claims_presence
+            if quoted or screen_was_confirmed:
                 self._effects.settle([failure.id])
 
     def review(self) -> None:
@@ -60,7 +60,7 @@ class Failures:
         same_address = write.label == failure.label
         # What typing sets off is a check or an autosave of a form that is still being filled.
         came_from_typing = first is not None and first.step.traits.types
-        planner_knew = failure.id in self._told and number >= self._told[failure.id]
+        planner_knew = failure.id in self._shown_to_planner and number >= self._shown_to_planner[failure.id]
         if came_from_typing or planner_knew:
             return same_address or is_refusal(failure)
         if not (same_address and first and second and first.aim == second.aim):
@@ -76,7 +76,7 @@ class Failures:
         action = attempt.action
         for failure in self._effects.failures:
             cause = self._attempt(self._effects.step_of(failure))
-            if failure.id in self._told or (cause and cause.aim == attempt.aim) or screen.questions:
+            if failure.id in self._shown_to_planner or (cause and cause.aim == attempt.aim) or screen.questions:
                 continue
             if failure.kind == "load":
                 goes_on_here = isinstance(action, GuiAction) and action.target is not None
@@ -115,8 +115,7 @@ class Failures:
             fate = "and it is not known whether that was stored"
         else:
             fate = f"which {'was rejected' if failure.kind == 'write' else 'failed'}{status}"
-        message = failure.message[:200].replace("\n", " / ")
-        return f'{sent}, {fate}. The screen then said "{message}"' if message else f"{sent}, {fate}"
+        return f"{sent}, {fate}{what_it_said(failure)}"
 
     def _origin(self, effect: Effect) -> str:
         attempt = self._attempt(self._effects.step_of(effect))

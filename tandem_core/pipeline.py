@@ -23,7 +23,7 @@ from tandem_core.options import SessionOptions
 from tandem_core.plan import Plan, Step
 from tandem_core.protocol import CliAction, Receipt, View, WaitAction
 from tandem_core.screen import Screen
-from tandem_core.stages import ActionRequest, Compiled, Executor, ModelReply, ModelRequest, ReadsSteps, Refusal
+from tandem_core.stages import ActionRequest, Compiled, Executor, Model, ModelReply, ModelRequest, ReadsSteps, Refusal
 from tandem_core.task import Task
 
 STAGES: dict[str, tuple[str, str, type]] = {
@@ -158,7 +158,8 @@ class Pipeline:
     @contextmanager
     def timed(self, label: str) -> Iterator[None]:
         """Add the time spent here to `label`, less what nested stages took."""
-        started, counted = perf_counter(), self.seconds.total()
+        started = perf_counter()
+        counted = self.seconds.total()
         try:
             yield
         finally:
@@ -205,10 +206,12 @@ class _RecordedModel:
 
     @property
     def takes_images(self) -> bool:
-        return getattr(self._pipeline.parts["model"], "takes_images", False)
+        model = self._pipeline.parts["model"]
+        return isinstance(model, Model) and model.takes_images
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        context, started = self._pipeline.context, perf_counter()
+        context = self._pipeline.context
+        started = perf_counter()
         messages = tuple(evolve(message, text=context.secrets.mask(message.text)) for message in request.messages)
         outcome: dict[str, Any] = {"error": "interrupted"}
         try:

@@ -31,7 +31,10 @@ MAX_DELIVERABLE_BYTES = 100_000_000
 
 class Recorder:
     def __init__(self, path: Path, session: TandemSession, pipeline: Pipeline, options: RecordOptions) -> None:
-        self.path, self._session, self._pipeline, self._mode = path, session, pipeline, options.screenshots
+        self.path = path
+        self._session = session
+        self._pipeline = pipeline
+        self._mode = options.screenshots
         self._secrets = pipeline.context.secrets
         self._mask = self._secrets.mask_data
         self._masked_at = self._secrets.version
@@ -93,14 +96,17 @@ class Recorder:
     def saw(self, screen: Screen, hide: Sequence[Bounds]) -> None:
         """Take note of a new observation. The first one is step 0."""
         first = self._screen is None
-        self._screen, self._hide, self._frame = screen, hide, None
+        self._screen = screen
+        self._hide = hide
+        self._frame = None
         if first:
             frame = self._relative(self.frame(step=0)) if self._mode != "never" else None
             view = screen.view
             self._publish(
                 "start", {"url": view.url, "width": view.width, "height": view.height, "screenshot": frame}, 0
             )
-            self._step_started, self._spent = perf_counter(), self._pipeline.seconds.copy()
+            self._step_started = perf_counter()
+            self._spent = self._pipeline.seconds.copy()
 
     def frame(self, step: int | None = None) -> FileRef | None:
         if self._frame is None and self._screen:
@@ -158,15 +164,19 @@ class Recorder:
 
     def _step(self, attempt: Attempt) -> dict[str, Any]:
         assert attempt.verdict
-        first, verdict = attempt.first, attempt.verdict
+        first = attempt.first
+        verdict = attempt.verdict
         self._counts["decisions"] += bool(first.chosen)
         self._counts["ranked_decisions"] += first.ranked or attempt.ranked
         self._counts["unconfirmed_steps"] += verdict.outcome == "unconfirmed"
         screenshot = self._picture(failed=not verdict.passed)
         self._write_digest()
-        now, spent = perf_counter(), self._pipeline.seconds.copy()
+        now = perf_counter()
+        spent = self._pipeline.seconds.copy()
         timings = {stage: round(seconds * 1000, 2) for stage, seconds in (spent - self._spent).items()}
-        ms, self._step_started, self._spent = round((now - self._step_started) * 1000, 1), now, spent
+        ms = round((now - self._step_started) * 1000, 1)
+        self._step_started = now
+        self._spent = spent
         step = first.step
         head = {
             "source": step.source,
@@ -187,7 +197,8 @@ class Recorder:
         screen = self._screen
         if screen is None or screen.digest == self._digest:
             return
-        self._digest, view = screen.digest, screen.view
+        self._digest = screen.digest
+        view = screen.view
         with self._pipeline.timed("record"):
             targets = {"targets": _listed(screen, offscreen=False), "offscreen": _listed(screen, offscreen=True)}
             row = {"digest": screen.digest, "node_count": len(view.nodes), "truncated": view.truncated}
@@ -216,7 +227,8 @@ class Recorder:
 
     def finish(self, **outcome: Any) -> Episode:
         """Write `episode.json`, whatever else can no longer be written."""
-        counts, session = self._counts, self._session
+        counts = self._counts
+        session = self._session
         names = ("slow_calls", "fast_calls", "decisions", "ranked_decisions", "unconfirmed_steps")
         totals: dict[str, Any] = {name: counts[name] for name in names}
         self.episode = evolve(
@@ -248,4 +260,4 @@ def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None))
-    return {key: value for key, value in data.items() if key not in ("follow_up", "plan", "expected")}
+    return {key: value for key, value in data.items() if key not in ("follow_up", "plan", "expected", "read_back")}

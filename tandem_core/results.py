@@ -150,7 +150,8 @@ class RunFolder:
                 self._write("running")
 
     def _write(self, state: str) -> None:
-        statuses, scores = dict(self._statuses), list(self._scores)
+        statuses = dict(self._statuses)
+        scores = list(self._scores)
         head = {"format_version": FORMAT_VERSION, "run_id": self.id, "state": state, "episodes": sum(statuses.values())}
         write_json(self.path / "heartbeat.json", head | {"time": time.time(), "pid": os.getpid()})
         scoring = {"scored": len(scores), "mean_score": sum(scores) / len(scores) if scores else None}

@@ -170,7 +170,8 @@ class Runner:
         return episode
 
     def _loop(self, recorder: Recorder, dry_run: bool) -> dict[str, Any]:
-        session, deadline = self.session, monotonic() + self.context.session.max_seconds
+        session = self.session
+        deadline = monotonic() + self.context.session.max_seconds
         self.start(session.task.start)
         receipt: Receipt | None = None
         while True:

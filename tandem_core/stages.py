@@ -154,6 +154,7 @@ class Event:
     data: Mapping[str, Any] = field(hash=False)
 
 
+@runtime_checkable
 class Model(Protocol):
     @property
     def takes_images(self) -> bool: ...

@@ -42,11 +42,15 @@ class Check:
         if receipt.status != "delivered":
             return [receipt.message]
         output = f"{receipt.stdout}\n{receipt.stderr}"
-        found = [f"exit code {receipt.returncode}, not {self.exit_code}"] * (receipt.returncode != self.exit_code)
+        found = []
+        if receipt.returncode != self.exit_code:
+            found.append(f"exit code {receipt.returncode}, not {self.exit_code}")
         found += [f"the output lacks {text!r}" for text in self.contains if text not in output]
         found += [f"the output contains {text!r}" for text in self.not_contains if text in output]
         # A receipt with a message holds only the end of a long output, which cannot prove an absence.
-        return found + [receipt.message] * bool(self.not_contains and receipt.message)
+        if self.not_contains and receipt.message:
+            found.append(receipt.message)
+        return found
 
 
 @frozen

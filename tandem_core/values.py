@@ -44,7 +44,8 @@ class Outputs:
 
 def fill_start(task: Task, secrets: Secrets) -> Task:
     """The task with the values of its start address or command, escaped so that each stays one part of it."""
-    url, app = task.start.url, task.start.app
+    url = task.start.url
+    app = task.start.app
     values = {**task.variables, **{name: secrets.add(name) for name in task.secrets}}
     if missing := next((name for name in PLACEHOLDER.findall(url or app or "") if name not in values), None):
         how = f"Pass --var {missing}=VALUE or --secret {missing}, or give another --{'url' if url else 'app'}."

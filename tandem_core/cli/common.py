@@ -42,6 +42,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or (c.isspace() and c in "\n\u00a0\u3000") else repr(c)[1:-1] for c in text)
 
 
+def counted(number: int, noun: str) -> str:
+    """`1 row`, `2,000 rows`."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def approver(yes: bool) -> Callable[[str], bool] | None:
     """`--yes`, a prompt on a terminal, or nobody to ask."""
     if yes:

@@ -36,4 +36,4 @@ def command() -> None:
         mark, colour = ("✓", "green") if finding.ok else ("✗", "red") if finding.required else ("-", "yellow")
         click.echo(f"{click.style(mark, fg=colour)} {finding.subject:<14} {finding.detail}")
         broken |= finding.required and not finding.ok
-    click.get_current_context().exit(BackendError.exit_code * broken)
+    click.get_current_context().exit(BackendError.exit_code if broken else 0)

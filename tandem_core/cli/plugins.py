@@ -65,7 +65,7 @@ def check() -> None:
         except Exception as error:
             failed += 1
             click.echo(f"FAILED  {name}: {error}")
-    click.get_current_context().exit(BackendError.exit_code * bool(failed))
+    click.get_current_context().exit(BackendError.exit_code if failed else 0)
 
 
 @command.command()

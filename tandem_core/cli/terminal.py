@@ -2,7 +2,7 @@
 
 import click
 
-from tandem_core.cli.common import printable
+from tandem_core.cli.common import counted, printable
 from tandem_core.convert import structure
 from tandem_core.files import encode
 from tandem_core.protocol import Effect
@@ -59,7 +59,7 @@ def conclude(episode: Episode, outputs: bool = False) -> None:
     """With `outputs`, what a finished run has read goes to standard output."""
     if episode.done:
         calls = f"{episode.slow_calls} slow and {episode.fast_calls} fast calls"
-        say(f"Done: {episode.steps} step{'s' * (episode.steps != 1)} in {episode.seconds:.2f} s, {calls}.", "green")
+        say(f"Done: {counted(episode.steps, 'step')} in {episode.seconds:.2f} s, {calls}.", "green")
         for name, value in episode.outputs.items() if outputs else ():
             click.echo(printable(f"{name}: {value if isinstance(value, str) else encode(value).decode().strip()}"))
     elif episode.status == "error":

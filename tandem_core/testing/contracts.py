@@ -102,7 +102,8 @@ def _candidates(builder: stages.CandidateBuilder) -> None:
 def _focus(focuser: stages.Focuser) -> None:
     twins = samples.view_of(("button", "Delete"), ("button", "Delete"))
     for view, label in ((samples.SIGN_UP, "Create account"), (samples.SIGN_UP, "Launch"), (twins, "Delete")):
-        offered, attempt = samples.candidates(view), evolve(samples.click(label, view), chosen=())
+        offered = samples.candidates(view)
+        attempt = evolve(samples.click(label, view), chosen=())
         shortlist = focuser.focus(stages.FocusRequest(samples.situation(view), attempt, Phrase.literal(label), offered))
         assert isinstance(shortlist, Shortlist)
         kept = {candidate.id for candidate in (*shortlist.candidates, shortlist.exact) if candidate}

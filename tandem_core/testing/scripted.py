@@ -48,7 +48,8 @@ class ScriptedExecutor:
     def __init__(
         self, view: View, react: Callable[[GuiAction | CliAction], View | Receipt | None] | None = None
     ) -> None:
-        self.view, self._react = view, react
+        self.view = view
+        self._react = react
         self.actions: list[GuiAction | CliAction] = []
 
     def start(self, start: Start) -> None:

@@ -35,8 +35,8 @@ def installed(tmp_path):
     return {"PYTHONPATH": str(info.parent)}
 
 
-def planned_and_saved(verb, url, folder):
-    plan = {"steps": ["long-press Record for 0.6 seconds"], "done": True}
+def planned_and_saved(verb, url, folder, step="long-press Record for 0.6 seconds"):
+    plan = {"steps": [step], "done": True}
     verdict = {"outcome": "achieved", "checks": [{"id": "r1", "met": True, "evidence": "Recording started"}]}
     model = ScriptedModel(plan, verdict)
     settings = config.load(plugins=["planner=llm", "verifier=llm"])
@@ -70,7 +70,8 @@ def test_a_verb_that_renders_less_than_it_means_is_saved_as_it_was_written(long_
         def render(self, step, target, destination):
             return f"long-press {target}"
 
-    assert "\nlong-press Record for 0.6 seconds\n" in planned_and_saved(Forgetful(), serve(PAGE), tmp_path)
+    step = "long-press Record for 0.5 seconds 2 times"
+    assert planned_and_saved(Forgetful(), serve(PAGE), tmp_path, step).splitlines().count(step) == 1
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tandem_workflow.batch import Batch
 from tandem_core import config, registry
 from tandem_core.errors import UsageError
 from tandem_core.runner import Runner
@@ -30,9 +31,8 @@ def pay(tmp_path, monkeypatch):
         Path(table).parent.mkdir(exist_ok=True)
         if rows is not None:
             Path(table).write_text("\n".join([header, *rows, ""]), encoding="utf-8")
-        component = registry.find("each", "workflow")
         with Runner(config.load(plugins=["executor=shell"], sets={"session.wait_seconds": 0.1})) as runner:
-            batch = component.build(component.options(table), runner.context)
+            batch = Batch(Path(table), runner.context)
             code, report = batch.run(runner, Task(steps, name, form="steps", variables=variables or {}), **options)
         run.rows = report["rows"]
         statuses = [row["status"] for row in run.rows]

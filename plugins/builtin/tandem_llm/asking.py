@@ -18,7 +18,9 @@ ECHO_CHARS = 1500
 
 class Asker:
     def __init__(self, options: AskOptions, context: Context) -> None:
-        self._attempts, self._context, self._model = options.reply_attempts, context, context.model
+        self._attempts = options.reply_attempts
+        self._context = context
+        self._model = context.model
 
     def ask(
         self,
@@ -44,7 +46,9 @@ class Asker:
                 wider = question(str(reply["look"]))
                 if looks == MAX_LOOKS or wider == text:
                     raise BadReply('There is no more to show, so answer without "look".')
-                text, correction, looks = wider, (), looks + 1
+                text = wider
+                correction = ()
+                looks = looks + 1
             except BadReply as problem:
                 if (failures := failures + 1) == self._attempts:
                     raise BackendError(

@@ -34,7 +34,8 @@ def _share(room: int, parts: Mapping[str, tuple[int, Callable[[int], str]]]) -> 
         weight, write = parts[name]
         if len(texts[name]) > (share := room * weight // weights):
             texts[name] = write(share)
-        room, weights = room - len(texts[name]), weights - weight
+        room = room - len(texts[name])
+        weights = weights - weight
     return texts
 
 
@@ -51,13 +52,14 @@ def briefing(
 
     What changes least comes first. A task `of_steps` may be cut short, since the history repeats it.
     """
-    task, view = situation.task, situation.screen.view
+    task = situation.task
+    view = situation.screen.view
     hints = [DESKTOP] if view.surface == "desktop" else []
     end = [*hints, *closing, "Now the JSON object."]  # Small models forget.
     start = [task_part(task, options.prompt_chars // 6 if of_steps else None)]
     if situation.requirements:
         listed = (
-            f"{r.id}: {r.text}" + f" (file {r.output_path})" * bool(r.output_path) for r in situation.requirements
+            f"{r.id}: {r.text}" + (f" (file {r.output_path})" if r.output_path else "") for r in situation.requirements
         )
         start.append(fence("requirements", "\n".join(listed)))
 
@@ -77,8 +79,9 @@ def briefing(
                 "screen now": (4, lambda room: outline(situation.screen, room, words)),
             },
         )
-        more = [LOOK] * any("left out" in text for text in parts.values())
-        more += [GRAPHICS] * (" box(" in parts["screen now"])
+        more = [LOOK] if any("left out" in text for text in parts.values()) else []
+        if " box(" in parts["screen now"]:
+            more.append(GRAPHICS)
         return "\n".join([*start, *(fence(name, text) for name, text in parts.items() if text), *more, *end])
 
     return question

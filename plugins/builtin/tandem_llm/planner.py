@@ -24,7 +24,9 @@ SHOWN_REMAINING = 4
 
 class LLMPlanner:
     def __init__(self, options: PlannerOptions, context: Context) -> None:
-        self._options, self._context, self._asker = options, context, Asker(options, context)
+        self._options = options
+        self._context = context
+        self._asker = Asker(options, context)
         if context.session.route_policy == "cli" and not context.session.allow_cli:
             raise UsageError("session.route_policy is cli, but session.allow_cli is false. Change one of them.")
 
@@ -39,7 +41,8 @@ class LLMPlanner:
         return ()
 
     def plan(self, request: PlanRequest) -> Plan:
-        situation, failed = request.situation, request.repairing
+        situation = request.situation
+        failed = request.repairing
         if not failed and given_steps(situation.task, self._context):
             # Every step has run and a check says no. Going on would be doing what the user did not write.
             return Plan(task_status="failed")

@@ -27,7 +27,7 @@ class LLMRanker:
             if choice != "none" and choice not in numbers:
                 raise BadReply(f'"choice" must be null or a number from 1 to {len(candidates)}.')
             scores = [float(number == choice) for number in numbers]
-            return Ranking.from_scores(candidates, scores, "none of these fits" * (choice == "none"))
+            return Ranking.from_scores(candidates, scores, "none of these fits" if choice == "none" else "")
 
         offered = (f"{n}. {c.operation} {' '.join(c.describe().split())}" for n, c in enumerate(candidates, 1))
         parts = {

@@ -42,14 +42,17 @@ def read_reply(text: str, keys: Collection[str]) -> Reply:
     if len(text) > MAX_REPLY_CHARS:
         raise BadReply(f"It is longer than the limit of {MAX_REPLY_CHARS:,} characters.")
     found: list[Reply] = []
-    problem, position, thinking = "", 0, False
+    problem = ""
+    position = 0
+    thinking = False
     for _ in range(MAX_OPENINGS):
         opening = _OPENING.search(text, position)
         # Tags are looked for between objects only, since a step may well type one.
         for tag in _THINKING.finditer(text, position, opening.start() if opening else len(text)):
             thinking = not tag[1]
             if tag[1]:
-                found, problem = [], ""
+                found = []
+                problem = ""
         if not opening:
             break
         try:

@@ -13,7 +13,8 @@ from tandem_llm.replies import BadReply, Reply
 
 class LLMRequirements:
     def __init__(self, options: AskOptions, context: Context) -> None:
-        self._context, self._asker = context, Asker(options, context)
+        self._context = context
+        self._asker = Asker(options, context)
 
     def extract(self, request: Task) -> tuple[Requirement, ...]:
         if given_steps(request, self._context):

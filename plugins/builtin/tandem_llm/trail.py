@@ -22,7 +22,9 @@ MIN_PAGE_CHARS = 250
 
 def describe_step(attempt: Attempt, detail: int, effects: EffectLog) -> str:
     """One step and what became of it. `detail` bounds each part of it."""
-    first, verdict, receipt = attempt.first, attempt.verdict, attempt.receipt
+    first = attempt.first
+    verdict = attempt.verdict
+    receipt = attempt.receipt
     line = f"{attempt.number}. {clip(first.step.source, 2 * detail)}"
     # Where the words were a guess or an id, what they led to is evidence.
     if first.chosen and (first.ranked or any(mark in first.step.source for mark in "@|")):
@@ -56,7 +58,8 @@ def history(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
 
 def _latest(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
     """The steps in as much detail as fits. The oldest lose theirs first, and then their place."""
-    recent, used = attempts[-max(room // 20, 1) :], 0
+    recent = attempts[-max(room // 20, 1) :]
+    used = 0
     lines: list[str] = []
     for detail in DETAILS:
         lines = [describe_step(attempt, detail, effects) for attempt in recent]
@@ -84,7 +87,8 @@ def _gone(screen: Screen, after: Screen, now: Screen) -> tuple[Node, ...]:
     ]
     if screen.view.url != after.view.url or 2 * len(lost) > len(screen.nodes):
         same = {(node.role, node.name) for node in now.nodes if node.role in FURNITURE}
-        counts, parents = Counter(node.name for node in screen.nodes), {node.parent for node in screen.nodes}
+        counts = Counter(node.name for node in screen.nodes)
+        parents = {node.parent for node in screen.nodes}
 
         def tells(node: Node) -> bool:
             """A link that is on every page says nothing, unless it is what its row is about."""
@@ -104,7 +108,8 @@ def _gone(screen: Screen, after: Screen, now: Screen) -> tuple[Node, ...]:
 
 def _left_behind(situation: Situation) -> Iterator[tuple[int, Screen]]:
     """Newest first, and each only once."""
-    after, shown = situation.screen, {situation.screen.digest}
+    after = situation.screen
+    shown = {situation.screen.digest}
     for number, screen in reversed(situation.seen):
         if screen.digest not in shown and (nodes := _gone(screen, after, situation.screen)):
             shown.add(screen.digest)
@@ -115,7 +120,7 @@ def _left_behind(situation: Situation) -> Iterator[tuple[int, Screen]]:
 def earlier_screens(situation: Situation, room: int, about: str) -> str:
     screens = list(_left_behind(situation))
     kept = screens[: max(room - 40, 0) // MIN_PAGE_CHARS]
-    note = [f"… {len(screens) - len(kept)} older screens left out"] * (len(kept) < len(screens))
+    note = [f"… {len(screens) - len(kept)} older screens left out"] if len(kept) < len(screens) else []
     pages: dict[int, str] = {}
     room -= 40 * len(note)
     # The small ones go first, and leave what they do not need to the large ones.

@@ -41,7 +41,8 @@ class LLMVerifier:
         close_component(self._rules)
 
     def verify(self, request: VerifyRequest) -> Verdict:
-        situation, attempt = request.situation, request.attempt
+        situation = request.situation
+        attempt = request.attempt
         verdict = self._rules.verify(request)
         if attempt is None and verdict.outcome != "failed" and (situation.plan or situation.requirements):
             return self._conclude(situation)

@@ -86,7 +86,8 @@ def in_workspace(move: Move, name: str) -> bool:
 
 def beside_page(move: Move, name: str, start: str) -> bool:
     """Whether it is another page of the local site on which the run started."""
-    first, path = from_address(start), real(move, name)
+    first = from_address(start)
+    path = real(move, name)
     return bool(first) and path.suffix in (".html", ".htm") and _in_plain_sight(path, real(move, first or "").parent)
 
 

@@ -112,7 +112,8 @@ class Move:
     @cached_property
     def into_terminal(self) -> bool:
         """Whether text may reach a shell: by keys, by a drop or by a menu's Paste."""
-        chosen, screen = self.request.attempt.chosen, self.screen
+        chosen = self.request.attempt.chosen
+        screen = self.screen
         if self.kind in ("type", "press"):
             node = self.receiver
         elif self.kind == "drag":

@@ -40,7 +40,8 @@ def origin(url: str) -> str | None:
     """Local pages count as one origin a folder."""
     if found := site(url):
         scheme, host, port = found
-        return f"{scheme}://{f'[{host}]' if ':' in host else host}" + f":{port}" * (port != PORTS[scheme])
+        host = f"[{host}]" if ":" in host else host
+        return f"{scheme}://{host}" if port == PORTS[scheme] else f"{scheme}://{host}:{port}"
     parts = split(url)
     return f"file://{parts.netloc}{parts.path.rpartition('/')[0]}/" if parts.scheme == "file" else None
 

@@ -44,7 +44,8 @@ def build_site(results: Iterable[Path], out: Path) -> Counter[str]:
 
 def _prepare(out: Path) -> None:
     """Install the viewer and clear an earlier report's data. No other file is touched."""
-    page, data = out / "index.html", out / FOLDER / "data"
+    page = out / "index.html"
+    data = out / FOLDER / "data"
     if page.exists() and SIGNATURE not in page.read_bytes():
         raise UsageError(f"{page} is not a Tandem report and would be overwritten. Choose another --out.")
     # A report shows what the records hold, so it is as private as they are. An existing `out` keeps its mode.
@@ -61,7 +62,8 @@ def _prepare(out: Path) -> None:
 
 
 def _write_run(run: Run, data: Path, index: BinaryIO, totals: Counter[str]) -> None:
-    state, setup = run.state(), Folder(run.path).document("code_version.json")
+    state = run.state()
+    setup = Folder(run.path).document("code_version.json")
     index.write(_call("run", {"name": run.name, "state": state}))
     for episode in run.episodes():
         # The later phases of a task are pages of their own. Its figures, which cover them all, are counted once.
@@ -79,7 +81,8 @@ class _Images:
     """One episode's images, under names of our own."""
 
     def __init__(self, data: Path, key: str) -> None:
-        self._data, self._names = data, (f"{key}-{number}" for number in count(1))
+        self._data = data
+        self._names = (f"{key}-{number}" for number in count(1))
 
     def publish(self, source: Path) -> str | None:
         suffix = source.suffix.lower()

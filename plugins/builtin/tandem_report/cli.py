@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from tandem_core.cli.common import counted
 from tandem_report.build import build_site
 
 NOUNS = ("episode", "run")
@@ -21,8 +22,8 @@ def command(runs: tuple[Path, ...], out: Path, open_it: bool) -> None:
     """
     totals = build_site(runs, out)
     page = (out / "index.html").absolute()
-    counts = " from ".join(f"{totals[f'{noun}s']:,} {noun}{'s' * (totals[f'{noun}s'] != 1)}" for noun in NOUNS)
-    marked = f", {totals['marked']:,} marked as unfinished or damaged" * bool(totals["marked"])
+    counts = " from ".join(counted(totals[f"{noun}s"], noun) for noun in NOUNS)
+    marked = f", {totals['marked']:,} marked as unfinished or damaged" if totals["marked"] else ""
     # `tandem run --json --open` calls this command, and its standard output holds nothing but the episode.
     click.echo(f"Report of {counts}{marked}: {page.as_uri()}", err=open_it)
     if open_it and not webbrowser.open(page.as_uri()):

@@ -48,7 +48,9 @@ class Folder:
 
     def rows(self, name: str) -> Iterator[Row]:
         """The rows that can be read. Each has a step number."""
-        path, bad, number = self.file(name), [], 0
+        path = self.file(name)
+        bad = []
+        number = 0
         if path is None or not os.access(path, os.R_OK):
             self.damage.append(f"{name} is missing or cannot be read.")
             return
@@ -89,7 +91,8 @@ class Run:
     def state(self) -> str:
         """`running`, `finished`, `interrupted`, or `killed` for a run whose heartbeat has stopped."""
         beat = Folder(self.path).document("heartbeat.json")
-        state, last = beat.get("state"), beat.get("time")
+        state = beat.get("state")
+        last = beat.get("time")
         if state in ("finished", "interrupted"):
             return str(state)
         return "running" if isinstance(last, int | float) and time.time() - last < SILENT_SECONDS else "killed"
@@ -118,7 +121,8 @@ def find_runs(paths: Iterable[Path]) -> list[Run]:
     named: dict[str, Run] = {}
     for path, only in found.items():
         Folder(path).document("code_version.json")  # Refuses a newer format before an earlier report is touched.
-        name, number = path.name, 1
+        name = path.name
+        number = 1
         while name in named:
             number += 1
             name = f"{path.name} ({number})"

@@ -34,7 +34,8 @@ def short_hash(*parts: object) -> str:
 def read_replay(path: Path, run_state: str, publish: Publish) -> tuple[Row, Row]:
     """The episode's line in the index, and the rest of its page."""
     folder = Folder(path)
-    record, task = folder.document("episode.json"), folder.document("task.json")
+    record = folder.document("episode.json")
+    task = folder.document("task.json")
     try:
         episode = structure(record, Episode, "episode.json") if record else None
     except UsageError as error:
@@ -47,7 +48,8 @@ def read_replay(path: Path, run_state: str, publish: Publish) -> tuple[Row, Row]
     if episode is None or episode.status == "running":
         episode = _so_far(episode or Episode(path.name, started=0.0), steps)
     evaluation = folder.document("evaluation.json") if folder.file("evaluation.json") else {}
-    instruction, labels = str(task.get("instruction", "")), episode.labels
+    instruction = str(task.get("instruction", ""))
+    labels = episode.labels
     values = {name: str(value) for given in _objects([task.get("variables")]) for name, value in given.items()}
     named = [labels.get(key) for key in ("benchmark", "task", "seed")]
     line = {
@@ -87,7 +89,8 @@ def _steps(folder: Folder, publish: Publish) -> tuple[list[Row], dict[str, Row]]
         return addresses[name]
 
     for event in folder.rows("events.jsonl"):
-        kind, step = str(event.get("kind")), by_number[event["step"]]
+        kind = str(event.get("kind"))
+        step = by_number[event["step"]]
         step["time"] = _number(event.get("time"))
         if "screenshot" in event:
             event["screenshot"] = picture(event["screenshot"])
@@ -126,9 +129,11 @@ def _note_effect(event: Row, steps: defaultdict[int, Row]) -> None:
 
 def _join_screens(steps: list[Row], digests: Iterable[Row]) -> dict[str, Row]:
     """Give each step the screen that it was decided on, and return those screens by digest."""
-    screens, last_in = {}, {}
+    screens = {}
+    last_in = {}
     for row in digests:
-        screens[str(row.get("digest"))], last_in[row["step"]] = row, str(row.get("digest"))
+        screens[str(row.get("digest"))] = row
+        last_in[row["step"]] = str(row.get("digest"))
     current = ""
     for step in steps:
         current = last_in.get(step["number"], current)

@@ -95,7 +95,8 @@ def _has_windows_path(body: str) -> bool:
     """For a text whose backslashes could all be escapes. Raises UsageError if it can be read both ways."""
     doubtful = None
     for found in _AFTER_DRIVE.finditer(body):
-        drive, rest = found["drive"], found["rest"]
+        drive = found["drive"]
+        rest = found["rest"]
         # A new line starts with a capital, a space or a sign, and a folder's name goes on in small letters.
         if not re.match(r"[nt][a-z0-9_]", rest) or drive not in _DRIVES:
             continue
@@ -105,7 +106,8 @@ def _has_windows_path(body: str) -> bool:
             return True  # It ends in a file's extension.
         doubtful = doubtful or found
     if doubtful:
-        drive, letter = doubtful["drive"], doubtful["rest"][0]
+        drive = doubtful["drive"]
+        letter = doubtful["rest"][0]
         code, meaning = ("000a", "a line break") if letter == "n" else ("0009", "a tab")
         advice = f"Write {drive}:\\u{code} for {meaning}, or double each backslash for a path"
         raise UsageError(f"{doubtful[0][:40]} may be a Windows path or hold {meaning}. {advice}")
@@ -139,12 +141,14 @@ def sentences(text: str) -> Iterator[Sentence]:
                 raise UsageError(f"Line {number}: a step has over {MAX_WORDS:,} characters outside quotes.")
             for words in _NEXT_STEP.split(_tidy(part)):
                 if words := words.strip():
-                    begun, sentence = True, Sentence(number, "", words, tuple(atoms))
+                    begun = True
+                    sentence = Sentence(number, "", words, tuple(atoms))
                     yield Sentence(number, sentence.written(words), words, sentence.atoms)
 
 
 def _split(line: str, number: int, atoms: list[str]) -> Iterator[str]:
-    words, position = "", 0
+    words = ""
+    position = 0
     for token in _TOKEN.finditer(line):
         words += line[position : token.start()]
         position = token.end()

@@ -36,7 +36,8 @@ def starting(steps: Sequence[Step], written: Start, given: Start) -> Iterator[St
     """The steps of a file that says `written`, for a run that begins at `given`."""
     if given == Start() and (place := written.url or written.app):
         yield Step("open", f"open {place}", template=place, author=steps[0].author)
-    old, new = _SITE.match(written.url or ""), _SITE.match(given.url or "")
+    old = _SITE.match(written.url or "")
+    new = _SITE.match(given.url or "")
     for step in steps:
         # A run on the test site must not wander onto the live one, where the file was made.
         site = _SITE.match(step.template or "") if step.definition.is_about_address(step) else None

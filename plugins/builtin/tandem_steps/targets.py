@@ -162,7 +162,8 @@ def _plain(words: str) -> Iterator[Query]:
     counted = _ORDINAL.fullmatch(words)
     # A form's only Name field is neither its First name nor its Last name.
     if counted and not re.match(r"(?:first|last) name\b", words, re.IGNORECASE):
-        ordinal, rest = _number(counted[1]), counted[2]
+        ordinal = _number(counted[1])
+        rest = counted[2]
         yield Query(rest, ordinal=ordinal)
         yield from _with_role(rest, ordinal)
 
@@ -174,7 +175,8 @@ def _with_role(words: str, ordinal: int | None) -> Iterator[Query]:
         if after[1] and " " in after[2] and last.lower() in ROLES:  # In `Search text field` the label may end in text.
             yield Query(label, ROLES[last.lower()], ordinal)
     if before := _ROLE_BEFORE.fullmatch(words):
-        role, label = ROLES.get(before[1].lower()), before[2].strip()
+        role = ROLES.get(before[1].lower())
+        label = before[2].strip()
         # "row 3" counts rows, while "the row of 3" looks for one that says 3.
         if ordinal is None and role == "row" and re.fullmatch(r"row [1-9]\d*", words, re.IGNORECASE):
             yield Query("", role, int(label))

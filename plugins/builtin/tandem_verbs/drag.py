@@ -73,7 +73,8 @@ class Scene:
     @property
     def offset(self) -> tuple[int, int]:
         """Where the source lies as seen from the destination, which scrolling does not change."""
-        ours, theirs = self.source.bounds, self.destination.bounds
+        ours = self.source.bounds
+        theirs = self.destination.bounds
         return ours.x - theirs.x, ours.y - theirs.y
 
     def branch(self, node: Node, other: Node) -> Node:
@@ -102,7 +103,8 @@ class Scene:
 def _dragged(attempt: Attempt, situation: Situation) -> Verdict:
     if is_busy(situation):
         return STILL_WORKING  # A card may be on its way back, or the server may yet refuse it.
-    before, screen = situation.previous, situation.screen
+    before = situation.previous
+    screen = situation.screen
     ends = [candidate.target for candidate in attempt.chosen]
     if before is None or not all(node.id in before.position for node in ends):
         return DRAWN  # It was found on the screenshot.
@@ -207,7 +209,8 @@ def _moved(was: Scene, now: Scene) -> bool:
 def _arrived(was: Scene, now: Scene) -> bool:
     if not _moved(was, now):
         return False
-    source, destination = now.source.bounds, now.destination.bounds
+    source = now.source.bounds
+    destination = now.destination.bounds
     if _overlap(source, destination):
         return True
     if same_column(source, destination) and not same_column(was.source.bounds, was.destination.bounds):
@@ -239,7 +242,8 @@ def _went_astray(was: Scene, now: Scene) -> bool:
 
 def _took_something(was: Scene, target: Node, screen: Screen) -> bool:
     """Whether the destination says something else now, or its box holds more, as after a drop from a palette."""
-    before, destination = was.screen, was.destination
+    before = was.screen
+    destination = was.destination
     if target.id == destination.id and (content(target, screen), target.value) != (
         content(destination, before),
         destination.value,

@@ -138,7 +138,8 @@ def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
         value = "" if node.role == "cell" else content(node, screen)
     if "incomplete" in node.states and _shows_part_of(value, text):
         return PARTLY_READ
-    return achieved_if(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
+    verdict = achieved_if(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
+    return evolve(verdict, read_back=value)
 
 
 def _lines(text: str) -> list[tuple[int, str]]:

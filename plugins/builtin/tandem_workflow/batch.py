@@ -17,12 +17,12 @@ from tandem_core.runner import Runner
 from tandem_core.task import Start, Task
 from tandem_workflow import migration, writes
 from tandem_workflow.ledger import Entry
+from tandem_workflow.ledgers import Ledgers, open_ledgers
 from tandem_workflow.matching import Match, Matcher
-from tandem_workflow.memory import Memory, open_memory
 from tandem_workflow.outcomes import Outcome, as_json, progress, show, write_results
 from tandem_workflow.privacy import Privacy
 from tandem_workflow.rows import Row
-from tandem_workflow.standing import CUT_OFF, named_rows, standing
+from tandem_workflow.status import CUT_OFF, named_rows, status_from_ledger
 from tandem_workflow.work import Work, prepare
 
 MAX_STUCK_IN_A_ROW = 5
@@ -47,8 +47,8 @@ class Batch:
         work = prepare(runner, task, self._path, key)
         privacy = Privacy(work, self._context.secrets)
         try:
-            with open_memory(self._path, work.job, work.site) as memory:
-                rows = _Rows(runner, work, memory, privacy)
+            with open_ledgers(self._path, work.job, work.site) as ledgers:
+                rows = _Rows(runner, work, ledgers, privacy)
                 rows.overrule(redo, mark_done)
                 try:
                     code = rows.run()
@@ -72,38 +72,38 @@ class _Taken(TandemError):
 class _Rows:
     """One pass over the table. It wraps the executor, so that no action is sent before the ledgers know of its row."""
 
-    def __init__(self, runner: Runner, work: Work, memory: Memory, privacy: Privacy) -> None:
+    def __init__(self, runner: Runner, work: Work, ledgers: Ledgers, privacy: Privacy) -> None:
         self._runner = runner
         self._work = work
-        self._memory = memory
+        self._ledgers = ledgers
         self._privacy = privacy
         self._matcher = Matcher(work.table, work.columns, work.key)
         self._row = work.table.rows[0]
         self._started = False
         """Whether the ledgers know of the running row."""
         self.outcomes = {row.number: Outcome(row, "not run") for row in work.table.rows}
-        privacy.recall(memory.secret_columns())
+        privacy.recall(ledgers.secret_columns())
         self._recall_own()
         self._recall_others()
 
     def _recall_own(self) -> None:
         work = self._work
-        self._memory.write(*migration.from_records(self._memory.own(), work, self._privacy))
+        self._ledgers.write(*migration.from_records(self._ledgers.own(), work, self._privacy))
         # Of equal rows, the one that a user deletes is the one that was held back, so finished entries go first.
-        entries = sorted(self._memory.own(), key=lambda e: (work.job.relation(e.job) != "same", e.state != "done"))
+        entries = sorted(self._ledgers.own(), key=lambda e: (work.job.relation(e.job) != "same", e.state != "done"))
         self._note(self._matcher.add(entries, is_own=True))
-        self._memory.write(*migration.from_rows(self._matcher.found, work, self._privacy))
+        self._ledgers.write(*migration.from_rows(self._matcher.found, work, self._privacy))
 
     def _recall_others(self) -> None:
         # Where one table has done a row and another may have, the doubt counts: `repeats` must not take it in.
-        entries = sorted(self._memory.from_other_tables(), key=lambda e: (e.state == "done", -e.time))
+        entries = sorted(self._ledgers.from_other_tables(), key=lambda e: (e.state == "done", -e.time))
         self._note(self._matcher.add(entries, is_own=False))
 
     def _note(self, numbers: list[int]) -> None:
         for number in numbers:
             outcome = self.outcomes[number]
             if outcome.status == "not run":
-                self.outcomes[number] = standing(outcome.row, self._matcher.found[number], self._work.job)
+                self.outcomes[number] = status_from_ledger(outcome.row, self._matcher.found[number], self._work.job)
 
     def overrule(self, redo: str | None, mark_done: str | None) -> None:
         redone = named_rows("--redo", redo, self.outcomes)
@@ -124,7 +124,7 @@ class _Rows:
                 result: dict[str, Any] = {"message": MARKED, "outputs": outcome.outputs, "record": outcome.record}
                 entries.append(evolve(entry, id=self._id_for(outcome.row), state="done", **result))
                 self.outcomes[number] = Outcome(outcome.row, "skipped", **result)
-        self._memory.write(*entries)
+        self._ledgers.write(*entries)
 
     def _own_entry(self, row: Row) -> Entry | None:
         """The entry of this very row. That of a row which only looks like it is another's."""
@@ -196,7 +196,7 @@ class _Rows:
         outcome = Outcome(row, state, message, episode.outputs, episode.directory, episode.seconds)
         self.outcomes[row.number] = outcome
         if self._started or episode.done:
-            self._memory.write(evolve(self._privacy.ended(outcome), id=self._id_for(row), state=state, wrote=wrote))
+            self._ledgers.write(evolve(self._privacy.ended(outcome), id=self._id_for(row), state=state, wrote=wrote))
 
     @hookimpl(wrapper=True)
     def tandem_execute(self, request: GuiAction | CliAction | WaitAction) -> Generator[None, Receipt, Receipt]:
@@ -209,7 +209,7 @@ class _Rows:
         attempt = self._runner.session.attempt
         learned = attempt is not None and self._privacy.sending(attempt, self._row)
         if not self._started:
-            with self._memory.turn():
+            with self._ledgers.turn():
                 self._recall_others()
                 if self.outcomes[self._row.number].status != "not run":
                     raise _Taken("Another run has begun this row.")
@@ -219,7 +219,7 @@ class _Rows:
 
     def _write_started(self) -> None:
         entry = evolve(self._privacy.entry_for(self._row), id=self._id_for(self._row))
-        self._memory.write(entry)
+        self._ledgers.write(entry)
         self._started = True
         self._matcher.found[self._row.number] = Match(entry, "cells")
 

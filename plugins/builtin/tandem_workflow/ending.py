@@ -52,14 +52,16 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
 
     New text counts if the verdict cites it, the page announces it, it repeats a variable, or it is all that is new.
     """
-    screen, values = end.screen, end.task.variables
+    screen = end.screen
+    values = end.task.variables
     typed = {a.target.id for a in end.history if a.target and a.step.traits.types}
     before = "\n".join(shown_text(old, typed) for old in earlier)
     known = set(before.split("\n"))
     fields = {node.id for node in screen.nodes if roles.takes_text(node)}
     now = shown_text(screen, fields)
     new = [text for text in dict.fromkeys(now.split("\n")) if text.strip() and text not in known and "{{" not in text]
-    announced, headings = _texts_in(screen, ("status", "alert")), _texts_in(screen, ("heading",))
+    announced = _texts_in(screen, ("status", "alert"))
+    headings = _texts_in(screen, ("heading",))
     outputs = [value for value in end.outputs.values() if isinstance(value, str)]
     cells = {variables.restore(text, "message") for text in _records(end)} if values else set()
     best: tuple[int, list[str]] = (0, [])
@@ -74,7 +76,14 @@ def success_texts(end: Situation, earlier: Iterable[Screen], cited: str, variabl
         if parts := sorted(parts, key=len, reverse=True)[:2]:
             # Any verdict cites the values, and an error may repeat them too.
             quoted = mentions(cited, shown[parts[0]]) and not PLACEHOLDER.fullmatch(parts[0])
-            score = 4 * quoted + 3 * (text in announced) + 2 * ("{{" in template) + (text in headings) + (len(new) == 1)
+            signs = [
+                (4, quoted),
+                (3, text in announced),
+                (2, "{{" in template),
+                (1, text in headings),
+                (1, len(new) == 1),
+            ]
+            score = sum(weight for weight, present in signs if present)
             best = max(best, (score, parts), key=lambda pair: pair[0])
     return best[1]
 

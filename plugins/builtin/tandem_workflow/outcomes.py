@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from rich.table import Table
 from rich.text import Text
 
-from tandem_core.cli.common import printable
+from tandem_core.cli.common import counted, printable
 from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.files import encode, replace_file
@@ -46,7 +46,8 @@ class Outcome:
 @contextmanager
 def progress(total: int, context: Context) -> Iterator[Callable[[Outcome], None]]:
     """A bar on a terminal, and a line for each row elsewhere. Yields the function that counts a row."""
-    console, approver = Console(stderr=True), context.approver
+    console = Console(stderr=True)
+    approver = context.approver
     columns = ("Rows", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False)
     task = bar.add_task("", total=total)
@@ -75,7 +76,8 @@ def _output_names(outcomes: Sequence[Outcome]) -> list[str]:
 
 def write_results(rows: Path, header: Sequence[str], outcomes: Sequence[Outcome]) -> Path | None:
     """The user's columns, then each row's status and outputs. None if it could not be written."""
-    path, names = rows.with_name(f"{rows.stem}{RESULTS_SUFFIX}"), _output_names(outcomes)
+    path = rows.with_name(f"{rows.stem}{RESULTS_SUFFIX}")
+    names = _output_names(outcomes)
     headings = list(header)
     for heading in ("row", "status", *names, "message", "record"):
         while heading in headings:
@@ -97,7 +99,8 @@ def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path 
         outcomes, key=lambda outcome: ("held", "failed", "done", "skipped", "not run").index(outcome.status)
     )
     shown = sorted(urgent[:SHOWN_ROWS], key=lambda outcome: outcome.row.number)
-    inputs, outputs = list(columns)[:2], _output_names(shown)[:3]
+    inputs = list(columns)[:2]
+    outputs = _output_names(shown)[:3]
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("Row", *inputs, "Status", *outputs, "Time"):
         table.add_column(Text(printable(heading)), overflow="fold")
@@ -109,10 +112,7 @@ def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path 
     Console(stderr=True).print(table)
     counts = Counter(outcome.status for outcome in outcomes)
     totals = ", ".join(f"{counts[s]:,} {TOTALS.get(s, s)}" for s in STYLES if s in counts)  # type: ignore[index]
-    say(
-        f"{len(outcomes):,} row{'s' * (len(outcomes) != 1)}: {totals}."
-        + (f" All of them: {results}" if results else "")
-    )
+    say(f"{counted(len(outcomes), 'row')}: {totals}." + (f" All of them: {results}" if results else ""))
     _advise(outcomes, redone)
 
 

@@ -25,6 +25,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import Event, FocusRequest, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import START_LINE, Start, Task
 from tandem_steps.lexer import HEADER
+from tandem_steps.parser import parse
 from tandem_steps.render import quote
 from tandem_steps.start import start_line
 from tandem_verbs.click import Click
@@ -56,11 +57,11 @@ class Saver:
         folder = self._path.resolve().parent
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise UsageError(f"Cannot save to {self._path}: {folder} is not a folder that can be written.")
-        self._session, self._start = runner.session, task.start
+        self._session = runner.session
+        self._start = task.start
         # Of the file that is being run, only repairs change.
-        self._in_place = self._path.is_file() and self._path.read_bytes().removeprefix(
-            BOM_UTF8
-        ) == task.instruction.encode(errors="replace")
+        existing = self._path.read_bytes().removeprefix(BOM_UTF8) if self._path.is_file() else None
+        self._in_place = existing == task.instruction.encode(errors="replace")
         self._session.begin(task)
         self._given = tuple(self._session.agenda.given)
         runner.pipeline.attach("wrapper.save", self)
@@ -112,7 +113,8 @@ class Saver:
 
     def _headed(self, text: str, task: Task) -> str:
         """The text below its version and the place where this run began."""
-        mask, start = self._context.secrets.mask, self._start
+        mask = self._context.secrets.mask
+        start = self._start
         line = start_line(Start(start.url and mask(start.url), start.app and mask(start.app)))
         for name in sorted(set(PLACEHOLDER.findall(line)) - {*task.variables, *task.secrets}):
             self._warnings.append(f"a password or token is left out of its address, so give --url or --secret {name}")
@@ -126,7 +128,8 @@ class Saver:
 
     def _replay(self, text: str, task: Task) -> str:
         """The command, with all that the file cannot hold."""
-        start, used = self._start, PLACEHOLDER.findall(text)
+        start = self._start
+        used = PLACEHOLDER.findall(text)
         words = ["tandem", "run", "--file", str(self._path)]
         for table in self._context.settings.tables:
             if table.startswith("verb."):
@@ -142,7 +145,8 @@ class Saver:
     def _repaired(self, task: Task) -> str:
         """The user's text, with each repair in place of its step or, if that step then passed, before it."""
         repairs: defaultdict[int, list[Attempt]] = defaultdict(list)
-        passed, place = set(), 0
+        passed = set()
+        place = 0
         for attempt in self._session.history:
             place = self._given_at.get(attempt.number, place)
             stays = attempt.verdict and attempt.verdict.passed and attempt.number not in self._detours
@@ -179,7 +183,8 @@ class Saver:
                 lines.append(self._doubt(f"no step uses {name}, so another value for it will change nothing"))
         for name in set(self._session.outputs) - {attempt.step.name for attempt in history}:
             lines.append(self._doubt(f"the model gave the output {name} itself; add a `read` step to get it on replay"))
-        head += [comment(f"Run it with {' '.join(flags)}")] * bool(flags)
+        if flags:
+            head.append(comment(f"Run it with {' '.join(flags)}"))
         return "\n".join([*head, "", *lines, ""])
 
     def _lines(self, attempts: Sequence[Attempt], task: Task, repaired: Step | None = None) -> Iterator[str]:
@@ -192,7 +197,11 @@ class Saver:
                 uses.setdefault(name, []).extend(ranks)
         for name in (*self._session.outputs, *(name for step in self._given for name in step.placeholders)):
             uses.setdefault(name, []).append(AS_VALUE)
+        covered: list[str] = []
         for attempt, step in replayed:
+            if covered[-1:] == [step.source]:
+                covered.pop()
+                continue
             if attempt.number in self._given_at and step.verb == attempt.first.step.verb:
                 yield step.source
                 continue
@@ -200,6 +209,8 @@ class Saver:
                 ending = step.text[len(step.text.rstrip("\r\n")) :]
                 step = evolve(step, template="{{" + password + "}}" + ending)
             line, variables = self._worded(attempt, step, repaired, uses)
+            # Where the model's own words are kept, they may stand for the next steps too, as `3 times` does.
+            covered = [line] * (len(parse(line, verbs=self._context.verbs)) - 1) if line == step.source else []
             yield from (self._doubt(f"in the next step, {doubt}", line) for doubt in dict.fromkeys(variables.doubts))
             # With `ask` the policy treats the line as a model's, so saving it approves nothing.
             asks = (
@@ -207,7 +218,7 @@ class Saver:
                 or attempt.number in self._approved
                 or any("{{" + s + "}}" in line for s in task.secrets)
             )
-            yield "ask " * (asks and not re.match(r"ask ", line, re.IGNORECASE)) + line
+            yield f"ask {line}" if asks and not line.lower().startswith("ask ") else line
 
     def _password_of(self, step: Step) -> str | None:
         """The name of the password that is all that the step types, where the step spells it out."""
@@ -225,7 +236,8 @@ class Saver:
     def _worded(
         self, attempt: Attempt, step: Step, repaired: Step | None, uses: dict[str, list[int]]
     ) -> tuple[str, Variables]:
-        task, earlier = self._session.task, self._session.history[: attempt.number - 1]
+        task = self._session.task
+        earlier = self._session.history[: attempt.number - 1]
         read = {k: v for a in earlier if a.verdict for k, v in a.verdict.outputs.items() if isinstance(v, str)}
         variables = Variables({**task.variables, **read}, repaired.source if repaired else task.instruction, uses)
         searches = [self._searches.get((attempt.number, phrase)) for phrase in step.phrases]

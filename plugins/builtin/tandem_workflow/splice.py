@@ -21,18 +21,22 @@ def comment(text: str) -> str:
 
 def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verbs: Iterable[object]) -> str:
     """`text`, whose steps are `steps`, with the changes made to the steps at those places."""
-    parts, newline = LINE_BREAK.split(text), "\r\n" if "\r\n" in text else "\n"
+    parts = LINE_BREAK.split(text)
+    newline = "\r\n" if "\r\n" in text else "\n"
     for number in {steps[place].line for place in changes}:
         line = parts[2 * number - 2]
         here = [(step, changes.get(place)) for place, step in enumerate(steps) if step.line == number]
         indent = newline + line[: len(line) - len(line.lstrip())]
-        edited, wanted = line, []
+        edited = line
+        wanted = []
         for step, change in here:
             # One sentence may stand for several steps, as `press Tab 3 times` does.
             alone = sum(other.source == step.source for other, _ in here) == 1
-            own = step.source if alone else "ask " * (step.author == "model") + render(step)
+            prefix = "ask " if step.author == "model" else ""
+            own = step.source if alone else prefix + render(step)
             before, stays, after = change or ([], True, [])
-            wanted += (lines := [*before, *[own] * stays, *after])
+            lines = [*before, own, *after] if stays else [*before, *after]
+            wanted += lines
             if change:
                 edited = edited.replace(step.source, indent.join(lines) or comment(f"Not needed: {step.source}"), 1)
         if _meaning(edited, verbs) != _meaning("\n".join(wanted), verbs):

@@ -30,7 +30,8 @@ class Variables:
         self, values: Mapping[str, str], instruction: str = "", known: Mapping[str, list[int]] | None = None
     ) -> None:
         self.values = {name: value for name, value in values.items() if value.strip()}
-        self._instruction, self._known = instruction, known or {}
+        self._instruction = instruction
+        self._known = known or {}
         self.uses: dict[str, list[int]] = {}
         self.doubts: list[str] = []
 
@@ -42,7 +43,8 @@ class Variables:
         Equal values are told apart by `surely`, the variables that the step names, then by the label `near`.
         `unsure`, if given, stands for a value that may as well be a coincidence.
         """
-        any_case, surely = place not in ("typed", "address"), set(surely)
+        any_case = place not in ("typed", "address")
+        surely = set(surely)
         fold = str.lower if any_case else str
         names: dict[str, list[str]] = {}
         for name in sorted(self.values, key=lambda name: (name not in surely, not _is_called(near, name))):
@@ -65,7 +67,7 @@ class Variables:
                 self.doubts.append(f'"{found[0]}" was taken to be {name}, and {others[0]} had the same value')
             return "{{" + name + "}}"
 
-        restored = re.sub(f"{PLACEHOLDER.pattern}|{values}", placeholder, text, flags=re.IGNORECASE * any_case)
+        restored = re.sub(f"{PLACEHOLDER.pattern}|{values}", placeholder, text, flags=re.IGNORECASE if any_case else 0)
         for name in surely:
             self.uses.setdefault(name, []).append(BY_NAME if restored == "{{" + name + "}}" else IN_PART)
         return restored
@@ -86,7 +88,8 @@ class Variables:
         return next(equal, None) or next(held, None)
 
     def _is_use(self, name: str, found: re.Match[str], place: Place, named: bool, guess: bool) -> bool:
-        text, word = found.string, found[0]
+        text = found.string
+        word = found[0]
         whole = key(word) == key(text) or (place == "address" and _is_part_of_address(found))
         if not whole and "{{" + name + "}}" in self._instruction and mentions(self._own_words(name), text):
             return False  # The user wrote this very text, and wrote the variable elsewhere.
@@ -108,11 +111,13 @@ class Variables:
         return taken
 
     def _is_likely(self, name: str, found: re.Match[str], place: Place, whole: bool) -> bool:
-        value, common = self.values[name], self._is_common(name)
+        value = self.values[name]
+        common = self._is_common(name)
         # `Delete Carol` names someone. `Team settings` has its capital because it begins there.
         peculiar = not (value.isalpha() and value.isascii())
         as_a_name = found[0] == value and (found.start() > 0 or peculiar)
-        alike, twice = peculiar or found[0] == value, mentions(self._own_words(name), value)
+        alike = peculiar or found[0] == value
+        twice = mentions(self._own_words(name), value)
         match place:
             case "typed" | "address":
                 return not common
@@ -144,16 +149,25 @@ def _is_called(label: str, name: str) -> bool:
 
 
 def _is_part_of_address(found: re.Match[str]) -> bool:
-    before, after = found.string[: found.start()][-1:], found.string[found.end() :][:1]
+    before = found.string[: found.start()][-1:]
+    after = found.string[found.end() :][:1]
     return before in "/=" and after in "/?&#"
 
 
 def _whole(value: str) -> str:
     """The pattern for a value that is not part of a longer word or number: 42 is not in 142 or 42.5."""
-    before = rf"(?<!{_SPACED})" * bool(re.match(_SPACED, value)) + r"(?<!\d[.,])" * value[0].isdigit()
-    after = rf"(?!{_SPACED})" * bool(re.match(_SPACED, value[-1])) + r"(?![.,]\d)" * value[-1].isdigit()
+    before = ""
+    after = ""
+    if re.match(_SPACED, value[0]):
+        before += rf"(?<!{_SPACED})"
+    if value[0].isdigit():
+        before += r"(?<!\d[.,])"
+    if re.match(_SPACED, value[-1]):
+        after += rf"(?!{_SPACED})"
+    if value[-1].isdigit():
+        after += r"(?![.,]\d)"
     return before + re.escape(value) + after
 
 
 def _is_short(value: str) -> bool:
-    return value.isascii() and len(value) < 3 + value.isdigit()
+    return value.isascii() and len(value) < (4 if value.isdigit() else 3)

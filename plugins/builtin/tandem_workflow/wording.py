@@ -112,7 +112,8 @@ def _with_variables(words: str, variables: Variables, named: list[str], label: P
         return max(fits)[1] if fits else None
 
     def restored(quoted: re.Match[str]) -> str:
-        before, surely = words[: quoted.start()], [name for name in named if home(name) == quoted.start()]
+        before = words[: quoted.start()]
+        surely = [name for name in named if home(name) == quoted.start()]
         place = "record" if before.endswith("row of ") else "label" if " in " in before else label
         if place is None and not surely:
             return quoted[0]
@@ -193,7 +194,8 @@ def _named_contexts(node: Node, screen: Screen, variables: Variables) -> list[tu
 
 
 def _written(query: Query) -> str:
-    role, label = query.role or "", query.label and quote(query.label)
+    role = query.role or ""
+    label = query.label and quote(query.label)
     if query.ordinal is not None:
         parts = ["the last" if query.ordinal < 0 else f"the {ordinal(query.ordinal)}", label, role]
     else:

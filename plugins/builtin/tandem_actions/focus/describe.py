@@ -71,7 +71,8 @@ def _descriptions(node: Node, label: str, screen: Screen, contexts: Sequence[tup
 
 def row_keys(node: Node, screen: Screen) -> list[str]:
     """The row's texts in columns that repeat no value, words before numbers. A status may be unique only today."""
-    row, table = enclosing(node, screen, ("row",)), enclosing(node, screen, roles.TABLES)
+    row = enclosing(node, screen, ("row",))
+    table = enclosing(node, screen, roles.TABLES)
     rows = rows_of(table, screen)[:SAMPLED_ROWS] if row and table else []
     cells = [cell for cell in screen.descendants(row) if cell.parent == row.id] if row and rows else []
     keys = []
@@ -84,7 +85,7 @@ def row_keys(node: Node, screen: Screen) -> list[str]:
 
 
 def _within(names: list[str], contexts: Iterable[tuple[str, bool]]) -> Iterator[str]:
-    return (f"{name} in {'the row of ' * in_row}{quote(text)}" for text, in_row in contexts for name in names)
+    return (f"{name} in {'the row of ' if in_row else ''}{quote(text)}" for text, in_row in contexts for name in names)
 
 
 def counts(words: str) -> bool:

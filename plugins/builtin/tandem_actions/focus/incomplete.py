@@ -282,7 +282,8 @@ def _is_a_bar(box: Node, around: Sequence[Node], screen: Screen) -> bool:
     if box.role != "generic" or box not in (*boxes[:2], boxes[-1]):
         return False
     typical = boxes[len(boxes) // 2]
-    ours, theirs = screen.descendants(box), screen.descendants(typical)
+    ours = screen.descendants(box)
+    theirs = screen.descendants(typical)
     if box.bounds.height == typical.bounds.height or [n.role for n in ours[:3]] == [n.role for n in theirs[:3]]:
         return False
     return not {node.name for node in ours if node.name} & {node.name for node in theirs}

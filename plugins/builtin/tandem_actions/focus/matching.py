@@ -125,7 +125,8 @@ class Matcher:
         found = [node for node in self._names.get(key(label), ()) if not opposed(label, node.name)]
         if not self._targeting.reads_value:
             return found
-        word, named = plain(label).strip(" :").partition(" ")[0], {node.id for node in found}
+        word = plain(label).strip(" :").partition(" ")[0]
+        named = {node.id for node in found}
         inline = (node for node in self._nodes if word in plain(node.name) and node.id not in named)
         return found + [node for node in inline if node.role not in roles.TOGGLES and after_label(node.name, label)]
 
@@ -205,7 +206,8 @@ class Matcher:
 
     def _role_word_is_part_of_name(self, query: Query, node: Node) -> bool:
         """`Close tab` is not the button Close, nor `Select all` the button All. `The Close tab` may be."""
-        words, label = plain(self._words), plain(query.label)
+        words = plain(self._words)
+        label = plain(query.label)
         if query.role == "button" or query.ordinal is not None or node.role not in roles.BUTTONS:
             return False
         if words.startswith(label):

@@ -84,10 +84,12 @@ def _shortened(label: str, nodes: list[Node], screen: Screen) -> list[Node]:
 
 def _unlikeliness(node: Node, screen: Screen) -> tuple[bool, bool, int]:
     """An app's own controls have short labels, are seldom plain links, and lie in view or near an end of the page."""
-    label, place = node.name or node.aliases[0], screen.position.get(node.id, 0)
+    label = node.name or node.aliases[0]
+    place = screen.position.get(node.id, 0)
     short = len(label) <= SHORT_LABEL and _WORDS.fullmatch(label)
     content = node.role == "link" or not roles.operable(node)
-    return not short, content, min(place, len(screen.nodes) - place) * ("offscreen" in node.states)
+    from_an_end = min(place, len(screen.nodes) - place) if "offscreen" in node.states else 0
+    return not short, content, from_an_end
 
 
 def closest(label: str, nodes: list[Node], count: int) -> list[Node]:

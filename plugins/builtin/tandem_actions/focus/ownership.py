@@ -126,7 +126,8 @@ def _inside(container: Node, wanted: Wanted, screen: Screen) -> list[Node]:
 
 def _section(heading: Node, screen: Screen) -> Iterable[Node]:
     """From a heading to the next one of its size, inside whatever holds it."""
-    height, (lowest, tallest) = heading.bounds.height or 1, SUBHEADING_HEIGHT
+    height = heading.bounds.height or 1
+    (lowest, tallest) = SUBHEADING_HEIGHT
     rest = following(heading, screen)
     for outer in screen.ancestors(heading):
         if outer.role not in _WRAPPERS or outer.bounds.height > height * TITLE_BAR_HEIGHT:
@@ -146,7 +147,8 @@ def _alike(branch: Node, other: Node, screen: Screen) -> bool:
     """Whether two boxes are records of one kind: they begin alike, and are stacked or side by side."""
     if other is branch or other.parent != branch.parent or other.role != branch.role:
         return False
-    ours, theirs = _first_text(branch, screen), _first_text(other, screen)
+    ours = _first_text(branch, screen)
+    theirs = _first_text(other, screen)
     if ours is None or theirs is None or ours.role != theirs.role:
         return False
     return abs(ours.bounds.x - theirs.bounds.x) <= ALIGNED or abs(ours.bounds.y - theirs.bounds.y) <= ALIGNED

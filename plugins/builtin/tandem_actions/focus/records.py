@@ -83,7 +83,8 @@ def each_has_a_title(node: Node, screen: Screen) -> bool:
 
 def runs_on(link: Node, screen: Screen) -> bool:
     """Whether the name in a cell or a heading goes on after the link, as in `<a>Apple</a> Bank`."""
-    parent, after = screen.get(link.parent), next(following(link, screen), None)
+    parent = screen.get(link.parent)
+    after = next(following(link, screen), None)
     if not (parent and after and after.parent == parent.id and parent.role in (*roles.CELLS, "heading")):
         return False
     touches = same_line(link.bounds, after.bounds) and gap_right(link.bounds, after.bounds) < WORD_GAP

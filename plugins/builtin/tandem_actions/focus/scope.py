@@ -56,7 +56,8 @@ def nth(nodes: list[Node], ordinal: int | None) -> list[Node]:
 
 def _is_drawn_before(one: Node, other: Node) -> bool:
     """Whether it comes first both by lines and by columns."""
-    a, b = one.bounds, other.bounds
+    a = one.bounds
+    b = other.bounds
     if "offscreen" in one.states or "offscreen" in other.states:
         return False
     above = a.y + a.height <= b.y
@@ -75,7 +76,8 @@ class Scopes:
 
     def within(self, scope: Query, nodes: Sequence[Node]) -> list[Node]:
         """Those of `nodes` that stand in the context."""
-        anchors, screen = self.anchors(scope), self.screen
+        anchors = self.anchors(scope)
+        screen = self.screen
         if not anchors:
             # A box without a role is a dialog too, if it blocks the rest of the screen.
             blocks = scope == Query(role="dialog") and len(self._reachable) < len(screen.nodes)
@@ -110,7 +112,8 @@ class Scopes:
 
     def in_column(self, label: str, scope: Query | None) -> set[str]:
         """The ids of the cells under a header and of all in them: in the context's rows, or else in every row."""
-        screen, wanted = self.screen, key(label)
+        screen = self.screen
+        wanted = key(label)
         rows = {row.id for a in self.anchors(scope) if (row := enclosing(a, screen, ("row",)))} if scope else None
         if rows == set():
             return set()
@@ -280,7 +283,8 @@ class Scopes:
 
     def _cards(self, boxes: list[Node]) -> list[Node]:
         """The outermost boxes that have one heading each."""
-        screen, ids = self.screen, {box.id for box in boxes}
+        screen = self.screen
+        ids = {box.id for box in boxes}
         headings: dict[str, int] = defaultdict(int)
         for heading in (node for node in screen.nodes if node.role == "heading"):
             for outer in screen.ancestors(heading):

@@ -152,7 +152,8 @@ def _guessed_option(node: Node, step: Step) -> str:
 
 def _reused(node: Node, query: Query, request: FocusRequest) -> str:
     """When a list changes, a page may keep a row's elements and give them to the next record. The id is then stale."""
-    situation, attempt = request.situation, request.attempt
+    situation = request.situation
+    attempt = request.attempt
     planned = [step.source for step in situation.plan.action_proposals] if situation.plan else []
     if not query.ref or attempt.earlier or attempt.step.source not in planned:
         return ""
@@ -183,7 +184,8 @@ def _sought_values(step: Step) -> list[str]:
 
 def _placed(nodes: list[Node], request: FocusRequest) -> list[Candidate]:
     """The nodes' candidates, each with its context."""
-    ids, screen = {node.id for node in nodes}, request.situation.screen
+    ids = {node.id for node in nodes}
+    screen = request.situation.screen
     offered = {candidate.target.id: candidate for candidate in request.candidates if candidate.target.id in ids}
     return [evolve(offered[node.id], context=context_of(node, screen)) for node in nodes]
 
@@ -193,13 +195,15 @@ def _listed(nodes: list[Node], request: FocusRequest) -> str:
 
 
 def _unpruned(nodes: list[Node], request: FocusRequest, match: Candidate | None = None) -> tuple[Candidate, ...]:
-    attempt, history = request.attempt, request.situation.history
+    attempt = request.attempt
+    history = request.situation.history
     return tuple(c for c in _placed(nodes, request) if not _pruned(c, attempt, history, loosely=c != match))
 
 
 def _break_tie(nodes: list[Node], step: Step, situation: Situation) -> list[Node]:
     """Each preference narrows the namesakes, unless none of them meets it."""
-    screen, previous = situation.screen, situation.previous
+    screen = situation.screen
+    previous = situation.previous
     last = _last_target(situation)
     opener = screen.get(last.id) if last and "collapsed" in last.states else None
     unfolded = opener is not None and "expanded" in opener.states  # Such a menu needs no role.
@@ -233,7 +237,8 @@ def _last_target(situation: Situation) -> Node | None:
 
 def _too_early(match: Candidate, query: Query, request: FocusRequest) -> str:
     """On a busy screen, wait before counting, settling for plain text, or pressing the same thing again."""
-    situation, step = request.situation, request.attempt.step
+    situation = request.situation
+    step = request.attempt.step
     if not (situation.screen.view.busy and situation.patient) or step.observes:
         return ""
     last = _last_target(situation)

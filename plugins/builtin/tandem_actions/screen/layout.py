@@ -155,7 +155,8 @@ def cell_under(header: Node, cells: Iterable[Node]) -> Node | None:
 
 def column_title(node: Node, screen: Screen) -> str:
     """What the first row of the node's table says above it."""
-    table, cell = enclosing(node, screen, TABLES), enclosing(node, screen, CELLS)
+    table = enclosing(node, screen, TABLES)
+    cell = enclosing(node, screen, CELLS)
     header = cell_under(cell, next(iter(rows_of(table, screen)), [])) if table and cell else None
     return content(header, screen) if header else ""
 

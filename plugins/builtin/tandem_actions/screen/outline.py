@@ -76,7 +76,10 @@ class _Writer:
     """Turns the tree into lines. A row, a card and what stands side by side each make one."""
 
     def __init__(self, screen: Screen, about: set[str], few: int) -> None:
-        self.screen, self.nodes, self.about, self.few = screen, screen.nodes, about, few
+        self.screen = screen
+        self.nodes = screen.nodes
+        self.about = about
+        self.few = few
         self.lines: list[_Line] = []
         self.targets = {node.id for node in screen.targets}
         self.names = Counter(node.name.casefold() for node in screen.targets if "blocked" not in node.states)
@@ -104,10 +107,12 @@ class _Writer:
             while groups and groups[-1][0] <= index:
                 groups.pop()
                 joinable = None
-            node, end = self.nodes[index], self.ends[index]
+            node = self.nodes[index]
+            end = self.ends[index]
             _, parent, depth = groups[-1] if groups else (0, None, 0)
             inside = self.nodes[index:end] if end - index <= CARD_NODES or node.role == "row" else ()
-            before, joinable = joinable, None
+            before = joinable
+            joinable = None
             if index in skip:
                 index = skip[index]
             elif node.role == "row" and not any(n.role == "row" for n in inside[1:]):
@@ -151,7 +156,8 @@ class _Writer:
             beside = last.bounds.y <= node.bounds.centre[1] < last.bounds.y + last.bounds.height
             if beside and last.parent == node.parent and node.role not in URGENT and not before.urgent:
                 repeated = last.role == "text" and last.name == node.name and len(before.nodes) == 1
-                before.text, before.nodes = text if repeated else f"{before.text}, {text}", (*before.nodes, node)
+                before.text = text if repeated else f"{before.text}, {text}"
+                before.nodes = (*before.nodes, node)
                 return before
         if before and len(before.nodes) == 1 and (before.nodes[0].role, before.nodes[0].name) == ("text", node.name):
             self.lines.pop()  # A field's label says nothing that the field does not.
@@ -159,7 +165,9 @@ class _Writer:
         return self.lines[-1]
 
     def _row(self, index: int) -> str:
-        row, cells, child = self.nodes[index], [], index + 1
+        row = self.nodes[index]
+        cells = []
+        child = index + 1
         while child < self.ends[index]:
             if not self._is_address(node := self.nodes[child]):
                 cells.append(self._items(self.nodes[child : self.ends[child]]))
@@ -171,7 +179,8 @@ class _Writer:
 
     def _grid(self, index: int, parent: int | None, depth: int) -> int:
         """Cells that lie loose in a table, as a spreadsheet's do, in rows by their position."""
-        end, owner = index, self.nodes[index].parent
+        end = index
+        owner = self.nodes[index].parent
         while end < len(self.nodes) and self.nodes[end].role in CELLS and self.nodes[end].parent == owner:
             if self.ends[end] > end + 1:
                 break
@@ -191,7 +200,8 @@ class _Writer:
     def _cell(self, node: Node) -> str:
         if not self._is_address(node):
             return self._item(node) if node.name or node.value or "checked" in node.states else ""
-        current = " focused" if node.id == self.screen.view.focused else " selected" * ("selected" in node.states)
+        selected = " selected" if "selected" in node.states else ""
+        current = " focused" if node.id == self.screen.view.focused else selected
         return f"{node.name}={quoted(node.value or '')}{current}" if node.value or current == " focused" else ""
 
     def _is_control(self, node: Node) -> bool:
@@ -240,7 +250,7 @@ class _Writer:
         if len(options) > self.few:
             best = set(sorted(options, key=lambda option: -len(_words(option) & self.about))[: self.few // 2])
             shown = [option for option in dict.fromkeys(options) if option in best]
-        more = [f"+{len(options) - len(shown)} more"] * (len(shown) < len(options))
+        more = [f"+{len(options) - len(shown)} more"] if len(shown) < len(options) else []
         return f"options [{', '.join([*(quoted(option, 80) for option in shown), *more])}]"
 
 
@@ -249,10 +259,13 @@ def _header(view: View) -> list[str]:
     in_browser = view.surface == "browser"
     lines = [" ".join(["page" if in_browser else "window", *(part for part in where if part != '""')])]
     if len(view.tabs) > 1:
-        tabs = [quoted(tab.title or tab.url, 40) + " active" * tab.active for tab in view.tabs[-MAX_TABS:]]
+        tabs = [quoted(tab.title or tab.url, 40) + (" active" if tab.active else "") for tab in view.tabs[-MAX_TABS:]]
         lines.append(f"{'tabs' if in_browser else 'windows'} ({len(view.tabs)}): {', '.join(tabs)}")
-    lines += ["It is still loading."] * view.busy
-    return lines + ["It is too large to read whole: some of it is missing here."] * view.truncated
+    if view.busy:
+        lines.append("It is still loading.")
+    if view.truncated:
+        lines.append("It is too large to read whole: some of it is missing here.")
+    return lines
 
 
 def _matches(lines: Sequence[_Line], about: set[str]) -> list[int]:
@@ -319,7 +332,8 @@ def outline(screen: Screen, max_chars: int, about: str = "") -> str:
     An element has its `@id` where words cannot tell it from another. If not everything fits, what is on the
     screen and what shares words with `about` stay, and each gap is marked.
     """
-    words, header = _words(about) - _words(FILLERS), _header(screen.view)
+    words = _words(about) - _words(FILLERS)
+    header = _header(screen.view)
     lines = _Writer(screen, words, max(FEW_OPTIONS, max_chars // 200)).write()
     if incomplete.regions(screen):
         header.append(INCOMPLETE)
@@ -332,9 +346,11 @@ def outline(screen: Screen, max_chars: int, about: str = "") -> str:
     if sum(len(line.text) + line.depth + 1 for line in lines) > room + 1:
         kept = _choose(lines, _preference(lines, screen, words), room - len(NOTE) - 12)
         header.append(NOTE.format(len(lines) - len(kept), len(lines)))
-    body, last = [], -1
+    body = []
+    last = -1
     for index in (*kept, len(lines)):
-        body += [GAP.format(index - last - 1)] * (index - last > 1)
+        if index - last > 1:
+            body.append(GAP.format(index - last - 1))
         body += [" " * line.depth + line.text for line in lines[index : index + 1]]
         last = index
     return "\n".join(header + body)[:max_chars]

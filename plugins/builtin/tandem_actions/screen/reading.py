@@ -50,7 +50,8 @@ def shown_text(screen: Screen, leave_out: Collection[str] = ()) -> str:
 def passages(screen: Screen, leave_out: Collection[str] = (), inside: Node | None = None) -> str:
     """The same text, with a mark that no phrase matches wherever a person would not read on."""
     nodes = screen.descendants(inside) if inside else screen.nodes
-    parts, last = [] if inside else _title(screen), None
+    parts = [] if inside else _title(screen)
+    last = None
     for node, text in _written(nodes, screen, leave_out):
         parts += [text] if last and _reads_on(last, node, screen) else [_PASSAGE_END, text]
         last = node
@@ -75,7 +76,8 @@ def _written(nodes: Sequence[Node], screen: Screen, leave_out: Collection[str]) 
 
 def _reads_on(first: Node, second: Node, screen: Screen) -> bool:
     """Whether two neighbours are one line, one sentence around a link, or a label and its value."""
-    a, b = first.bounds, second.bounds
+    a = first.bounds
+    b = second.bounds
     if first is second or first.name.endswith((",", ":", "，", "：")) or first.role == "term":
         return True
     siblings = first.parent == second.parent
@@ -120,7 +122,8 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     if node.role in ("radiogroup", "group") and (chosen := _group_value(inside)) is not None:
         return Reading(chosen, (node,))
     labels = [query.label for query in phrase.readings if query.label]
-    keys, text = set(map(key, labels)), content(node, screen)
+    keys = set(map(key, labels))
+    text = content(node, screen)
     if inline := next(filter(None, (after_label(text, label) for label in labels)), None):
         return _up_to_next_label(inline, node)
     if "incomplete" in node.states:

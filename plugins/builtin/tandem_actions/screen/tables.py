@@ -80,5 +80,6 @@ def _used_range(texts: list[list[str]], corner: Node) -> list[list[str]] | None:
     if corner.name != "A1" or any(texts[-1]) or any(row[-1] for row in texts):
         return None
     used = [(y, x) for y, row in enumerate(texts, 1) for x, text in enumerate(row, 1) if text]
-    height, width = max((y for y, _ in used), default=0), max((x for _, x in used), default=0)
+    height = max((y for y, _ in used), default=0)
+    width = max((x for _, x in used), default=0)
     return [row[:width] for row in texts[:height]]

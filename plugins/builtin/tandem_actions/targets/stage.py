@@ -49,7 +49,8 @@ class Targets:
 
 
 def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
-    named, searches = list(nodes), SEARCHED_FIELDS
+    named = list(nodes)
+    searches = SEARCHED_FIELDS
     for index, node in enumerate(nodes):
         if node.role == "heading" and not node.name:
             inner = (n for n in nodes[index + 1 : index + NEIGHBOURS] if n.parent == node.id)
@@ -73,7 +74,8 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
 
 def _link_after(nodes: Sequence[Node], index: int) -> Node | None:
     """As in a shop's filters: a checkbox that starts its line, a link and a count."""
-    toggle, (link,) = nodes[index], nodes[index + 1 : index + 2] or (None,)
+    toggle = nodes[index]
+    (link,) = nodes[index + 1 : index + 2] or (None,)
     if not (link and link.role == "link" and link.name and same_line(link.bounds, toggle.bounds)):
         return None
     before = nodes[index - 1]
@@ -86,7 +88,8 @@ def _is_named_toggle(node: Node) -> bool:
 
 def _labelled(node: Node, label: Node | None, title: Node | None) -> Node:
     """The label names a node that has no name, and is one more alias of a node that has."""
-    name, aliases = node.name, node.aliases
+    name = node.name
+    aliases = node.aliases
     if label and label.role == "heading" and node.role not in TABLES and (name or aliases):
         # A heading says less than a placeholder does, and nothing beside a real name.
         aliases += () if name else (label.name,)
@@ -193,7 +196,8 @@ def _nearest_text(nodes: Sequence[Node], indexes: range, field: Node) -> Node | 
 
 def _spoken_for(nodes: Sequence[Node], index: int, field: Node) -> bool:
     """Whether a text labels the control right before it: a toggle of that name, or a field in a box of their own."""
-    text, control = nodes[index], nodes[index - 1]
+    text = nodes[index]
+    control = nodes[index - 1]
     if not index or control is field or control.role not in _INPUTS:
         return False
     if control.role in TOGGLES and control.name == text.name:

@@ -16,7 +16,8 @@ def unfinished(situation: Situation) -> str:
 
 def _form_complaint(situation: Situation) -> str:
     """The alert, or the mark on a field, with which the run's very last click or Enter was sent back."""
-    screen, before = situation.screen, situation.previous
+    screen = situation.screen
+    before = situation.previous
     last = situation.history[-1] if situation.history else None
     if not (last and last.delivered and before) or situation.effects.writes_of(last.number):
         return ""

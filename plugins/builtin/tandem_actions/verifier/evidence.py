@@ -8,7 +8,7 @@ from tandem_actions.targets.questions import nodes_of
 from tandem_actions.words.text import mentions, plain
 from tandem_actions.words.tone import has_a_complaint, reports_success
 from tandem_core.decision import Attempt, Verdict
-from tandem_core.effects import is_refusal
+from tandem_core.effects import is_refusal, what_it_said
 from tandem_core.protocol import Effect
 from tandem_core.stages import Situation
 
@@ -74,9 +74,7 @@ def _quotes(wanted: str, write: Effect) -> bool:
 
 def _fate(write: Effect) -> str:
     fate = f"was rejected ({write})" if write.status else f"got no answer ({write.label})"
-    message = write.message[:200].replace("\n", " / ")
-    said = f'. The screen then said "{message}"' if message else ""
-    return fate + said
+    return fate + what_it_said(write)
 
 
 def _looks_at(question: Effect, attempt: Attempt, situation: Situation, wanted: str) -> bool:

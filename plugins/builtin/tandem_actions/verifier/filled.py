@@ -1,6 +1,5 @@
 """Reading typed values back once more, after the focus has left them and before the form is sent."""
 
-import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 
@@ -76,19 +75,12 @@ def _still_has(field: Node, typed: str, attempt: Attempt, situation: Situation) 
         return True
     if attempt.step.secrets or "password" in field.states:
         return bool(value) == bool(typed)
-    if holds(value, typed) or key(value) == key(typed) or value == _read_back(attempt):
+    if holds(value, typed) or key(value) == key(typed) or (attempt.verdict and value == attempt.verdict.read_back):
         return True
     if not value:  # A field for tags turns its text into a chip.
         return mentions(shown_text(situation.screen), typed) and not _showed_before(typed, attempt, situation)
     # The app may add a unit or a prefix, or write the value in its own way.
     return mentions(value, typed) or is_respelling(value, typed)
-
-
-def _read_back(attempt: Attempt) -> str | None:
-    """The value that passed when the step was verified."""
-    assert attempt.verdict
-    found = re.fullmatch(r'the field holds "(.*)"', attempt.verdict.evidence, re.DOTALL)
-    return found[1] if found else None
 
 
 def _showed_before(typed: str, attempt: Attempt, situation: Situation) -> bool:

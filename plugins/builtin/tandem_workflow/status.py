@@ -1,4 +1,4 @@
-"""What earlier runs leave of a row, and the rows that a user names to overrule that."""
+"""Whether a row is skipped or held because of an earlier run, and the rows that a user names to overrule that."""
 
 import re
 import time
@@ -13,7 +13,7 @@ from tandem_workflow.rows import Row
 CUT_OFF = "It was cut off after its first action."
 
 
-def standing(row: Row, match: Match | None, job: Job) -> Outcome:
+def status_from_ledger(row: Row, match: Match | None, job: Job) -> Outcome:
     if match is None:
         return Outcome(row, "not run")
     entry = match.entry

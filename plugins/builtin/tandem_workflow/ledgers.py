@@ -17,7 +17,7 @@ from tandem_workflow.job import Job, Site
 from tandem_workflow.ledger import LEDGER_SUFFIX, LEDGER_VERSION, Entry, Ledger, open_ledger, peek
 
 
-class Memory:
+class Ledgers:
     """The table's own ledger, which one run holds throughout, and the site's, which runs take turns at.
 
     The table's ledger says which rows are done. The site's can only say that a row may have been done from another
@@ -100,7 +100,7 @@ class Memory:
 
 
 @contextmanager
-def open_memory(table: Path, job: Job, site: Site) -> Iterator[Memory]:
+def open_ledgers(table: Path, job: Job, site: Site) -> Iterator[Ledgers]:
     """One run has a table at a time. The locks end with the process."""
     table = table.resolve()
     own_path = table.with_name(table.name + LEDGER_SUFFIX)
@@ -116,8 +116,8 @@ def open_memory(table: Path, job: Job, site: Site) -> Iterator[Memory]:
         with _explained(shared_path, "Set XDG_STATE_HOME to a folder you can write."):
             private_folder(shared_path.parent)
             shared = stack.enter_context(open_ledger(shared_path))
-            memory = Memory(table, job, site, own, shared, _lock(shared_path))
-        yield memory
+            ledgers = Ledgers(table, job, site, own, shared, _lock(shared_path))
+        yield ledgers
 
 
 def _lock(ledger: Path) -> BaseFileLock:
