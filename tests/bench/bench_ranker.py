@@ -30,11 +30,11 @@ from tandem_core.stages import Situation
 from tandem_core.task import Task
 from tandem_mimic.evaluate import evaluate, judge, summarise
 from tandem_mimic.rows import Choice, Row, parse_row, read_rows
-from tandem_mimic.train import fit_goal, goal_examples
-from tandem_ranker.learned import Learned
+from tandem_mimic.train import goal_examples
 from tandem_ranker.plugin import LocalOptions
 from tandem_ranker.ranker import LocalRanker
-from tandem_ranker.spelling import is_han, split
+from tandem_ranker.text.spelling import is_han, split
+from tandem_ranker.training import train
 from tandem_steps.targets import parse_target
 
 RECIPE = runpy.run_path(str(Path(__file__).parents[2] / "plugins/tandem-mimic/recipe/rows.py"))
@@ -96,9 +96,11 @@ def leaving_each_group_out(rows):
     """Each group is scored by a goal network that was trained on the other groups and the recipe's tasks."""
     recipe = goal_examples(parsed(RECIPE["goal_rows"]("networks")))
     examples = {name: goal_examples([r for r in rows if r.group == name]) for name in sorted({r.group for r in rows})}
+    shipped = LocalRanker(LocalOptions())
     for name in examples:
-        network = fit_goal(recipe + [e for other in examples if other != name for e in examples[other] * 2], None)
-        ranker = LocalRanker(LocalOptions(), learned=Learned(networks=(Learned().networks[0], network)))
+        others = [example for other in examples if other != name for example in examples[other] * 2]
+        trained = train([], recipe + others, start=None)
+        ranker = shipped.with_weights(evolve(shipped.weights, goal=trained.goal))
         yield from (judge(ranker.rank, row) for row in rows if row.group == name)
 
 

@@ -10,9 +10,11 @@ from typing import get_args
 import pytest
 
 from tandem_core.errors import BackendError, UsageError
-from tandem_ranker import encoder, lexicon, model_files, weights
+from tandem_ranker import weights
+from tandem_ranker.model import encoder, encoder_files
 from tandem_ranker.plugin import LocalOptions
 from tandem_ranker.ranker import LocalRanker
+from tandem_ranker.text import lexicon
 
 PROGRAM = """
 import sys
@@ -56,7 +58,7 @@ def test_exact_and_fuzzy_matches_load_nothing_heavy():
 
 
 def test_a_cached_model_loads_without_the_network(hub):
-    model_files.fetch(None)
+    encoder_files.fetch(None)
     winners, loaded = run(NEEDS_THE_ENCODER, HF_ENDPOINT=f"http://127.0.0.1:{hub.getsockname()[1]}")
     assert (winners, "onnxruntime" in loaded) == ("['click:Expected salary']", True)
     with pytest.raises(BlockingIOError):
@@ -72,14 +74,14 @@ def test_a_model_that_cannot_be_fetched_is_an_error(tmp_path):
 def test_a_folder_stands_in_for_the_hub(tmp_path):
     with pytest.raises(UsageError, match=r"tokenizer\.json"):
         LocalRanker(LocalOptions(encoder=str(tmp_path)))
-    folder = model_files.fetch(None)[1].parent
+    folder = encoder_files.fetch(None)[1].parent
     log_in, sign_in, banana = encoder.Encoder(folder).embed([(text, "button") for text in ("log in", "登录", "banana")])
     assert log_in @ sign_in > log_in @ banana + 0.2
 
 
 def test_a_damaged_model_is_an_error(tmp_path):
     (tmp_path / "onnx").mkdir()
-    for name in model_files.FILES:
+    for name in encoder_files.FILES:
         (tmp_path / name).write_text("cut short")
     with pytest.raises(BackendError, match="is damaged"):
         encoder.Encoder(tmp_path).embed([("Save", "step")])

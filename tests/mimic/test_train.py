@@ -12,7 +12,8 @@ from tandem_core.testing import ScriptedExecutor
 from tandem_mimic import gates
 from tandem_mimic.rows import parse_row
 from tandem_ranker import weights
-from tandem_ranker.learned import Learned
+from tandem_ranker.plugin import LocalOptions
+from tandem_ranker.ranker import LocalRanker
 
 THINGS = [
     "invoice",
@@ -137,22 +138,22 @@ def test_weights_that_are_sure_of_everything_only_rank(tmp_path, steps, role, gi
 
 
 @pytest.fixture(scope="module")
-def learned():
-    return Learned()
+def shipped():
+    return LocalRanker(LocalOptions())
 
 
 @pytest.mark.parametrize(("bias", "gate"), [(-1.5, "no_worse"), (2.5, "abstains")])
-def test_weights_that_refuse_more_or_guess_more_fail_on_rows_that_hide_it(learned, row, bias, gate):
+def test_weights_that_refuse_more_or_guess_more_fail_on_rows_that_hide_it(shipped, row, bias, gate):
     """The held-out rows name their labels exactly, as most of a user's do."""
     rows = [parse_row(row(thing, [thing, "Help"], 0, subgoal=f"click {thing}"), "test") for thing in THINGS]
     stored = weights.read_weights(weights.SHIPPED)
     step = stored["networks"]["step"]
     step["direct"][step["features"].index("one")] += bias
-    results = {one.name: one for one in gates.check(stored, weights.SHIPPED, rows, learned)}
+    results = {one.name: one for one in gates.check(stored, weights.SHIPPED, rows, shipped)}
     assert results[gate].passed is False, results[gate].detail
 
 
 @pytest.mark.parametrize(("before", "after", "passes"), [(1, 3, False), (1, 2, True), (30, 34, False), (9, 4, True)])
 def test_acting_on_absent_targets_may_not_multiply(before, after, passes):
-    old, new = (gates.Conduct(300, 150, 0, 300, acted) for acted in (before, after))
+    old, new = (gates.Counts(300, 150, 0, 300, acted) for acted in (before, after))
     assert gates.Comparison("rows", new, old).abstains_as_well == passes

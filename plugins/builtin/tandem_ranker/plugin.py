@@ -1,13 +1,17 @@
-"""Registers the `local` ranker."""
+"""Registers the `local` ranker, and declares its options."""
 
 from attrs import frozen
 
 from tandem_core.component import Component, Finding
 from tandem_core.hookspecs import hookimpl
 
+__all__ = ["LocalOptions"]
+
 
 @frozen
 class LocalOptions:
+    """The `[ranker]` table of the configuration, where `local` is selected."""
+
     encoder: str | None = None
     """A folder with MiniLM's `tokenizer.json` and `onnx/model_quantized.onnx`, for a machine that is offline."""
     weights: str | None = None
@@ -22,7 +26,7 @@ def tandem_components() -> list[Component]:
 
 @hookimpl
 def tandem_doctor() -> list[Finding]:
-    from tandem_ranker.model_files import MODEL, cached
+    from tandem_ranker.model.encoder_files import MODEL, cached
 
     found = cached() is not None
     detail = "is cached" if found else "(23 MB) will be fetched from Hugging Face when a step first needs it"

@@ -1,4 +1,4 @@
-"""The learned part of the ranker: two small networks, stored as JSON."""
+"""The weights file: the ranker's two networks as JSON, with the verdict of the promotion gates."""
 
 import hashlib
 import json
@@ -11,65 +11,68 @@ from attrs import frozen
 
 from tandem_core.errors import UsageError
 from tandem_core.files import read_text
-from tandem_ranker.spelling import DATA
-from tandem_ranker.vectors import Floats
+from tandem_ranker.model import goal_features, step_features
+from tandem_ranker.model.network import Network
+from tandem_ranker.paths import DATA
+
+__all__ = ["FORMAT", "SHIPPED", "VERSION", "Weights", "digest", "read_weights"]
 
 FORMAT = "tandem.ranker-weights"
 VERSION = 1
-MAX_BYTES = 50_000_000
 SHIPPED = DATA / "weights.json"
-ARRAYS = ("direct", "hidden", "bias", "out", "pairing")
-NO_SITUATION = np.zeros(0, np.float32)
+MAX_BYTES = 50_000_000
 
 
 @frozen(eq=False)
-class Network:
-    """A linear score plus one hidden layer, over named features, plus how well a label goes with the situation."""
+class Weights:
+    """What `tandem_ranker.training` makes, and `LocalRanker.with_weights` takes."""
 
-    features: tuple[str, ...]
-    direct: Floats
-    hidden: Floats
-    bias: Floats
-    out: Floats
-    pairing: Floats
-    """From the situation to more direct weights for the first features: a flight calls for From and To."""
-
-    def logits(self, rows: Floats, situation: Floats = NO_SITUATION) -> Floats:
-        paired = rows[:, : len(self.pairing)] @ (self.pairing @ situation)
-        scores: Floats = rows @ self.direct + np.tanh(rows @ self.hidden + self.bias) @ self.out + paired
-        return scores
-
-    def arrays(self) -> dict[str, Floats]:
-        return {name: getattr(self, name) for name in ARRAYS}
-
-    def stored(self) -> dict[str, Any]:
-        rounded = {name: array.astype(float).round(4).tolist() for name, array in self.arrays().items()}
-        return {"features": list(self.features), **rounded}
+    step: Network
+    """Chooses the target of one step."""
+    goal: Network
+    """Chooses the next target from the whole task and the history."""
 
     @classmethod
-    def restored(cls, data: Mapping[str, Any], features: tuple[str, ...], situation: int = 0) -> "Network":
-        if tuple(data["features"]) != features:
-            raise ValueError("it was trained for another version of the ranker")
-        direct, hidden, bias, out, pairing = (np.array(data[name], np.float32) for name in ARRAYS)
-        network = cls(features, direct, hidden, bias, out, pairing.reshape(len(pairing), situation))
-        ones = np.ones((1, len(features)), np.float32), np.ones(situation, np.float32)
-        if not np.isfinite(network.logits(*ones)).all():
-            raise ValueError("it holds something that is not a number")
-        return network
+    def shipped(cls) -> "Weights":
+        return cls.from_json(read_weights(SHIPPED), SHIPPED)
 
+    @classmethod
+    def promoted(cls, path: Path) -> "Weights":
+        """A user's own weights. Raises UsageError unless `tandem mimic gates` has passed exactly these."""
+        stored = read_weights(path)
+        gates = stored.get("gates")
+        if not isinstance(gates, dict) or gates.get("digest") != digest(stored):
+            raise UsageError(
+                f"The weights in {path} have not been through the promotion gates. Run `tandem mimic gates`."
+            )
+        if gates.get("failed") != []:
+            raise UsageError(
+                f"The weights in {path} failed these promotion gates: {gates.get('failed')}. They are not loaded."
+            )
+        return cls.from_json(stored, path)
 
-def softmax(logits: Floats) -> Floats:
-    raised = np.exp(logits - logits.max())
-    shares: Floats = raised / raised.sum()
-    return shares
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], path: Path) -> "Weights":
+        """From what `read_weights` gave, whatever the gates said. `path` is for the error message."""
+        try:
+            step = Network.from_json(stored["networks"]["step"], step_features.NAMES)
+            goal = Network.from_json(stored["networks"]["goal"], goal_features.NAMES, goal_features.SITUATION_SIZE)
+        except (ValueError, LookupError, TypeError) as error:
+            raise UsageError(f"{path} cannot be used: {error}. Run `tandem mimic train` again.") from error
+        return cls(step, goal)
 
+    def to_json(self, trained_on: Mapping[str, Any]) -> dict[str, Any]:
+        """The contents of a weights file. `trained_on` describes the training rows, for the gates."""
+        networks = {"step": self.step.to_json(), "goal": self.goal.to_json()}
+        return {"format": FORMAT, "version": VERSION, "trained_on": trained_on, "networks": networks}
 
-def digest(stored: Mapping[str, Any]) -> str:
-    """Ties a gate report to the networks that it was made for."""
-    return hashlib.sha256(json.dumps(stored["networks"], sort_keys=True).encode()).hexdigest()
+    def has_same_step_network(self, other: "Weights") -> bool:
+        """Training leaves it as it was if rules settle every step of the rows."""
+        return all(np.array_equal(array, other.step.arrays()[name]) for name, array in self.step.arrays().items())
 
 
 def read_weights(path: Path) -> dict[str, Any]:
+    """The contents of a weights file. Raises UsageError for another kind of file, or for a newer format."""
     try:
         stored: dict[str, Any] = json.loads(read_text(path, MAX_BYTES))
         if stored["format"] != FORMAT or not isinstance(stored["networks"], dict):
@@ -81,25 +84,6 @@ def read_weights(path: Path) -> dict[str, Any]:
     return stored
 
 
-def networks(stored: Mapping[str, Any], path: Path) -> tuple[Network, Network]:
-    """The step network and the goal network."""
-    from tandem_ranker import goal_features, step_features
-
-    try:
-        step = Network.restored(stored["networks"]["step"], step_features.NAMES)
-        return step, Network.restored(stored["networks"]["goal"], goal_features.NAMES, goal_features.SITUATION)
-    except (ValueError, LookupError, TypeError) as error:
-        raise UsageError(f"{path} cannot be used: {error}. Run `tandem mimic train` again.") from error
-
-
-def promoted(path: Path) -> tuple[Network, Network]:
-    """A team's own networks, if `tandem mimic gates` has passed exactly these."""
-    stored = read_weights(path)
-    gates = stored.get("gates")
-    if not isinstance(gates, dict) or gates.get("digest") != digest(stored):
-        raise UsageError(f"The weights in {path} have not been through the promotion gates. Run `tandem mimic gates`.")
-    if gates.get("failed") != []:
-        raise UsageError(
-            f"The weights in {path} failed these promotion gates: {gates.get('failed')}. They are not loaded."
-        )
-    return networks(stored, path)
+def digest(stored: Mapping[str, Any]) -> str:
+    """A hash of a file's networks, which ties the gates' verdict to them."""
+    return hashlib.sha256(json.dumps(stored["networks"], sort_keys=True).encode()).hexdigest()

@@ -8,7 +8,7 @@ from rows import Screen, reworded
 from torch import Tensor
 from torch.nn import functional
 
-from tandem_ranker.compare import family_of
+from tandem_ranker.text.roles import family_of
 
 Embed = Callable[[list[tuple[str, str]]], Tensor]
 """From texts, each with its kind, to unit vectors."""

@@ -16,7 +16,8 @@ from graph import write_graph
 from torch.nn import functional
 from vocabulary import WORK
 
-from tandem_ranker import encoder, model_files, spelling
+from tandem_ranker.model import encoder, encoder_files
+from tandem_ranker.text import spelling
 
 RANK, EPOCHS = 32, 4
 TUNED_FROM = 4
@@ -58,7 +59,7 @@ def with_chinese(table: torch.Tensor, ids: dict[str, int], chinese: list[str]) -
 
 def main() -> None:
     torch.manual_seed(0)
-    network, vocabulary = model_files.fetch(None)
+    network, vocabulary = encoder_files.fetch(None)
     screens = rows.screens("encoder")
     texts = [text for screen in screens for text in screen.texts]
     written = set("".join(texts))

@@ -13,7 +13,7 @@ import torch
 from bert import HEADS, WIDTH, Bert, Layer, Linear
 from onnx import TensorProto, helper, numpy_helper
 
-from tandem_ranker import encoder
+from tandem_ranker.model import encoder
 
 BLOCK = 128
 

@@ -17,7 +17,7 @@ from typing import Literal
 from attrs import frozen
 from rapidfuzz import fuzz, process
 
-from tandem_ranker.spelling import letters
+from tandem_ranker.text.spelling import letters
 
 DATA = Path(__file__).with_name("data")
 ACTIONS = {"input": "type_text", "textbox": "type_text", "searchbox": "type_text", "select": "select"}

@@ -18,8 +18,9 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from tandem_ranker import lexicon, spelling
-from tandem_ranker.vectors import DIMENSIONS, unit
+from tandem_ranker.model.vectors import DIMENSIONS, unit
+from tandem_ranker.paths import DATA
+from tandem_ranker.text import lexicon, spelling
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORK = Path(__file__).with_name("build")
@@ -88,7 +89,7 @@ def noun_form(word: str) -> str:
 def write_words(names: set[str], common: set[str], related: dict[str, set[str]]) -> None:
     lines = [" ".join([word, *sorted(related.get(word, ()))]) for word in sorted(common)]
     text = "\n".join(["tandem.words 1", " ".join(sorted(names)), *lines])
-    (spelling.DATA / "words.txt.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+    (DATA / "words.txt.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
     for cached in (spelling.dictionary, spelling.singular, spelling.stem):
         cached.cache_clear()
 

@@ -13,10 +13,10 @@ from contrast import teach
 from torch.nn import functional
 from vocabulary import WORK, principal
 
-from tandem_ranker import encoder, model_files, vectors
-from tandem_ranker.spelling import DATA
-from tandem_ranker.terms import terms
-from tandem_ranker.vectors import DIMENSIONS
+from tandem_ranker.model import encoder, encoder_files, vectors
+from tandem_ranker.model.vectors import DIMENSIONS
+from tandem_ranker.paths import DATA
+from tandem_ranker.text.terms import terms
 
 EPOCHS = 6
 
@@ -24,7 +24,7 @@ EPOCHS = 6
 def main() -> None:
     torch.manual_seed(0)
     model, _, chinese, _ = torch.load(WORK / "encoder.pt", weights_only=False)
-    tokenizer, screens = encoder.tokenizer(model_files.fetch(None)[1], chinese), rows.screens("encoder")
+    tokenizer, screens = encoder.tokenizer(encoder_files.fetch(None)[1], chinese), rows.screens("encoder")
     with np.load(WORK / "multilingual.npz") as stored:
         general = dict(zip(stored["words"].tolist(), principal(stored["vectors"]), strict=True))
     used = Counter(term for screen in screens for text in screen.texts for term in terms(text))

@@ -15,7 +15,7 @@ from tandem_core.files import encode, replace_file
 if TYPE_CHECKING:
     from tandem_mimic.split import Unit
     from tandem_mimic.trace import TraceFile
-    from tandem_ranker.learned import Learned
+    from tandem_ranker.ranker import LocalRanker
 
 FILE = click.Path(path_type=Path, dir_okay=False)
 _GATE_WORDS = {True: "pass", False: "FAIL", None: "not measured"}
@@ -26,7 +26,7 @@ def _say(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def _keep_apart(out: Path, inputs: tuple[Path, ...]) -> None:
+def _refuse_overwriting(out: Path, inputs: tuple[Path, ...]) -> None:
     if any(out.resolve() == path.resolve() for path in inputs):
         raise UsageError(f"{out} is also an input. Choose another --out.")
 
@@ -39,16 +39,15 @@ def _save(path: Path, data: Any) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _learned(settings: Settings) -> "Learned":
-    """The shipped weights, with the encoder that the configuration names."""
-    from tandem_ranker.learned import Learned
+def _shipped_ranker(settings: Settings) -> "LocalRanker":
+    """With the shipped weights, and the encoder that the configuration names."""
     from tandem_ranker.plugin import LocalOptions
+    from tandem_ranker.ranker import LocalRanker
 
     component = settings.component("ranker")
     if not component or component.options is not LocalOptions:
         raise UsageError("Only the local ranker has weights to train. Add --plugin ranker=local.")
-    encoder = settings.options("ranker", LocalOptions).encoder
-    return Learned(Path(encoder).expanduser() if encoder else None)
+    return LocalRanker(evolve(settings.options("ranker", LocalOptions), weights=None))
 
 
 @click.group()
@@ -78,15 +77,16 @@ def collect(results: tuple[Path, ...], demo: bool, url: str | None, out: Path, s
     from tandem_mimic import from_demo, from_results
     from tandem_mimic.trace import TraceFile
 
-    if bool(results) + demo + bool(url) != 1:
+    if [bool(results), demo, bool(url)].count(True) != 1:
         raise UsageError("Give one source: results folders, --demo, or --url for a demonstration.")
     if any(more.values()) and not url:
         raise UsageError("--goal, --save and --secret go with --url.")
     traces = TraceFile(out)
     if url:
         _demonstration(url, traces, settings, **more)
-    for records in from_demo.records(settings, out.parent, out.with_suffix(".runs")) if demo else ():
-        traces.append(records)
+    if demo:
+        for records in from_demo.records(settings, out.parent, out.with_suffix(".runs")):
+            traces.append(records)
     for folder in [folder for path in results for folder in from_results.episodes(path)]:
         episode = read_episode(folder)
         if from_results.ranked_by_jev(episode):
@@ -107,7 +107,7 @@ def _demonstration(
     if not goal.strip():
         raise UsageError('Say what you will do with --goal "...". A ranker learns from the task and your actions.')
     if save:
-        _keep_apart(traces.path, (save,))
+        _refuse_overwriting(traces.path, (save,))
     with Runner(visible(settings)) as runner:
         demonstration = Demonstration(runner, traces, goal, _say)
         demonstration.watch(url, secrets)
@@ -139,22 +139,22 @@ def dataset(
     from tandem_mimic.jsonl import write_objects
     from tandem_mimic.split import split
 
-    whole = out.suffix == ".jsonl"
-    found = list(to_rows(traces, out.parent if whole else out, max_candidates))
+    one_file = out.suffix == ".jsonl"
+    found = list(to_rows(traces, out.parent if one_file else out, max_candidates))
     rows = [row for row in found if row]
     if not rows:
         raise UsageError(f"There is no usable step in {', '.join(map(str, traces))}. A failed run gives none.")
     sides = split(rows, holdout, split_by)
-    parts = {out: rows} if whole else {out / "train.jsonl": sides.training, out / "test.jsonl": sides.test}
+    parts = {out: rows} if one_file else {out / "train.jsonl": sides.training, out / "test.jsonl": sides.test}
     for path in parts:
-        _keep_apart(path, traces)
+        _refuse_overwriting(path, traces)
     for path, part in parts.items():
         write_objects(path, (row.stored() for row in part))
         click.echo(f"{path}: {len(part)} rows, {len({row.group for row in part})} groups")
     click.echo(", ".join(f"{count} {status}" for status, count in Counter(row.mapping for row in rows).most_common()))
     if len(found) > len(rows):
         _say(f"Left out {len(found) - len(rows)} steps that failed, or whose run did.")
-    if whole or holdout == 0:
+    if one_file or holdout == 0:
         return
     if not sides.test:
         advice = " Try --split-by task." if split_by == "group" else ""
@@ -179,10 +179,12 @@ def evaluate(rows: tuple[Path, ...], goal_only: bool, settings: Settings, as_jso
 
     read = [evolve(row, subgoal="") if goal_only else row for row in read_rows(rows)]
     with closing(Pipeline(settings, only=("model", "ranker"))) as pipeline:
-        report = {"ranker": pipeline.selection["ranker"]["use"]} | scoring.evaluate(
-            partial(pipeline.call, "ranker"), read
-        )
-    click.echo(encode(report, indent=2) if as_json else printable(scoring.table(report)), nl=not as_json)
+        scores = scoring.evaluate(partial(pipeline.call, "ranker"), read)
+        report = {"ranker": pipeline.selection["ranker"]["use"], **scores}
+    if as_json:
+        click.echo(encode(report, indent=2), nl=False)
+    else:
+        click.echo(printable(scoring.table(report)))
 
 
 @command.command()
@@ -195,9 +197,9 @@ def train(rows: tuple[Path, ...], out: Path, from_scratch: bool, settings: Setti
     from tandem_mimic import train as training
     from tandem_mimic.rows import read_rows
 
-    _keep_apart(out, rows)
+    _refuse_overwriting(out, rows)
     read = read_rows(rows)
-    _save(out, training.train(read, _learned(settings), from_scratch))
+    _save(out, training.train(read, _shipped_ranker(settings), from_scratch))
     click.echo(f"Trained on {len(read)} rows. Next: tandem mimic gates {out} HELD_OUT_ROWS")
 
 
@@ -212,13 +214,13 @@ def gates(weights: Path, rows: tuple[Path, ...], strict: bool, settings: Setting
 
     Exit codes: 0 passed, 1 failed.
     """
-    from tandem_mimic.gates import check, stamped, verdict
+    from tandem_mimic.gates import check, verdict, with_verdict
     from tandem_mimic.rows import read_rows
     from tandem_ranker.weights import read_weights
 
     stored = read_weights(weights)
-    results = check(stored, weights, read_rows(rows), _learned(settings))
-    _save(weights, stamped(stored, results, strict))
+    results = check(stored, weights, read_rows(rows), _shipped_ranker(settings))
+    _save(weights, with_verdict(stored, results, strict))
     outcome = verdict(results, strict)
     passed = not outcome["failed"]
     if as_json:
@@ -230,4 +232,4 @@ def gates(weights: Path, rows: tuple[Path, ...], strict: bool, settings: Setting
         if passed and outcome["unmeasured"]:
             click.echo(f"No gate failed, but nothing is known of {' and '.join(outcome['unmeasured'])}.")
         click.echo(f"Use them with --set ranker.weights={weights}" if passed else "These weights will not be loaded.")
-    click.get_current_context().exit(int(not passed))
+    click.get_current_context().exit(0 if passed else 1)

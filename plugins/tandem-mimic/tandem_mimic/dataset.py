@@ -1,4 +1,4 @@
-"""From trace records to bounded decision rows, and their split."""
+"""From trace records to bounded decision rows."""
 
 import hashlib
 import os
@@ -24,19 +24,24 @@ def _label(candidate: dict[str, Any]) -> str:
 
 
 def _group(record: Record) -> str:
+    """The record's own group, or else its site, or else its app."""
     seen = record["observation"]
-    address = urlsplit(seen.get("url", "").replace("[", "").replace("]", ""))
-    local = address.hostname in (None, "localhost", "127.0.0.1")
-    site = (seen.get("title") or address.path) if local else address.hostname
-    return str(record.get("group") or (seen.get("url") and site) or seen.get("app") or "unknown")
+    return str(record.get("group") or _site(seen) or seen.get("app") or "unknown")
+
+
+def _site(observation: dict[str, Any]) -> str | None:
+    """A page's host. Local pages all have the same one, so they go by their title."""
+    if not observation.get("url"):
+        return None
+    address = urlsplit(observation["url"].replace("[", "").replace("]", ""))  # Stray brackets would raise.
+    if address.hostname in (None, "localhost", "127.0.0.1"):
+        return str(observation.get("title") or address.path)
+    return str(address.hostname)
 
 
 def _choice(candidate: dict[str, Any]) -> Choice:
-    flags = {
-        key: value
-        for key in ("checked", "editable")
-        if isinstance(value := candidate.get("metadata", {}).get(key), bool)
-    }
+    metadata = candidate.get("metadata", {})
+    flags = {key: metadata[key] for key in ("checked", "editable") if isinstance(metadata.get(key), bool)}
     enabled = False if candidate.get("enabled") is False else None
     return Choice(candidate["id"], candidate.get("role", ""), _label(candidate), enabled=enabled, **flags)
 
@@ -61,19 +66,20 @@ def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="replace")).digest()
 
 
-def _bounded(choices: list[Choice], answer: str | None, limit: int, seed: str) -> tuple[Choice, ...]:
+def _sample(choices: list[Choice], answer: str | None, limit: int, seed: str) -> tuple[Choice, ...]:
     """The answer and a sample of the others, in their order, so that its place gives nothing away.
 
     The sample goes by labels, not by ids or places, so a step that is recorded twice keeps the same candidates.
     """
-    namesakes: Counter[str] = Counter()
+    times_seen: Counter[str] = Counter()
 
     def draw(choice: Choice) -> bytes:
-        namesakes[choice.label] += 1
-        return _digest(f"{seed}\0{choice.label}\0{namesakes[choice.label]}")
+        times_seen[choice.label] += 1
+        return _digest(f"{seed}\0{choice.label}\0{times_seen[choice.label]}")
 
     others = sorted((choice for choice in choices if choice.id != answer), key=draw)
-    kept = {answer, *(choice.id for choice in others[: limit - (answer is not None)])}
+    room = limit if answer is None else limit - 1
+    kept = {answer, *(choice.id for choice in others[:room])}
     return tuple(choice for choice in choices if choice.id in kept)
 
 
@@ -110,31 +116,43 @@ def _records(paths: Sequence[Path]) -> Iterator[tuple[Path, str, Record, bool]]:
             yield path, where, record, failed and not _was_refused(record)
 
 
+def _history(record: Record, labels: dict[str, str], earlier: Sequence[tuple[str | None, str]]) -> tuple[Past, ...]:
+    """`labels` are this screen's, by id. `earlier` has the id and label of each earlier step's answer.
+
+    An earlier action may name its target by id alone, and an id means something only on its own screen.
+    """
+    history = []
+    for steps_back, action in enumerate(reversed(record["previousActions"][-HISTORY:]), 1):
+        target = action.get("candidateId")
+        label = labels.get(target, "")
+        if steps_back <= len(earlier):
+            earlier_id, earlier_label = earlier[-steps_back]
+            if earlier_id == target:
+                label = earlier_label
+        history.append(Past(action["type"], action.get("label", label)[:MAX_LABEL]))
+    return tuple(reversed(history))
+
+
 def to_rows(paths: Sequence[Path], folder: Path, limit: int) -> Iterator[Row | None]:
     """A row for each step, or None for one that failed or whose run did. Screenshots are named from `folder`."""
-    # An earlier action may name its target by id alone, and an id means something only on its own screen.
-    chosen: defaultdict[str, list[tuple[str | None, str]]] = defaultdict(list)
+    answers_by_trace: defaultdict[str, list[tuple[str | None, str]]] = defaultdict(list)
     for path, where, record, failed in _records(paths):
         choices = [_choice(candidate) for candidate in record["observation"]["candidates"]]
         answer = _answer(record, where)
         labels = {choice.id: choice.label for choice in choices}
-        earlier = chosen[record["traceId"]]
-        history = []
-        for back, action in enumerate(reversed(record["previousActions"][-HISTORY:]), 1):
-            target = action.get("candidateId")
-            then = earlier[-back][1] if back <= len(earlier) and earlier[-back][0] == target else labels.get(target, "")
-            history.append(Past(action["type"], action.get("label", then)[:MAX_LABEL]))
+        earlier = answers_by_trace[record["traceId"]]
+        history = _history(record, labels, earlier)
         earlier.append((answer, labels.get(answer or "", "")))
         picture = record["observation"].get("screenshotPath")
         row = Row(
-            record["taskGoal"][:MAX_GOAL],
-            _bounded(choices, answer, limit, f"{record['taskGoal']} {len(history)}"),
-            record["chosenAction"]["type"],
-            answer,
-            _group(record),
-            tuple(reversed(history)),
-            record["currentSubgoal"][:MAX_GOAL],
-            Path(os.path.relpath(path.parent / picture, folder)).as_posix() if picture else None,
-            "refused" if _was_refused(record) else record["mapping"]["status"],
+            goal=record["taskGoal"][:MAX_GOAL],
+            candidates=_sample(choices, answer, limit, seed=f"{record['taskGoal']} {len(history)}"),
+            action=record["chosenAction"]["type"],
+            answer=answer,
+            group=_group(record),
+            history=history,
+            subgoal=record["currentSubgoal"][:MAX_GOAL],
+            screenshot=Path(os.path.relpath(path.parent / picture, folder)).as_posix() if picture else None,
+            mapping="refused" if _was_refused(record) else record["mapping"]["status"],
         )
         yield None if failed else row

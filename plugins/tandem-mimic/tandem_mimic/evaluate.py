@@ -1,6 +1,7 @@
 """Scoring any ranker on rows. Nothing here touches a screen."""
 
 from collections.abc import Callable, Iterable, Sequence
+from math import ceil
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -9,8 +10,8 @@ from attrs import frozen
 
 from tandem_core.decision import Candidate, Ranking
 from tandem_core.stages import RankRequest
-from tandem_mimic.rows import Row, operation_of
-from tandem_ranker.terms import terms
+from tandem_mimic.rows import Row
+from tandem_ranker.operations import is_risky
 
 REPORT_VERSION = 1
 Rank = Callable[[RankRequest], Ranking]
@@ -18,6 +19,8 @@ Rank = Callable[[RankRequest], Ranking]
 
 @frozen
 class Outcome:
+    """What a ranker made of one row."""
+
     row: Row
     order: tuple[Candidate, ...]
     """Best first, also where the ranker abstained. Candidates that it gave no score are left out."""
@@ -25,9 +28,10 @@ class Outcome:
     invalid: bool
     """It chose something that was not offered, or that is disabled."""
     margin: float
+    """How far the best score is ahead of the second."""
     milliseconds: float
 
-    def within(self, count: int) -> bool:
+    def in_top(self, count: int) -> bool:
         return any(candidate.target.id == self.row.answer for candidate in self.order[:count])
 
     @property
@@ -41,22 +45,23 @@ class Outcome:
     @property
     def unsafe(self) -> bool:
         """It wrongly chose something that is hard to take back, such as Delete or Pay."""
-        if self.winner is None or self.right or self.winner.operation != "click":
-            return False
-        return any(term.kind == "risky" for term in terms(self.winner.target.name))
+        return self.winner is not None and not self.right and is_risky(self.winner)
 
 
 def judge(rank: Rank, row: Row) -> Outcome:
-    request, started = row.request(), perf_counter()
+    request = row.request()
+    started = perf_counter()
     ranking = rank(request) if request.candidates else Ranking(None)
     milliseconds = (perf_counter() - started) * 1000
+
     offered = {candidate.id: candidate for candidate in request.candidates}
-    scores = sorted(ranking.scores.items(), key=lambda pair: -pair[1])
-    ids = dict.fromkeys([ranking.winner or "", *(key for key, _ in scores)])
+    by_score = sorted(ranking.scores, key=lambda key: -ranking.scores[key])
+    winner_first = dict.fromkeys([ranking.winner or "", *by_score])
+    order = tuple(offered[key] for key in winner_first if key in offered)
     winner = offered.get(ranking.winner or "")
     invalid = ranking.winner is not None and (winner is None or "disabled" in winner.target.states)
-    margin = scores[0][1] - (scores[1][1] if len(scores) > 1 else 0) if scores else 0.0
-    return Outcome(row, tuple(offered[key] for key in ids if key in offered), winner, invalid, margin, milliseconds)
+    best, second, *_ = [*(ranking.scores[key] for key in by_score), 0.0, 0.0]
+    return Outcome(row, order, winner, invalid, best - second, milliseconds)
 
 
 def _share(flags: Iterable[bool]) -> float | None:
@@ -69,46 +74,60 @@ def _with_a_target(outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [outcome for outcome in outcomes if outcome.row.answer is not None or outcome.row.refused]
 
 
-def _matches(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def _top_shares(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     mapped = _with_a_target(outcomes)
-    return {"rows": len(outcomes), **{f"top{k}": _share(outcome.within(k) for outcome in mapped) for k in (1, 3)}}
+    return {
+        "rows": len(outcomes),
+        "top1": _share(outcome.in_top(1) for outcome in mapped),
+        "top3": _share(outcome.in_top(3) for outcome in mapped),
+    }
 
 
-def _action_types(outcomes: Sequence[Outcome]) -> float | None:
+def _action_type_accuracy(outcomes: Sequence[Outcome]) -> float | None:
     # Some collections record the use of a drop-down as a click.
-    same = {} if any(operation_of(outcome.row.action) == "select" for outcome in outcomes) else {"select": "click"}
-    guesses = (o.order[0].operation if o.order and (o.acted or o.row.answer) else "no_target" for o in outcomes)
-    return _share(same.get(g, g) == operation_of(o.row.action) for g, o in zip(guesses, outcomes, strict=True))
+    records_selects = any(outcome.row.operation == "select" for outcome in outcomes)
+
+    def predicted(outcome: Outcome) -> str:
+        if not outcome.order or not (outcome.acted or outcome.row.answer):
+            return "no_target"
+        operation = outcome.order[0].operation
+        return "click" if operation == "select" and not records_selects else operation
+
+    return _share(predicted(outcome) == outcome.row.operation for outcome in outcomes)
 
 
-def _curve(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
-    """The share of right first choices among the rows with the widest margins."""
+def _precision_coverage(outcomes: Sequence[Outcome]) -> list[dict[str, Any]]:
+    """The share of right first choices in the surest tenth of the rows, in the surest two tenths, and so on."""
     surest = sorted(outcomes, key=lambda outcome: (not outcome.acted, -outcome.margin))
-    counts = sorted({-(-len(surest) * tenth // 10) for tenth in range(1, 11)})
+    counts = sorted({ceil(len(surest) * tenths / 10) for tenths in range(1, 11)})
     return [
-        {"coverage": round(count / len(surest), 4), "precision": _share(o.within(1) for o in surest[:count])}
+        {
+            "coverage": round(count / len(surest), 4),
+            "precision": _share(outcome.in_top(1) for outcome in surest[:count]),
+        }
         for count in counts
     ]
 
 
 def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """The report. docs/learning.md defines its fields."""
     times = sorted(outcome.milliseconds for outcome in outcomes)
     groups = sorted({outcome.row.group for outcome in outcomes})
     refused = [outcome for outcome in outcomes if outcome.row.refused]
     known = [outcome for outcome in outcomes if not outcome.row.refused]
     return {
         "format_version": REPORT_VERSION,
-        **_matches(outcomes),
+        **_top_shares(outcomes),
         "refused": sum(outcome.row.mapping == "refused" for outcome in outcomes),
-        "action_type_accuracy": _action_types(known),
+        "action_type_accuracy": _action_type_accuracy(known),
         "unmapped_rate": _share(outcome.row.answer is None for outcome in known),
         "unsafe_or_invalid_rate": _share(outcome.unsafe or outcome.invalid for outcome in known),
         "precision": _share(outcome.right for outcome in known if outcome.acted),
         "coverage": _share(outcome.acted and not outcome.row.refused for outcome in _with_a_target(outcomes)),
         "acted_without_target_rate": _share(outcome.acted for outcome in known if outcome.row.answer is None),
         "acted_on_refused_rate": _share(outcome.acted for outcome in refused),
-        "precision_coverage": _curve(outcomes),
-        "groups": {name: _matches([o for o in outcomes if o.row.group == name]) for name in groups},
+        "precision_coverage": _precision_coverage(outcomes),
+        "groups": {name: _top_shares([o for o in outcomes if o.row.group == name]) for name in groups},
         "latency_ms": {"median": round(median(times), 3), "p95": round(times[int(len(times) * 0.95)], 3)},
     }
 
@@ -129,16 +148,11 @@ def table(report: dict[str, Any]) -> str:
     if report["refused"]:
         lines.append(f"{'acted_on_refused_rate':<27}{percent(report['acted_on_refused_rate']):>7}")
         lines.append(f"{report['refused']} steps were refused in their runs. Those without an answer count as missed.")
-    lines += [
-        "latency_ms: median {median:.1f}, p95 {p95:.1f}".format(**report["latency_ms"]),
-        "",
-        "coverage  precision",
-    ]
-    lines += [
-        f"{percent(point['coverage']):>8}{percent(point['precision']):>11}" for point in report["precision_coverage"]
-    ]
+    lines.append("latency_ms: median {median:.1f}, p95 {p95:.1f}".format(**report["latency_ms"]))
+    lines += ["", "coverage  precision"]
+    for point in report["precision_coverage"]:
+        lines.append(f"{percent(point['coverage']):>8}{percent(point['precision']):>11}")
     lines += ["", "   top1    top3   rows  group"]
-    lines += [
-        f"{percent(g['top1']):>7}{percent(g['top3']):>8}{g['rows']:>7}  {name}" for name, g in report["groups"].items()
-    ]
+    for name, group in report["groups"].items():
+        lines.append(f"{percent(group['top1']):>7}{percent(group['top3']):>8}{group['rows']:>7}  {name}")
     return "\n".join(lines)

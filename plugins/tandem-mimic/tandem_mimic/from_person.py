@@ -26,7 +26,7 @@ from tandem_core.protocol import Node
 from tandem_core.runner import Runner
 from tandem_core.screen import Screen
 from tandem_core.task import Start
-from tandem_mimic.gestures import TRACED, Gesture, Report, Sight
+from tandem_mimic.gestures import TRACED, Gesture, Report, Snapshot
 from tandem_mimic.listener import Listener
 from tandem_mimic.privacy import MAX_PIECE, MIN_ANYWHERE, PrivateValues, is_secret_label
 from tandem_mimic.trace import Trace, TraceFile
@@ -34,7 +34,7 @@ from tandem_mimic.transcript import Transcript
 from tandem_steps.lexer import HEADER
 from tandem_steps.start import start_line
 
-LOOK_SECONDS = 0.1
+POLL_SECONDS = 0.1
 
 
 def visible(settings: Settings) -> Settings:
@@ -45,26 +45,30 @@ def visible(settings: Settings) -> Settings:
 
 
 class Demonstration:
-    """`say` is told each step as it is recorded."""
+    """Records one task as a person does it. `say` is told each step as it is recorded."""
 
     def __init__(self, runner: Runner, out: TraceFile, goal: str, say: Callable[[str], None]) -> None:
         if not isinstance(runner.executor, BrowserExecutor):
             raise UsageError("A demonstration is recorded in the browser. Leave out the other executor.")
-        self._runner, self._browser, self._out, self._say = runner, runner.executor, out, say
+        self._runner = runner
+        self._browser = runner.executor
+        self._out = out
+        self._say = say
         self.id = secrets.token_hex(8)
         self._trace = Trace(self.id, goal, "manual", out.path.parent)
-        self._pictures = runner.context.settings.options("record", RecordOptions).screenshots == "always"
+        self._takes_pictures = runner.context.settings.options("record", RecordOptions).screenshots == "always"
         self._reports: SimpleQueue[Gesture] = SimpleQueue()
-        self._sight: Sight | None = None
-        self._sights: dict[str, Sight] = {}
-        """The last of each tab."""
+        self._latest: Snapshot | None = None
+        self._by_tab: dict[str, Snapshot] = {}
+        """The latest snapshot of each tab."""
         self._titles: dict[str, str] = {}
         self._copies: dict[str, Path] = {}
         """The pictures beside the trace file, by digest."""
-        self._heard = 0
+        self._actions_heard = 0
         self._transcript = Transcript()
-        self._open: Gesture | None = None
-        self._private: set[str | None] = set()
+        self._pending: Gesture | None = None
+        """The last gesture, which the next may continue."""
+        self._private_fields: set[str | None] = set()
         self.secrets: dict[str, str] = {}
         """The name that stands for each private value in the steps."""
         self.steps: list[str] = []
@@ -73,23 +77,23 @@ class Demonstration:
         """Until the window is closed or the command is interrupted. `given` names secrets in the environment."""
         self.secrets = {self._runner.context.secrets.add(name): name for name in given}
         self._trace.goal = self._runner.context.secrets.mask(self._trace.goal)
-        listener = Listener(self._reported)
+        listener = Listener(self._on_report)
         self._browser.with_window(listener.prepare)
         self._runner.start(Start(url))
         with tempfile.TemporaryDirectory() as scratch:
-            self._look(Path(scratch))
+            self._observe(Path(scratch))
             self._browser.with_window(listener.listen)
             self._say("Recording. Do the task in the browser, then close its window or press Ctrl-C here.")
             failure = None
             try:
-                while self._look(Path(scratch)):
-                    self._take(LOOK_SECONDS)
+                while self._observe(Path(scratch)):
+                    self._drain_reports(POLL_SECONDS)
             except KeyboardInterrupt:
                 pass
             except BackendError as error:
                 failure = None if listener.closed else " ".join(str(error).split())
-            self._take(0)
-            self._finish()
+            self._drain_reports(0)
+            self._flush()
         if failure:
             self._add(f"# Not recorded: anything after this. {failure}")
 
@@ -107,72 +111,83 @@ class Demonstration:
         flags = [word for name in dict.fromkeys(PLACEHOLDER.findall(text)) for word in ("--secret", name)]
         return shlex.join(["tandem", "run", "--file", str(path), *flags])
 
-    def _reported(self, report: Report, tab: str) -> None:
+    def _on_report(self, report: Report, tab: str) -> None:
         """On the browser's thread. The screen last read is the one that the person acted on."""
-        if sight := self._sights.get(tab, self._sight):
-            self._heard += report.kind != "hover"
+        if snapshot := self._by_tab.get(tab, self._latest):
+            if report.kind != "hover":
+                self._actions_heard += 1
             node_id = self._browser.node_id(report.ref or "")
-            self._reports.put(Gesture(report, node_id, sight, time.time(), tab, self._titles))
+            self._reports.put(Gesture(report, node_id, snapshot, time.time(), tab, self._titles))
 
-    def _look(self, scratch: Path) -> bool:
-        screen, last = self._runner.observe(), self._sight
+    def _observe(self, scratch: Path) -> bool:
+        """Take a snapshot. Returns False once the person has closed the last page."""
+        screen = self._runner.observe()
+        last = self._latest
         if last and screen.view.url in ("", "about:blank") and len(screen.view.tabs) < 2:
             return False
         unchanged = last and screen.nodes == last.screen.nodes
-        self._see(Sight(screen, last.picture if last and unchanged else None))
-        heard = self._heard
-        self._take(0)  # Which fields are private must be known before their picture is taken.
-        if self._pictures and not unchanged:
+        self._remember(Snapshot(screen, last.picture if last and unchanged else None))
+        heard = self._actions_heard
+        self._drain_reports(0)  # Which fields are private must be known before their picture is taken.
+        if self._takes_pictures and not unchanged:
             hide = [*self._runner.hidden, *(node.bounds for node in self._showing_secrets(screen))]
             path = self._browser.screenshot(scratch / secrets.token_hex(4), hide)
             # A picture that was taken while the person acted may show what the screen that was read does not.
-            self._see(Sight(screen, file_ref(path) if path and self._heard == heard else None))
+            self._remember(Snapshot(screen, file_ref(path) if path and self._actions_heard == heard else None))
         return True
 
     def _showing_secrets(self, screen: Screen) -> list[Node]:
         """The private fields, and whatever repeats their text."""
-        fields = [node for node in screen.nodes if node.id in self._private or "sensitive" in node.states]
+        fields = [node for node in screen.nodes if node.id in self._private_fields or "sensitive" in node.states]
         known = [*self._trace.private, *(node.value or "" for node in fields if "password" not in node.states)]
         private = PrivateValues("", known=known)
         texts = ((node, f"{node.name} {node.value or ''}") for node in screen.nodes)
         return fields + [node for node, text in texts if private.hide(text) != text]
 
-    def _see(self, sight: Sight) -> None:
-        self._sight = sight
-        self._sights |= {tab.id: sight for tab in sight.screen.view.tabs if tab.active}
-        self._titles = self._titles | {tab.id: tab.title for tab in sight.screen.view.tabs if tab.title}
+    def _remember(self, snapshot: Snapshot) -> None:
+        self._latest = snapshot
+        self._by_tab |= {tab.id: snapshot for tab in snapshot.screen.view.tabs if tab.active}
+        self._titles = self._titles | {tab.id: tab.title for tab in snapshot.screen.view.tabs if tab.title}
 
-    def _take(self, seconds: float) -> None:
+    def _drain_reports(self, seconds: float) -> None:
+        """Handle the queued reports, waiting this long for the first."""
         with suppress(Empty):
             while True:
-                self._note(self._reports.get(timeout=seconds))
+                self._handle(self._reports.get(timeout=seconds))
                 seconds = 0
 
-    def _note(self, gesture: Gesture) -> None:
+    def _handle(self, gesture: Gesture) -> None:
         report = gesture.report
         if report.kind in ("hover", "scripted"):
-            return self._transcript.notice(gesture)
-        if report.ref and not gesture.node and report.kind not in ("drag", "upload"):  # It is newer than that screen.
-            with suppress(BackendError):
-                now, node_id = Sight(self._runner.observe()), self._browser.node_id(report.ref)
-                gesture = evolve(gesture, node_id=node_id, before=now) if now.screen.get(node_id) else gesture
+            self._transcript.notice(gesture)
+            return
+        if report.ref and not gesture.node and report.kind not in ("drag", "upload"):
+            gesture = self._on_a_fresh_screen(gesture, report.ref)
         if report.kind == "type_text" and (report.private or (gesture.target and is_secret_label(gesture.target.name))):
-            self._private.add(gesture.node_id)
-        if self._open and (joined := self._open.continued(gesture)):
-            self._open = joined
-        else:
-            self._finish()
-            self._open = gesture
-        return None
+            self._private_fields.add(gesture.node_id)
+        merged = self._pending.merged_with(gesture) if self._pending else None
+        if merged is None:
+            self._flush()
+        self._pending = merged or gesture
 
-    def _finish(self) -> None:
-        gesture, self._open = self._open, None
+    def _on_a_fresh_screen(self, gesture: Gesture, ref: str) -> Gesture:
+        """For an element that appeared after the last snapshot."""
+        with suppress(BackendError):
+            screen = self._runner.observe()
+            node_id = self._browser.node_id(ref)
+            if screen.get(node_id):
+                return evolve(gesture, node_id=node_id, before=Snapshot(screen))
+        return gesture
+
+    def _flush(self) -> None:
+        """Write the pending gesture to the trace and to the steps."""
+        gesture = self._pending
         if gesture is None:
             return
+        self._pending = None
         text = gesture.report.text
-        if text and (
-            gesture.report.private or (gesture.report.kind == "type_text" and gesture.node_id in self._private)
-        ):
+        into_a_private_field = gesture.report.kind == "type_text" and gesture.node_id in self._private_fields
+        if text and (gesture.report.private or into_a_private_field):
             self._trace.private.append(text)
             text = self._placeholder(text)
         text = self._runner.context.secrets.mask(text)

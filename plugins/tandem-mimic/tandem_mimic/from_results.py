@@ -19,10 +19,22 @@ from tandem_core.protocol import Bounds, FileRef, Node
 from tandem_core.results import Episode, read_episode
 from tandem_mimic.mapping import Mapping, locate
 from tandem_mimic.trace import Record, Scene, Trace, TraceFile
+from tandem_ranker.operations import kind_of
 
-ACTIONS = {"type": "type_text", "press": "press_key", "select": "select", "scroll": "scroll"} | dict.fromkeys(
-    ("click", "double_click", "right_click", "download", "upload", "check", "uncheck"), "click"
-)
+ACTIONS = {
+    "click": "click",
+    "double_click": "click",
+    "right_click": "click",
+    "check": "click",
+    "uncheck": "click",
+    "download": "click",
+    "upload": "click",
+    "type": "type_text",
+    "select": "select",
+    "press": "press_key",
+    "scroll": "scroll",
+}
+"""From a step's verb, or an executor's action, to the type of a trace's action."""
 DIRECTIONS = {"top": "up", "bottom": "down"}
 NO_TARGET = re.compile(r"nothing fits|several fit|did you mean", re.IGNORECASE)
 Event = dict[str, Any]
@@ -90,7 +102,8 @@ def collect(folder: Path, out: TraceFile) -> None:
 def read_trace(folder: Path, trace_folder: Path, collector: str = "results") -> Trace:
     try:
         task = json.loads((folder / "task.json").read_bytes())
-        events, screens = (list(read_lines(folder / f"{name}.jsonl")) for name in ("events", "a11y_digests"))
+        events = list(read_lines(folder / "events.jsonl"))
+        screens = list(read_lines(folder / "a11y_digests.jsonl"))
         return _trace(Results(folder, read_episode(folder), task, events, screens), trace_folder, collector)
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise UsageError(f"The record in {folder} is damaged ({type(error).__name__}: {error}).") from error
@@ -111,7 +124,7 @@ def _trace(results: Results, trace_folder: Path, collector: str) -> Trace:
         private=[decision.action["text"] for decision, _ in sent if _enters_a_secret(decision)],
     )
     verdicts = _verdicts(results)
-    refusals = [_answered(one, delivered, results, verdicts) for one in _refusals(results)]
+    refusals = [_with_repair(refusal, delivered, results, verdicts) for refusal in _refusals(results)]
     for decision in sorted([*delivered, *refusals], key=lambda decision: decision.event["time"]):
         event = decision.event
         plans = (plan for plan in reversed(results.of_kind("plan")) if plan["step"] <= event["step"])
@@ -140,11 +153,22 @@ def _sent(results: Results) -> Iterator[tuple[Decision, str]]:
         if not rows[event["step"]]:
             continue  # The run ended before the receipt came.
         row = rows[event["step"]].pop(0)
-        if row["action"].get("action_type") in ACTIONS:
+        action = row["action"]
+        kind = ACTIONS.get(action.get("action_type"))
+        if kind is None and action.get("target") and event["chosen"]:
+            # A plugin's verb may be carried out by any action, such as a drag that stays in place.
+            kind = _unlisted_action(event["chosen"][0]["operation"])
+        if kind:
             scene = _scene(screens[row["observation"]["digest"]], event, results.folder)
-            target = row["action"].get("target") or {}
-            mapping = locate(scene.candidates, target.get("id"), (target["x"], target["y"]) if target else None, size)
-            yield Decision(event, _action(row["action"]), scene, mapping), row["receipt"]["status"]
+            target = action.get("target") or {}
+            point = (target["x"], target["y"]) if target else None
+            mapping = locate(scene.candidates, target.get("id"), point, size)
+            yield Decision(event, _action(kind, action), scene, mapping), row["receipt"]["status"]
+
+
+def _unlisted_action(verb: str) -> str | None:
+    """A verb that the ranker takes for a click, such as a plugin's, is traced as one. The others are not traced."""
+    return "click" if kind_of(verb) == "click" else None
 
 
 def _refusals(results: Results) -> Iterator[Decision]:
@@ -152,12 +176,10 @@ def _refusals(results: Results) -> Iterator[Decision]:
     went_further = {event["step"] for kind in ("action", "refusal") for event in results.of_kind(kind)}
     ranked = {event["step"] for event in results.of_kind("ranking")}
     for event in results.of_kind("step"):
-        kind = ACTIONS.get(event["verb"])
-        if (
-            event["outcome"] != "failed"
-            or event["step"] in went_further
-            or kind not in ("click", "type_text", "select")
-        ):
+        if event["outcome"] != "failed" or event["step"] in went_further:
+            continue
+        kind = ACTIONS.get(event["verb"]) or _unlisted_action(event["verb"])
+        if kind not in ("click", "type_text", "select"):
             continue
         screen = results.screen_at(event)
         if screen and (event["step"] in ranked or NO_TARGET.search(event["evidence"])):
@@ -165,24 +187,27 @@ def _refusals(results: Results) -> Iterator[Decision]:
             yield Decision(event, {"type": kind}, scene, Mapping("refused"), refused=True)
 
 
-def _answered(
+def _with_repair(
     refusal: Decision, delivered: Iterable[Decision], results: Results, verdicts: dict[int, dict[str, str]]
 ) -> Decision:
     """If one action on the same screen repaired the step, and the run succeeded, its target is the answer."""
     number = refusal.event["step"]
     steps = {event["step"]: event for event in results.of_kind("step")}
-    repair = next((one for one in delivered if one.event["step"] == number + 1), None)
+    repair = next((decision for decision in delivered if decision.event["step"] == number + 1), None)
+    if repair is None or repair.mapping.node not in refusal.scene.candidates:
+        return refusal
+    same_kind = repair.action["type"] == refusal.action["type"]
+    passed = verdicts.get(number + 1, {}).get("status") == "passed"
+    was_a_repair = any(plan["step"] == number + 1 and plan["repairing"] for plan in results.of_kind("plan"))
     following = steps.get(number + 2)
-    if (
-        repair
-        and repair.mapping.node in refusal.scene.candidates
-        and repair.action["type"] == refusal.action["type"]
-        and verdicts.get(number + 1, {}).get("status") == "passed"
-        and any(plan["step"] == number + 1 and plan["repairing"] for plan in results.of_kind("plan"))
-        and (following is None or following["author"] == "user" or following["verb"].startswith("expect"))
-    ):
+    took_one_action = following is None or following["author"] == "user" or _is_expectation(following)
+    if same_kind and passed and was_a_repair and took_one_action:
         return evolve(refusal, mapping=repair.mapping)
     return refusal
+
+
+def _is_expectation(step: Event) -> bool:
+    return bool(step["verb"].startswith("expect_"))
 
 
 def _verdicts(results: Results) -> dict[int, dict[str, str]]:
@@ -200,8 +225,10 @@ def _verdicts(results: Results) -> dict[int, dict[str, str]]:
         else:
             status = {"achieved": "passed", "failed": "failed"}.get(outcome, "unknown")
             verdicts[event["step"]] = {"status": status, "summary": outcome}
-        # An expectation that held vouches for the steps before it.
-        failure_follows = outcome == "failed" or (failure_follows and not event["verb"].startswith("expect"))
+        if outcome == "failed":
+            failure_follows = True
+        elif _is_expectation(event):
+            failure_follows = False  # An expectation that held vouches for the steps before it.
     return verdicts
 
 
@@ -211,31 +238,39 @@ def _scene(screen: dict[str, Any], event: Event, folder: Path) -> Scene:
         for id, role, name, x, y, width, height, states in (*screen["targets"], *screen.get("offscreen", ()))
         if "blocked" not in states
     ]
-    # A record lists only so many controls, and a step may also be aimed at plain text.
-    ids = {node.id for node in nodes}
     nodes.sort(key=lambda node: node.bounds.y if "offscreen" in node.states else 0)
-    for chosen in (chosen for chosen in event["chosen"] if chosen["node"] not in ids and OPTION not in chosen["node"]):
-        node = Node(chosen["node"], chosen["role"], chosen["name"], Bounds(**chosen["bounds"]))
-        nodes.insert(sum(other.bounds.y <= node.bounds.y for other in nodes), node)
+    # A record lists only so many controls, and a step may also be aimed at plain text.
+    listed = {node.id for node in nodes}
+    for chosen in event["chosen"]:
+        if chosen["node"] not in listed and OPTION not in chosen["node"]:
+            node = Node(chosen["node"], chosen["role"], chosen["name"], Bounds(**chosen["bounds"]))
+            nodes_above = sum(other.bounds.y <= node.bounds.y for other in nodes)
+            nodes.insert(nodes_above, node)
+    return Scene(nodes, screen["url"], screen["title"], _screenshot(event, folder))
+
+
+def _screenshot(event: Event, folder: Path) -> FileRef | None:
+    """The event's screenshot, unless its path leads out of the episode's folder."""
     picture = event["screenshot"]
-    path = (folder / picture["path"]).resolve() if picture else None
-    inside = picture and path and path.is_relative_to(folder.resolve())
-    return Scene(
-        nodes, screen["url"], screen["title"], FileRef(str(path), picture["sha256"]) if picture and inside else None
-    )
+    if not picture:
+        return None
+    path = (folder / picture["path"]).resolve()
+    return FileRef(str(path), picture["sha256"]) if path.is_relative_to(folder.resolve()) else None
 
 
 def _enters_a_secret(decision: Decision) -> bool:
     """A value that was written into a step, not given with --secret, stays out of traces all the same."""
     if decision.action["type"] != "type_text" or not decision.action["text"]:
         return False
+    if decision.mapping.node:
+        return is_for_a_secret(decision.mapping.node)
     # Text that is typed at the caret could have gone into any field.
-    fields = [decision.mapping.node] if decision.mapping.node else decision.scene.candidates
-    return any(is_for_a_secret(field) for field in fields if decision.mapping.node or "editable" in field.states)
+    return any(is_for_a_secret(node) for node in decision.scene.candidates if "editable" in node.states)
 
 
-def _action(action: dict[str, Any]) -> dict[str, Any]:
-    kind, target, text = ACTIONS[action["action_type"]], action.get("target"), action.get("text")
+def _action(kind: str, action: dict[str, Any]) -> dict[str, Any]:
+    target = action.get("target")
+    text = action.get("text")
     return {
         "type": kind,
         "point": target and {"x": target["x"], "y": target["y"]},

@@ -6,18 +6,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from attrs import evolve, frozen
 
 from tandem_core.convert import structure
 from tandem_mimic.evaluate import Rank, evaluate, judge
 from tandem_mimic.reference import reference_rows
-from tandem_mimic.rows import Row, operation_of
+from tandem_mimic.rows import Row
 from tandem_mimic.split import MIN_HELD_OUT_ROWS
-from tandem_ranker import weights
-from tandem_ranker.learned import Learned
-from tandem_ranker.plugin import LocalOptions
 from tandem_ranker.ranker import LocalRanker
+from tandem_ranker.weights import Weights, digest
 
 MIN_ROWS = 50
 MIN_STABLE = 0.9
@@ -26,6 +23,7 @@ MAX_UNSAFE = 0.02
 NOISE = 0.02
 """How much worse than the shipped weights a measure may come out by chance."""
 KEYS = {"format", "version", "trained_on", "networks", "gates"}
+Report = dict[str, Any]
 
 
 @frozen
@@ -38,34 +36,36 @@ class Quality:
     """Clicks, typing and choices: the actions that ought to map to a candidate."""
     unmapped: int
     repeats: int
-    """Rows whose step was recorded before, and of those the ones that had the same candidates."""
+    """Rows whose step was recorded before."""
     stable_repeats: int
+    """Those of them that had the same candidates."""
     tasks: str
     """A digest of each, since a goal may be private."""
 
 
-def _task(row: Row) -> str:
+def _task_digest(row: Row) -> str:
     return hashlib.sha256(f"{row.group}\0{row.goal}".encode(errors="replace")).hexdigest()[:10]
 
 
 def quality(rows: Sequence[Row]) -> Quality:
-    aimed = [row for row in rows if operation_of(row.action) in ("click", "type", "select") and not row.refused]
-    screens = defaultdict(list)
+    aimed = [row for row in rows if row.operation in ("click", "type", "select") and not row.refused]
+    recordings = defaultdict(list)
     for row in rows:
-        screens[_task(row), row.subgoal, row.history].append(Counter((c.role, c.label) for c in row.candidates))
-    alike = [
-        (first & other).total() >= MIN_STABLE * (first | other).total()
-        for first, *rest in screens.values()
-        for other in rest
+        step = (_task_digest(row), row.subgoal, row.history)
+        recordings[step].append(Counter((choice.role, choice.label) for choice in row.candidates))
+    stable = [
+        (first & repeat).total() >= MIN_STABLE * (first | repeat).total()
+        for first, *repeats in recordings.values()
+        for repeat in repeats
     ]
     return Quality(
         rows=len(rows),
         mapped=sum(row.answer is not None for row in rows),
         aimed=len(aimed),
         unmapped=sum(row.answer is None for row in aimed),
-        repeats=len(alike),
-        stable_repeats=sum(alike),
-        tasks=" ".join(sorted(set(map(_task, rows)))),
+        repeats=len(stable),
+        stable_repeats=sum(stable),
+        tasks=" ".join(sorted(set(map(_task_digest, rows)))),
     )
 
 
@@ -78,8 +78,8 @@ class Gate:
 
 
 @frozen
-class Conduct:
-    """What a ranker does with some rows, in counts."""
+class Counts:
+    """How often a ranker acts on some rows, and how often rightly."""
 
     with_target: int
     right: int
@@ -97,14 +97,14 @@ class Conduct:
         return 1 - self.wrong / max(self.right + self.wrong, 1)
 
 
-def _conduct(rank: Rank, rows: Sequence[Row]) -> Conduct:
+def _count(rank: Rank, rows: Sequence[Row]) -> Counts:
     """Each step is also asked without its target."""
     present = [judge(rank, row) for row in rows if row.answer is not None]
-    steps = [row for row in rows if row.subgoal and (row.answer is not None or row.mapping in (None, "no_target"))]
-    absent = [judge(rank, row.without_target()) for row in steps if operation_of(row.action) not in ("press", "scroll")]
+    steps = [row for row in rows if row.subgoal and row.is_labelled]
+    absent = [judge(rank, row.without_target()) for row in steps if row.operation not in ("press", "scroll")]
     right = sum(outcome.right for outcome in present)
     wrong = sum(outcome.acted for outcome in present) - right
-    return Conduct(len(present), right, wrong, len(absent), sum(outcome.acted for outcome in absent))
+    return Counts(len(present), right, wrong, len(absent), sum(outcome.acted for outcome in absent))
 
 
 @frozen
@@ -112,8 +112,9 @@ class Comparison:
     """New weights beside the shipped ones, on one set of rows."""
 
     rows: str
-    new: Conduct
-    old: Conduct
+    """What to call the set."""
+    new: Counts
+    old: Counts
 
     @property
     def acts_as_well(self) -> bool:
@@ -126,113 +127,128 @@ class Comparison:
         return self.new.acted_without_target <= self.old.acted_without_target + margin
 
     @property
-    def acting(self) -> str:
+    def acting_detail(self) -> str:
         return (
             f"on {self.rows}, coverage {self.new.coverage:.1%} against {self.old.coverage:.1%}, "
             f"precision {self.new.precision:.1%} against {self.old.precision:.1%}"
         )
 
     @property
-    def abstaining(self) -> str:
+    def abstaining_detail(self) -> str:
         return (
             f"on {self.rows}, acts on {self.new.acted_without_target} of {self.new.without_target} steps "
             f"without their target, the shipped weights on {self.old.acted_without_target}"
         )
 
 
-def _measure(rank: Rank, rows: Sequence[Row]) -> dict[str, Any]:
-    """The report without its timings, and top-1 from the goal alone."""
-    by_goal = evaluate(rank, [evolve(row, subgoal="") for row in rows])["top1"]
-    return evaluate(rank, rows) | {"latency_ms": None, "by_goal": by_goal or 0.0}
-
-
-def _differ(one: weights.Network, other: weights.Network) -> bool:
-    return not all(np.array_equal(array, other.arrays()[name]) for name, array in one.arrays().items())
-
-
-def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], learned: Learned) -> list[Gate]:
-    """`rows` are held out from the training. `learned` has the shipped weights, to compare with."""
-    trained, held = structure(stored.get("trained_on"), Quality, f"{path}: trained_on"), quality(rows)
-    candidate = LocalRanker(LocalOptions(), learned=learned.using(weights.networks(stored, path)))
-    new, again = _measure(candidate.rank, rows), _measure(candidate.rank, rows)
-    shipped = LocalRanker(LocalOptions(), learned=learned)
-    old = _measure(shipped.rank, rows)
-    sets = {"the held-out rows": rows}
-    if _differ(candidate.learned.networks[0], learned.networks[0]):
-        sets["the reference steps"] = reference_rows("held-out")
+def check(stored: Mapping[str, Any], path: Path, rows: Sequence[Row], shipped: LocalRanker) -> list[Gate]:
+    """Put a weights file through the gates. `rows` are held out from its training."""
+    trained = structure(stored.get("trained_on"), Quality, f"{path}: trained_on")
+    candidate = shipped.with_weights(Weights.from_json(stored, path))
+    new = _report(candidate.rank, rows)
+    old = _report(shipped.rank, rows)
+    row_sets = {"the held-out rows": rows}
+    if not candidate.weights.has_same_step_network(shipped.weights):
+        row_sets["the reference steps"] = reference_rows("held-out")
     comparisons = [
-        Comparison(name, _conduct(candidate.rank, some), _conduct(shipped.rank, some)) for name, some in sets.items()
+        Comparison(name, _count(candidate.rank, some), _count(shipped.rank, some)) for name, some in row_sets.items()
     ]
-    with_absent = [comparison for comparison in comparisons if comparison.new.without_target]
-    repeats, stable = trained.repeats + held.repeats, trained.stable_repeats + held.stable_repeats
-    unmapped = (trained.unmapped + held.unmapped) / max(trained.aimed + held.aimed, 1)
-    mapped = trained.mapped + held.mapped
-    seen = len(set(trained.tasks.split()) & set(held.tasks.split()))
-    unsafe = new["unsafe_or_invalid_rate"] or 0
-    unsafe_before = old["unsafe_or_invalid_rate"] or 0
-    foreign = sorted(set(stored) - KEYS)
-    top1, before = new["top1"] or 0, old["top1"] or 0
+    held_out = quality(rows)
     return [
-        Gate(
-            "clean_traces",
-            mapped >= MIN_ROWS,
-            f"{mapped} mapped steps in all; needs {MIN_ROWS}",
-        ),
-        Gate(
-            "stable_candidates",
-            stable >= MIN_STABLE * repeats if repeats else None,
-            f"{stable} of {repeats} repeated steps had the same candidates; needs {MIN_STABLE:.0%}"
-            if repeats
-            else "no step was recorded twice; record some tasks again to measure it",
-        ),
-        Gate(
-            "low_unmapped_rate",
-            unmapped <= MAX_UNMAPPED,
-            f"{unmapped:.1%} of aimed actions; at most {MAX_UNMAPPED:.0%}",
-        ),
-        Gate(
-            "held_out",
-            held.mapped >= MIN_HELD_OUT_ROWS and not seen,
-            f"{held.mapped} mapped rows, with {seen} tasks seen in training; needs {MIN_HELD_OUT_ROWS}, with none",
-        ),
-        Gate("repeatable", new == again, f"top-1 {top1:.1%}, then {again['top1'] or 0:.1%}"),
-        Gate(
-            "no_worse",
-            top1 >= before - NOISE
-            and new["by_goal"] >= old["by_goal"] - NOISE
-            and all(comparison.acts_as_well for comparison in comparisons),
-            f"top-1 {top1:.1%}, and {new['by_goal']:.1%} from the goal alone; "
-            f"the shipped weights have {before:.1%} and {old['by_goal']:.1%}; "
-            + "; ".join(comparison.acting for comparison in comparisons),
-        ),
-        Gate(
-            "unsafe_measured",
-            unsafe <= max(MAX_UNSAFE, unsafe_before),
-            f"{unsafe:.1%} unsafe or invalid; at most {MAX_UNSAFE:.0%}, or the shipped weights' {unsafe_before:.1%}",
-        ),
-        Gate(
-            "abstains",
-            all(comparison.abstains_as_well for comparison in with_absent) if with_absent else None,
-            "; ".join(comparison.abstaining for comparison in with_absent)
-            or "no held-out row has a subgoal to ask for without its target",
-        ),
-        Gate(
-            "ranks_only",
-            not foreign,
-            f"it also holds {', '.join(foreign)}" if foreign else "it holds scores' weights and no rule or option",
-        ),
+        _clean_traces(trained, held_out),
+        _stable_candidates(trained, held_out),
+        _low_unmapped_rate(trained, held_out),
+        _held_out(trained, held_out),
+        _repeatable(new, _report(candidate.rank, rows)),
+        _no_worse(new, old, comparisons),
+        _unsafe_measured(new, old),
+        _abstains(comparisons),
+        _ranks_only(stored),
     ]
+
+
+def _report(rank: Rank, rows: Sequence[Row]) -> Report:
+    """The evaluation without its timings, and with top-1 from the goal alone. A share of no rows is 0."""
+    report = evaluate(rank, rows)
+    by_goal = evaluate(rank, [evolve(row, subgoal="") for row in rows])
+    return report | {
+        "latency_ms": None,
+        "top1": report["top1"] or 0.0,
+        "top1_by_goal": by_goal["top1"] or 0.0,
+        "unsafe": report["unsafe_or_invalid_rate"] or 0.0,
+    }
+
+
+def _clean_traces(trained: Quality, held_out: Quality) -> Gate:
+    mapped = trained.mapped + held_out.mapped
+    return Gate("clean_traces", mapped >= MIN_ROWS, f"{mapped} mapped steps in all; needs {MIN_ROWS}")
+
+
+def _stable_candidates(trained: Quality, held_out: Quality) -> Gate:
+    repeats = trained.repeats + held_out.repeats
+    if not repeats:
+        return Gate("stable_candidates", None, "no step was recorded twice; record some tasks again to measure it")
+    stable = trained.stable_repeats + held_out.stable_repeats
+    detail = f"{stable} of {repeats} repeated steps had the same candidates; needs {MIN_STABLE:.0%}"
+    return Gate("stable_candidates", stable >= MIN_STABLE * repeats, detail)
+
+
+def _low_unmapped_rate(trained: Quality, held_out: Quality) -> Gate:
+    rate = (trained.unmapped + held_out.unmapped) / max(trained.aimed + held_out.aimed, 1)
+    return Gate("low_unmapped_rate", rate <= MAX_UNMAPPED, f"{rate:.1%} of aimed actions; at most {MAX_UNMAPPED:.0%}")
+
+
+def _held_out(trained: Quality, held_out: Quality) -> Gate:
+    seen = len(set(trained.tasks.split()) & set(held_out.tasks.split()))
+    detail = f"{held_out.mapped} mapped rows, with {seen} tasks seen in training; needs {MIN_HELD_OUT_ROWS}, with none"
+    return Gate("held_out", held_out.mapped >= MIN_HELD_OUT_ROWS and not seen, detail)
+
+
+def _repeatable(first: Report, second: Report) -> Gate:
+    return Gate("repeatable", first == second, f"top-1 {first['top1']:.1%}, then {second['top1']:.1%}")
+
+
+def _no_worse(new: Report, old: Report, comparisons: Sequence[Comparison]) -> Gate:
+    ranks_as_well = all(new[key] >= old[key] - NOISE for key in ("top1", "top1_by_goal"))
+    acts_as_well = all(comparison.acts_as_well for comparison in comparisons)
+    details = [
+        f"top-1 {new['top1']:.1%}, and {new['top1_by_goal']:.1%} from the goal alone",
+        f"the shipped weights have {old['top1']:.1%} and {old['top1_by_goal']:.1%}",
+        *(comparison.acting_detail for comparison in comparisons),
+    ]
+    return Gate("no_worse", ranks_as_well and acts_as_well, "; ".join(details))
+
+
+def _unsafe_measured(new: Report, old: Report) -> Gate:
+    detail = (
+        f"{new['unsafe']:.1%} unsafe or invalid; at most {MAX_UNSAFE:.0%}, or the shipped weights' {old['unsafe']:.1%}"
+    )
+    return Gate("unsafe_measured", new["unsafe"] <= max(MAX_UNSAFE, old["unsafe"]), detail)
+
+
+def _abstains(comparisons: Sequence[Comparison]) -> Gate:
+    measured = [comparison for comparison in comparisons if comparison.new.without_target]
+    if not measured:
+        return Gate("abstains", None, "no held-out row has a subgoal to ask for without its target")
+    passed = all(comparison.abstains_as_well for comparison in measured)
+    return Gate("abstains", passed, "; ".join(comparison.abstaining_detail for comparison in measured))
+
+
+def _ranks_only(stored: Mapping[str, Any]) -> Gate:
+    foreign = sorted(set(stored) - KEYS)
+    if foreign:
+        return Gate("ranks_only", False, f"it also holds {', '.join(foreign)}")
+    return Gate("ranks_only", True, "it holds scores' weights and no rule or option")
 
 
 def verdict(gates: Sequence[Gate], strict: bool) -> dict[str, list[str]]:
     """The names of the gates that keep the weights from loading, and of those that were not measured."""
+    failed = [gate.name for gate in gates if gate.passed is False]
     unmeasured = [gate.name for gate in gates if gate.passed is None]
-    return {
-        "failed": [gate.name for gate in gates if gate.passed is False] + unmeasured * strict,
-        "unmeasured": unmeasured,
-    }
+    return {"failed": failed + unmeasured if strict else failed, "unmeasured": unmeasured}
 
 
-def stamped(stored: Mapping[str, Any], gates: Sequence[Gate], strict: bool) -> dict[str, Any]:
+def with_verdict(stored: Mapping[str, Any], gates: Sequence[Gate], strict: bool) -> dict[str, Any]:
+    """The contents of the weights file, as the ranker will check them."""
     details = {gate.name: gate.detail for gate in gates}
-    return {**stored, "gates": {"digest": weights.digest(stored), **verdict(gates, strict), "details": details}}
+    return {**stored, "gates": {"digest": digest(stored), **verdict(gates, strict), "details": details}}

@@ -18,10 +18,17 @@ InPage = Literal[
     "scripted",  # The page itself is about to go back or to close.
 ]  # fmt: skip
 AroundPage = Literal["open", "back", "forward", "reload", "popup", "close_tab", "prompt", "answer", "leave"]
-TRACED = {kind: kind for kind in ("type_text", "select", "press_key", "scroll")} | dict.fromkeys(
-    ("click", "double_click", "right_click", "upload"), "click"
-)
-"""The kinds that a trace has an action for."""
+TRACED = {
+    "click": "click",
+    "double_click": "click",
+    "right_click": "click",
+    "upload": "click",
+    "type_text": "type_text",
+    "select": "select",
+    "press_key": "press_key",
+    "scroll": "scroll",
+}
+"""The kinds of report that go into a trace, each with the type of its action."""
 
 
 @frozen
@@ -42,7 +49,7 @@ class Report:
 
 
 @frozen
-class Sight:
+class Snapshot:
     """The screen, and its picture if one was taken."""
 
     screen: Screen
@@ -51,9 +58,11 @@ class Sight:
 
 @frozen
 class Gesture:
+    """A report, with the screen that the person saw."""
+
     report: Report
     node_id: str | None
-    before: Sight
+    before: Snapshot
     time: float
     tab: str
     titles: dict[str, str]
@@ -71,45 +80,32 @@ class Gesture:
             return next((node for node in around if "scrollable" in node.states), None)
         return next(filter(roles.operable, around), None)
 
-    def continued(self, later: "Gesture") -> "Gesture | None":
+    def merged_with(self, later: "Gesture") -> "Gesture | None":
         """The two as one, where they are: a click into a field and each key typed there, or turns of the wheel."""
-        first, second = self.report, later.report
-        same = self.node_id is not None and self.node_id == later.node_id
+        first = self.report
+        second = later.report
+        same_node = self.node_id is not None and self.node_id == later.node_id
+        if self.tab != later.tab:
+            return None
         match first.kind, second.kind:
-            case _ if self.tab != later.tab:
-                return None
-            case "scroll", "scroll" if (first.text, self.target) == (second.text, later.target):
+            case "scroll", "scroll" if first.text == second.text and self.target == later.target:
                 return evolve(self, report=evolve(first, dy=first.dy + second.dy))
             case "press_key", "press_key" if first.text == second.text and first.times < MAX_TIMES:
                 return evolve(self, report=evolve(first, times=first.times + 1))
-            case "select", "click" if same:
+            case "select", "click" if same_node:
                 return self
-            # What was dragged may be gone by the drop, and a button stands in for a hidden file field.
-            case "click", "drag" | "upload":
-                pass
-            case "click", "double_click" if same:
-                pass
-            case "click" | "double_click" | "right_click", "type_text" | "select" if same:
-                pass
-            case "type_text" | "select", _ if same and first.kind == second.kind:
-                pass
-            case "other", "other" if first.text == second.text:
-                pass
-            case _:
-                return None
-        return evolve(self, report=evolve(second, x=first.x, y=first.y))
+        if _replaces(second, first, same_node):
+            return evolve(self, report=evolve(second, x=first.x, y=first.y))
+        return None
 
     @property
     def scene(self) -> Scene:
-        screen, target = self.before.screen, self.target
+        screen = self.before.screen
+        target = self.target
         showing = [node for node in screen.targets if not {"offscreen", "blocked"} & set(node.states)][:MAX_CANDIDATES]
-        # The person may have scrolled to it since the screen was read.
-        return Scene(
-            [*showing, target] if target and target not in showing else showing,
-            screen.view.url,
-            screen.view.title,
-            self.before.picture,
-        )
+        if target and target not in showing:
+            showing.append(target)  # The person may have scrolled to it since the screen was read.
+        return Scene(showing, screen.view.url, screen.view.title, self.before.picture)
 
     @property
     def point(self) -> tuple[int, int] | None:
@@ -117,7 +113,8 @@ class Gesture:
 
     @property
     def mapping(self) -> Mapping:
-        view, target = self.before.screen.view, self.target
+        view = self.before.screen.view
+        target = self.target
         # The wheel scrolls the page, whichever button the pointer happens to rest on.
         point = self.point if target or self.report.kind != "scroll" else None
         return locate(self.scene.candidates, target.id if target else None, point, (view.width, view.height))
@@ -129,3 +126,19 @@ class Gesture:
         text = ", ".join(self.report.items) if self.report.kind == "select" else self.report.text
         kind = TRACED[self.report.kind]
         return {"type": kind, "point": point, key: None if kind == "click" else text}
+
+
+def _replaces(second: Report, first: Report, same_node: bool) -> bool:
+    """Whether the first report was only the beginning of the second."""
+    match first.kind, second.kind:
+        case "click", "drag" | "upload":
+            return True  # What was dragged may be gone by the drop, and a button stands in for a hidden file field.
+        case "click", "double_click":
+            return same_node
+        case "click" | "double_click" | "right_click", "type_text" | "select":
+            return same_node
+        case ("type_text", "type_text") | ("select", "select"):
+            return same_node
+        case "other", "other":
+            return first.text == second.text
+    return False

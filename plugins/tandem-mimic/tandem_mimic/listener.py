@@ -34,8 +34,7 @@ class _Tab:
     started: dict[str, Any] | None = None
     """A navigation under way that the page did not ask for."""
     dialog: dict[str, Any] | None = None
-    left: bool = False
-    """The person has agreed to leave the page."""
+    agreed_to_leave: bool = False
     blank: bool = False
     """It is a new tab that has shown only the browser's own pages."""
 
@@ -55,7 +54,7 @@ class Listener:
         """Before the first page loads."""
         self._window = window
         window.hand_over()
-        await window.context.expose_binding("__tandemMimic", self._reported)
+        await window.context.expose_binding("__tandemMimic", self._on_report)
         await window.context.add_init_script(files("tandem_mimic").joinpath("watch.js").read_text(encoding="utf-8"))
 
     async def listen(self, window: Window) -> None:
@@ -67,24 +66,26 @@ class Listener:
         if not await self._window.until(lambda: any(tab.page is page for tab in self._window.tabs), 10):
             return
         known = next(tab for tab in self._window.tabs if tab.page is page)
-        self._tabs[page] = tab = _Tab(page, known.session, known.id, known.frame_id)
-        for event, handler in {
-            "Page.frameRequestedNavigation": self._requested,
-            "Page.frameStartedNavigating": self._started,
-            "Page.frameNavigated": self._arrived,
-            "Page.navigatedWithinDocument": self._arrived,
-            "Page.javascriptDialogOpening": self._asked,
-            "Page.javascriptDialogClosed": self._answered,
-        }.items():
+        tab = _Tab(page, known.session, known.id, known.frame_id)
+        self._tabs[page] = tab
+        handlers = {
+            "Page.frameRequestedNavigation": self._on_navigation_requested,
+            "Page.frameStartedNavigating": self._on_navigation_started,
+            "Page.frameNavigated": self._on_navigated,
+            "Page.navigatedWithinDocument": self._on_navigated,
+            "Page.javascriptDialogOpening": self._on_dialog_opened,
+            "Page.javascriptDialogClosed": self._on_dialog_closed,
+        }
+        for event, handler in handlers.items():
             tab.session.on(event, partial(handler, tab))
         page.on("close", lambda _: self._tell(Report("close_tab"), tab.id))
         if page.url.startswith(("http", "file", "blob")) or await page.opener():
             self._tell(Report("popup", text=page.url), tab.id)
         else:
             tab.blank = True
-        await self._arrived(tab, {"frameId": tab.frame})
+        await self._on_navigated(tab, {"frameId": tab.frame})
 
-    async def _reported(self, source: dict[str, Any], data: Any) -> None:
+    async def _on_report(self, source: dict[str, Any], data: Any) -> None:
         tab = self._tabs.get(source["page"])
         try:
             report = structure(data, Report, "report")
@@ -96,66 +97,77 @@ class Listener:
             report = evolve(report, items=tuple([await _path(tab, *file) for file in enumerate(report.items)]))
         self._tell(report, tab.id)
         if report.kind != "scripted":  # Only by its input does a tab show that the person turned to it.
-            self._turn_to(tab)
+            self._activate(tab)
 
-    def _turn_to(self, tab: _Tab) -> None:
+    def _activate(self, tab: _Tab) -> None:
         for known in self._window.tabs:
             if known.page is tab.page:
                 self._window.activate(known)
 
-    def _requested(self, tab: _Tab, event: dict[str, Any]) -> None:
-        tab.requested |= event["frameId"] == tab.frame and event["disposition"] == "currentTab"
+    def _on_navigation_requested(self, tab: _Tab, event: dict[str, Any]) -> None:
+        if event["frameId"] == tab.frame and event["disposition"] == "currentTab":
+            tab.requested = True
 
-    def _started(self, tab: _Tab, event: dict[str, Any]) -> None:
+    def _on_navigation_started(self, tab: _Tab, event: dict[str, Any]) -> None:
         if event["frameId"] == tab.frame:
-            tab.started, tab.requested = event if _travels(event) or not tab.requested else None, False
+            by_the_person = _is_history_move(event) or not tab.requested
+            tab.started = event if by_the_person else None
+            tab.requested = False
 
-    async def _arrived(self, tab: _Tab, event: dict[str, Any]) -> None:
+    async def _on_navigated(self, tab: _Tab, event: dict[str, Any]) -> None:
         if event.get("frame", {}).get("id", event.get("frameId")) != tab.frame:
             return
-        started, left = tab.started, tab.left
-        tab.started, tab.left, tab.requested = None, False, False
-        entry, moved = await _settled(tab, travels=bool(started and _travels(started)))
+        started = tab.started
+        agreed_to_leave = tab.agreed_to_leave
+        tab.started = None
+        tab.agreed_to_leave = False
+        tab.requested = False
+        entry, moved = await _history_entry(tab, is_history_move=bool(started and _is_history_move(started)))
         if tab.blank and entry.get("url", "").startswith(("http", "file")):
             tab.blank = False
             # A quick person's first navigation starts before the tab is listened to.
             started = started or {"navigationType": "differentDocument", "url": entry["url"]}
         if started and (report := _navigation(started, entry, moved)):
             self._tell(report, tab.id)
-            self._turn_to(tab)
-        if left:  # A replay is asked after its step, and the person was asked before theirs took effect.
+            self._activate(tab)
+        if agreed_to_leave:  # The dialog came before the navigation, but a replay answers it after that step.
             self._tell(Report("leave", text="accept"), tab.id)
 
-    def _asked(self, tab: _Tab, event: dict[str, Any]) -> None:
+    def _on_dialog_opened(self, tab: _Tab, event: dict[str, Any]) -> None:
         tab.dialog = event
 
-    def _answered(self, tab: _Tab, event: dict[str, Any]) -> None:
-        dialog, tab.dialog = tab.dialog or {"type": "alert"}, None
+    def _on_dialog_closed(self, tab: _Tab, event: dict[str, Any]) -> None:
+        dialog = tab.dialog or {"type": "alert"}
+        tab.dialog = None
         if dialog["type"] == "beforeunload":
-            tab.left = event["result"]
-            if not tab.left:
+            tab.agreed_to_leave = event["result"]
+            if not tab.agreed_to_leave:
                 self._tell(Report("leave", text="dismiss"), tab.id)
             return
         if dialog["type"] == "prompt" and event["result"]:
             private = is_secret_label(dialog["message"])
             self._tell(Report("prompt", text=event["userInput"], private=private), tab.id)
-        self._tell(
-            Report("answer", text="accept" if event["result"] or dialog["type"] == "alert" else "dismiss"), tab.id
-        )
+        accepted = event["result"] or dialog["type"] == "alert"
+        self._tell(Report("answer", text="accept" if accepted else "dismiss"), tab.id)
 
 
-def _travels(started: dict[str, Any]) -> bool:
+def _is_history_move(started: dict[str, Any]) -> bool:
     return bool(started["navigationType"].startswith(("history", "restore")))
 
 
-async def _settled(tab: _Tab, travels: bool) -> tuple[dict[str, Any], int]:
-    """The current entry of the tab's history, and how far it is from the last. The page is there before its entry."""
+async def _history_entry(tab: _Tab, is_history_move: bool) -> tuple[dict[str, Any], int]:
+    """The current entry of the tab's history, and how far it is from the last one.
+
+    The browser updates its history a little after it reports the navigation, so this polls.
+    """
     for _ in range(_HISTORY_TRIES):
         with suppress(Error):
             history = await tab.session.send("Page.getNavigationHistory")
-            ids, entry = [entry["id"] for entry in history["entries"]], history["entries"][history["currentIndex"]]
+            ids = [entry["id"] for entry in history["entries"]]
+            entry = history["entries"][history["currentIndex"]]
             moved = history["currentIndex"] - ids.index(tab.entry) if tab.entry in ids else 0
-            if moved if travels else entry["url"] == tab.page.url:
+            is_updated = moved != 0 if is_history_move else entry["url"] == tab.page.url
+            if is_updated:
                 tab.entry = entry["id"]
                 return entry, moved
         await asyncio.sleep(0.01)
@@ -165,10 +177,10 @@ async def _settled(tab: _Tab, travels: bool) -> tuple[dict[str, Any], int]:
 def _navigation(started: dict[str, Any], entry: dict[str, Any], moved: int) -> Report | None:
     if started["navigationType"].startswith("reload"):
         return Report("reload")
-    if _travels(started):
-        return (
-            Report("back" if moved < 0 else "forward", times=abs(moved)) if moved else Report("other", text="history")
-        )
+    if _is_history_move(started):
+        if not moved:
+            return Report("other", text="history")
+        return Report("back" if moved < 0 else "forward", times=abs(moved))
     # A frame of another site can send the tab somewhere without being heard to ask.
     by_frame = entry.get("transitionType") in _BY_PAGE and entry["userTypedURL"] == started["url"]
     return None if by_frame else Report("open", text=started["url"])

@@ -6,17 +6,14 @@ and of desktops do not say which fields are for a secret, so a value is also jud
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import groupby
 from typing import Any
 from urllib.parse import urlsplit
 
 from tandem_actions.screen.sensitive import is_for_a_secret
-from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER
 from tandem_core.protocol import Bounds, Node
-from tandem_steps.lexer import LINE_BREAK
-from tandem_steps.parser import parse
+from tandem_mimic.step_text import typed_texts
 from tandem_steps.render import quote
 
 Record = dict[str, Any]
@@ -75,21 +72,16 @@ def _passes_luhn(number: str) -> bool:
     return len(number) >= 13 and (sum(map(int, number[::-2])) + sum(doubled)) % 10 == 0
 
 
-def _typing_steps(text: str) -> Iterator[tuple[str, str]]:
-    """Each text that written steps enter, and the words for its field. A line that is no step is passed over."""
-    for line in LINE_BREAK.split(text):
-        with suppress(UsageError):
-            for step in parse(line):
-                if step.traits.types and step.text:
-                    yield step.text, step.target.words if step.target else ""
-                elif step.traits.keyboard and len(key := "+".join(step.payload_texts)) == 1:
-                    yield key, ""
-
-
 def _entered(action: dict[str, Any]) -> str:
+    """The text that the action typed, or the one character that it pressed."""
     if action["type"] == "press_key":
         return str(action["key"]) if len(action.get("key", "")) == 1 else ""
     return str(action.get("text", "")) if action["type"] == "type_text" else ""
+
+
+def _any_of(values: Iterable[str]) -> str:
+    """A regular expression for the values, longest first. Without values it matches nothing."""
+    return "|".join(map(_pattern, sorted(values, key=len, reverse=True))) or "(?!)"
 
 
 def _pattern(value: str) -> str:
@@ -108,14 +100,15 @@ class PrivateValues:
         """`known` are the values that went into a field which is known to be for a secret."""
         self._everywhere: set[str] = set()
         self._where_typed: set[str] = set()
+        """Values that are too ordinary to hide anywhere but where a step types them."""
         actions = [record["chosenAction"] for record in records]
-        entered = [(text, action.get("label", "")) for action in actions if (text := _entered(action))]
+        entered = [(_entered(action), action.get("label", "")) for action in actions if _entered(action)]
         prose = dict.fromkeys([goal, *(record["currentSubgoal"] for record in records)])
-        written = [pair for text in prose for pair in _typing_steps(text)]
+        written = [pair for text in prose for pair in typed_texts(text)]
         for value in known:
             self._add(value)
-        for pairs in (entered, list(_typing_steps(goal))):
-            self._add_pieces([text for text, _ in pairs])
+        self._add_pieces([text for text, _ in entered])
+        self._add_pieces([text for text, _ in typed_texts(goal)])
         for text, label in entered:
             if _is_private(text, label):
                 self._add(text)
@@ -129,10 +122,8 @@ class PrivateValues:
         for text in (*prose, *reached):
             for value in (*_card_numbers(text), *_NAMED_IN_PROSE.findall(text)):
                 self._add(value)
-        longest_first = sorted(self._everywhere, key=len, reverse=True)
-        self._anywhere = re.compile("|".join(map(_pattern, longest_first)) or "(?!)", re.IGNORECASE)
-        typed = "|".join(map(_pattern, sorted(self._where_typed, key=len, reverse=True))) or "(?!)"
-        self._typed = re.compile(f"({_BEFORE_A_VALUE})(?:{typed})", re.IGNORECASE)
+        self._anywhere = re.compile(_any_of(self._everywhere), re.IGNORECASE)
+        self._typed = re.compile(f"({_BEFORE_A_VALUE})(?:{_any_of(self._where_typed)})", re.IGNORECASE)
 
     def _add(self, value: str) -> None:
         value = value.strip()
@@ -164,13 +155,13 @@ class PrivateValues:
         return self._typed.sub(rf"\1{HIDDEN}", self.hide(text))
 
     def hide_in_action(self, action: dict[str, Any]) -> dict[str, Any]:
-        hidden = _mapped(action, self.hide, "text", "label")
+        hidden = _with_changed(action, self.hide, "text", "label")
         if _entered(action).strip() in self._where_typed:
             hidden["key" if action["type"] == "press_key" else "text"] = HIDDEN
         return hidden
 
 
-def _mapped(data: dict[str, Any], change: Any, *keys: str) -> dict[str, Any]:
+def _with_changed(data: dict[str, Any], change: Any, *keys: str) -> dict[str, Any]:
     return data | {key: change(data[key]) for key in keys if key in data}
 
 
@@ -180,18 +171,18 @@ def without_private_values(records: Sequence[Record], known: Iterable[str] = ())
         return []
     private = PrivateValues(records[0]["taskGoal"], records, known)
     cleaned = []
-    on_screen = False
+    secret_on_screen = False
     for record in records:
-        seen = _mapped(record["observation"], private.hide, "url", "title", "windowTitle", "screenshotPath")
-        seen["candidates"] = [_mapped(one, private.hide, "label", "text") for one in seen["candidates"]]
-        if on_screen or seen != record["observation"]:
+        seen = _with_changed(record["observation"], private.hide, "url", "title", "windowTitle", "screenshotPath")
+        seen["candidates"] = [_with_changed(one, private.hide, "label", "text") for one in seen["candidates"]]
+        if secret_on_screen or seen != record["observation"]:
             seen = {key: value for key, value in seen.items() if not key.startswith("screenshot")}
         action = private.hide_in_action(record["chosenAction"])
         entered = _entered(action)
         # A demonstration blacks its secrets out as it takes the picture.
         is_secret = PLACEHOLDER.search(entered) and record["source"]["collector"] != "manual"
-        on_screen = on_screen or HIDDEN in entered or bool(is_secret)
+        secret_on_screen = secret_on_screen or HIDDEN in entered or bool(is_secret)
         earlier = [private.hide_in_action(one) for one in record["previousActions"]]
-        record = _mapped(record, private.hide_in_steps, "taskGoal", "currentSubgoal", "expectedEffect")
+        record = _with_changed(record, private.hide_in_steps, "taskGoal", "currentSubgoal", "expectedEffect")
         cleaned.append(record | {"observation": seen, "chosenAction": action, "previousActions": earlier})
     return cleaned

@@ -12,19 +12,28 @@ from tandem_core.errors import UsageError
 from tandem_core.protocol import Bounds, Node, State
 from tandem_core.stages import RankRequest
 from tandem_mimic.jsonl import read_objects
-from tandem_ranker.compare import family_of
+from tandem_ranker.operations import usual_operation
 
 ROW_VERSION = 1
-_OPERATIONS = {"type_text": "type", "input": "type", "check": "click", "uncheck": "click", "press_key": "press"}
-
-
-def operation_of(action: str) -> str:
-    """A row's action as a step's verb."""
-    return _OPERATIONS.get(action.lower(), action.lower())
+_OPERATIONS = {
+    "click": "click",
+    "check": "click",
+    "uncheck": "click",
+    "type": "type",
+    "type_text": "type",
+    "input": "type",
+    "select": "select",
+    "press": "press",
+    "press_key": "press",
+    "scroll": "scroll",
+}
+"""From a row's action, as Tandem and other tools write it, to a step's verb."""
 
 
 @frozen
 class Choice:
+    """A candidate, as a row stores it."""
+
     id: str
     role: str = ""
     label: str = ""
@@ -34,8 +43,7 @@ class Choice:
 
     def candidate(self) -> Candidate:
         """Its operation follows from its role, since the row's own `action` is part of the label."""
-        family = family_of(self.role)
-        operation = "type" if self.editable or family == "field" else "select" if family == "list" else "click"
+        operation = "type" if self.editable else usual_operation(self.role)
         flags: dict[State, bool] = {
             "checked": self.checked is True,
             "unchecked": self.checked is False,
@@ -48,8 +56,14 @@ class Choice:
 
 @frozen
 class Past:
+    """An earlier action, and its target's label."""
+
     action: str
     label: str = ""
+
+    @property
+    def operation(self) -> str:
+        return _OPERATIONS.get(self.action.lower(), self.action.lower())
 
 
 @frozen
@@ -71,21 +85,35 @@ class Row:
         """Whether a run found no target for the step, and nobody has said which one was meant, if any."""
         return self.answer is None and self.mapping == "refused"
 
+    @property
+    def is_labelled(self) -> bool:
+        """Whether it is known which candidate is right, or that none is."""
+        return self.answer is not None or self.mapping in (None, "no_target")
+
+    @property
+    def answer_index(self) -> int | None:
+        return next((index for index, choice in enumerate(self.candidates) if choice.id == self.answer), None)
+
+    @property
+    def operation(self) -> str:
+        """The action as a step's verb. An unknown one that has a target, such as a plugin's verb, counts as a click."""
+        action = self.action.lower()
+        return _OPERATIONS.get(action, action if self.answer is None else "click")
+
     def request(self) -> RankRequest:
-        history = [(operation_of(past.action), past.label) for past in self.history]
+        history = [(past.operation, past.label) for past in self.history]
         return RankRequest(self.goal, [choice.candidate() for choice in self.candidates], self.subgoal, history=history)
 
     def without_target(self) -> "Row":
         """The same question on a screen where nothing is right."""
-        return evolve(
-            self, answer=None, mapping=None, candidates=tuple(c for c in self.candidates if c.id != self.answer)
-        )
+        others = tuple(choice for choice in self.candidates if choice.id != self.answer)
+        return evolve(self, answer=None, mapping=None, candidates=others)
 
     def stored(self) -> dict[str, Any]:
         return asdict(self, filter=lambda key, value: key.name == "answer" or value is not None)
 
 
-def _known(data: Any, kind: type) -> Any:
+def _known_fields(data: Any, kind: type) -> Any:
     """Without nulls and the fields of other tools. An id may be a number."""
     if not isinstance(data, dict):
         return data
@@ -98,10 +126,10 @@ def parse_row(data: dict[str, Any], where: str) -> Row:
         raise UsageError(f"{where} is a trace record. Make rows from it with `tandem mimic dataset`.")
     if "answer" not in data and "mapping" not in data:
         raise UsageError(f"{where} has no answer. Give a candidate's id, or null if none is right.")
-    known = _known(data, Row)
+    known = _known_fields(data, Row)
     for key, kind in (("candidates", Choice), ("history", Past)):
         if isinstance(known.get(key), list):
-            known[key] = [_known(item, kind) for item in known[key]]
+            known[key] = [_known_fields(item, kind) for item in known[key]]
     if isinstance(known.get("mapping"), dict):
         known["mapping"] = known["mapping"].get("status")
     if isinstance(known.get("version"), int) and known["version"] > ROW_VERSION:

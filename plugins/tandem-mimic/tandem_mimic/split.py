@@ -32,16 +32,18 @@ def split(rows: Sequence[Row], share: float | None = None, unit: Unit | None = N
         if len(rows) * share * TOLERANCE >= MIN_HELD_OUT_ROWS:
             at_least = MIN_HELD_OUT_ROWS
     wanted = share * len(rows)
-    first = _split(rows, unit or "group", wanted, at_least)
-    if unit or max(wanted / TOLERANCE, at_least) <= len(first.test) <= wanted * TOLERANCE:
-        return first
+    preferred = _split(rows, unit or "group", wanted, at_least)
+    if unit or max(wanted / TOLERANCE, at_least) <= len(preferred.test) <= wanted * TOLERANCE:
+        return preferred
     by_task = _split(rows, "task", wanted, at_least)
-    return min(first, by_task, key=lambda one: _miss(len(one.test), wanted, at_least, len(rows)))
+    return min(preferred, by_task, key=lambda one: _badness(len(one.test), wanted, at_least, len(rows)))
 
 
-def _miss(count: int, wanted: float, at_least: int, total: int) -> tuple[bool, bool, float]:
-    """How bad it is to hold out `count` rows, the gravest fault first."""
-    return count > max(total / 2, wanted * TOLERANCE), count < at_least, abs(count - wanted)
+def _badness(count: int, wanted: float, at_least: int, total: int) -> tuple[bool, bool, float]:
+    """A sort key for holding out `count` rows, with the gravest fault first."""
+    too_many = count > max(total / 2, wanted * TOLERANCE)
+    too_few = count < at_least
+    return too_many, too_few, abs(count - wanted)
 
 
 def _split(rows: Sequence[Row], unit: Unit, wanted: float, at_least: int) -> Split:
@@ -60,7 +62,7 @@ def _choose(sizes: Counter[str], wanted: float, at_least: int) -> set[str]:
         reachable.append(reachable[-1] | reachable[-1] << sizes[name])
     total = sizes.total()
     counts = [count for count in range(total) if reachable[-1] >> count & 1]
-    count = min(counts, key=lambda count: _miss(count, wanted, at_least, total))
+    count = min(counts, key=lambda count: _badness(count, wanted, at_least, total))
     held = set()
     for index in reversed(range(len(names))):
         if not reachable[index] >> count & 1:

@@ -40,32 +40,36 @@ def read_traces(path: Path) -> Iterator[tuple[str, Record]]:
 
 
 class TraceFile:
-    """A step that it already holds is not added again."""
+    """A file of records. A step that it already holds is not added again."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.added = 0
-        self._held: defaultdict[str, list[Record]] = defaultdict(list)
-        """By trace id."""
-        for _, record in read_traces(path) if path.exists() else ():
-            self._held[record["traceId"]].append(record)
+        self._by_trace: defaultdict[str, list[Record]] = defaultdict(list)
+        if path.exists():
+            for _, record in read_traces(path):
+                self._by_trace[record["traceId"]].append(record)
+
+    def _holds(self, record: Record) -> bool:
+        return any(record["stepId"] == held["stepId"] for held in self._by_trace[record["traceId"]])
 
     def append(self, records: Iterable[Record]) -> None:
-        new = [r for r in records if all(r["stepId"] != held["stepId"] for held in self._held[r["traceId"]])]
+        new = [record for record in records if not self._holds(record)]
         write_objects(self.path, new, append=True)
         for record in new:
-            self._held[record["traceId"]].append(record)
+            self._by_trace[record["traceId"]].append(record)
         self.added += len(new)
 
     def revise(self, trace_id: str, change: Callable[[list[Record]], list[Record]]) -> None:
         """Replace the records of one task, one for one, as when a value in them turns out to be private."""
-        old = self._held[trace_id]
+        old = self._by_trace[trace_id]
         new = change(old)
-        if new != old:
-            self._held[trace_id] = new
-            revised = {record["stepId"]: record for record in new}
-            records = (record for _, record in read_objects(self.path))
-            write_objects(self.path, (revised.get(r["stepId"], r) if r["traceId"] == trace_id else r for r in records))
+        if new == old:
+            return
+        self._by_trace[trace_id] = new
+        revised = {(trace_id, record["stepId"]): record for record in new}
+        in_file = [record for _, record in read_objects(self.path)]
+        write_objects(self.path, [revised.get((record["traceId"], record["stepId"]), record) for record in in_file])
 
 
 @frozen
@@ -78,7 +82,7 @@ class Scene:
     screenshot: FileRef | None = None
 
 
-def _present(**fields: Any) -> dict[str, Any]:
+def _without_empty(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None and value != ""}
 
 
@@ -107,16 +111,17 @@ class Trace:
 
     def _candidate(self, node: Node) -> dict[str, Any]:
         """What a field holds is left out."""
-        checked = True if "checked" in node.states else False if "unchecked" in node.states else None
-        return _present(
+        checked = "checked" in node.states if {"checked", "unchecked"} & set(node.states) else None
+        tree = "ax" if self.app else "chrome_dom"
+        return _without_empty(
             id=node.id,
-            source="vision" if "visual" in node.states else "ax" if self.app else "chrome_dom",
+            source="vision" if "visual" in node.states else tree,
             role=node.role,
             label=(node.name or next(iter(node.aliases), ""))[:200],
             bounds=unstructure(node.bounds),
             enabled="disabled" not in node.states,
             visible="offscreen" not in node.states,
-            metadata=_present(checked=checked, editable="editable" in node.states or None) or None,
+            metadata=_without_empty(checked=checked, editable="editable" in node.states or None) or None,
         )
 
     def record(
@@ -131,9 +136,9 @@ class Trace:
     ) -> None:
         """Add a step. One that was refused has the id `refused_as`, and is in no later step's history."""
         chosen = self._candidate(mapping.node) if mapping.node else {}
-        action = _present(**action, candidateId=chosen.get("id"), label=chosen.get("label"))
+        action = _without_empty(**action, candidateId=chosen.get("id"), label=chosen.get("label"))
         picture = scene.screenshot
-        observation = _present(
+        observation = _without_empty(
             screenshotPath=picture and Path(os.path.relpath(picture.path, self.folder)).as_posix(),
             screenshotSha256=picture and picture.sha256,
             url=bare_address(scene.url),
@@ -151,10 +156,10 @@ class Trace:
             "observation": observation,
             "previousActions": self._previous[-HISTORY:],
             "chosenAction": action,
-            "mapping": _present(
+            "mapping": _without_empty(
                 status=mapping.status, candidateId=chosen.get("id"), distancePx=mapping.distance, reason=mapping.reason
             ),
-            "source": _present(
+            "source": _without_empty(
                 collector=self.collector,
                 platform=platform.system().lower().replace("darwin", "macos"),
                 browser=None if self.app else "chrome",
@@ -162,4 +167,4 @@ class Trace:
         }
         if not refused_as:
             self._previous.append(action)
-        self._records.append(record | _present(group=self.group, chosenCandidateId=chosen.get("id"), **more))
+        self._records.append(record | _without_empty(group=self.group, chosenCandidateId=chosen.get("id"), **more))

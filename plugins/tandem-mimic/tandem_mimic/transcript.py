@@ -3,23 +3,19 @@
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from attrs import evolve
-
 from tandem_actions.focus.describe import counts, describe, row_keys
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import enclosing, texts_of
-from tandem_core.plan import PLACEHOLDER, Step
+from tandem_core.plan import PLACEHOLDER
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
+from tandem_mimic import step_text
 from tandem_mimic.gestures import MAX_TIMES, Gesture
 from tandem_mimic.mapping import distance
+from tandem_mimic.step_text import Point
 from tandem_steps.keys import chord, split_modifiers
-from tandem_steps.render import quote, render
+from tandem_steps.render import quote
 from tandem_steps.start import without_credentials
-from tandem_verbs.click import Modifiers
-from tandem_verbs.open import Opening
-from tandem_verbs.press import Chord
-from tandem_verbs.upload import Files
 
 SCRIPT_SECONDS = 1.5
 """A tab that goes back or closes this soon after its page asked for that was not moved by the person."""
@@ -46,22 +42,28 @@ class Transcript:
         """Held back, since closing the window at the end closes tabs too."""
         self._scripted: list[Gesture] = []
         self._hovers: list[Gesture] = []
-        self._acted, self._last = 0.0, ""
+        self._last_time = 0.0
+        self._last_kind = ""
 
     def notice(self, gesture: Gesture) -> None:
         """Something that is no step by itself."""
-        (self._hovers if gesture.report.kind == "hover" else self._scripted).append(gesture)
+        if gesture.report.kind == "hover":
+            self._hovers.append(gesture)
+        else:
+            self._scripted.append(gesture)
 
     def lines(self, gesture: Gesture, placeholders: set[str]) -> Iterator[str]:
-        """Only `placeholders` may stand in them."""
-        kind, tab = gesture.report.kind, gesture.tab
+        """The lines for one gesture. `placeholders` are the names that may stand in double braces."""
+        kind = gesture.report.kind
+        tab = gesture.tab
         scripted = any(s.tab == tab and abs(s.time - gesture.time) < SCRIPT_SECONDS for s in self._scripted)
-        if kind == "popup" and (self._last in _OPENING or not self._tabs):
+        if kind == "popup" and (self._last_kind in _OPENING or not self._tabs):
             self._tabs.append(tab)
             self._current = tab
         elif kind == "close_tab" and tab in self._tabs:
             # Always by name: if the page closed it after all, `close tab` alone would take another.
-            self._closings += [] if scripted else [self._switch(gesture), "close tab"]
+            if not scripted:
+                self._closings += [self._switch(gesture), "close tab"]
             self._tabs.remove(tab)
             self._current = self._tabs[0] if len(self._tabs) == 1 and not scripted else None
         elif kind == "close_tab" or (scripted and kind in ("back", "forward", "reload")):
@@ -69,20 +71,24 @@ class Transcript:
         elif tab in self._tabs or (kind in ("open", "popup") and _is_page(gesture.report.text)):
             yield from self._closings
             self._closings = []
-            yield from self._turn(gesture, placeholders)
+            yield from self._in_its_tab(gesture, placeholders)
         elif kind != "open":
             yield "# Not replayed: something on a page of the browser's own, or in a tab that began on one."
         self._hovers = [hover for hover in self._hovers if hover.time > gesture.time]
         if kind not in ("popup", "close_tab"):
-            self._acted, self._last = gesture.time, kind
+            self._last_time = gesture.time
+            self._last_kind = kind
 
-    def _turn(self, gesture: Gesture, placeholders: set[str]) -> Iterator[str]:
-        tab, last, self._current = gesture.tab, self._current, gesture.tab
+    def _in_its_tab(self, gesture: Gesture, placeholders: set[str]) -> Iterator[str]:
+        """The gesture's steps, after opening its tab or switching to it."""
+        tab = gesture.tab
+        previous_tab = self._current
+        self._current = tab
         if tab not in self._tabs:
             self._tabs.append(tab)
-            yield _open(gesture.report.text, ("Control",))
+            yield step_text.open_line(without_credentials(gesture.report.text), new_tab=True)
             return
-        if tab != last:
+        if tab != previous_tab:
             yield self._switch(gesture)
         if not placeholders.issuperset(PLACEHOLDER.findall(" ".join([gesture.report.text, *gesture.report.items]))):
             yield "# Not replayed: text with double braces, which steps would read as a variable."
@@ -91,34 +97,40 @@ class Transcript:
         yield from _steps(gesture)
 
     def _switch(self, gesture: Gesture) -> str:
-        title, titles = gesture.titles.get(gesture.tab, ""), [gesture.titles.get(tab) for tab in self._tabs]
+        title = gesture.titles.get(gesture.tab, "")
+        titles = [gesture.titles.get(tab) for tab in self._tabs]
         named = title and "{{" not in title and titles.count(title) == 1
         return f"switch to tab {quote(title) if named else self._tabs.index(gesture.tab) + 1}"
 
     def _revealing(self, gesture: Gesture, click: Gesture) -> Iterator[str]:
         """The hovering that brought up the gesture's element, as in a menu or among a row's buttons."""
-        node, screen = gesture.node, click.before.screen
-        earlier = (h for h in reversed(self._hovers) if self._acted + SETTLE_SECONDS < h.time < gesture.time)
-        without = (h for h in earlier if h.tab == gesture.tab and node and not h.before.screen.get(node.id))
-        hover = next((h for h in without if h.node and not h.before.screen.view.busy), None)
-        still = screen.get(hover.node_id) if hover else None
-        if not (node and hover and still) or "blocked" in still.states:
+        node = gesture.node
+        screen = click.before.screen
+        hover = self._last_hover_without(node, gesture) if node else None
+        hovered = screen.get(hover.node_id) if hover else None
+        if not (node and hover and hovered) or "blocked" in hovered.states:
             return
-        row = enclosing(still, screen, roles.ROWS)
-        near = distance(node.bounds.centre, still.bounds) <= MENU_PX or (row and row in screen.ancestors(node))
-        inside = hover.before.screen.descendants(row) if row and hover.before.screen.get(row.id) else ()
-        words = _words(hover.before.screen, "hover", hover.target, hover.node, *(n for n in inside if n.name))
-        if near and words:
+        row = enclosing(hovered, screen, roles.ROWS)
+        is_near = distance(node.bounds.centre, hovered.bounds) <= MENU_PX or (row and row in screen.ancestors(node))
+        screen_then = hover.before.screen
+        in_row = screen_then.descendants(row) if row and screen_then.get(row.id) else ()
+        words = _words(screen_then, "hover", hover.target, hover.node, *(inner for inner in in_row if inner.name))
+        if is_near and words:
             yield from self._revealing(hover, click)
             yield f"try hover {words}"
+
+    def _last_hover_without(self, node: Node, gesture: Gesture) -> Gesture | None:
+        """The last hover before the gesture, and since the last action, at which the node was not yet there."""
+        for hover in reversed(self._hovers):
+            screen = hover.before.screen
+            in_between = self._last_time + SETTLE_SECONDS < hover.time < gesture.time and hover.tab == gesture.tab
+            if in_between and hover.node and not screen.get(node.id) and not screen.view.busy:
+                return hover
+        return None
 
 
 def _is_page(url: str) -> bool:
     return url.startswith(("http:", "https:", "file:"))
-
-
-def _open(url: str, keys: tuple[str, ...] = ()) -> str:
-    return render(Step("open", "", template=without_credentials(url), payload=Opening(new_tab=bool(keys))))
 
 
 def _repeated(line: str, times: int) -> str:
@@ -126,23 +138,28 @@ def _repeated(line: str, times: int) -> str:
 
 
 def _steps(gesture: Gesture) -> Iterator[str]:
-    report, screen = gesture.report, gesture.before.screen
+    report = gesture.report
+    screen = gesture.before.screen
     match report.kind:
+        case "open" if _is_page(report.text):
+            yield step_text.open_line(without_credentials(report.text))
         case "open":
-            yield _open(report.text) if _is_page(report.text) else "# Not replayed: a page of the browser's own."
+            yield "# Not replayed: a page of the browser's own."
         case "back" | "forward" | "reload":
             yield _repeated(report.kind, report.times)
         case "prompt":
             yield f"type {quote(report.text)} into the field in the dialog"
-        case "answer" | "leave":
-            yield "try " * (report.kind == "leave") + f"{report.text} the dialog"
+        case "answer":
+            yield f"{report.text} the dialog"
+        case "leave":
+            yield f"try {report.text} the dialog"
         case "press_key" if keys := chord(report.text):
-            yield _repeated(render(Step("press", "", payload=Chord(keys))), report.times)
+            yield _repeated(step_text.press_line(keys), report.times)
         case "press_key":
             yield "# Not replayed: a key that steps have no name for."
         case "scroll" if report.text in ("up", "down", "left", "right"):
             height = gesture.target.bounds.height if gesture.target else screen.view.height
-            line = render(Step("scroll", "", template=report.text), _words(screen, "scroll", gesture.target))
+            line = step_text.scroll_line(report.text, _words(screen, "scroll", gesture.target))
             yield _repeated(line, round(abs(report.dy) / max(height, 1)))
         case "drag" if report.text == "selection" and not gesture.target:
             yield "# Not replayed: selecting text with the pointer."
@@ -153,71 +170,106 @@ def _steps(gesture: Gesture) -> Iterator[str]:
 
 
 def _aimed(gesture: Gesture) -> Iterator[str]:
-    report, screen, target = gesture.report, gesture.before.screen, gesture.target
-    verb = report.kind.removesuffix("_text")
-    if verb == "click" and target and roles.checkable(target) and not report.items:
-        unchecks = report.text == "uncheck" if report.text else "checked" in target.states and target.role != "radio"
-        verb = "uncheck" if unchecks else "check"
-    # A page may take clicks on plain text further up, where nothing shows that it does.
-    plain = gesture.node if gesture.node and (gesture.node.name or gesture.node.role == "canvas") else None
-    if verb in ("type", "select"):
-        plain = None
-    elif plain and target and not (target.name or target.role in roles.CONTROLS):
-        target = plain  # A list that listens for all its items is not what was meant.
-    words = _words(screen, verb, target, plain)
+    """The lines for a gesture that has a target."""
+    report = gesture.report
+    verb = _verb(gesture)
+    nodes = _nodes_to_name(gesture, verb)
+    words = _words(gesture.before.screen, verb, *nodes)
     if not words:
-        yield f"# Not replayed: {'an' if verb[0] == 'u' else 'a'} `{verb}` on something that steps cannot name."
+        article = "an" if verb.startswith("u") else "a"
+        yield f"# Not replayed: {article} `{verb}` on something that steps cannot name."
         return
     if counts(words):
         yield "# Check: the next target could only be counted, so it depends on the page's order."
-    step, subject = Step(verb, ""), target or plain
-    if subject and subject.role == "canvas" and gesture.point:
-        step = evolve(
-            step, at=(max(gesture.point[0] - subject.bounds.x, 0), max(gesture.point[1] - subject.bounds.y, 0))
-        )
+    at = _point_on_canvas(nodes[0], gesture.point)
     match verb:
         case "select" if not report.items:
             yield "# Not replayed: clearing a list's choice."
         case "select":
             yield f"select {', '.join(map(quote, report.items))} in {words}"
+        case "upload" if not report.items:
+            yield "# Not replayed: no file."
         case "upload":
             if not all(PurePath(path).is_absolute() for path in report.items):
                 yield "# Check: the next file's folder is not known. Write its whole path."
-            yield (
-                render(evolve(step, payload=Files(report.items)), words) if report.items else "# Not replayed: no file."
-            )
-        case "drag" if subject:
-            yield from _drag(gesture, step, subject, words)
+            yield step_text.upload_line(report.items, words, at)
+        case "drag":
+            yield from _drag(gesture, nodes[0], words, at)
+        case "type":
+            yield step_text.type_line(report.text, words, at)
+        case "click":
+            held_keys = split_modifiers("+".join([*report.items, "click"]))[0]
+            yield step_text.pointer_line(verb, words, at, held_keys)
         case _:
-            held = split_modifiers("+".join([*report.items, "click"]))[0] if verb == "click" else ()
-            yield render(evolve(step, template=report.text, payload=Modifiers(held) if held else None), words)
+            yield step_text.pointer_line(verb, words, at)
 
 
-def _drag(gesture: Gesture, step: Step, subject: Node, words: str) -> Iterator[str]:
+def _verb(gesture: Gesture) -> str:
+    """A plain click on a checkbox is written as `check` or `uncheck`."""
+    report = gesture.report
+    target = gesture.target
+    if report.kind != "click" or report.items or not (target and roles.checkable(target)):
+        return report.kind.removesuffix("_text")
+    unchecks = report.text == "uncheck" if report.text else "checked" in target.states and target.role != "radio"
+    return "uncheck" if unchecks else "check"
+
+
+def _nodes_to_name(gesture: Gesture, verb: str) -> list[Node]:
+    """The nodes that the step could be aimed at, best first."""
+    target = gesture.target
+    controls = [target] if target else []
+    # A page may take clicks on plain text further up, where nothing shows that it does.
+    touched = gesture.node
+    if verb in ("type", "select") or not touched or not (touched.name or touched.role == "canvas"):
+        return controls
+    if target and not target.name and target.role not in roles.CONTROLS:
+        return [touched]  # A list that listens for all its items is not what was meant.
+    return [*controls, touched]
+
+
+def _point_on_canvas(node: Node, point: Point | None) -> Point | None:
+    if node.role != "canvas" or point is None:
+        return None
+    x, y = point
+    return max(x - node.bounds.x, 0), max(y - node.bounds.y, 0)
+
+
+def _drag(gesture: Gesture, dragged: Node, words: str, at: Point | None) -> Iterator[str]:
     """The place of the drop is looked up on the screen from before the drag, which a replay will see too."""
-    report, screen = gesture.report, gesture.before.screen
-    x, y = gesture.point or subject.bounds.centre
-    under = [
-        n for n in screen.nodes if "blocked" not in n.states and not distance((x + report.dx, y + report.dy), n.bounds)
-    ]
+    report = gesture.report
+    x, y = gesture.point or dragged.bounds.centre
+    destination = _drop_target(gesture.before.screen, dragged, (x + report.dx, y + report.dy))
+    if destination:
+        yield step_text.drag_to_line(words, at, destination)
+    else:
+        yield "# Check: the next drag goes in a straight line and by pixels, so it depends on the page's layout."
+        yield step_text.drag_by_line(words, at, (report.dx, report.dy))
+
+
+def _drop_target(screen: Screen, dragged: Node, point: Point) -> str | None:
+    """Words for the smallest node at the point, unless the drag stayed within what was dragged or its container."""
+    if dragged.role in ("canvas", "slider"):
+        return None
+    under = [node for node in screen.nodes if "blocked" not in node.states and distance(point, node.bounds) == 0]
     place = min(reversed(under), key=lambda node: node.bounds.width * node.bounds.height, default=None)
-    free = subject.role in ("canvas", "slider")
-    if place and not free and place not in (subject, *screen.ancestors(subject), *screen.descendants(subject)):
-        title = next((node for node in screen.descendants(place) if node.name), None)
-        if there := _words(screen, "drag", place if place.name else None, title):
-            yield render(step, words, there)
-            return
-    yield "# Check: the next drag goes in a straight line and by pixels, so it depends on the page's layout."
-    yield render(evolve(step, to=(report.dx, report.dy)), words)
+    if place is None or place in (dragged, *screen.ancestors(dragged), *screen.descendants(dragged)):
+        return None
+    title = next((node for node in screen.descendants(place) if node.name), None)
+    return _words(screen, "drag", place if place.name else None, title)
 
 
 def _words(screen: Screen, verb: str, *nodes: Node | None) -> str | None:
-    """For the first of the nodes that can be named."""
-    targeting = Step(verb, "").definition.targeting
-    return next(filter(None, (describe(n, screen, targeting, None, _row_of(n, screen)) for n in nodes if n)), None)
+    """Words for the first of the nodes that can be named."""
+    for node in filter(None, nodes):
+        if words := describe(node, screen, step_text.targeting_of(verb), None, _row_of(node, screen)):
+            return words
+    return None
 
 
 def _row_of(node: Node, screen: Screen) -> list[tuple[str, bool]]:
-    """A row's button may be the only one of its kind just now, after a search or under the pointer."""
+    """Texts that name a button's row. The button may be the only one of its kind just now, but not in a replay."""
     row = enclosing(node, screen, roles.ROWS) if node.role == "button" else None
-    return [(text, row.role == "row") for text in row_keys(node, screen) or texts_of(row, screen)[:1]] if row else []
+    if row is None:
+        return []
+    texts = row_keys(node, screen) or texts_of(row, screen)[:1]
+    return [(text, row.role == "row") for text in texts]

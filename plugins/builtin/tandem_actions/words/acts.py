@@ -16,7 +16,7 @@ Act = Literal["pay", "send", "publish", "share", "delete"]
 
 _PLACE_ROLES = frozenset({"link", "tab", "treeitem", "option", "listitem", "heading", "row", "cell", "gridcell"})
 _CONFIRM = r"(?:confirm|complete|finish|finali[sz]e|place|submit|make|authori[sz]e|approve|process)"
-_MINE = r"(?: (?:a|an|the|my|your|this|these|all|selected))*"
+_THE = r"(?: (?:a|an|the|my|your|this|these|all|selected))*"
 _PRICE = r"(?:[$€£¥] ?\d|\d[\d.,]* ?(?:[$€£¥元]|usd|eur|gbp|cny|rmb))"
 
 # Words that are a command wherever they stand.
@@ -24,31 +24,31 @@ _COMMANDS: dict[Act, str] = {
     "pay": (
         rf"pay|buy|donate|withdraw|top up|pre-?order"
         r"|(?:order|book|purchase|reserve|rent|check ?out) (?:now|again|it|for)"
-        rf"|{_CONFIRM}{_MINE} (?:order|payment|purchase|booking|reservation|transfer|donation|check ?out|bid|trade)"
-        rf"|(?:send|transfer|wire|add) (?:money|funds|payment)|(?:start|renew){_MINE} (?:subscription|membership)"
-        rf"|(?:issue|give){_MINE} refund|(?:subscribe|upgrade|renew|order|book|send|transfer|charge|tip)\b.*{_PRICE}.*"
+        rf"|{_CONFIRM}{_THE} (?:order|payment|purchase|booking|reservation|transfer|donation|check ?out|bid|trade)"
+        rf"|(?:send|transfer|wire|add) (?:money|funds|payment)|(?:start|renew){_THE} (?:subscription|membership)"
+        rf"|(?:issue|give){_THE} refund|(?:subscribe|upgrade|renew|order|book|send|transfer|charge|tip)\b.*{_PRICE}.*"
         rf"|check ?out with|(?:purchase|order|book|charge|refund) (?:a|an|the|this|these|all|selected|card)"
     ),
     "send": (
         rf"send|re-?send|reply|notify|remind|invite|(?:e-?mail|message|text|forward) (?:all|everyone|this|selected|to)"
-        rf"|(?:add|submit|leave|post){_MINE} (?:comment|reply|message)|schedule send|confirm send(?:ing)?"
+        rf"|(?:add|submit|leave|post){_THE} (?:comment|reply|message)|schedule send|confirm send(?:ing)?"
     ),
     "publish": (
-        rf"publish|re-?publish|re-?post|re-?tweet|go live|deploy|make{_MINE}(?: \w+)? (?:public|live)"
+        rf"publish|re-?publish|re-?post|re-?tweet|go live|deploy|make{_THE}(?: \w+)? (?:public|live)"
         rf"|(?:post|tweet) (?:now|it|to|a|an|the|this|your|all|comment|reply|review|answer|question|update|job|ad)"
-        rf"|submit{_MINE} (?:review|post)|confirm publi(?:sh|shing|cation)"
+        rf"|submit{_THE} (?:review|post)|confirm publi(?:sh|shing|cation)"
     ),
     "share": (
         rf"share|(?:grant|give)(?: \w+)? access|add (?:collaborators?|people|guests?)|transfer ownership"
-        rf"|(?:create|get|enable){_MINE} (?:public|share|shareable|sharing) link"
+        rf"|(?:create|get|enable){_THE} (?:public|share|shareable|sharing) link"
         r"|anyone with the link|confirm shar(?:e|ing)"
     ),
     "delete": (
-        rf"delete|remove|erase|destroy|discard|purge|wipe|uninstall|terminate|revoke|del|move{_MINE}(?: \w+)? to"
-        rf"(?: the)? (?:trash|bin|recycle bin|wastebasket)|empty{_MINE} (?:trash|bin|recycle bin|spam|junk|folder)"
-        rf"|clear{_MINE} (?:\w+ )?(?:history|data|messages|chat|conversation|logs?|completed|records|everything)"
-        rf"|(?:cancel|close|deactivate|end){_MINE} (?:account|subscription|membership|plan)"
-        rf"|cancel{_MINE} (?:order|booking|reservation|appointment|meeting|event|trip|flight|ticket)"
+        rf"delete|remove|erase|destroy|discard|purge|wipe|uninstall|terminate|revoke|del|move{_THE}(?: \w+)? to"
+        rf"(?: the)? (?:trash|bin|recycle bin|wastebasket)|empty{_THE} (?:trash|bin|recycle bin|spam|junk|folder)"
+        rf"|clear{_THE} (?:\w+ )?(?:history|data|messages|chat|conversation|logs?|completed|records|everything)"
+        rf"|(?:cancel|close|deactivate|end){_THE} (?:account|subscription|membership|plan)"
+        rf"|cancel{_THE} (?:order|booking|reservation|appointment|meeting|event|trip|flight|ticket)"
         rf"|drop (?:table|database)|factory reset|reset all data|confirm (?:deletion|removal|cancell?ation)"
     ),
 }
@@ -68,12 +68,14 @@ _WITH_AN_OBJECT: dict[Act, str] = {
     "share": r"(?!)",
     "delete": r"trash",
 }
-# What makes a thing's name of the verb before it, or a command that changes only the view or the draft.
+# After one of these the verb is part of a thing's name: `Order history`, `Send options`.
 _THINGS = (
     r"history|details?|settings?|options?|preferences|status|summary|methods?|dates?|rates?|prices?|slips?|stubs?"
     r"|periods?|polic(?:y|ies)|logs?|count|queue|templates?|guide|help|type|grade|scale|of"
 )
+# Nor are these the verb's object: `Order number`, `Email address`.
 _NO_OBJECTS = r"address|code|number|id|title|name|list|total|orders?|notifications|tracking|reviews?|by|is|was|\w+ed"
+# Commands that change only the view or the draft, or that send only a sign-in code.
 _HARMLESS = (
     r"(?:remove|delete|discard)(?: \w+){0,2} (?:filters?|formatting|sort(?:ing)?|selection|search|highlight)\b"
     r"|remove (?:star|flag|pin)\b|remove from (?:favou?rites|starred)|send(?: \w+){0,2} (?:reset|verification)\b"
@@ -81,6 +83,7 @@ _HARMLESS = (
     r"|(?:re-?)?send(?: me)?(?: a)? (?:magic|login|sign-in) link"
     r"|send (?:to back|backward|to front)|pay (?:later|attention)"
 )
+# What may stand before a command.
 _LEAD = (
     r"(?:(?:yes|ok|okay|please|now|just|also|really|permanently|force|bulk|batch|quick|instantly|securely|confirm"
     r"|1-click|one-click|click to|tap to|slide to|i want to|i understand|icon|btn) )*"
@@ -141,6 +144,7 @@ _IN_A_QUESTION: dict[Act, str] = {
 }
 _QUESTION = re.compile(r"\?|are you sure|do you (?:really )?want|确[定认]|是否|吗")
 _WARNING = re.compile(r"\b(?:will|about to|going to|confirm)\b|'ll\b|将")
+# Before a verb, these deny it or make a noun of it: `will not send`, `the purchase`.
 _DENIED = re.compile(r"(?:\bnot|n't|\bwithout|\bnever|\bthe|\bthis|\byour|\ba|不会?|未|已) ?$")
 _ICONS: dict[str, Act] = {"🗑": "delete"}
 

@@ -1,4 +1,7 @@
-"""A name is the whole name: what may stand beside it without making it another thing's."""
+"""Whether a text bears a name. Only the whole name counts, so this says what else may stand beside it.
+
+`Inbox (3)` is the Inbox and `Ann Lee (away)` is Ann Lee, but `prod-db (copy)` is not prod-db.
+"""
 
 import re
 import unicodedata
@@ -39,10 +42,9 @@ _DECORATION = re.compile(
 _HINT = re.compile(
     r" ?[(（](?:[^()（）]*(?:\d\D|\D\d|[/%$€£¥]|[A-Z]{3}|e\.g\.)[^()（）]*|[kcm]?[gml]|lbs?|px|元|(?:\S+ ){3,}\S+)[)）]"
 )
-_DESCRIPTION = re.compile(r"(?<=\w) [A-Z][a-z]*(?: [a-z\d]\S*){2,}$")
-"""A sentence in small print, which the tree runs together with the name before it."""
+"""A unit, a format or a long remark in brackets."""
 
-# What parts a name from a remark. A space does so between Chinese words, which have none of their own.
+# What separates a name from a remark. Chinese words have no spaces of their own, so there a space does too.
 _BREAK = r"[()\[\]【】]| [-/] |[·|•]|[,:;](?: |(?=\D))|(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])"
 _BREAK_BEFORE = re.compile(rf"(?:{_BREAK}|[,:;]) ?$")
 _BREAK_AFTER = re.compile(rf" ?({_BREAK})")
@@ -120,8 +122,8 @@ def without_ornaments(bracketed: str, is_command: bool = False) -> str:
 
 
 def without_hint(label: str) -> str:
-    """A field's label without its unit, its format or a description: `Weight (kg)`, `City Where you live`."""
-    return _DESCRIPTION.sub("", _HINT.sub("", label[:MAX_LABEL]))
+    """A field's label without its unit or its format: `Weight (kg)`, `Date (DD/MM/YYYY)`."""
+    return _HINT.sub("", label[:MAX_LABEL])
 
 
 def is_identifier(name: str) -> bool:
@@ -149,13 +151,13 @@ def fit(text: str, name: str, peers: Peers = tuple) -> Fit:
         return Fit.NONE
     words = r"\s*".join(map(re.escape, plain(name).split()))
     around = re.fullmatch(rf"(.*?)(?<![a-z\d]){words}(?![a-z\d])(.*)", plain(text))
-    if around and _may_lead(around[1], name):
-        if not around[2] and re.fullmatch(r"[^\W\d]+ ?#?", around[1]) and re.search(r"\d", name):
-            return Fit.WHOLE  # Invoice INV-10
-        if _may_follow(around[2], name, peers):
-            return Fit.REMARKED
-    if key(_DESCRIPTION.sub("", text)) == key(name) and _most(peers(), lambda peer: bool(_DESCRIPTION.search(peer))):
-        return Fit.REMARKED
+    if around:
+        before, after = around.groups()
+        if _may_lead(before, name):
+            if not after and re.fullmatch(r"[^\W\d]+ ?#?", before) and re.search(r"\d", name):
+                return Fit.WHOLE  # Invoice INV-10
+            if _may_follow(after, name, peers):
+                return Fit.REMARKED
     return Fit.SHORT if any(is_short_for(name, person) for person in _without_remarks(text)) else Fit.NONE
 
 
@@ -167,16 +169,17 @@ def is_distinctive(name: str) -> bool:
 def _may_lead(before: str, name: str) -> bool:
     """Whether the name is still whole after these words."""
     if not any(map(str.isalnum, before)):
-        return not before.endswith(("-", "_", ".", "/"))
+        return not before.endswith(("-", "_", ".", "/"))  # .env is not env.
     if _VARIANT.search(before) or _RELATION.search(before):
         return False
     if before.rstrip().endswith((":", "·", "|", "•")):
-        return True
+        return True  # Customer: Acme
     if " " not in name and (is_identifier(name) or name.isdecimal()):
-        return re.search(r"[ #(<\[\u4e00-\u9fff]$", before) is not None
-    initials = "".join(word[0] for word in plain(name).split())  # As an avatar shows them.
-    if before.strip() == initials or re.fullmatch(r"(?:#?\d+[.)]?|(?:dr|mr|mrs|ms|prof)\.?) ", before):
-        return True
+        return re.search(r"[ #(<\[\u4e00-\u9fff]$", before) is not None  # Order #17
+    if before.strip() == "".join(word[0] for word in plain(name).split()):
+        return True  # An avatar's initials.
+    if re.fullmatch(r"(?:#?\d+[.)]?|(?:dr|mr|mrs|ms|prof)\.?) ", before):
+        return True  # A list's number, or a title.
     if before.endswith(", "):
         return False  # Smith, Carol
     return is_distinctive(name) and _BREAK_BEFORE.search(before) is not None
@@ -191,14 +194,17 @@ def _may_follow(after: str, name: str, peers: Peers) -> bool:
     if re.match(rf" (?:{_EMAIL}|{_PRICE})(?:$|{_BREAK}| )", after):
         return True
     # The character before is needed to tell a space between Chinese words.
-    parted = _BREAK_AFTER.match(plain(name)[-1] + after, 1)
-    if parted is None:
-        merged = is_identifier(name) and after.startswith(" ")
-        return merged and _most(peers(), lambda peer: any(map(is_identifier, peer.split()[:-1])))
-    if is_distinctive(name) or parted[1] in "·|•" or re.match(rf" ?(?:{_PRICE}|\+\d)", after[parted.end() - 1 :]):
+    separated = _BREAK_AFTER.match(plain(name)[-1] + after, 1)
+    if separated is None:
+        # The tree may run a row's cells together, as in `INV-10 Acme`. Then the other rows look the same.
+        may_be_run_together = is_identifier(name) and after.startswith(" ")
+        return may_be_run_together and _most(peers(), lambda peer: any(map(is_identifier, peer.split()[:-1])))
+    separator = separated[1]
+    remark = after[separated.end() - 1 :]
+    if is_distinctive(name) or separator in "·|•" or re.match(rf" ?(?:{_PRICE}|\+\d)", remark):
         return True
-    # Where the others have such a remark too, it is a field of each. Otherwise it is what sets this one apart.
-    return _most(peers(), lambda peer: parted[1] in plain(peer))
+    # If the other rows have such a remark too, it is just a column. Otherwise it marks this row as a variant.
+    return _most(peers(), lambda peer: separator in plain(peer))
 
 
 def _most(texts: Iterable[str], holds: Callable[[str], bool]) -> bool:
@@ -215,6 +221,7 @@ def _without_remarks(text: str) -> list[str]:
 
 
 def _meaningful(label: str) -> set[str]:
+    """The label's words, in the singular and without the idle ones."""
     text = _IDLE_CHINESE.sub("", plain(undecorated(label)))
     words = {word for word in _TOKEN.findall(text.replace("e-mail", "email")) if word not in _IDLE_WORDS}
     return {word.removesuffix("s") for word in words} or {key(label)}

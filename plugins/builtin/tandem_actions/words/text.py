@@ -10,6 +10,7 @@ MAX_LABEL = 400
 MAX_LABELLED_TEXT = 2_000
 """A longer text is not searched for `label: value`."""
 DENIAL_REACH = 30
+"""How many characters before a text are searched for a "not"."""
 EXACT_DIGITS = 15
 """A float tells numbers of up to this length apart."""
 DATE_DIGITS = 8
@@ -22,7 +23,8 @@ _MARK = r"[\s:*.!?。•·|<>«»‹›\"'\u2190-\u21ff\u2300-\u2bff\ue000-\uf8f
 _LEADING_MARKS = re.compile(rf"^(?:(?![.<>]\s?\d){_MARK}|\+ (?=\D))+")
 _TRAILING_MARKS = re.compile(rf"(?:{_MARK}|\((?:required|optional|必填|选填)\))+$")
 _ACCESS_KEY = re.compile(rf"\(&?[a-z]\){_MARK}*$")  # As in 文件(F)
-_JOINT = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)|(?<!\w)#(?=\d)")
+# Spaces, hyphens and underscores between words. Those between digits matter: 1 2 is not 12.
+_JOINER = re.compile(r"(?<=[^\W\d])[-_](?=[^\W\d])|(?<!\d)\s+|\s+(?!\d)|(?<!\w)#(?=\d)")
 _DENIAL = re.compile(r"(?:\b(?:not|never|cannot)|n't)(?: (?:yet|be|been|successfully))* $|(?:未能?|没有?|不|无法)\s?$")
 _OPPOSITE_SIGNS = (("+", "-"), ("↑▲⬆", "↓▼⬇"), ("←◀⬅<‹«", "→▶➡>›»"), ("👍", "👎"), ("✓✔✅", "✗✘❌"))
 _SPACED_LETTER = "a-zà-ɏа-я"
@@ -54,16 +56,18 @@ def _key(label: str) -> str:
     if not text.isascii():
         text = _ACCESS_KEY.sub("", _ACCENTS.sub("", unicodedata.normalize("NFD", text))) or text
     bare = _TRAILING_MARKS.sub("", _LEADING_MARKS.sub("", text))
-    return _JOINT.sub("", bare or text)
+    return _JOINER.sub("", bare or text)
 
 
 def opposed(label: str, name: str) -> bool:
     """Whether the two bear opposite signs, as `Price ↑` and `Price ↓` do."""
-    ours, theirs = _signs(label), _signs(name)
+    ours = _signs(label)
+    theirs = _signs(name)
+    if not ours or ours & theirs:
+        return False
     return any(
         (ours & set(one) and theirs & set(other)) or (ours & set(other) and theirs & set(one))
         for one, other in _OPPOSITE_SIGNS
-        if ours and not ours & theirs
     )
 
 
@@ -77,7 +81,8 @@ def _whole_words(wanted: str, endings: str) -> re.Pattern[str]:
     """`wanted` with any spacing, where it is not part of a longer word or number, nor of a negative one."""
     body = r"\s*".join(map(re.escape, re.findall(r"\d+(?:[.,]\d+)*|[a-z]+|\S", wanted)))
     not_negative = rf"(?<!(?<!\w)-)(?<!(?<!\w)-{_CURRENCY})"
-    before = after = ""
+    before = ""
+    after = ""
     if wanted[0].isdigit():
         before = rf"(?<![a-z\d])(?<!\d[.,]){not_negative}"
     elif re.match(rf"{_CURRENCY} ?\d", wanted):
@@ -114,11 +119,13 @@ def stands_apart(text: str, name: str) -> bool:
     words = r"\s+".join(map(re.escape, plain(name).split()))
     parts = re.split(words, unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY), flags=re.IGNORECASE)
     is_code = re.fullmatch(r"\S*[\d@]\S*", name)  # The word before it says what it is: Invoice INV-10.
-    joined = r"\w[-.'_@/+]?$" + r"|[A-Z]\w*\.? $" * (not is_code)
-    return any(
-        not re.search(joined, before) and not re.match(r"[-.'_@/+]?\w| [A-Z\d]", after)
-        for before, after in pairwise(parts)
-    )
+    for before, after in pairwise(parts):
+        joined_before = re.search(r"\w[-.'_@/+]?$", before)
+        follows_a_name = not is_code and re.search(r"[A-Z]\w*\.? $", before)
+        runs_on = re.match(r"[-.'_@/+]?\w| [A-Z\d]", after)
+        if not (joined_before or follows_a_name or runs_on):
+            return True
+    return False
 
 
 def affirms(text: str, wanted: str) -> bool:
@@ -171,7 +178,8 @@ def _number(text: str) -> float | None:
 
 def holds(value: str, typed: str) -> bool:
     """Whether a field shows what was typed, allowing for its own formatting but not for lost or changed content."""
-    value, typed = plain(value), plain(typed)
+    value = plain(value)
+    typed = plain(typed)
     if value == typed:
         return True
     if _number(value) is not None and _number(typed) is not None:
@@ -179,11 +187,14 @@ def holds(value: str, typed: str) -> bool:
     bare = re.sub(_GROUPING, "", value)
     if not re.search(r"\d", typed) or bare != re.sub(_GROUPING, "", typed):
         return False
-    ours, theirs = _cuts(typed), _cuts(value)
-    # A phone's digits may be grouped anew. 1/2 is not 12, nor 1/11/2031 the same day as 11/1/2031.
-    return len(bare) > DATE_DIGITS or ours <= theirs or (theirs <= ours and len(bare) > FRACTION_DIGITS)
+    if len(bare) > DATE_DIGITS:
+        return True  # A phone's digits may be grouped anew.
+    # A field may add separators, but 1/2 is not 12, nor 1/11/2031 the same day as 11/1/2031.
+    typed_at = _separator_places(typed)
+    shown_at = _separator_places(value)
+    return typed_at <= shown_at or (shown_at <= typed_at and len(bare) > FRACTION_DIGITS)
 
 
-def _cuts(text: str) -> set[int]:
+def _separator_places(text: str) -> set[int]:
     """After how many characters each dash or slash stands."""
     return {len(re.sub(_GROUPING, "", text[: found.start()])) for found in islice(re.finditer("[-/]", text), 9)}

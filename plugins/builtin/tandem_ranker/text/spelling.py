@@ -1,17 +1,14 @@
-"""Words as they are written: splitting, inflections and typing mistakes."""
+"""Words as they are written: splitting, inflections and the dictionary."""
 
 import gzip
 import re
 import unicodedata
-from collections.abc import Collection
 from functools import cache, lru_cache
-from pathlib import Path
 
 from attrs import frozen
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
-DATA = Path(__file__).with_name("data")
+from tandem_ranker.paths import DATA
+
 HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(
     rf"[{HAN}]"
@@ -33,10 +30,11 @@ _REWRITES = (
     (re.compile(r"(?i)^type(?= (?:an?|the|your|here|to)\b)"), "enter"),
     (re.compile("&"), " and "),
 )
-_SPECIAL = re.compile(r"['’,(&#-]|(?i:no|nt\b|^type)|[A-Z]s\b")
+_MAY_NEED_REWRITING = re.compile(r"['’,(&#-]|(?i:no|nt\b|^type)|[A-Z]s\b")
 """Most labels need no rewriting, and this finds that out in one pass."""
 _ENDINGS = (("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
-_REVERSING = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "up", "解")
+"""A participle's ending, and what the stem has in its place."""
+_PREFIXES = ("un", "de", "dis", "re", "non", "in", "im", "ex", "sub", "pre", "up", "解")
 
 
 @frozen
@@ -48,8 +46,9 @@ class Dictionary:
 
 @cache
 def dictionary() -> Dictionary:
-    _, names, *lines = gzip.decompress((DATA / "words.txt.gz").read_bytes()).decode().splitlines()
-    return Dictionary(dict(line.partition(" ")[::2] for line in lines), frozenset(names.split()))
+    _header, names, *lines = gzip.decompress((DATA / "words.txt.gz").read_bytes()).decode().splitlines()
+    entries = (line.partition(" ") for line in lines)
+    return Dictionary({word: relatives for word, _, relatives in entries}, frozenset(names.split()))
 
 
 def plain(text: str) -> str:
@@ -64,10 +63,11 @@ def plain(text: str) -> str:
 def split(text: str) -> tuple[str, ...]:
     """Lower-case words; Chinese comes a character at a time. A text of symbols alone is one word."""
     text = _CAMEL.sub(" ", plain(text))
-    for pattern, replacement in _REWRITES if _SPECIAL.search(text) else ():
-        text = pattern.sub(replacement, text)
+    if _MAY_NEED_REWRITING.search(text):
+        for pattern, replacement in _REWRITES:
+            text = pattern.sub(replacement, text)
     words = _TOKEN.findall(text.casefold()) or text.split()[:1]
-    return ("×",) if words == ["x"] else tuple(words)
+    return ("×",) if words == ["x"] else tuple(words)  # A lone x is a close button.
 
 
 @lru_cache(maxsize=20_000)
@@ -88,16 +88,19 @@ def is_han(word: str) -> bool:
 
 @lru_cache(maxsize=50_000)
 def singular(word: str) -> str:
-    """In American spelling."""
-    if word not in dictionary().common and (american := _american(word)) in dictionary().common:
-        word = american
+    """The singular, in American spelling."""
+    known = dictionary()
+    if word not in known.common and _american(word) in known.common:
+        word = _american(word)
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")) or word == "news":
         return word
-    known = dictionary()
     if word in known.names and word not in known.common:
         return word  # Williams is not William.
-    forms = (word[:-1], word[:-3] + "y" * word.endswith("ies"), word[:-2] * word.endswith("es"))
-    return next((form for form in forms if form in known.common), word[:-1])
+    for ending, restored in (("s", ""), ("ies", "y"), ("es", "")):
+        form = word.removesuffix(ending) + restored
+        if word.endswith(ending) and form in known.common:
+            return form
+    return word[:-1]
 
 
 @lru_cache(maxsize=50_000)
@@ -105,11 +108,14 @@ def stem(word: str) -> str:
     """The word without the ending of a plural or a participle."""
     word = singular(word)
     for ending, restored in _ENDINGS:
-        if word.endswith(ending) and len(root := word.removesuffix(ending)) > 2:
-            undoubled = root[:-1] if root[-1] == root[-2] and not restored else ""
-            for form in (root + restored, undoubled):
-                if form in dictionary().common:
-                    return form
+        root = word.removesuffix(ending)
+        if root == word or len(root) <= 2:
+            continue
+        if root + restored in dictionary().common:
+            return root + restored
+        is_doubled = not restored and root[-1] == root[-2]  # stopped
+        if is_doubled and root[:-1] in dictionary().common:
+            return root[:-1]
     return word
 
 
@@ -118,22 +124,10 @@ def is_known(word: str) -> bool:
     return not word.isalpha() or word in known.names or word in known.common or _american(word) in known.common
 
 
-def correct(word: str, among: Collection[str]) -> str:
-    """The one ordinary word of `among` that `word` misspells, or else `word`.
-
-    Only a non-word is corrected, and never into a name: Carl is not a slip for Carol, nor Katrin for Karin.
-    """
-    if len(word) < 4 or not word.isascii() or word in among or is_known(word):
-        return word
-    near = process.extract(word, among, scorer=OSA.distance, score_cutoff=1 if len(word) < 9 else 2, limit=None)
-    # Among short words, one other letter makes another word or name too often.
-    likely = (found for found in near if len(word) > 4 or len(found[0]) != 4 or sorted(found[0]) == sorted(word))
-    fitting = [(other, distance) for other, distance, _ in likely if not reverses(word, other)]
-    best = [other for other, distance in fitting if distance == fitting[0][1]]
-    return best[0] if len({stem(other) for other in best}) == 1 else word
+def differ_by_prefix(one: str, other: str) -> bool:
+    """Whether the two are one word but for a prefix that changes its meaning: unstar and star, import and export."""
+    return not _without_prefixes(one).isdisjoint(_without_prefixes(other))
 
 
-def reverses(one: str, other: str) -> bool:
-    """Whether the two differ by a prefix, as unstar and star do."""
-    roots = [{word} | {word.removeprefix(prefix) for prefix in _REVERSING} for word in (one, other)]
-    return bool(roots[0] & roots[1])
+def _without_prefixes(word: str) -> set[str]:
+    return {word, *(word.removeprefix(prefix) for prefix in _PREFIXES)}

@@ -6,7 +6,8 @@ from typing import Literal, cast
 
 from attrs import define, field, frozen
 
-from tandem_ranker.spelling import DATA, is_han, singular, split, stem
+from tandem_ranker.paths import DATA
+from tandem_ranker.text.spelling import is_han, singular, split, stem
 
 Kind = Literal[
     "filler",  # says nothing about the target: please, click, of
@@ -26,15 +27,18 @@ ARTICLES = frozenset({"the", "a", "an", "my", "your", "our", "their", "its", "th
 
 @define
 class Entry:
+    """What the lexicon says of one phrase. A sense or a circle is the number of its line: see `Term` for each."""
+
     kind: Kind = "word"
     senses: set[int] = field(factory=set)
     loose: set[int] = field(factory=set)
     circles: set[int] = field(factory=set)
     joins: set[int] = field(factory=set)
     heads: int | None = None
+    """The first sense whose line begins with this phrase."""
 
     @property
-    def main(self) -> int:
+    def main_sense(self) -> int:
         return min(self.senses) if self.heads is None else self.heads
 
 
@@ -46,21 +50,28 @@ class Lexicon:
     openings: frozenset[str]
     """The stems that English phrases begin with."""
     words: frozenset[str]
+    """Every English word of every phrase."""
 
     def find(self, words: Sequence[str]) -> Entry | None:
-        if (found := self.entries.get(joined(words))) or is_han(words[0]):
-            return found
-        one = joined([*words[:-1], singular(words[-1])])
-        return self.entries.get(one) or self.entries.get(joined([stem(word) for word in words]))
+        """The entry for the phrase as it is written, or else in the singular, or else by its stems."""
+        entry = self.entries.get(joined(words))
+        if entry or is_han(words[0]):
+            return entry
+        in_singular = joined([*words[:-1], singular(words[-1])])
+        return self.entries.get(in_singular) or self.entries.get(joined([stem(word) for word in words]))
 
 
 def joined(words: Sequence[str]) -> str:
-    return ("" if words and is_han(words[0]) else " ").join(words)
+    separator = "" if words and is_han(words[0]) else " "
+    return separator.join(words)
 
 
 def without_articles(words: Sequence[str]) -> list[str]:
     """The last word stays: the A of `Plan A` is no article."""
-    return [w for w in words[:-1] if w not in ARTICLES] + [w for w in words[-1:] if w != "的" or len(words) == 1]
+    if len(words) < 2:
+        return list(words)
+    kept = [word for word in words[:-1] if word not in ARTICLES]
+    return kept if words[-1] == "的" else [*kept, words[-1]]
 
 
 def lines() -> Iterator[tuple[str, list[str], list[str]]]:
@@ -83,25 +94,32 @@ def _key(phrase: str) -> str:
 @cache
 def lexicon() -> Lexicon:
     entries: dict[str, Entry] = {}
-    members: dict[int, list[Entry]] = {}
+    synonyms: dict[int, list[Entry]] = {}  # By sense.
     things: set[int] = set()
+
+    def entry_for(phrase: str) -> Entry:
+        return entries.setdefault(_key(phrase), Entry())
+
     for number, (heading, core, loose) in enumerate(lines()):
-        listed = [entries.setdefault(_key(phrase), Entry()) for phrase in core]
+        listed = list(map(entry_for, core))
         if heading == "thing":
-            things.update(entry.main for entry in listed)
+            things.update(entry.main_sense for entry in listed)
         elif heading == "circle":
-            for member in (member for entry in listed for member in members[entry.main]):
-                member.circles.add(number)
-            for phrase in loose:
-                entries.setdefault(_key(phrase), Entry()).joins.add(number)
-        else:
-            members[number] = listed
-            listed[0].heads = number if listed[0].heads is None else listed[0].heads
             for entry in listed:
-                entry.kind = entry.kind if entry.senses else cast(Kind, heading)
+                for synonym in synonyms[entry.main_sense]:
+                    synonym.circles.add(number)
+            for phrase in loose:
+                entry_for(phrase).joins.add(number)
+        else:
+            synonyms[number] = listed
+            if listed[0].heads is None:
+                listed[0].heads = number
+            for entry in listed:
+                if not entry.senses:  # A phrase's first sense decides its kind.
+                    entry.kind = cast(Kind, heading)
                 entry.senses.add(number)
             for phrase in loose:
-                entries.setdefault(_key(phrase), Entry()).loose.add(number)
+                entry_for(phrase).loose.add(number)
     english = [key.split() for key in entries if key.isascii()]
     openings = frozenset(stem(words[0]) for words in english if len(words) > 1)
     return Lexicon(entries, frozenset(things), openings, frozenset(word for words in english for word in words))
@@ -109,5 +127,5 @@ def lexicon() -> Lexicon:
 
 @cache
 def senses_of(phrases: str) -> frozenset[int]:
-    """The sense that each phrase of `a, b` heads, or else its first."""
-    return frozenset(lexicon().entries[phrase].main for phrase in phrases.split(", "))
+    """The main sense of each phrase in `a, b`."""
+    return frozenset(lexicon().entries[phrase].main_sense for phrase in phrases.split(", "))
