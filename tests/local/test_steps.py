@@ -211,3 +211,55 @@ def test_any_text_gets_a_score_for_each_candidate(ranker, offer, words, labels, 
 
 def test_keeps_the_ranker_contract():
     check_contract("ranker", "local")
+
+
+@pytest.mark.parametrize(
+    ("words", "label", "acts"),
+    [
+        ("log in", "Sign in", True),
+        ("Terms", "checkbox:Read the terms of the sale", False),
+        ("Accept", "checkbox:I accept the terms", False),
+        ("refund policy", "text:Our refund policy changed for annual business customers", False),
+    ],
+)
+def test_an_unknown_operation_is_ranked_as_a_click(ranker, offer, words, label, acts):
+    def rank(operation):
+        candidates = [evolve(candidate, operation=operation) for candidate in offer(*BYSTANDERS, label)]
+        ranking = ranker.rank(RankRequest("", candidates, f"{operation} {words}", Phrase.literal(words)))
+        return ranking.winner is not None, list(ranking.scores.values())
+
+    assert rank("long_press") == rank("readjust") == rank("click")
+    assert rank("long_press")[0] == acts
+
+
+@pytest.mark.parametrize("subgoal", ["long-press Photo", "long press on Photo"])
+def test_an_unknown_verb_is_no_part_of_the_targets_words(ranker, offer, subgoal):
+    candidates = [evolve(candidate, operation="long_press") for candidate in offer("Long photo", "Photo")]
+    assert ranker.rank(RankRequest("", candidates, subgoal)).winner == "long_press:1"
+
+
+@pytest.mark.parametrize(("words", "label"), [("Changesets", "link:Changes"), ("Changes", "link:Changesets")])
+def test_a_word_that_ends_in_s_is_not_cut_to_a_shorter_word(choose, words, label):
+    assert choose(words, *BYSTANDERS, label) is None
+
+
+@pytest.mark.parametrize(
+    ("words", "label", "reason"),
+    [
+        ("open the invoice 1041", "link:Invoice 1042", "has another number"),
+        ("star this message", "Unstar message", "says the opposite"),
+        ("copy it to the folder", "Copy from folder", "goes another way"),
+        ("English to French", "French to English", "has another order"),
+        ("Sign in", "Sign in with Google", "names someone or something else"),
+        ("Follow", "Followed", "is a state"),
+        ("delete my account", "Delete", "may act on something else"),
+    ],
+)
+def test_no_weights_overrule_a_veto(ranker, offer, words, label, reason):
+    step = ranker.weights.step
+    direct = step.direct.copy()
+    direct[step.features.index("one")] = 50
+    always_sure = ranker.with_weights(evolve(ranker.weights, step=evolve(step, direct=direct)))
+    ranking = always_sure.rank(RankRequest("", offer(label), f"click {words}", Phrase.literal(words)))
+    assert ranking.winner is None
+    assert reason in ranking.reason
