@@ -37,7 +37,7 @@ _LIBREOFFICE_OFF = {
 
 
 def command(argv: Sequence[str]) -> list[str]:
-    """With the switches for what no setting can do: a LibreOffice that crashes must end, not offer to recover."""
+    """Add the flags that make LibreOffice exit after a crash and not offer recovery. No setting does that."""
     office = Path(argv[0]).name in ("soffice", "libreoffice", "localc", "lowriter", "loimpress", "lodraw")
     return [argv[0], *(["--norestore", "--nologo"] if office else []), *argv[1:]]
 

@@ -33,7 +33,7 @@ def _out_of_room(message: str) -> bool:
 
 
 class _Outages:
-    """Tells an error that says nothing about the agent, such as a model's server being down, from one that does."""
+    """Tracks whether an error now would be an outage, such as a model's server being down, or the agent's fault."""
 
     def __init__(self) -> None:
         self.blameless = True
@@ -114,7 +114,7 @@ class Episodes:
         return evolve(last, task_id=job.id, directory=str(directory), started=parts[0].started, **totals)
 
     def _attempt(self, runner: Runner, task: Task, directory: Path, seconds: float) -> Episode:
-        # Leaving an agent that overruns unscored would take a failure out of the mean.
+        # An agent that overruns is stopped and still scored. Otherwise its failure would be missing from the mean.
         overran = threading.Event()
 
         def stop() -> None:

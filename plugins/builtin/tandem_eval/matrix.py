@@ -89,7 +89,7 @@ def _episode_id(*parts: str) -> str:
 def jobs(
     benchmark: str, problems: Sequence[Problem], seeds: range, models: Sequence[Pair], approve: bool, keep: bool
 ) -> Iterator[Job]:
-    """Seed by seed and pair by pair, so that a worker seldom changes its models."""
+    """Every job, ordered by seed and then by pair, so that a worker seldom changes its models."""
     count = len(problems) * len(seeds) * len(models)
     if count > MAX_EPISODES:
         raise UsageError(f"That is {count:,} episodes, and the limit for one command is {MAX_EPISODES:,}.")

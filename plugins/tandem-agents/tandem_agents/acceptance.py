@@ -45,7 +45,7 @@ def check(team: Team, request: CheckRequest) -> Result:
 
 
 def _check_task(team: Team, task_id: str, request: CheckRequest) -> Result:
-    # The criteria are stored before any command runs, so that no way of stopping it gives a second choice.
+    # Store the criteria before any command runs, so that interrupting the check does not allow easier ones.
     with team.store.transaction() as records:
         ticket = find_ticket(records, task_id)
         directory = team.approved_directory(ticket.assignment.directory)

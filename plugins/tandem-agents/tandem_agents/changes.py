@@ -30,7 +30,7 @@ class Run:
     at: str
     protected: tuple[str, ...]
     of_checks: bool = False
-    """Checks often run the worker's code, so hooks are watched then too. Nothing else is."""
+    """It is a run of the checks. They often execute the worker's code, so hooks are watched, but no other files."""
     left_out: tuple[str, ...] = ()
     intended: tuple[str, ...] = ()
     repositories: tuple[uncommitted.Repository, ...] = ()
@@ -65,7 +65,7 @@ class FileChange:
 
     @property
     def last_name(self) -> str:
-        """Its name in the last run, whose directory may be another than the first's."""
+        """Its path relative to the last run's directory, which may differ from the first run's."""
         return self.path.relative_to(self.last_run.directory).as_posix()
 
     @property
@@ -98,7 +98,7 @@ def runs_of(team: Team, ticket: Ticket) -> list[Run]:
 
 @contextmanager
 def watching(team: Team, ticket: Ticket, of_checks: bool = False) -> Iterator[Run]:
-    """Back the claimed directory up, and after the block record what changed and undo what may not."""
+    """Back the claimed directory up. After the block, record what changed and undo forbidden changes."""
     finish_interrupted(team, ticket.directory)
     run = _begin(team, ticket, of_checks)
     try:
@@ -228,9 +228,9 @@ def _tell_review_guard(team: Team, run: Run) -> None:
 
 
 def merged(team: Team, runs: Iterable[Run], from_accepted: bool = False) -> dict[Path, FileChange]:
-    """The runs' edits as one. A path that someone else changed between two runs counts from the later.
+    """Merge the runs' edits. If someone else changed a path between two runs, only the later edits count.
 
-    With `from_accepted`, so does one whose earlier edit a person has accepted.
+    With `from_accepted`, the same holds for a path whose earlier edit a person has accepted.
     """
     changes: dict[Path, FileChange] = {}
     for run in runs:

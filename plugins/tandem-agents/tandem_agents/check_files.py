@@ -54,7 +54,9 @@ SETTINGS = {
 def edited_checks(
     checks: Sequence[Check], directory: Path, changes: Mapping[Path, FileChange], intended: Collection[Path]
 ) -> list[Path]:
-    """`intended` are the files that the task said it would change. That excuses none which is named like a check."""
+    """The edited files that are part of a check. Files that the task `intended` to change are exempt, unless
+    they are named like a check.
+    """
     reach = Reach()
     for check in checks:
         expects_output = bool(check.contains) and not VERDICT.search(" ".join(check.contains))
@@ -71,7 +73,7 @@ def edited_checks(
         if _is_setting(path, change, reach.programs):
             return path not in intended
         if finds_tests and TEST_FILE.search(name) and path.is_relative_to(directory):
-            # A further test weakens nothing, unless the worker's tests are all that there is.
+            # A new test cannot weaken the check, unless the project had no tests before.
             return not (is_new and had_tests)
         if is_new:
             return False
@@ -116,7 +118,7 @@ def _is_setting(path: Path, change: FileChange, programs: Collection[str]) -> bo
 
 
 def _tool_settings(path: Path) -> Any:
-    """Of a project's main file, only the part that steers its tools. A new dependency or version is the work's."""
+    """The part of a project file that configures its tools. Dependencies and versions are ordinary work."""
     text = path.read_text(encoding="utf-8") if path.exists() else ""
     if path.name == "package.json":
         data = json.loads(text or "{}")

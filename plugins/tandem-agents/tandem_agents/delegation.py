@@ -134,5 +134,5 @@ def _send(team: Team, ticket: Ticket, feedback: str) -> Outcome:
     if run.undone:
         return evolve(outcome, reason="hooks_changed")
     if outcome.reason == "auth_failed" and work(merged(team, [run]).values(), directory):
-        return evolve(outcome, reason="unknown")  # A worker that did work was let in, so the refusal is another's.
+        return evolve(outcome, reason="unknown")  # It did work, so its own credentials were accepted.
     return outcome

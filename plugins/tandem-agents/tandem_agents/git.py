@@ -48,7 +48,7 @@ def deleted_files(path: Path) -> list[Path]:
 
 
 def staged_files(env: Mapping[str, str]) -> dict[str, str | None]:
-    """What git is about to commit. A file maps to None if it is what is on disk, and else to what stands for it."""
+    """The staged files. Each maps to None if it is staged as it is on disk, and else to a mark of its content."""
 
     def ask(*arguments: str) -> str:
         answer = git(Path(), *arguments, env=env)

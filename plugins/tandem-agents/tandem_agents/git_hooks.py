@@ -14,7 +14,7 @@ IN_A_GIT_FOLDER = (
 )
 OF_HOSTS = (".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".codex/hooks.json")
 OF_HOOK_MANAGERS = {"pre.commit": ".pre-commit-config.yaml", "lefthook": "lefthook.yml"}
-"""The file from which an installed hook of this make takes its commands."""
+"""For each hook manager, the config file from which its hooks take their commands."""
 HARMLESS_KEYS = re.compile(
     r"core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf)"
     r"|user\.(name|email)|branch\..+\.(remote|merge)|extensions\.(objectformat|refstorage)|submodule\..+\.active"

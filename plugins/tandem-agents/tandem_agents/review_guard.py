@@ -126,13 +126,13 @@ def deleted_at(records: Records, path: Path) -> list[Path]:
 
 
 def clear(records: Records, files: Mapping[str, str]) -> None:
-    """After a review: a later change to these files is reminded of and refused anew."""
+    """Mark these files as reviewed. A later change to one brings a new reminder and a new refusal."""
     known = (change for change in records.newest(Change) if change.id in files)
     records.put(*(Change(change.id, change.session, files[change.id]) for change in known))
 
 
 def _unreviewed(records: Records, changes: Mapping[Change, str | None]) -> dict[Change, str]:
-    """Judged by content, so that neither an old review nor an edit that no hook saw can hide a change."""
+    """The changes whose content has had no review. Comparing digests also catches edits that no hook saw."""
     pending = {}
     for change in sorted(changes, key=lambda change: change.id):
         try:

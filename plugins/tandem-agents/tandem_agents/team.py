@@ -146,7 +146,7 @@ class Team:
                 left = max(seconds - (time.monotonic() - started), 0.001)
                 try:
                     reply = self.worker(worker).run(evolve(job, timeout_seconds=left))
-                except Exception as error:  # A plugin's fault is one job's failure, and loses no other's result.
+                except Exception as error:  # A plugin's crash fails this job only, and the other jobs go on.
                     reply = Reply(f"{type(error).__name__}: {error}", "unknown")
                 logs.append(reply.log)
                 # A worker that changed files without a word did work, which must not be done twice.

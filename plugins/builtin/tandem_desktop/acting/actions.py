@@ -122,7 +122,7 @@ def _scroll(driver: Driver, action: GuiAction) -> None:
 
 
 def _history(driver: Driver, action: GuiAction) -> None:
-    """Through the app's own button: the usual keys mean other things in some apps, such as a column's width."""
+    """Go back or forward with the app's own button. In some apps the usual keys do something else."""
     names = (action.action_type, f"go {action.action_type}")
     for node in driver.read_tree().nodes:
         if node.role == "button" and node.name.lower() in names and not {"disabled", "blocked"} & set(node.states):

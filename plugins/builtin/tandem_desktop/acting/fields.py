@@ -117,7 +117,7 @@ def _type_at_point(driver: Driver, anchor: Anchor, text: str) -> None:
 
 
 def _replace_focused(driver: Driver, field: Anchor, text: str) -> None:
-    """The step names no node that the verifier could read back, so that is done here."""
+    """Replace the text and read it back here, since the step named no node for the verifier to read."""
     replace_text(driver, field, text)
     driver.settle()
     node, _ = driver.read_tree().elements.get(field.id or "", (None, None))

@@ -41,7 +41,7 @@ class Outcomes:
         return time.monotonic() < self._deadline
 
     def begin(self, is_action: bool) -> None:
-        """Call before an action or a wait. What was saved since the last one counts only if it was still at work."""
+        """Call before an action or a wait. A file saved since then is credited only to an action that was not over."""
         if self._deadline or self._driver.busy:
             self.saves.check()
         else:

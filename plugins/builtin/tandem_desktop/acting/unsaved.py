@@ -24,7 +24,7 @@ class Typing:
 
 
 class Unsaved:
-    """It judges only where the window's title names a watched document, since an app may save anywhere else."""
+    """Checks only saves of a watched document that the window's title names. Other saves could go anywhere."""
 
     def __init__(self, driver: Driver, saves: Saves) -> None:
         self._driver = driver

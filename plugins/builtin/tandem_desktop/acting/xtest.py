@@ -74,7 +74,7 @@ class Input:
         self.acted = True
         self._display.xtest_fake_input(X.ButtonPress, 1)
         try:
-            # Both sides of a drop must see the pointer travel, and agree, before it is let go.
+            # Move in steps, so that the source and the destination can agree on the drop before the release.
             for share in (0.1, 0.3, 0.6, 0.9, 0.98, 1.0):
                 self._barrier()
                 self.move(
@@ -150,7 +150,7 @@ class Input:
             self._display.flush()
 
     def _batches(self, symbols: Sequence[int]) -> Iterator[list[int]]:
-        """Runs that end at Enter or Tab, and before they would need more spare key codes than there are."""
+        """Split the text after each Enter or Tab, and wherever the spare key codes would run out."""
         batch: list[int] = []
         foreign: set[int] = set()
         for symbol in symbols:

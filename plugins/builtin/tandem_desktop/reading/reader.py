@@ -32,7 +32,7 @@ def _family(windows: Sequence[Window], active: Window) -> list[Window]:
     def owner(window: Window) -> Window:
         if window.owner in by_id or not (window.modal and window.pid):
             return by_id.get(window.owner, window)
-        # A message that names no window on the screen as its owner holds up the app's front window.
+        # A modal dialog without an owner on the screen is taken to block the app's front window.
         main = [other for other in windows if other.pid == window.pid and other.kind == "normal" and not other.modal]
         return main[-1] if main else window
 

@@ -198,7 +198,7 @@ class Tree:
         return self._emit(top, None, role, name, states=states, key=key, kind=kind)
 
     def _add_text(self, element: Element, parent: str | None, role: str) -> None:
-        """On a web page it may hold links and fields. Chromium has each run of its own text as a child too."""
+        """Add a label or a heading. On a web page it may hold links and fields, and repeat its text in children."""
         text = (element.text or element.name).replace(EMBEDDED, " ").strip()
         repeats_children = any(child.role == "static" for child in element.children)
         if role == "heading" and repeats_children:
@@ -274,7 +274,7 @@ class Tree:
         self._add_children(element, parent)
 
     def _add_canvas(self, element: Element, parent: str | None, name: str) -> None:
-        """Such as a file manager's icon view, unless a list turns out to be in it."""
+        """Add an area that the app draws itself, such as an icon view. One with a list inside becomes a group."""
         if element.holds_list:
             self._add_children(element, self._emit(element, parent, "group", name, states=("scrollable",)))
             return
@@ -286,7 +286,7 @@ class Tree:
             self._add_children(element, parent)
 
     def _add_opener(self, element: Element, parent: str | None, role: str, name: str) -> None:
-        """A tab or a menu item. What it opens stands after it, since it is no part of what a click on it hits."""
+        """Add a tab or a menu item. Its page or submenu becomes a sibling, since a click on the item misses it."""
         children = [child for child in element.children if child.role]
         opens_menu = role == "menuitem" and children and "menu" in children[0].role and children[0].role != "popup-menu"
         if name or not opens_menu:
@@ -375,7 +375,7 @@ class Tree:
         self._add_children(document, node_id)
 
     def _add_combo(self, combo: Element, parent: str | None, name: str) -> None:
-        """One that takes text is two nodes, its field and its arrow, since a click on each does something else."""
+        """Add a drop-down. An editable one becomes two nodes, its field and its arrow, which take different clicks."""
         field = next((part for part in combo.walk() if part.role in ("text", "entry") and not part.in_popup), None)
         value = field.text if field else combo.text
         if not combo.label and (value is None or combo.name == value):  # Its name is only its choice.

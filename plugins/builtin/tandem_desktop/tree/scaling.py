@@ -74,7 +74,7 @@ def agrees(window: Bounds, outlines: Sequence[Bounds]) -> bool:
     same_size = [box for box in outlines if _apart(window, box, "width", "height") <= ROUNDING_PIXELS]
     if same_size:
         return any(_apart(window, box, "x", "y") <= ROUNDING_PIXELS for box in same_size)
-    # The app counts some other frame. Its scale must still plainly be the screen's.
+    # No outline has its size, so the app includes some other frame. Accept it if its scale and place are close.
     box = outlines[0]
     has_scale = _apart(window, box, "width") * 5 <= box.width
     return has_scale and _apart(window, box, "x", "y", "width", "height") <= FRAME_PIXELS

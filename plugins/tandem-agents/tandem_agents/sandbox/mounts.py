@@ -25,7 +25,7 @@ CAP_SYS_ADMIN = 21
 
 
 def available() -> bool:
-    """Containers and some distributions forbid this. A child finds out, since there is no way back from a half try."""
+    """Whether private mounts are allowed here. A child process tries, since a failed attempt cannot be undone."""
     child = os.fork()
     if child == 0:
         try:
