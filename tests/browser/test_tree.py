@@ -55,6 +55,28 @@ def test_headers_after_an_empty_corner_head_columns(page):
     assert (page.node("Good").role, page.node("Food").role) == ("columnheader", "rowheader")
 
 
+def test_a_header_or_a_list_item_has_its_role_only_where_aria_gives_it(page):
+    page.open("""<header><a href=/>Shop</a></header><article><header><a href=/a>Story</a></header>Text</article>
+        <ul role=menu><li role=none><a role=menuitem href=/b>Open</a></ul>
+        <table role=presentation><tr><td>Laid out</table><table role=grid><tr><td>Editable</table>""")
+    assert [line.strip() for line in page.outline] == [
+        *("banner", "link Shop", "article", "link Story", "text Text", "menu", "menuitem Open"),
+        *("table", "row", "cell Laid out", "grid", "row", "gridcell Editable"),
+    ]
+
+
+def test_a_control_is_also_called_by_what_it_keeps_for_screen_readers(page):
+    page.open("""<style>.sr {position:absolute; clip-path:inset(50%)}</style>
+        <a href=/1>Change<span class=sr> name</span></a> <a href=/2>Change<span class=sr> address</span></a>
+        <button>Save<span style="opacity:0">d</span></button><p>Total<span class=sr> secret</span></p>""")
+    assert [(node.name, node.aliases) for node in page.view.nodes] == [
+        ("Change", ("Change name",)),
+        ("Change", ("Change address",)),
+        ("Save", ()),
+        ("Total", ()),
+    ]
+
+
 def test_cards_group_their_text_with_their_controls(page):
     page.open("<div><div><div><h3>Pro</h3><button>Buy</button></div></div></div><ul><li>Plain</ul>")
     assert page.outline == ["generic", "  heading Pro", "  button Buy", "list", "  listitem Plain"]

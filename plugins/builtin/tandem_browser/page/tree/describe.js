@@ -7,7 +7,7 @@ import { STATE } from "../python.js";
 import { hasState, imageNamesIn, isContainer, setAliases, textsIn } from "./item.js";
 import { textNodesOfItems, withoutBadge, withoutShortcut } from "./names/decorations.js";
 import { iconNames } from "./names/icons.js";
-import { CAPTION_TAGS, labelOf } from "./names/labels.js";
+import { CAPTION_TAGS, labelOf, labelText } from "./names/labels.js";
 import { CONTROL_ROLES, FIELD_ROLES, ROLES_KEPT_EMPTY } from "./roles.js";
 import { statesOf } from "./states.js";
 import { walk } from "./walk-state.js";
@@ -167,8 +167,18 @@ function nameByText(item, text, { label, title }, children, isInteractive) {
   item.isProse = !!run?.isProse;
   let shortName = CONTROL_ROLES.has(item.role) ? withoutBadge(item.element, text) : "";
   if (!shortName && item.role.startsWith("menuitem")) shortName = withoutShortcut(text);
-  if (label || title || shortName || !run) setAliases(item, [shortName, label, title, ...imageNamesIn(children)]);
+  const fullName = label || screenReaderNameOf(item);
+  if (fullName || title || shortName || !run) setAliases(item, [shortName, fullName, title, ...imageNamesIn(children)]);
   else if (!isInteractive) item.aliases = run.aliases;
+}
+
+/**
+ * "Change address" for a control that shows "Change" and keeps the rest for screen readers. Otherwise "".
+ * @param {Item} item
+ */
+function screenReaderNameOf({ element, role }) {
+  if (!walk.lastClippedAway || !CONTROL_ROLES.has(role) || !element.contains(walk.lastClippedAway)) return "";
+  return normalizeSpace(labelText(element, null));
 }
 
 /**

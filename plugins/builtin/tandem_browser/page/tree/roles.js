@@ -40,7 +40,6 @@ const TAG_ROLES = new Map(
     summary: "button",
     svg: "img",
     table: "table",
-    td: "cell",
     textarea: "textbox",
     tr: "row",
     ul: "list",
@@ -80,6 +79,15 @@ const KNOWN_ROLES = new Set([
   ...wordSet("alert alertdialog listbox log menu menubar radiogroup tablist tabpanel timer toolbar tooltip tree"),
 ]);
 
+/** These roles only structure a page. A control, a picture or a table looks like one whatever its author calls it. */
+const STRUCTURE_ROLES = wordSet("article banner complementary contentinfo figure group heading list listitem region");
+
+/** Values of the `role` attribute that the tree does not use, but that take a structure role away. */
+const CANCELLING_ROLES = wordSet("none presentation note separator");
+
+/** A <header> or a <footer> in one of these is that part's own, and not the page's. */
+const SECTIONS = "article, aside, main, nav, section";
+
 /** Elements whose children are not drawn as page content. */
 export const REPLACED_TAGS = wordSet("img canvas video audio iframe frame progress meter object embed");
 
@@ -91,19 +99,28 @@ export const REPLACED_TAGS = wordSet("img canvas video audio iframe frame progre
  */
 export function roleOf(element, tag, hasAttributes = true) {
   if (tag === "select") return element.multiple ? "listbox" : "combobox";
-  const explicit = hasAttributes && explicitRoleOf(element);
-  if (explicit) return explicit;
+  const statedRoles = hasAttributes ? element.getAttribute("role")?.trim().toLowerCase().split(/\s+/) : null;
+  const stated = statedRoles?.find((role) => KNOWN_ROLES.has(role));
+  if (stated) return stated;
+  const implicit = implicitRoleOf(element, tag, hasAttributes);
+  const isCancelled = STRUCTURE_ROLES.has(implicit) && statedRoles?.some((role) => CANCELLING_ROLES.has(role));
+  return isCancelled ? "" : implicit;
+}
+
+/**
+ * The role that an element has by its tag and its place.
+ * @param {Element} element
+ * @param {string} tag
+ * @param {boolean} hasAttributes
+ */
+function implicitRoleOf(element, tag, hasAttributes) {
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   if (tag === "input") return inputRoleOf(/** @type {HTMLInputElement} */ (element));
   if (tag === "th") return isRowHeader(/** @type {HTMLTableCellElement} */ (element)) ? "rowheader" : "columnheader";
   if ((hasAttributes || tag === "body") && isRichTextEditor(element)) return "textbox";
+  if (tag === "td") return element.closest("table")?.role?.endsWith("grid") ? "gridcell" : "cell";
+  if ((tag === "header" || tag === "footer") && element.closest(SECTIONS)) return "";
   return TAG_ROLES.get(tag) ?? "";
-}
-
-/** @param {Element} element */
-function explicitRoleOf(element) {
-  const roles = element.getAttribute("role")?.trim().toLowerCase().split(/\s+/);
-  return roles?.find((role) => KNOWN_ROLES.has(role));
 }
 
 /** @param {HTMLInputElement} element */

@@ -15,6 +15,7 @@ import { delegatedClickTargets } from "../dom/listeners.js";
  * @property {Set<Element>} delegatedClicks The elements whose clicks are handled further up.
  * @property {Map<Node, Map<Element | null, HTMLLabelElement[]>>} labels The <label> elements of each document or
  *   shadow root, by their field.
+ * @property {Element | null} lastClippedAway The latest element that was left out as being for screen readers only.
  * @property {Element[]} overlays Positioned elements that fill the screen, as a modal's backdrop does.
  * @property {Item[]} modals
  * @property {Scroller[]} scrollers
@@ -41,6 +42,7 @@ export function startWalk(rootScope, limit) {
     truncated: false,
     delegatedClicks: delegatedClickTargets(),
     labels: new Map(),
+    lastClippedAway: null,
     overlays: [],
     modals: [],
     scrollers: [],

@@ -102,7 +102,10 @@ export function visitElement(element, outerScope, block) {
   }
   const position = isInline ? "static" : style.position;
   let scope = position === "static" ? outerScope : positionedScope(element, style, position, outerScope);
-  if (!scope) return addInputBehindWidget(element, outerScope, block);
+  if (!scope) {
+    walk.lastClippedAway = element;
+    return addInputBehindWidget(element, outerScope, block);
+  }
 
   if (tag === "label" && element.control) scope = { ...scope, inLabel: true };
   const box = createBox(element, tag, style, position, isInline, scope);

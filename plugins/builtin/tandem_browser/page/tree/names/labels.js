@@ -14,7 +14,7 @@ export const CAPTION_TAGS = new Map(
 /**
  * The text of a label, without the field that it wraps and without what is hidden in it.
  * @param {Node} node
- * @param {Element} field
+ * @param {Element | null} field
  * @param {boolean} [isOutermost]
  * @returns {string}
  */
