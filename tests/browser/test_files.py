@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.async_api import Download
 
-from tandem_browser.downloads import plain_name
+from tandem_browser.actions.downloads import plain_name
 
 SHOW = "onchange='this.files[0].text().then((text) => document.title = this.files[0].name + text)'"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tandem_browser.pickers import readings
+from tandem_browser.actions.pickers import readings
 
 TEXTS = [
     "<a> & \"b\" 'c' \\ `${d}` +",

@@ -6,7 +6,16 @@ from playwright.async_api import Dialog
 from tandem_browser.errors import Rejected
 from tandem_core.protocol import Bounds, GuiAction, Node, View
 
-_LEAVE = "Leave this page? Changes that you made may not be saved."
+_LEAVE_MESSAGE = "Leave this page? Changes that you made may not be saved."
+_WIDTH = 400
+_HEIGHT = 140
+
+# The numbers of a dialog's nodes.
+_BOX = 1
+_MESSAGE = 2
+_FIELD = 3
+_OK = 4
+_CANCEL = 5
 
 
 @define
@@ -16,41 +25,53 @@ class NativeDialog:
     answer: str
     """What a prompt's field holds."""
 
+    def _id(self, number: int) -> str:
+        return f"{self.prefix}{number}"
+
     def over(self, view: View) -> View:
-        """`view` behind the dialog. The browser draws it outside the page, so its bounds are only nominal."""
-        kind, left, root = self.dialog.type, max(view.width // 2 - 200, 0), f"{self.prefix}1"
-        leaving = kind == "beforeunload"
-        message = _LEAVE if leaving else self.dialog.message.encode(errors="replace").decode()
+        """`view` with this dialog in front of it."""
+        behind = [_blocked(node) for node in view.nodes]
+        nodes = self._nodes(left=max((view.width - _WIDTH) // 2, 0))
+        focused = _FIELD if self.dialog.type == "prompt" else _OK
+        return evolve(view, nodes=(*behind, *nodes), focused=self._id(focused), busy=False)
+
+    def _nodes(self, left: int) -> list[Node]:
+        """The browser draws the dialog outside the page, so the bounds are only nominal."""
+        kind = self.dialog.type
+        asks_to_leave = kind == "beforeunload"
+        message = _LEAVE_MESSAGE if asks_to_leave else self.dialog.message.encode(errors="replace").decode()
 
         def part(number: int, role: str, name: str, x: int, y: int, width: int) -> Node:
-            return Node(f"{self.prefix}{number}", role, name, Bounds(left + x, y, width, 30), root)
+            return Node(self._id(number), role, name, Bounds(left + x, y, width, 30), self._id(_BOX))
 
-        box = Node(root, "dialog", "", Bounds(left, 0, 400, 140), states=("modal",), aliases=(kind,))
-        nodes = [evolve(box, kind="leave" if leaving else "message")]
+        box = Node(self._id(_BOX), "dialog", "", Bounds(left, 0, _WIDTH, _HEIGHT), states=("modal",), aliases=(kind,))
+        nodes = [evolve(box, kind="leave" if asks_to_leave else "message")]
         if message.strip():
-            nodes.append(part(2, "text", message.strip(), 20, 10, 360))
+            nodes.append(part(_MESSAGE, "text", message.strip(), 20, 10, 360))
         if kind == "prompt":
-            field = part(3, "textbox", "", 20, 50, 360)
+            field = part(_FIELD, "textbox", "", 20, 50, 360)
             nodes.append(evolve(field, value=self.answer, states=("editable",), aliases=(message, "prompt")))
-        nodes.append(evolve(part(4, "button", "OK", 220, 100, 70), aliases=("Leave",) * leaving))
-        if kind != "alert":
-            nodes.append(evolve(part(5, "button", "Cancel", 310, 100, 70), aliases=("Stay",) * leaving))
-        behind = (
-            node if "blocked" in node.states else evolve(node, states=("blocked", *node.states)) for node in view.nodes
-        )
-        return evolve(view, nodes=(*behind, *nodes), focused=f"{self.prefix}{3 if kind == 'prompt' else 4}", busy=False)
+        ok = part(_OK, "button", "OK", 220, 100, 70)
+        cancel = part(_CANCEL, "button", "Cancel", 310, 100, 70)
+        if asks_to_leave:
+            return [*nodes, evolve(ok, aliases=("Leave",)), evolve(cancel, aliases=("Stay",))]
+        return [*nodes, ok] if kind == "alert" else [*nodes, ok, cancel]
 
     def decide(self, action: GuiAction) -> bool | None:
         """Whether the action accepts or dismisses the dialog. None if it leaves it open."""
         target = action.target and action.target.id
-        on_field = self.dialog.type == "prompt" and target in (None, f"{self.prefix}3")
-        if action.action_type == "type" and on_field:
+        is_on_field = self.dialog.type == "prompt" and target in (None, self._id(_FIELD))
+        if action.action_type == "type" and is_on_field:
             self.answer = (action.text or "").replace("\n", " ")
             return None
         if action.action_type == "press" and action.keys in (("Enter",), ("Escape",)):
-            return action.keys == ("Enter",) and target != f"{self.prefix}5"
-        if action.action_type == "click" and target in (f"{self.prefix}4", f"{self.prefix}5"):
-            return target == f"{self.prefix}4"
-        if action.action_type == "click" and target and on_field:
+            return action.keys == ("Enter",) and target != self._id(_CANCEL)
+        if action.action_type == "click" and target in (self._id(_OK), self._id(_CANCEL)):
+            return target == self._id(_OK)
+        if action.action_type == "click" and target and is_on_field:
             return None
-        raise Rejected(f"A dialog is open: {self.dialog.message or _LEAVE!r}. Click OK or Cancel first.")
+        raise Rejected(f"A dialog is open: {self.dialog.message or _LEAVE_MESSAGE!r}. Click OK or Cancel first.")
+
+
+def _blocked(node: Node) -> Node:
+    return node if "blocked" in node.states else evolve(node, states=("blocked", *node.states))

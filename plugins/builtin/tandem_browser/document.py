@@ -6,17 +6,17 @@ import asyncio
 import json
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import evolve
 from playwright.async_api import CDPSession, ElementHandle, Error, Frame
 
 from tandem_browser import script
-from tandem_browser.effects import EffectTracker
-from tandem_browser.errors import Refused, Replaced
+from tandem_browser.effects.tracker import EffectTracker
+from tandem_browser.errors import DocumentReplaced, Refused
 from tandem_core.protocol import Bounds, Node, State
 
-_GONE = (
+_REPLACED_MESSAGES = (
     "context was destroyed",
     "Cannot find context",
     "Cannot find default execution context",
@@ -25,7 +25,8 @@ _GONE = (
     "detached",
     "has been closed",
 )
-_FRAME_SECONDS = 3.0
+_FRAME_TIMEOUT_SECONDS = 3.0
+_UNLOADED_FRAME_TIMEOUT_SECONDS = 0.1
 
 
 @cache
@@ -33,54 +34,112 @@ def _states(bits: int) -> tuple[State, ...]:
     return tuple(state for state, bit in script.STATE_BITS.items() if bits & bit)
 
 
+class Host(NamedTuple):
+    """Where a frame's document is embedded."""
+
+    document: Document
+    frame_number: int
+    """The number of the frame's node in that document."""
+
+
 class Document:
-    """A node's id is its document's prefix and the number that the page gave it."""
+    """A node's id is its document's prefix and the number that the page script gave it."""
 
     def __init__(
         self,
         frame: Frame,
         new_prefix: Callable[[], str],
-        limit: int,
+        max_nodes: int,
         effects: EffectTracker,
         session: CDPSession | None = None,
-        host: tuple[Document, int] | None = None,
+        host: Host | None = None,
     ) -> None:
-        self.frame, self._new_prefix, self._limit, self._session = frame, new_prefix, limit, session
-        self._effects = effects
+        self.frame = frame
         self.host = host
-        """The document that holds this one, and the number of its frame element there."""
+        """None for a tab's top document."""
         self.prefix = ""
         self.facts: dict[str, Any] = {}
-        self.rows: dict[int, Node] = {}
+        """What `documentFacts` in page/tree/snapshot.js last reported."""
+        self.nodes_by_number: dict[int, Node] = {}
+        """Its own nodes, in reading order."""
         self.children: dict[int, Document] = {}
+        """The documents of its frames, by the number of each frame's node."""
         self.nodes: tuple[Node, ...] = ()
-        """With those of its frames. It stays the same object until one of them changes."""
-        self.workers: set[str] = set()
-        """The addresses of the shared workers that its frame has started."""
-        self._incomplete = False
-        self._own: tuple[Node, ...] = ()
-        self._places: list[tuple[int, dict[str, Any]]] = []
-        self._parts: list[tuple[Node, ...]] = []
-        self._unanswered: asyncio.Task[None] | None = None
+        """Its nodes and those of its frames. It stays the same object until one of them changes."""
+        self.shared_workers: set[str] = set()
+        """The addresses of the shared workers that it has started."""
+
+        self._new_prefix = new_prefix
+        self._max_nodes = max_nodes
+        self._effects = effects
+        self._session = session
+        self._could_not_read = False
+        self._own_nodes: tuple[Node, ...] = ()
+        self._frame_places: list[tuple[int, dict[str, Any]]] = []
+        self._merged_from: list[tuple[Node, ...]] = []
+        self._refresh_task: asyncio.Task[None] | None = None
+
+    @property
+    def token(self) -> str | None:
+        """Tells this document from the next one in its frame. None until it has been read."""
+        return self.facts.get("token")
 
     @property
     def has_frames(self) -> bool:
-        return bool(self._places or self.children)
+        return bool(self._frame_places or self.children)
 
     @property
     def is_partial(self) -> bool:
-        return self._incomplete or bool(self.facts.get("truncated"))
+        return self._could_not_read or bool(self.facts.get("truncated"))
 
     @property
-    def focused(self) -> Document:
-        """The document that has the focus: this one, or one of its frames'."""
+    def focused_document(self) -> Document:
+        """This one, or the one in its frames that has the focus."""
         child = self.children.get(self.facts.get("focused", 0))
-        return child.focused if child else self
+        return child.focused_document if child else self
 
-    def family(self) -> Iterator[Document]:
+    @property
+    def focused_node(self) -> Node | None:
+        return self.nodes_by_number.get(self.facts.get("focused", 0))
+
+    def with_descendants(self) -> Iterator[Document]:
         yield self
         for child in self.children.values():
-            yield from child.family()
+            yield from child.with_descendants()
+
+    async def call(self, name: str, argument: Any = None, report: bool = False, place: Any = None) -> Any:
+        """Make one of the `CALLS` of page/api.js. With `report`, a snapshot comes back with the answer."""
+        snapshot_request = None
+        if report:
+            snapshot_request = {
+                "since": f"{self.token} {self.facts.get('version')}",
+                "limit": self._max_nodes,
+                "place": place,
+                "afterWrite": self._effects.has_written,
+            }
+        arguments = json.dumps([name, argument, snapshot_request, self._effects.serial])
+        expression = f"window.__tandem?.call(...{arguments})"
+        text = await self._evaluate(expression)
+        if text is None:  # The document was loaded before we attached, or is one of the browser's own.
+            text = await self._evaluate(script.source() + expression)
+        reply, snapshot, effects = json.loads(text)
+        self.shared_workers.update(reply.get("workers", "").split())
+        if snapshot:
+            self._apply_snapshot(*snapshot)
+            self._effects.note_report(self.facts["token"], self.frame, *effects)
+        if "refusal" in reply:
+            raise Refused(reply["refusal"])
+        return reply["value"]
+
+    async def element(self, name: str, argument: Any) -> ElementHandle | None:
+        """Call a function of page/api.js that returns an element."""
+        handle = await self.frame.evaluate_handle(f"argument => __tandem.{name}(argument)", argument)
+        element = handle.as_element()
+        if element is None:
+            refusal = await handle.json_value()
+            if refusal:
+                raise Refused(refusal)
+        return element
 
     async def _evaluate(self, expression: str) -> Any:
         try:
@@ -90,54 +149,40 @@ class Document:
             request = {"expression": expression, "awaitPromise": True, "returnByValue": True}
             reply = await self._session.send("Runtime.evaluate", request)
         except Error as error:
-            if any(sign in str(error) for sign in _GONE):
-                raise Replaced from error
+            if any(message in str(error) for message in _REPLACED_MESSAGES):
+                raise DocumentReplaced from error
             raise
-        if problem := reply.get("exceptionDetails"):
+        problem = reply.get("exceptionDetails")
+        if problem:
             raise Error(problem.get("exception", {}).get("description", problem["text"]))
         return reply["result"].get("value")
 
-    async def call(self, name: str, argument: Any = None, report: bool = False, place: Any = None) -> Any:
-        """Call one of page/api.js. With `report`, a snapshot comes back with the answer."""
-        since = f"{self.facts.get('token')} {self.facts.get('version')}"
-        request = None
-        if report:
-            request = {"since": since, "limit": self._limit, "place": place, "afterWrite": self._effects.has_written}
-        expression = f"window.__tandem?.call(...{json.dumps([name, argument, request, self._effects.serial])})"
-        text = await self._evaluate(expression)
-        if text is None:  # The document is older than our hold on the browser, or is the browser's own.
-            text = await self._evaluate(script.source() + expression)
-        answer, snapshot, effects = json.loads(text)
-        self.workers.update(answer.get("workers", "").split())
-        if snapshot:
-            self._apply(*snapshot)
-            self._effects.note_report(self.facts["token"], self.frame, *effects)
-        if "refusal" in answer:
-            raise Refused(answer["refusal"])
-        return answer["value"]
-
-    async def element(self, name: str, argument: Any) -> ElementHandle | None:
-        """Call a function of page/api.js that returns an element."""
-        handle = await self.frame.evaluate_handle(f"argument => __tandem.{name}(argument)", argument)
-        if not handle.as_element() and (refusal := await handle.json_value()):
-            raise Refused(refusal)
-        return handle.as_element()
-
-    def _apply(
-        self, facts: dict[str, Any], rows: list[Any], moved: list[Any], order: list[int] | None, places: list[Any]
+    def _apply_snapshot(
+        self, facts: dict[str, Any], changed: list[Any], moved: list[Any], order: list[int] | None, frames: list[Any]
     ) -> None:
-        if facts["token"] != self.facts.get("token"):
-            self.prefix, self.rows, self.children = self._new_prefix(), {}, {}
-        self.facts, self._places = facts, places
-        known, prefix = self.rows, self.prefix
-        top = f"{self.host[0].prefix}{self.host[1]}" if self.host else None
+        """The arguments are the parts of what `takeSnapshot` in page/tree/snapshot.js returns."""
+        if facts["token"] != self.token:
+            self.prefix = self._new_prefix()
+            self.nodes_by_number = {}
+            self.children = {}
+        self.facts = facts
+        self._frame_places = frames
+        self._add_nodes(changed)
+        self._move_nodes(moved)
+        if order is not None:
+            self.nodes_by_number = {number: self.nodes_by_number[number] for number in order}
+        if changed or moved or order is not None:
+            self._own_nodes = tuple(self.nodes_by_number.values())
+
+    def _add_nodes(self, rows: list[Any]) -> None:
+        frame_id = f"{self.host.document.prefix}{self.host.frame_number}" if self.host else None
         for number, x, y, width, height, bits, parent, role, name, value, aliases, options, kind, url in rows:
-            known[number] = Node(
-                f"{prefix}{number}",
+            self.nodes_by_number[number] = Node(
+                f"{self.prefix}{number}",
                 role,
                 name,
                 Bounds(x, y, width, height),
-                f"{prefix}{parent}" if parent else top,
+                f"{self.prefix}{parent}" if parent else frame_id,
                 value,
                 _states(bits),
                 tuple(aliases.split(script.SEPARATOR)) if aliases else (),
@@ -145,65 +190,87 @@ class Document:
                 kind,
                 url,
             )
-        for number, x, y, width, height, bits in moved:
-            n, bounds = known[number], Bounds(x, y, width, height)
-            known[number] = Node(
-                n.id, n.role, n.name, bounds, n.parent, n.value, _states(bits), n.aliases, n.options, n.kind, n.url
-            )
-        if order is not None:
-            self.rows = known = {number: known[number] for number in order}
-        if rows or moved or order is not None:
-            self._own = tuple(known.values())
 
-    async def assemble(self) -> None:
-        """Bring the frames up to date, once this document is, and put their nodes in place."""
-        self._incomplete = False
+    def _move_nodes(self, rows: list[Any]) -> None:
+        # A scroll moves every node, and `evolve` would take several times as long.
+        for number, x, y, width, height, bits in rows:
+            old = self.nodes_by_number[number]
+            self.nodes_by_number[number] = Node(
+                old.id,
+                old.role,
+                old.name,
+                Bounds(x, y, width, height),
+                old.parent,
+                old.value,
+                _states(bits),
+                old.aliases,
+                old.options,
+                old.kind,
+                old.url,
+            )
+
+    async def include_frames(self) -> None:
+        """Once this document is up to date, read its frames too, and put their nodes in place in `nodes`."""
+        self._could_not_read = False
         if self.has_frames:
-            self.children = {number: self.children[number] for number, _ in self._places if number in self.children}
-            await asyncio.gather(*(self._refresh_frame(number, place) for number, place in self._places))
-            # The address comes from the browser, because the policy goes by it and a page can say anything.
-            for number, child in self.children.items():
-                if self.rows[number].url != child.frame.url:
-                    self.rows[number] = evolve(self.rows[number], url=child.frame.url)
-                    self._own = tuple(self.rows.values())
-        parts = [self._own, *(child.nodes for child in self.children.values())]
-        if len(parts) == len(self._parts) and all(new is old for new, old in zip(parts, self._parts, strict=True)):
+            shown = [number for number, _ in self._frame_places]
+            self.children = {number: self.children[number] for number in shown if number in self.children}
+            await asyncio.gather(*(self._refresh_frame(number, place) for number, place in self._frame_places))
+            self._update_frame_urls()
+        self._merge_nodes()
+
+    def _update_frame_urls(self) -> None:
+        """The address comes from the browser, because the policy goes by it and a page can say anything."""
+        for number, child in self.children.items():
+            node = self.nodes_by_number[number]
+            if node.url != child.frame.url:
+                self.nodes_by_number[number] = evolve(node, url=child.frame.url)
+                self._own_nodes = tuple(self.nodes_by_number.values())
+
+    def _merge_nodes(self) -> None:
+        parts = [self._own_nodes, *(child.nodes for child in self.children.values())]
+        if list(map(id, parts)) == list(map(id, self._merged_from)):
             return
-        self._parts = parts
+        self._merged_from = parts
         if not self.children:
-            self.nodes = self._own
+            self.nodes = self._own_nodes
             return
         nodes: list[Node] = []
-        for number, node in self.rows.items():
+        for number, node in self.nodes_by_number.items():
             nodes.append(node)
             if number in self.children:
                 nodes += self.children[number].nodes
         self.nodes = tuple(nodes)
 
     async def _refresh_frame(self, number: int, place: dict[str, Any]) -> None:
-        """A frame that does not answer, as an advertisement may not, is left out and not waited for again."""
         try:
             if number not in self.children or self.children[number].frame.is_detached():
                 element = await self.element("element", number)
                 frame = element and await element.content_frame()
                 if not frame:
                     return
-                host = self, number
-                self.children[number] = Document(frame, self._new_prefix, self._limit, self._effects, host=host)
+                host = Host(self, number)
+                self.children[number] = Document(frame, self._new_prefix, self._max_nodes, self._effects, host=host)
         except (Error, Refused):
-            self._incomplete = True
+            self._could_not_read = True
             return
-        child = self.children[number]
-        if not child._unanswered or child._unanswered.done():
-            child._unanswered = asyncio.create_task(child._refresh(place))
+        await self.children[number].refresh_or_give_up(place)
+
+    async def refresh_or_give_up(self, place: dict[str, Any]) -> None:
+        """A frame that does not answer, as an advertisement may not, is left out and not waited for again."""
+        if not self._refresh_task or self._refresh_task.done():
+            self._refresh_task = asyncio.create_task(self._refresh(place))
             # A frame that has no address yet is still to be loaded, perhaps only once it is scrolled to.
-            await asyncio.wait([child._unanswered], timeout=_FRAME_SECONDS if child.frame.url else 0.1)
-        if not child._unanswered.done() or child._unanswered.exception():
-            child.nodes, child._parts, child._incomplete = (), [], bool(child.frame.url)
+            timeout = _FRAME_TIMEOUT_SECONDS if self.frame.url else _UNLOADED_FRAME_TIMEOUT_SECONDS
+            await asyncio.wait([self._refresh_task], timeout=timeout)
+        if not self._refresh_task.done() or self._refresh_task.exception():
+            self.nodes = ()
+            self._merged_from = []
+            self._could_not_read = bool(self.frame.url)
 
     async def _refresh(self, place: dict[str, Any]) -> None:
         try:
             await self.call("snapshot", report=True, place=place)
-        except Replaced:
+        except DocumentReplaced:
             await self.call("snapshot", report=True, place=place)
-        await self.assemble()
+        await self.include_frames()

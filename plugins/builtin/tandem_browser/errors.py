@@ -15,15 +15,16 @@ class Failed(Exception):
     """The action went wrong, and trying again would not help."""
 
 
-class Interrupted(Exception):
+class DialogOpened(Exception):
     """A native dialog opened. Until it is answered its page runs no script."""
 
 
-class Replaced(Exception):
+class DocumentReplaced(Exception):
     """The document went away in the middle of a call."""
 
 
-def gist(error: Exception) -> str:
+def short_message(error: Exception) -> str:
     """Playwright's message without the name of the call and the log."""
-    line = (str(error).strip().splitlines() or [type(error).__name__])[0]
+    lines = str(error).strip().splitlines()
+    line = lines[0] if lines else type(error).__name__
     return re.sub(r"^\w+\.\w+: (Protocol error \(.*?\): )?", "", line).rstrip(".")

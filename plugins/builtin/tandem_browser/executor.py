@@ -9,14 +9,15 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Playwright, async_playwright
 
-from tandem_browser import address, downloads
-from tandem_browser.act import Act, call_it
-from tandem_browser.dispatch import carry_out
-from tandem_browser.errors import Failed, Interrupted, Refused, Rejected, Replaced, gist
+from tandem_browser import address
+from tandem_browser.actions import downloads
+from tandem_browser.actions.dispatch import carry_out
+from tandem_browser.actions.execution import Execution, describe
+from tandem_browser.errors import DialogOpened, DocumentReplaced, Failed, Refused, Rejected, short_message
 from tandem_browser.launch import Launcher
 from tandem_browser.loop import LoopThread
 from tandem_browser.options import BrowserOptions
-from tandem_browser.screenshots import Camera
+from tandem_browser.screenshots import Screenshots
 from tandem_browser.window import Window, prefixes
 from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
@@ -36,7 +37,9 @@ _BLANK = View(url="about:blank")
 
 class BrowserExecutor:
     def __init__(self, options: BrowserOptions, context: Context, thread: LoopThread | None = None) -> None:
-        self._options, self._context, self._thread = options, context, thread
+        self._options = options
+        self._context = context
+        self._thread = thread
         self.capabilities = Capabilities(
             surface="browser",
             can_reset=not (options.profile or options.attach),
@@ -47,10 +50,13 @@ class BrowserExecutor:
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
         self._window: Window | None = None
-        self._seen = _BLANK
-        self._ahead: tuple[float, View] | None = None
+        self._last_view = _BLANK
+        """What `observe` last returned."""
+        self._next_view: View | None = None
+        """The view that ended the last action or wait, for the observation that follows it."""
+        self._next_view_at = 0.0
         self._download_to: str | None = None
-        self._camera = Camera()
+        self._screenshots = Screenshots()
         self._records_every_step = context.settings.options("record", RecordOptions).screenshots == "always"
 
     def start(self, start: Start) -> None:
@@ -58,26 +64,27 @@ class BrowserExecutor:
             raise UsageError("The browser starts at an address. Give --url, or select another executor.")
         if not start.url:
             if self._options.attach:
-                self._run(self._open())
+                self._run(self._open_window())
             return
         address.resolve(start.url, self._context.workspace.directory)
-        if self._window and (self._window.stuck or self._window.closed):
+        if self._window and (self._window.fatal_error or self._window.closed):
             self.close()
-        self._run(self._clear_the_way())
+        self._run(self._prepare_for_episode())
         receipt = self.execute(GuiAction("open", text=start.url))
         if receipt.status != "delivered":
             raise BackendError(receipt.message)
 
     def observe(self) -> View:
-        ahead, self._ahead = self._ahead, None
-        if ahead and monotonic() - ahead[0] < _FRESH_SECONDS:
-            self._seen = ahead[1]
+        next_view = self._next_view
+        self._next_view = None
+        if next_view is not None and monotonic() - self._next_view_at < _FRESH_SECONDS:
+            self._last_view = next_view
         elif self._window:
-            self._seen = self._run(self._window.look())
-        return self._seen
+            self._last_view = self._run(self._window.observe())
+        return self._last_view
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
-        picture = self._window and self._run(self._camera.take(self._window, self._seen, hide))
+        picture = self._window and self._run(self._screenshots.take(self._window, self._last_view, hide))
         if not picture:
             return None
         path = stem.with_name(stem.name + ".jpg")
@@ -99,8 +106,9 @@ class BrowserExecutor:
         """Go on in a fresh context of the same browser: no tabs, cookies or storage."""
         if not self.capabilities.can_reset:
             raise UsageError("A saved profile or a running browser cannot be reset. Leave out profile and attach.")
-        window, self._window, self._seen, self._ahead = self._window, None, _BLANK, None
-        if window and (window.stuck or window.closed):
+        window = self._window
+        self._forget_window()
+        if window and (window.fatal_error or window.closed):
             self.close()
         elif window:
             self._run(window.context.close())
@@ -109,24 +117,39 @@ class BrowserExecutor:
         """For recorders: run `work` on the executor's thread, with the browser open."""
 
         async def opened() -> T:
-            return await work(await self._open())
+            return await work(await self._open_window())
 
         return self._run(opened())
 
     def node_id(self, ref: str) -> str | None:
         """The id for what `__tandem.ref(element)` gave in a page, if that document has been observed."""
         token, _, number = ref.partition(" ")
-        documents = (part for tab in (self._window.tabs if self._window else ()) for part in tab.top.family())
-        return next((f"{part.prefix}{number}" for part in documents if part.facts.get("token") == token), None)
+        for tab in self._window.tabs if self._window else ():
+            for document in tab.top.with_descendants():
+                if document.token == token:
+                    return f"{document.prefix}{number}"
+        return None
 
     def close(self) -> None:
-        thread, self._thread = self._thread, None
+        thread = self._thread
+        self._thread = None
         try:
             if thread:
                 thread.close(self._shut_down(), _CLOSE_SECONDS)
         finally:
-            self._playwright = self._launcher = self._window = self._ahead = None
-            self._seen, self._camera = _BLANK, Camera()
+            self._forget_window()
+            self._playwright = None
+            self._launcher = None
+            self._screenshots = Screenshots()
+
+    def _forget_window(self) -> None:
+        self._window = None
+        self._last_view = _BLANK
+        self._next_view = None
+
+    def _keep_for_next_observation(self, view: View) -> None:
+        self._next_view = view
+        self._next_view_at = monotonic()
 
     def _run(self, work: Coroutine[Any, Any, T], extra_seconds: float = 0) -> T:
         """Each wait inside has a deadline of its own. This one is for a driver that has itself stopped answering."""
@@ -138,11 +161,11 @@ class BrowserExecutor:
             self.close()
             raise BackendError("The browser has stopped answering.") from None
         except Error as error:
-            raise BackendError(f"The browser failed: {gist(error)}.") from error
+            raise BackendError(f"The browser failed: {short_message(error)}.") from error
 
-    async def _open(self) -> Window:
-        self._ahead = None
-        self._camera.discard()
+    async def _open_window(self) -> Window:
+        self._next_view = None
+        self._screenshots.discard()
         if not self._window:
             self._playwright = self._playwright or await async_playwright().start()
             self._launcher = self._launcher or Launcher(self._playwright, self._options, self._context.child_env())
@@ -152,15 +175,15 @@ class BrowserExecutor:
         await self._window.ensure_tab()
         return self._window
 
-    async def _clear_the_way(self) -> None:
-        """A new episode inherits neither a dialog nor a page's wish to be stayed on, and takes no tab of the user's."""
-        inherited = self._window is not None
-        window = await self._open()
+    async def _prepare_for_episode(self) -> None:
+        """Take a new tab if the old one shows a dialog, would ask before it is left, or is the user's own."""
+        was_open = self._window is not None
+        window = await self._open_window()
         self._download_to = None
         window.effects.forget_app()
-        if inherited and (window.dialog or window.tab.top.facts.get("asksBeforeLeaving")):
+        if was_open and (window.dialog or window.tab.top.facts.get("asksBeforeLeaving")):
             await window.new_tab(replacing=window.tab)
-        elif self._options.attach and not inherited:
+        elif self._options.attach and not was_open:
             await window.new_tab()
 
     async def _shut_down(self) -> None:
@@ -172,10 +195,10 @@ class BrowserExecutor:
             await self._playwright.stop()
 
     async def _evaluate(self, script: str, arg: Any) -> Any:
-        window = await self._open()
+        window = await self._open_window()
         try:
-            return await window.ask(window.tab.page.evaluate(script, arg))
-        except Interrupted:
+            return await window.await_page(window.tab.page.evaluate(script, arg))
+        except DialogOpened:
             raise BackendError("The page shows a dialog, and runs no script until it is answered.") from None
 
     async def _with_effects(self, work: Awaitable[Receipt]) -> Receipt:
@@ -183,40 +206,45 @@ class BrowserExecutor:
         return self._window.effects.report(receipt) if self._window else receipt
 
     async def _execute(self, action: GuiAction) -> Receipt:
-        window = await self._open()
-        messages = await window.effects.begin(action, self._seen, window.tab.top.has_frames)
+        window = await self._open_window()
+        messages = await window.effects.begin(action, self._last_view, window.tab.top.has_frames)
         if messages is not None and not window.dialog:
-            for document in window.tab.top.family():
-                with contextlib.suppress(Interrupted, Replaced):
-                    await window.ask(document.call("forbidMessages", messages))
+            for document in window.tab.top.with_descendants():
+                with contextlib.suppress(DialogOpened, DocumentReplaced):
+                    await window.await_page(document.call("forbidMessages", messages))
         if action.action_type == "open" and "Control" in action.keys and not window.dialog:
             await window.new_tab()
-        filming = self._records_every_step and self._context.journal is not None
-        act = Act(window, action, self._context, reports=not filming)
+        takes_screenshot = self._records_every_step and self._context.journal is not None
+        execution = Execution(window, action, self._context, takes_snapshot=not takes_screenshot)
         if not window.dialog:  # A download may have to be confirmed first.
             self._download_to = action.paths[0] if action.action_type == "download" and action.paths else None
         try:
-            await carry_out(act)
+            await carry_out(execution)
             saved = await self._save_downloads(window)
-            view = await (self._camera.look(window) if filming else window.look(act.fresh and not saved))
+            if takes_screenshot:
+                view = await self._screenshots.observe(window)
+            else:
+                view = await window.observe(top_is_fresh=execution.snapshot_is_fresh and not saved)
         except Refused as refusal:
-            return Receipt("failed" if act.sent else "rejected", f"{call_it(act.subject)} {refusal}.")
+            return Receipt("failed" if execution.sent else "rejected", f"{describe(execution.subject)} {refusal}.")
         except Rejected as rejection:
             return Receipt("rejected", str(rejection))
         except Failed as failure:
             return Receipt("failed", str(failure))
         except (BackendError, Error) as error:
-            if not act.sent:
+            if not execution.sent:
                 raise
-            return Receipt("lost", gist(error) + ".")
-        self._ahead = monotonic(), view
-        return Receipt("delivered", act.message, files=saved)
+            return Receipt("lost", short_message(error) + ".")
+        self._keep_for_next_observation(view)
+        return Receipt("delivered", execution.message, files=saved)
 
     async def _save_downloads(self, window: Window) -> tuple[FileRef, ...]:
         saved = []
+        seconds = self._options.download_timeout_seconds
         while window.downloads:
-            download, seconds = window.downloads.pop(0), self._options.download_timeout_seconds
-            named, self._download_to = self._download_to, None
+            download = window.downloads.pop(0)
+            named = self._download_to
+            self._download_to = None
             try:
                 async with asyncio.timeout(seconds):
                     saved.append(file_ref(await downloads.save(download, self._context.workspace.directory, named)))
@@ -227,32 +255,38 @@ class BrowserExecutor:
 
     async def _wait(self, request: WaitAction) -> Receipt:
         seconds = request.seconds
-        self._camera.discard()
-        self._ahead, window, deadline = None, self._window, monotonic() + seconds
+        self._screenshots.discard()
+        self._next_view = None
+        window = self._window
+        deadline = monotonic() + seconds
         if not window:
             await asyncio.sleep(seconds)
             return Receipt("delivered")
         if request.leave_field and window.tabs and not window.dialog:
-            with contextlib.suppress(Interrupted, Replaced):
-                await window.ask(window.tab.top.focused.call("leaveField"))
-        if request.looking_for and window.tabs and not self._seen.busy:
-            with contextlib.suppress(Interrupted):
-                await window.ask(window.tab.find_closed_roots())
-        while True:
-            began = monotonic()
-            view = await window.look()
-            left = deadline - monotonic()
-            if view != self._seen or window.downloads or window.effects.has_news or left <= 0:
-                break
-            # A page that mutates without showing it must not keep a core busy with snapshots.
-            await asyncio.sleep(min(monotonic() - began, left))
-            if window.dialog:
-                await window.until(lambda: not window.dialog, left)
-                continue
-            with contextlib.suppress(Interrupted, Replaced):
-                await window.ask(window.tab.top.call("changed", min(_POLL_MS, left * 1000)))
-        self._ahead = monotonic(), view
+            with contextlib.suppress(DialogOpened, DocumentReplaced):
+                await window.await_page(window.tab.top.focused_document.call("leaveField"))
+        if request.looking_for and window.tabs and not self._last_view.busy:
+            with contextlib.suppress(DialogOpened):
+                await window.await_page(window.tab.find_closed_roots())
+        view = await self._wait_for_change(window, deadline)
+        self._keep_for_next_observation(view)
         try:
             return Receipt("delivered", files=await self._save_downloads(window))
         except Failed as failure:
             return Receipt("failed", str(failure))
+
+    async def _wait_for_change(self, window: Window, deadline: float) -> View:
+        """The first view that differs from the last one observed, or else the view at the deadline."""
+        while True:
+            began = monotonic()
+            view = await window.observe()
+            seconds_left = deadline - monotonic()
+            if view != self._last_view or window.downloads or window.effects.has_unreported or seconds_left <= 0:
+                return view
+            # A page that mutates without showing it must not keep a core busy with snapshots.
+            await asyncio.sleep(min(monotonic() - began, seconds_left))
+            if window.dialog:
+                await window.until(lambda: not window.dialog, seconds_left)
+                continue
+            with contextlib.suppress(DialogOpened, DocumentReplaced):
+                await window.await_page(window.tab.top.call("changed", min(_POLL_MS, seconds_left * 1000)))

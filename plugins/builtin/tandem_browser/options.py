@@ -33,7 +33,8 @@ class BrowserOptions:
     def __attrs_post_init__(self) -> None:
         if not re.fullmatch(r"[1-9]\d{1,3}x[1-9]\d{1,3}", self.viewport):
             raise ValueError(f"viewport must be a width and a height such as 1280x800, not {self.viewport!r}")
-        if sum(map(bool, (self.profile, self.storage_state, self.attach))) > 1:
+        login_sources = [source for source in (self.profile, self.storage_state, self.attach) if source]
+        if len(login_sources) > 1:
             raise ValueError("set only one of profile, storage_state and attach")
 
     @property

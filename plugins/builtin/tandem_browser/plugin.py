@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 def _build(options: BrowserOptions, context: "Context") -> object:
     from tandem_browser.loop import LoopThread
 
-    thread = LoopThread(context.child_env) if context.eager else None
-    if thread:
-        thread.run(thread.start_driver(), 60)
-    from tandem_browser.executor import BrowserExecutor  # Only now, since it imports Playwright.
+    thread = None
+    if context.eager:
+        thread = LoopThread(context.child_env)
+        thread.start_driver_early()
+    # This imports Playwright, which takes long enough for the driver to boot meanwhile.
+    from tandem_browser.executor import BrowserExecutor
 
     return BrowserExecutor(options, context, thread)
 

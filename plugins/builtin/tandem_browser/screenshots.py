@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from playwright.async_api import Error
 
-from tandem_browser.errors import Interrupted, Replaced
+from tandem_browser.errors import DialogOpened, DocumentReplaced
 from tandem_browser.window import Window
 from tandem_core.protocol import Bounds, View
 
@@ -16,7 +16,7 @@ _QUALITY = 70
 _MARGIN = 2
 
 
-class Camera:
+class Screenshots:
     """Drawing and encoding a frame take longer than most steps, so they overlap with reading the page.
 
     They never overlap with the next action. The browser copies whichever frame is newest when it gets round to it,
@@ -25,62 +25,70 @@ class Camera:
 
     def __init__(self) -> None:
         self._capture: asyncio.Task[bytes | None] | None = None
-        self._of: View | None = None
+        self._captured_view: View | None = None
 
-    async def look(self, window: Window) -> View:
+    async def observe(self, window: Window) -> View:
         """The view now, with its picture begun."""
         if window.dialog or not window.tabs:
-            return await window.look()
-        tab, commits, fresh = window.tab, window.tab.commits, False
+            return await window.observe()
+        tab = window.tab
+        commits = tab.commits
+        fresh = False
         self._capture = window.spawn(_capture(window))
         try:
             await asyncio.sleep(0)  # The picture is asked for first, and the page is read after its frame.
-            with contextlib.suppress(Interrupted, Replaced):
-                await window.ask(tab.top.call("frame", report=True))
+            with contextlib.suppress(DialogOpened, DocumentReplaced):
+                await window.await_page(tab.top.call("frame", report=True))
                 fresh = tab is window.tab
-            view = await window.look(fresh)
+            view = await window.observe(fresh)
             if fresh and tab is window.tab and tab.commits == commits and not window.dialog:
-                self._of = view
+                self._captured_view = view
             return view
         finally:
-            if self._of is None:
+            if self._captured_view is None:
                 self.discard()
 
     def discard(self) -> None:
-        """A page that has gone may never answer, and would then be taken for stuck."""
+        """Drop the picture under way. If its page goes, it never arrives, and the tab would be taken for stuck."""
         if self._capture:
             self._capture.cancel()
-        self._capture = self._of = None
+        self._capture = None
+        self._captured_view = None
 
     async def take(self, window: Window, view: View, hide: Sequence[Bounds]) -> bytes | None:
         """A JPEG in the pixels of `view`, which is the one that was observed last."""
-        if self._of is not view:
+        if self._captured_view is not view:
             self.discard()
-        capture, self._capture, self._of = self._capture, None, None
+        capture = self._capture
+        self._capture = None
+        self._captured_view = None
         picture = await (capture or _capture(window))
-        if not picture or not view.width or (not hide and window.tab.top.facts.get("density", 1) == 1):
+        if not picture or not view.width:
             return picture
-        return _retouch(picture, (view.width, view.height), hide)
+        if not hide and window.tab.top.facts.get("density", 1) == 1:
+            return picture
+        return _resize_and_mask(picture, (view.width, view.height), hide)
 
 
 async def _capture(window: Window) -> bytes | None:
     """A page that shows a dialog, is stuck or is being replaced paints nothing."""
-    if window.dialog or window.closed or window.stuck or not window.tabs:
+    if window.dialog or window.closed or window.fatal_error or not window.tabs:
         return None
     request = {"format": "jpeg", "quality": _QUALITY, "optimizeForSpeed": True}
     try:
-        reply = await window.ask(window.tab.session.send("Page.captureScreenshot", request))
-    except (Interrupted, Error):
+        reply = await window.await_page(window.tab.session.send("Page.captureScreenshot", request))
+    except (DialogOpened, Error):
         return None
     return base64.b64decode(reply["data"])
 
 
-def _retouch(picture: bytes, size: tuple[int, int], hide: Sequence[Bounds]) -> bytes:
+def _resize_and_mask(picture: bytes, size: tuple[int, int], hide: Sequence[Bounds]) -> bytes:
     from PIL import Image, ImageDraw  # Few screenshots need it.
 
-    image, out = Image.open(io.BytesIO(picture)).resize(size), io.BytesIO()
+    image = Image.open(io.BytesIO(picture)).resize(size)
     for box in hide:
         corners = (box.x - _MARGIN, box.y - _MARGIN, box.x + box.width + _MARGIN, box.y + box.height + _MARGIN)
         ImageDraw.Draw(image).rectangle(corners, "black")
+    out = io.BytesIO()
     image.save(out, "JPEG", quality=_QUALITY)
     return out.getvalue()

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import get_args
 
-from tandem_browser.requests import WRITING_ADDRESS
+from tandem_browser.effects.requests import WRITING_ADDRESS
 from tandem_core.protocol import State
 
 STATE_BITS: dict[State, int] = {state: 1 << index for index, state in enumerate(get_args(State))}

@@ -9,59 +9,71 @@ from playwright.async_api import CDPSession, Error, Page, Request
 
 from tandem_browser.document import Document
 
-_FETCHED = ("http", "file", "blob", "data")
+_FETCHED_SCHEMES = ("http", "file", "blob", "data")
 _START_SECONDS = 1.0  # A navigation that was asked for and has not started by then was called off.
 
 
 class PageTab:
     def __init__(self, tab_id: str, page: Page, session: CDPSession, top: Document, notify: Callable[[], None]) -> None:
-        self.id, self.page, self.session, self.top, self._notify = tab_id, page, session, top, notify
-        self.previous: PageTab | None = None
+        self.id = tab_id
+        self.page = page
+        self.session = session
+        self.top = top
+        self._notify = notify
+        self.previous_tab: PageTab | None = None
         """Where closing this tab returns to."""
         self.title = ""
         self.crashed = False
         self.commits = 0
-        self.moves = 0
+        """How many documents it has loaded."""
+        self.url_changes = 0
         """Commits, and changes of address within a document."""
-        self.reported = 0
+        self.observed_commit = 0
         """The commit that the last view was of."""
-        self.gave_up = False
+        self.navigation_timed_out = False
         """A navigation took too long and was stopped."""
-        self.windows_asked = 0
-        self.abandoned = False
+        self.expects_new_tab = False
+        """The page has asked for one."""
+        self.navigation_aborted = False
         """A navigation ended without a new document, as one does that turns into a download."""
-        self.unreachable = ""
+        self.unreachable_url = ""
         """The address that the browser's error page is about."""
         self.loads: dict[object, float] = {}
         """The scripts and frames that are loading, which the page cannot see for itself, and since when."""
-        self.loaded_at = 0.0
+        self.last_load_began_at = 0.0
         """When the latest of those began."""
-        self._searched = -1
-        self._leaving_until = 0.0
-        self._started = ""
+        self._searched_commit = -1
+        self._navigating_until = 0.0
+        self._navigating_to = ""
         self.frame_id = ""
 
     @property
-    def leaving(self) -> bool:
+    def is_navigating(self) -> bool:
         """While a navigation is under way the browser holds back calls into the page."""
-        return monotonic() < self._leaving_until
+        return monotonic() < self._navigating_until
+
+    def begin_action(self) -> None:
+        """Forget what the last action led to."""
+        self.expects_new_tab = False
+        self.navigation_aborted = False
+        self.navigation_timed_out = False
 
     async def listen(self) -> None:
         handlers: dict[str, Callable[[dict[str, Any]], None]] = {
-            "Page.frameRequestedNavigation": self._requested,
-            "Page.frameStartedNavigating": self._began,
-            "Page.frameNavigated": self._committed,
-            "Page.navigatedWithinDocument": self._moved,
-            "Page.frameStoppedLoading": self._stopped,
-            "Page.frameDetached": lambda event: self._loaded(event["frameId"]),
-            "Page.windowOpen": self._window_asked,
+            "Page.frameRequestedNavigation": self._on_navigation_requested,
+            "Page.frameStartedNavigating": self._on_navigation_started,
+            "Page.frameNavigated": self._on_committed,
+            "Page.navigatedWithinDocument": self._on_url_changed,
+            "Page.frameStoppedLoading": self._on_stopped_loading,
+            "Page.frameDetached": lambda event: self._end_load(event["frameId"]),
+            "Page.windowOpen": self._on_window_open,
         }
         for event, handler in handlers.items():
             self.session.on(event, handler)
-        self.page.on("crash", self._crash)
-        self.page.on("request", self._fetching)
-        self.page.on("requestfinished", self._loaded)
-        self.page.on("requestfailed", self._loaded)
+        self.page.on("crash", self._on_crash)
+        self.page.on("request", self._on_request)
+        self.page.on("requestfinished", self._end_load)
+        self.page.on("requestfailed", self._end_load)
         # A tab's top frame has the tab's id, and the browser knows that even while the page is stuck.
         self.frame_id = (await self.session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
 
@@ -76,13 +88,13 @@ class PageTab:
         return any(info.get("openerId") == self.frame_id and info["targetId"] not in known for info in targets)
 
     async def find_closed_roots(self) -> None:
-        """Show the page's script the closed shadow roots that no script attached in its sight.
+        """Show the page's script the closed shadow roots that it has not seen being attached.
 
         This reads the whole document, so it is done once, and only when something could not be found.
         """
-        if self._searched == self.commits:
+        if self._searched_commit == self.commits:
             return
-        self._searched = self.commits
+        self._searched_commit = self.commits
         with contextlib.suppress(Error):
             nodes = [(await self.session.send("DOM.getDocument", {"depth": -1, "pierce": True}))["root"]]
             await self.session.send("DOM.disable")
@@ -94,63 +106,72 @@ class PageTab:
                     call = {"functionDeclaration": "function () { __tandem.noteShadow(this) }"}
                     await self.session.send("Runtime.callFunctionOn", call | {"objectId": root["object"]["objectId"]})
 
-    def stay(self) -> None:
-        self._leaving_until, self._started = 0.0, ""
+    def end_navigation(self) -> None:
+        self._navigating_until = 0.0
+        self._navigating_to = ""
         self._notify()
 
-    def _requested(self, event: dict[str, Any]) -> None:
+    def _on_navigation_requested(self, event: dict[str, Any]) -> None:
         if event["disposition"] in ("newTab", "newWindow"):
-            self.windows_asked += 1
-        elif event["url"].startswith(_FETCHED):
+            self.expects_new_tab = True
+        elif event["url"].startswith(_FETCHED_SCHEMES):
             if event["frameId"] == self.frame_id:
-                self._leaving_until = max(self._leaving_until, monotonic() + _START_SECONDS)
+                self._navigating_until = max(self._navigating_until, monotonic() + _START_SECONDS)
             else:
-                self.loads[event["frameId"]] = self.loaded_at = monotonic()
+                self._begin_load(event["frameId"])
 
-    def _fetching(self, request: Request) -> None:
+    def _on_request(self, request: Request) -> None:
         if request.resource_type in ("script", "stylesheet"):
-            self.loads[request] = self.loaded_at = monotonic()
+            self._begin_load(request)
 
-    def _loaded(self, load: object) -> None:
+    def _begin_load(self, load: object) -> None:
+        self.last_load_began_at = monotonic()
+        self.loads[load] = self.last_load_began_at
+
+    def _end_load(self, load: object) -> None:
         if self.loads.pop(load, None):
             self._notify()
 
     def is_loading(self, since: float) -> bool:
-        recent = (load for load, began in self.loads.items() if began >= since)
-        return any(
-            not isinstance(load, Request) or all(load.url not in part.workers for part in self.top.family())
-            for load in recent
-        )
+        """Whether a load that began since then is still under way."""
+        recent = [load for load, began_at in self.loads.items() if began_at >= since]
+        return any(not self._is_shared_worker(load) for load in recent)
 
-    def _began(self, event: dict[str, Any]) -> None:
+    def _is_shared_worker(self, load: object) -> bool:
+        """The browser never says that such a script has arrived."""
+        documents = self.top.with_descendants()
+        return isinstance(load, Request) and any(load.url in document.shared_workers for document in documents)
+
+    def _on_navigation_started(self, event: dict[str, Any]) -> None:
         if event["frameId"] == self.frame_id and "samedocument" not in event["navigationType"].lower():
-            self._leaving_until, self._started = float("inf"), event["url"]
+            self._navigating_until = float("inf")
+            self._navigating_to = event["url"]
             self._notify()
 
-    def _committed(self, event: dict[str, Any]) -> None:
+    def _on_committed(self, event: dict[str, Any]) -> None:
         if event["frame"]["id"] == self.frame_id:
             self.loads.clear()
             self.commits += 1
-            self.moves += 1
-            self.unreachable = event["frame"].get("unreachableUrl", "")
-            self.stay()
+            self.url_changes += 1
+            self.unreachable_url = event["frame"].get("unreachableUrl", "")
+            self.end_navigation()
 
-    def _moved(self, event: dict[str, Any]) -> None:
-        self.moves += 1
-        self._loaded(event["frameId"])
-        if event["frameId"] == self.frame_id and not self._started:
-            self.stay()
+    def _on_url_changed(self, event: dict[str, Any]) -> None:
+        self.url_changes += 1
+        self._end_load(event["frameId"])
+        if event["frameId"] == self.frame_id and not self._navigating_to:
+            self.end_navigation()
         self._notify()
 
-    def _stopped(self, event: dict[str, Any]) -> None:
-        self._loaded(event["frameId"])
-        if event["frameId"] == self.frame_id and self._started:
-            self.abandoned = self._started.startswith(_FETCHED)
-            self.stay()
+    def _on_stopped_loading(self, event: dict[str, Any]) -> None:
+        self._end_load(event["frameId"])
+        if event["frameId"] == self.frame_id and self._navigating_to:
+            self.navigation_aborted = self._navigating_to.startswith(_FETCHED_SCHEMES)
+            self.end_navigation()
 
-    def _window_asked(self, _: dict[str, Any]) -> None:
-        self.windows_asked += 1
+    def _on_window_open(self, _: dict[str, Any]) -> None:
+        self.expects_new_tab = True
 
-    def _crash(self, _: Page) -> None:
+    def _on_crash(self, _: Page) -> None:
         self.crashed = True
         self._notify()

@@ -13,41 +13,45 @@ from playwright.async_api import BrowserContext, Dialog, Download, Error, FileCh
 from tandem_browser import script
 from tandem_browser.dialogs import NativeDialog
 from tandem_browser.document import Document
-from tandem_browser.effects import EffectTracker
-from tandem_browser.errors import Interrupted, Replaced
+from tandem_browser.effects.tracker import EffectTracker
+from tandem_browser.errors import DialogOpened, DocumentReplaced
 from tandem_browser.options import BrowserOptions
 from tandem_browser.tab import PageTab
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Tab, View
 
 T = TypeVar("T")
-_LOAD_SECONDS = 10.0
+
+_LOAD_SECONDS = 10.0  # A script or a frame that loads for longer no longer makes the view busy.
+_FRAMES_SECONDS = 5.0
 
 
 def prefixes() -> Iterator[str]:
-    """a, b, ... z, aa, ab, ..."""
+    """The prefixes of node ids, one for each document: a, b, ... z, aa, ab, ..."""
     for length in itertools.count(1):
         yield from map("".join, itertools.product(string.ascii_lowercase, repeat=length))
 
 
 class Window:
     def __init__(self, context: BrowserContext, options: BrowserOptions, new_prefix: Callable[[], str]) -> None:
-        self.context, self.options, self._new_prefix = context, options, new_prefix
+        self.context = context
+        self.options = options
+        self._new_prefix = new_prefix
         self.tabs: list[PageTab] = []
         self.effects = EffectTracker(context, self._watches, self.notify)
-        self.opened = 0
+        self.tabs_opened = 0
         """How many tabs have come up, counted once they can be used."""
         self.dialog: NativeDialog | None = None
         self.downloads: list[Download] = []
         self.chooser: FileChooser | None = None
         self.closed = False
-        self.stuck = ""
+        self.fatal_error = ""
         """Why the page can no longer be used."""
         self._handed_over = False
         self._active: PageTab | None = None
         self._pages: dict[Page, asyncio.Task[None]] = {}
         self._waiters: set[asyncio.Future[None]] = set()
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._background_tasks: set[asyncio.Task[Any]] = set()
 
     async def open(self) -> None:
         await asyncio.gather(self.effects.listen(), self.context.add_init_script(script.source()))
@@ -84,7 +88,8 @@ class Window:
 
     def activate(self, tab: PageTab) -> None:
         if tab is not self._active:
-            tab.previous, self._active = self._active, tab
+            tab.previous_tab = self._active
+            self._active = tab
             self._show_active()
 
     def _show_active(self) -> None:
@@ -98,10 +103,10 @@ class Window:
             page.remove_listener("filechooser", self._on_chooser)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Start something whose end nobody need wait for."""
+        """Start a task that nobody has to await."""
         task = asyncio.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._background_tasks.add(task)
+        task.add_done_callback(self._background_tasks.discard)
         return task
 
     def _on_page(self, page: Page) -> asyncio.Task[None]:
@@ -122,24 +127,24 @@ class Window:
             await tab.listen()
             self.spawn(session.send("Page.enable"))  # A page that shows a dialog answers only after it.
             # In the user's own browser, a tab that they open is not ours to turn to.
-            ours = not self.options.attach or not self._active or await page.opener() is self._active.page
+            turns_to_it = not self.options.attach or not self._active or await page.opener() is self._active.page
             if not page.is_closed():
                 self.tabs.append(tab)
-                if ours:
+                if turns_to_it:
                     self.activate(tab)
-        self.opened += 1
+        self.tabs_opened += 1
         self.notify()
 
     def _on_tab_closed(self, page: Page) -> None:
         self._pages.pop(page, None)
         self.tabs = [tab for tab in self.tabs if tab.page is not page]
         for tab in self.tabs:
-            if tab.previous and tab.previous.page is page:
-                tab.previous = None
+            if tab.previous_tab and tab.previous_tab.page is page:
+                tab.previous_tab = None
         if self.dialog and self.dialog.dialog.page is page:
             self.dialog = None
         if self._active and self._active.page is page:
-            previous = self._active.previous
+            previous = self._active.previous_tab
             self._active = previous if previous in self.tabs else next(reversed(self.tabs), None)
             self._show_active()
         self.notify()
@@ -155,9 +160,10 @@ class Window:
 
     async def answer(self, accept: bool) -> None:
         assert self.dialog
-        shown, self.dialog = self.dialog, None
+        shown = self.dialog
+        self.dialog = None
         if shown.dialog.type == "beforeunload" and not accept:
-            self.tab.stay()
+            self.tab.end_navigation()
         with contextlib.suppress(Error):  # It has gone by itself.
             await (shown.dialog.accept(shown.answer) if accept else shown.dialog.dismiss())
 
@@ -174,13 +180,15 @@ class Window:
         self.notify()
 
     def notify(self, *_: object) -> None:
+        """Make every `until` check its condition again."""
         for waiter in self._waiters:
             if not waiter.done():
                 waiter.set_result(None)
 
     async def until(self, condition: Callable[[], object], seconds: float) -> bool:
-        """Wait for the browser's events to make `condition` true."""
-        loop, deadline = asyncio.get_running_loop(), monotonic() + seconds
+        """Wait for the browser's events to make `condition` true. False if they do not in time."""
+        loop = asyncio.get_running_loop()
+        deadline = monotonic() + seconds
         while not condition():
             if self.closed or monotonic() >= deadline:
                 return False
@@ -195,91 +203,110 @@ class Window:
                 self._waiters.discard(waiter)
         return True
 
-    async def ask(self, call: Awaitable[T], seconds: float = 0) -> T:
+    async def await_page(self, call: Awaitable[T], extra_seconds: float = 0) -> T:
         """Await a call into the page, which a dialog, a crash or an endless script would leave hanging."""
         task = asyncio.ensure_future(call)
         task.add_done_callback(self.notify)
         try:
             tab = self.tab
-            if self.stuck:
-                raise BackendError(self.stuck)
-
-            def over() -> object:
-                return task.done() or self.dialog or tab.crashed
-
-            patience = self.options.script_timeout_seconds + seconds
-            while not await self.until(lambda: over() or tab.leaving, patience) or not over():
-                if self.closed:
-                    raise BackendError("The browser has closed.")
-                if not tab.leaving:
-                    self.stuck = f"The page has not answered for {patience:g} s. A script of its own may never end."
-                    raise BackendError(self.stuck)
-                await self.arrive(tab, over)
+            if self.fatal_error:
+                raise BackendError(self.fatal_error)
+            timeout = self.options.script_timeout_seconds + extra_seconds
+            await self._wait_for_answer(tab, lambda: task.done() or self.dialog or tab.crashed, timeout)
             if task.done():
                 return task.result()
             if tab.crashed:
-                self.stuck = "The page has crashed."
-                raise BackendError(self.stuck)
-            raise Interrupted
+                self.fatal_error = "The page has crashed."
+                raise BackendError(self.fatal_error)
+            raise DialogOpened
         finally:
             task.cancel()
 
-    async def arrive(self, tab: PageTab, unless: Callable[[], object] = bool) -> None:
-        """Wait for a navigation to end, and end one that takes too long."""
-        seconds = self.options.navigation_timeout_seconds
-        if not await self.until(lambda: not tab.leaving or self.dialog or tab not in self.tabs or unless(), seconds):
-            tab.gave_up = True
-            await asyncio.wait_for(tab.session.send("Page.stopLoading"), self.options.script_timeout_seconds)
-            tab.stay()
+    async def _wait_for_answer(self, tab: PageTab, is_over: Callable[[], object], timeout: float) -> None:
+        """The browser holds calls back during a navigation, so the timeout starts again after one."""
+        while True:
+            await self.until(lambda: is_over() or tab.is_navigating, timeout)
+            if is_over():
+                return
+            if self.closed:
+                raise BackendError("The browser has closed.")
+            if not tab.is_navigating:
+                self.fatal_error = f"The page has not answered for {timeout:g} s. A script of its own may never end."
+                raise BackendError(self.fatal_error)
+            await self.wait_for_navigation(tab, unless=is_over)
 
-    async def look(self, fresh: bool = False) -> View:
-        """The view now. `fresh` says that the top document has just reported."""
+    async def wait_for_navigation(self, tab: PageTab, unless: Callable[[], object] = lambda: False) -> None:
+        """Wait for a navigation to end, and stop one that takes too long."""
+
+        def is_over() -> object:
+            return not tab.is_navigating or self.dialog or tab not in self.tabs or unless()
+
+        if not await self.until(is_over, self.options.navigation_timeout_seconds):
+            tab.navigation_timed_out = True
+            await asyncio.wait_for(tab.session.send("Page.stopLoading"), self.options.script_timeout_seconds)
+            tab.end_navigation()
+
+    async def observe(self, top_is_fresh: bool = False) -> View:
+        """The view now. `top_is_fresh` says that the top document has just been read."""
         deadline = monotonic() + self.options.navigation_timeout_seconds
         while not self.dialog:
             await self.ensure_tab()
             tab = self.tab
             try:
-                if not fresh:
-                    await self.ask(tab.top.call("snapshot", report=True))
-                await (self.ask(tab.top.assemble(), 5) if tab.top.has_frames else tab.top.assemble())
-                if len(self.tabs) > 1:
-                    await asyncio.gather(*(other.read_title() for other in self.tabs if other is not tab))
+                await self._read(tab, top_is_fresh)
                 if tab is self._active:
                     break
-            except Replaced:
+            except DocumentReplaced:
                 if monotonic() > deadline:
                     raise BackendError("The page keeps reloading, and cannot be read.") from None
                 await self.until(lambda: tab is not self._active, 0.01)  # noqa: B023
-            except Interrupted:
+            except DialogOpened:
                 pass
-            fresh = False
+            top_is_fresh = False
         view = self.dialog.over(self._view()) if self.dialog else self._view()
         self.effects.note_view(view)
         return view
 
+    async def _read(self, tab: PageTab, top_is_fresh: bool) -> None:
+        if not top_is_fresh:
+            await self.await_page(tab.top.call("snapshot", report=True))
+        if tab.top.has_frames:
+            await self.await_page(tab.top.include_frames(), _FRAMES_SECONDS)
+        else:
+            await tab.top.include_frames()  # Without frames it makes no call that could hang.
+        if len(self.tabs) > 1:
+            await asyncio.gather(*(other.read_title() for other in self.tabs if other is not tab))
+
     def _view(self) -> View:
         tab = self.tab
-        top, facts = tab.top, tab.top.facts
-        if not facts or (tab.reported != tab.commits and self.dialog):
-            width, height = self.options.size  # A dialog came up before the page could be read.
+        facts = tab.top.facts
+        if not facts or (tab.observed_commit != tab.commits and self.dialog):
+            # A dialog came up before the page could be read.
+            width, height = self.options.size
             return View((), url=tab.page.url, width=width, height=height, tabs=self._list_tabs())
-        tab.title, tab.reported = facts["title"], tab.commits
-        inner, family = top.focused, list(top.family())
-        documents = {part.facts.get("token", ""): part.frame for part in family}
-        self.effects.note_documents(documents, {url for part in family for url in part.workers})
+        tab.title = facts["title"]
+        tab.observed_commit = tab.commits
+        documents = list(tab.top.with_descendants())
+        frames_by_token = {document.token or "": document.frame for document in documents}
+        shared_workers = {url for document in documents for url in document.shared_workers}
+        self.effects.note_documents(frames_by_token, shared_workers)
+        focused = tab.top.focused_document.focused_node
+        is_busy = (
+            tab.is_navigating
+            or self.effects.is_pending
+            or tab.is_loading(since=monotonic() - _LOAD_SECONDS)
+            or any(document.facts.get("busy") for document in documents)
+        )
         return View(
-            top.nodes,
-            title=facts["title"],
-            url=tab.unreachable or tab.page.url,
+            tab.top.nodes,
+            title=tab.title,
+            url=tab.unreachable_url or tab.page.url,
             width=facts["width"],
             height=facts["height"],
-            focused=f"{inner.prefix}{inner.facts['focused']}" if inner.facts.get("focused") else None,
+            focused=focused.id if focused else None,
             tabs=self._list_tabs(),
-            busy=tab.leaving
-            or self.effects.is_pending
-            or tab.is_loading(monotonic() - _LOAD_SECONDS)
-            or any(part.facts.get("busy") for part in family),
-            truncated=any(part.is_partial for part in family),
+            busy=is_busy,
+            truncated=any(document.is_partial for document in documents),
         )
 
     def _list_tabs(self) -> tuple[Tab, ...]:

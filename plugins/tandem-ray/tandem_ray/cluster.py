@@ -22,7 +22,10 @@ PRIVATE_ENV = {
 
 
 def start_private(**options: Any) -> Any:
-    """Start Ray on loopback. Ray reads its switches on import, so nothing may have imported it yet."""
+    """Start Ray on loopback. Ray reads its switches on import, so nothing may have imported it yet.
+
+    This uses two private parts of Ray, which tests/ray/test_private_api.py checks.
+    """
     os.environ.update(PRIVATE_ENV)
     import ray
     from ray._private import ray_constants
@@ -55,7 +58,10 @@ def connect(address: str | None) -> None:
     with ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))  # Ray installs its own.
         try:
-            _join(address) if address else start_private()
+            if address:
+                _join(address)
+            else:
+                start_private()
         except BackendError:
             raise
         except Exception as error:

@@ -18,17 +18,23 @@ from tandem_ray.plugin import RayOptions
 
 
 class RayWorker:
-    def __init__(self, ray: Any, hosts: Any, options: RayOptions) -> None:
-        self._ray, self._hosts, self._options = ray, hosts, options
+    def __init__(self, ray: Any, host_class: Any, options: RayOptions) -> None:
+        self._ray = ray
+        self._host_class = host_class
+        self._options = options
         self._host: Any = None
-        self._placed, self._closed, self._grace = False, False, 0.0
+        self._placed = False
+        """The actor has been given a node."""
+        self._closed = False
+        self._grace = 0.0
         self._lock = threading.Lock()
 
     def _attempt(self, job: Job) -> tuple[bytes, str | None]:
         with self._lock:
             if self._closed:
                 raise BackendError("The evaluation was interrupted.")
-            host = self._host = self._host or self._hosts.remote()
+            self._host = self._host or self._host_class.remote()
+            host = self._host
             self._grace = job.grace
         if not self._placed:
             self._ray.get(host.__ray_ready__.remote(), timeout=self._options.queue_seconds)
@@ -36,23 +42,27 @@ class RayWorker:
         result: tuple[bytes, str | None] = self._ray.get(host.run.remote(job), timeout=job.limit + 2 * job.grace)
         return result
 
-    def _dismiss(self) -> None:
+    def _stop_actor(self) -> None:
         with self._lock:  # Held throughout, so that no caller returns while the environment is still being removed.
-            host, placed, self._host, self._placed = self._host, self._placed, None, False
+            host = self._host
+            placed = self._placed
+            self._host = None
+            self._placed = False
             if host is not None:
                 with suppress(self._ray.exceptions.RayError):
                     if placed:
                         self._ray.get(host.close.remote(), timeout=self._grace + 5)
                 self._ray.kill(host)
 
-    def _fetch(self, job: Job) -> tuple[bytes, str | None]:
+    def _run_with_retries(self, job: Job) -> tuple[bytes, str | None]:
         errors = self._ray.exceptions
         for _ in range(self._options.retries + 1):
             try:
                 return self._attempt(job)
             except errors.RayError as error:
-                placed, cause = self._placed, "".join(str(error).strip().splitlines()[-1:])
-                self._dismiss()
+                placed = self._placed
+                cause = str(error).strip().rpartition("\n")[-1]
+                self._stop_actor()
                 if isinstance(error, errors.GetTimeoutError) and not placed:
                     raise BackendError("No node had room within engine.ray.queue_seconds. See `ray status`.") from None
                 if isinstance(error, errors.RayTaskError) or getattr(error, "actor_init_failed", False):
@@ -61,7 +71,7 @@ class RayWorker:
         raise BackendError(f"The episode's Ray worker was lost {self._options.retries + 1} times.")
 
     def run(self, job: Job, directory: Path) -> None:
-        archive, problem = self._fetch(job)
+        archive, problem = self._run_with_retries(job)
         with zipfile.ZipFile(io.BytesIO(archive)) as record:
             # The score comes last, so that a record that was unpacked in part never counts as finished.
             record.extractall(directory, sorted(record.namelist(), key=lambda name: name == "episode.json"))
@@ -70,13 +80,14 @@ class RayWorker:
 
     def close(self) -> None:
         self._closed = True
-        self._dismiss()
+        self._stop_actor()
 
 
 class RayEngine:
     def __init__(self, options: RayOptions, context: Context) -> None:
         address = options.address or os.environ.get("RAY_ADDRESS")
-        self._options, self._private = options, address in (None, "", "local")
+        self._options = options
+        self._private = address in (None, "", "local")
         if self._private and options.resources:
             raise UsageError("engine.ray.resources needs a cluster that has them. Set engine.ray.address.")
         cluster.connect(None if self._private else address)
@@ -87,7 +98,7 @@ class RayEngine:
         needs: dict[str, Any] = {"num_cpus": 0 if self._private else options.cpus, "resources": options.resources}
         # An actor that Ray ends would kill the episode's process, which has yet to remove its environment.
         needs["runtime_env"] = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "0"}}
-        self._hosts = ray.remote(EpisodeHost).options(max_concurrency=2, **needs)  # `close` interrupts `run`.
+        self._host_class = ray.remote(EpisodeHost).options(max_concurrency=2, **needs)  # `close` interrupts `run`.
 
     def capacity(self) -> int:
         if self._private:
@@ -97,7 +108,7 @@ class RayEngine:
         return max(1, min(int(offered.get(name, 0) / amount) for name, amount in needs.items() if amount))
 
     def worker(self) -> RayWorker:
-        return RayWorker(self._ray, self._hosts, self._options)
+        return RayWorker(self._ray, self._host_class, self._options)
 
     def close(self) -> None:
         self._ray.shutdown()

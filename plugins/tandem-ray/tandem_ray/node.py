@@ -18,7 +18,8 @@ class EpisodeHost:
 
     def run(self, job: Job) -> tuple[bytes, str | None]:
         """The zipped record, and what went wrong around it."""
-        directory, problem = self._worker.scratch / job.id, None
+        directory = self._worker.scratch / job.id
+        problem = None
         with self._busy:
             directory.mkdir()
             try:

@@ -1,4 +1,4 @@
-// Reports the effects of actions to the executor. effects.py reads them.
+// Reports the effects of actions to the executor. effects/tracker.py reads them.
 
 import { stringify } from "../dom/natives.js";
 import { jsonArray } from "../dom/strings.js";

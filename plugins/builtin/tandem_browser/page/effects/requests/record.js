@@ -9,7 +9,7 @@ import { typingActions } from "../typed-text.js";
 /** @import { Job } from "../jobs.js" */
 
 /**
- * The executor gets this as JSON. `Request` in requests.py has the fields that it reads, under the same names.
+ * The executor gets this as JSON. `Request` in effects/requests.py has the fields that it reads, under the same names.
  * @typedef {object} PageRequest
  * @property {"write" | "load"} kind
  * @property {string} method
@@ -131,7 +131,16 @@ export function publishRequest(request) {
   request.version += 1;
   changedRequests.add(request);
   // A write is sent at once, because the page may be left before the next snapshot.
-  if (request.kind === "write") window.__tandemTell?.(DOCUMENT_TOKEN, stringify(request))?.catch(() => {});
+  if (request.kind === "write") sendToExecutor(request);
+}
+
+/** @param {PageRequest} request */
+async function sendToExecutor(request) {
+  try {
+    await window.__tandemTell?.(DOCUMENT_TOKEN, stringify(request));
+  } catch {
+    // Playwright's binding uses built-ins that a page may have replaced. The next snapshot reports the write too.
+  }
 }
 
 /** The requests that have changed since the last call. */

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from playwright.async_api import BrowserContext, Error, Frame, Page, Response
 from playwright.async_api import Request as NetworkRequest
 
-from tandem_browser.requests import Request, body_of
+from tandem_browser.effects.requests import Request, body_of
 
 POLL_REPEATS = 2
 """A request that has been made this often with no action behind it is a poll."""

@@ -6,16 +6,16 @@ from typing import Literal
 from attrs import define, field
 from playwright.async_api import Frame
 
-from tandem_browser.requests import Request
+from tandem_browser.effects.requests import Request
 from tandem_core.protocol import Effect, EffectState
 
 _numbers = count(1)
 
 
 @define(eq=False)
-class Entry:
+class TrackedEffect:
     token: str
-    """Its document's."""
+    """The token of its document."""
     frame: Frame | None
     serial: int
     """The number of the action that set it off."""
@@ -25,12 +25,15 @@ class Entry:
     delayed: bool = False
     finished: bool = False
     sign_in: bool = False
-    doubted: bool = False
+    page_showed_error: bool = False
     """The server accepted it, and the page showed an error all the same."""
     retries: str | None = None
+    """The id of the effect that it is a second try of."""
     message: str = ""
+    """The texts that its failure brought up."""
     id: str = field(factory=lambda: f"e{next(_numbers)}")
     reported: Effect | None = None
+    """How it stood in the last receipt."""
 
     @property
     def kind(self) -> Literal["write", "load"]:
@@ -47,7 +50,7 @@ class Entry:
             return "rejected" if _load_failed(request) else "finished"
         if request.stopped or request.state == "rejected" or request.was_sent_to_sign_in:
             return "rejected"
-        return "accepted" if request.state == "accepted" and not self.doubted else "unknown"
+        return "accepted" if request.state == "accepted" and not self.page_showed_error else "unknown"
 
     def as_effect(self) -> Effect:
         request = self.request

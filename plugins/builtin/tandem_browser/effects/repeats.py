@@ -7,14 +7,14 @@ from collections.abc import Callable, Sequence
 from playwright.async_api import BrowserContext, Error, Route
 from playwright.async_api import Request as NetworkRequest
 
-from tandem_browser.requests import Request, body_of, endpoint, identity
+from tandem_browser.effects.requests import Request, body_of, endpoint, identity
 
 REMEMBERED_REQUESTS = 500
 _EVERYTHING = "**/*"
 
 
 class RepeatBlocker:
-    """It works on the network, so it holds for forms, frames and reloads. It is slow, and on only when needed."""
+    """Intercepts requests, so it covers forms, frames and reloads. That is slow, so it is on only when needed."""
 
     def __init__(self, context: BrowserContext, on_stop: Callable[[str, str], None]) -> None:
         self._context = context
@@ -36,11 +36,11 @@ class RepeatBlocker:
             bodies = [body_of(sent) for sent in self._sent if (sent.method, sent.url) == (write.method, write.url)]
             self._forbidden |= {identity(write.method, write.url, body) for body in bodies or [write.body]}
         if self._forbidden and not was_on:
-            await self._context.route(_EVERYTHING, self._judge)
+            await self._context.route(_EVERYTHING, self._block_or_pass)
         elif was_on and not self._forbidden:
-            await self._context.unroute(_EVERYTHING, self._judge)
+            await self._context.unroute(_EVERYTHING, self._block_or_pass)
 
-    async def _judge(self, route: Route) -> None:
+    async def _block_or_pass(self, route: Route) -> None:
         request = route.request
         parts = request.method, request.url, body_of(request)
         with contextlib.suppress(Error):  # Its page has gone.

@@ -28,7 +28,7 @@ _SIGN_IN_ADDRESS = re.compile(r"[/=_.-](log[-_]?(in|on)|sign[-_]?in|sso|saml)(\.
 
 @define
 class Request:
-    """The page script's record of a request, or ours of a form that was sent."""
+    """The page script's `PageRequest` (page/effects/requests/record.js), or our own record of a form or a page."""
 
     number: int
     kind: str
@@ -53,10 +53,12 @@ class Request:
     refusal: str = ""
     """The data with which an answer of 200 turned it down."""
     typing: bool = False
+    """Typing caused it."""
     foreign: bool = False
+    """It goes to another site."""
     keepalive: bool = False
     heeded: bool = False
-    aborting: bool = False
+    """The page has looked at its failure."""
     stopped: bool = False
     """Tandem kept it from being sent."""
 
@@ -65,6 +67,10 @@ class Request:
         """A form that is sent, or a page that is loaded. The page that comes back is the server's own answer."""
         writes = method != "GET" or re.search(WRITING_ADDRESS, url, re.IGNORECASE)
         return cls(number, "write" if writes else "load", method, url, serial=serial, heeded=True)
+
+    @property
+    def method_and_url(self) -> tuple[str, str]:
+        return self.method, self.url
 
     @property
     def label(self) -> str:
@@ -90,10 +96,12 @@ class Request:
 
     def retries(self, earlier: "Request") -> bool:
         """Whether the page is trying the same request again, after the earlier one's answer."""
-        same = identity(self.method, self.url, "") == identity(earlier.method, earlier.url, "")
-        same = same and (self.serial, self.body) == (earlier.serial, earlier.body)
+        if self.serial != earlier.serial or self.body != earlier.body or self.after < earlier.order:
+            return False
+        if identity(self.method, self.url, "") != identity(earlier.method, earlier.url, ""):
+            return False
         # With no data, another query and no look at the answer, the page has rather gone on to its next item.
-        return same and self.after >= earlier.order and (self.url == earlier.url or earlier.heeded or bool(self.body))
+        return self.url == earlier.url or earlier.heeded or bool(self.body)
 
 
 def body_of(sent: NetworkRequest) -> str:
@@ -101,9 +109,11 @@ def body_of(sent: NetworkRequest) -> str:
 
 
 def endpoint(method: str, url: str, body: str) -> tuple[str, ...]:
+    """Equal for requests of one kind, whatever their data."""
     parts = urlsplit(url)
-    operation = re.search(r'"query"\s*:\s*"(?:\s|\\n)*(\w*\s*\w*)', body)
-    return method, parts.netloc, parts.path, operation[1] if operation and "graphql" in url.lower() else ""
+    graphql = re.search(r'"query"\s*:\s*"(?:\s|\\n)*(\w*\s*\w*)', body) if "graphql" in url.lower() else None
+    operation = graphql[1] if graphql else ""
+    return method, parts.netloc, parts.path, operation
 
 
 def identity(method: str, url: str, body: str) -> tuple[object, ...]:
