@@ -24,6 +24,7 @@ lint: .venv/installed lint-page
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(SOURCES)
 	$(BIN)/lint-imports .ci/imports.ini
+	$(BIN)/python .ci/public_api.py
 
 lint-page: .ci/js/node_modules
 	$(JS_BIN)/oxlint --config .ci/js/oxlint.json --deny-warnings $(PAGE)

@@ -9,6 +9,8 @@ from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Check, Start, Task
 
+__all__ = ["run"]
+
 
 def run(
     instruction: str,

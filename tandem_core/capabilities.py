@@ -12,6 +12,8 @@ from tandem_core.protocol import Surface
 if TYPE_CHECKING:
     from tandem_core.context import Workspace
 
+__all__ = ["Capabilities"]
+
 
 def _unknown_address(text: str, workspace: Workspace) -> None:
     return None

@@ -8,6 +8,8 @@ from attrs import frozen
 
 from tandem_core.options import NoOptions
 
+__all__ = ["Component", "Finding"]
+
 
 @frozen
 class Component:

@@ -15,6 +15,8 @@ from tandem_core.errors import UsageError, hint
 from tandem_core.files import read_toml
 from tandem_core.options import NoOptions, RecordOptions, SessionOptions
 
+__all__ = ["Settings", "load"]
+
 T = TypeVar("T")
 Tables = dict[str, dict[str, Any]]
 

@@ -14,6 +14,8 @@ from tandem_core.protocol import FileRef, Observation
 from tandem_core.secrets import Secrets
 from tandem_core.stages import Model
 
+__all__ = ["Context", "Workspace"]
+
 
 class Journal(Protocol):
     """The running episode's record."""

@@ -12,6 +12,8 @@ from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
 from tandem_core.errors import UsageError, hint
 
+__all__ = ["structure", "unstructure"]
+
 T = TypeVar("T")
 KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 

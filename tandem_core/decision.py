@@ -8,6 +8,8 @@ from attrs import field, frozen
 from tandem_core.plan import Phrase, Plan, Step
 from tandem_core.protocol import CliAction, GuiAction, Node, Receipt
 
+__all__ = ["Attempt", "Candidate", "Ranking", "RequirementCheck", "Shortlist", "Verdict"]
+
 
 @frozen
 class Candidate:

@@ -8,6 +8,8 @@ from tandem_core.decision import Attempt
 from tandem_core.protocol import Effect, GuiAction, Receipt
 from tandem_core.screen import Screen
 
+__all__ = ["EffectLog"]
+
 SERVER_ERROR = 500
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+__all__ = ["BackendError", "TandemError", "UsageError", "hint"]
+
 
 class TandemError(Exception):
     """An expected failure. Its message names the cause and the next step."""

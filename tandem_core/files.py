@@ -14,6 +14,18 @@ from typing import Any
 from tandem_core.errors import UsageError
 from tandem_core.protocol import FileRef
 
+__all__ = [
+    "encode",
+    "file_ref",
+    "private_file",
+    "private_folder",
+    "read_lines",
+    "read_text",
+    "read_toml",
+    "replace_file",
+    "write_json",
+]
+
 MAX_TEXT_BYTES = 1_000_000
 MAX_KEY_DEPTH = 200
 PRIVATE_FILE = 0o600

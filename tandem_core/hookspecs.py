@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tandem_core import decision, plan, protocol, screen, stages, task
     from tandem_core.component import Component, Finding
 
+__all__ = ["HOOK_VERSION", "hookimpl"]
+
 HOOK_VERSION = 1
 """A plugin's module may state the version that it was built for, as `TANDEM_HOOK_VERSION`."""
 

@@ -5,6 +5,8 @@ from typing import Any, Literal
 from attrs import field, frozen
 from attrs.validators import ge, gt, le, optional
 
+__all__ = ["HARMLESS", "NoOptions", "RecordOptions", "SessionOptions"]
+
 HARMLESS: dict[str, Any] = {"harmless": True}
 """Field metadata: a `tandem.toml` that merely lies in the working directory may set this option.
 

@@ -26,6 +26,8 @@ from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, Executor, Model, ModelReply, ModelRequest, ReadsSteps, Refusal
 from tandem_core.task import Task
 
+__all__ = ["Pipeline", "build"]
+
 STAGES: dict[str, tuple[str, str, type]] = {
     "model": ("tandem_complete", "complete", ModelReply),
     "requirements": ("tandem_requirements", "extract", tuple),

@@ -10,6 +10,8 @@ from tandem_core.task import Author, Check, Requirement
 from tandem_core.traits import Traits
 from tandem_core.verbs import Verb
 
+__all__ = ["PLACEHOLDER", "Phrase", "Plan", "Query", "Step", "substitute"]
+
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s][^{}]*?)\s*\}\}")
 
 

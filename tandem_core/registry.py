@@ -11,6 +11,8 @@ from tandem_core import hookspecs
 from tandem_core.component import Component
 from tandem_core.errors import BackendError, UsageError, hint
 
+__all__ = ["find"]
+
 
 @cache
 def installed() -> dict[str, list[EntryPoint]]:

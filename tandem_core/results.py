@@ -22,6 +22,8 @@ from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import PRIVATE_FOLDER, private_file, private_folder, write_json
 from tandem_core.protocol import PROTOCOL_VERSION
 
+__all__ = ["Episode", "read_episode"]
+
 OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 FORMAT_VERSION = 1
 HEARTBEAT_SECONDS = 2.0

@@ -24,6 +24,8 @@ from tandem_core.stages import Executor, GuardsScreens, GuardsStart
 from tandem_core.task import Requirement, Start, Task
 from tandem_core.values import fill_start
 
+__all__ = ["Runner"]
+
 
 class RecordError(BackendError):
     """The record cannot be written, as on a full disk. `episode` is what it would have said."""

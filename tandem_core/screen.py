@@ -8,6 +8,8 @@ from attrs import frozen
 
 from tandem_core.protocol import Effect, Node, View
 
+__all__ = ["Screen"]
+
 
 @frozen
 class Screen:

@@ -16,6 +16,39 @@ from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Node, Ob
 from tandem_core.screen import Screen
 from tandem_core.task import Requirement, Start, Task
 
+__all__ = [
+    "ActionRequest",
+    "CandidateBuilder",
+    "CandidateRequest",
+    "ChatMessage",
+    "Compiled",
+    "Compiler",
+    "Event",
+    "Executor",
+    "FocusRequest",
+    "Focuser",
+    "GroundRequest",
+    "Grounder",
+    "Guard",
+    "GuardsScreens",
+    "GuardsStart",
+    "Model",
+    "ModelReply",
+    "ModelRequest",
+    "Observer",
+    "PlanRequest",
+    "Planner",
+    "RankRequest",
+    "Ranker",
+    "ReadsSteps",
+    "Refusal",
+    "RequirementsExtractor",
+    "Situation",
+    "TargetBuilder",
+    "Verifier",
+    "VerifyRequest",
+]
+
 
 @frozen
 class Situation:

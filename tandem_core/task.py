@@ -8,6 +8,8 @@ from attrs import field, frozen
 
 from tandem_core.protocol import Receipt
 
+__all__ = ["Check", "Requirement", "Start", "Task"]
+
 Author = Literal["user", "model"]
 START_LINE = re.compile(r"^[ \t\ufeff]*start (url|app): *(\S.*?)(?=[ \t\r]*$)", re.IGNORECASE | re.MULTILINE)
 """The line with which a steps file says where it begins."""

@@ -11,6 +11,8 @@ import click
 from tandem_core import config
 from tandem_core.errors import UsageError
 
+__all__ = ["approver", "printable", "settings_options"]
+
 _OPTIONS = (
     click.option("--plugin", "plugins", multiple=True, metavar="[STAGE=]NAME", help="Select a plugin's components."),
     click.option("--set", "sets", multiple=True, metavar="SECTION.KEY=VALUE", help="Set one option."),

@@ -12,6 +12,8 @@ from tandem_core.convert import structure, unstructure
 from tandem_core.errors import UsageError
 from tandem_core.protocol import messages
 
+__all__ = ["dump", "load"]
+
 SCHEMAS = Path(__file__).with_name("schemas")
 SAMPLES = Path(__file__).with_name("samples")
 CLASSES: dict[str, type[messages.Message]] = {

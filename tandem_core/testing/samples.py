@@ -9,6 +9,8 @@ from tandem_core.screen import Screen
 from tandem_core.stages import RankRequest, Situation
 from tandem_core.task import Task
 
+__all__ = ["SIGN_UP", "candidates", "click", "observation", "rank_request", "situation", "view_of"]
+
 
 def view_of(*rows: tuple[str, str] | Node) -> View:
     """A page with one element a line, each given as a role and a name. Their ids are "1", "2" and so on."""

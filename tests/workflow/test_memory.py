@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from tandem_workflow.batch import Batch
-from tandem_core import config, registry
+from tandem_core import config
 from tandem_core.errors import UsageError
 from tandem_core.runner import Runner
 from tandem_core.task import Task
+from tandem_workflow.batch import Batch
 
 RELEASED = Path(__file__).with_name("released")
 """A workflow, its table and the ledger that Tandem 0.1.0 wrote for them."""

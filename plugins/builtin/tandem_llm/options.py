@@ -6,6 +6,8 @@ from typing import Any
 from attrs import field, frozen
 from attrs.validators import ge, le
 
+__all__ = ["PlannerOptions"]
+
 
 @frozen(kw_only=True)
 class AskOptions:

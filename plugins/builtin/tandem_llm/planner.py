@@ -19,6 +19,8 @@ from tandem_llm.plans import read_plan, read_requirements
 from tandem_llm.repairs import check_repair
 from tandem_llm.replies import BadReply, Reply
 
+__all__ = ["LLMPlanner"]
+
 SHOWN_REMAINING = 4
 
 

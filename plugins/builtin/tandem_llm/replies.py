@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection
 from typing import Any, NoReturn, TypeVar
 
+__all__ = ["BadReply", "read_reply"]
+
 T = TypeVar("T")
 Reply = dict[str, Any]
 

@@ -10,6 +10,8 @@ from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER
 from tandem_core.task import START_LINE
 
+__all__ = ["HEADER", "LINE_BREAK"]
+
 STEPS_VERSION = 1
 HEADER = f"# tandem-steps {STEPS_VERSION}"
 """The first line of a saved file. Steps without it are read as this version."""

@@ -8,6 +8,8 @@ from attrs import evolve
 from tandem_core.plan import Step
 from tandem_core.task import Start
 
+__all__ = ["start_line", "without_credentials"]
+
 _SITE = re.compile(r"(https?://)(?:[^/?#]*@)?([^/?#]+)", re.IGNORECASE)
 _LOGIN = re.compile(r"(?<=//)([^/?#:@]*:)[^/?#{]+(?=@)")
 _CREDENTIAL = re.compile(

@@ -21,6 +21,8 @@ from tandem_steps.keys import split_modifiers, write_chord
 from tandem_steps.targets import parse_target
 from tandem_verbs.select import compile_choice, verify_choice
 
+__all__ = ["Modifiers"]
+
 _CLICKED_TEXTS = (roles.TEXTS - {"heading"}) | {"img", "image", "row", "canvas"}
 CLICKED = (roles.operable, lambda node: node.role in _CLICKED_TEXTS)
 """A heading or a form that bears a missing button's name does nothing when clicked."""

@@ -17,6 +17,8 @@ from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
 from tandem_verbs.wording import require_text
 
+__all__ = ["Opening"]
+
 
 @frozen
 class Opening:

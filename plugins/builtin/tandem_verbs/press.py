@@ -23,6 +23,8 @@ from tandem_steps.render import quote
 from tandem_verbs.click import Click, Modifiers
 from tandem_verbs.wording import part
 
+__all__ = ["Chord"]
+
 
 @frozen
 class Chord:

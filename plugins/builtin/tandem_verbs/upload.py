@@ -13,6 +13,8 @@ from tandem_core.traits import Targeting, Traits
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
 
+__all__ = ["Files"]
+
 
 @frozen
 class Files:

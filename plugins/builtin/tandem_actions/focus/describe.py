@@ -14,6 +14,8 @@ from tandem_core.traits import Targeting
 from tandem_steps.render import quote
 from tandem_steps.targets import ROLES, parse_target
 
+__all__ = ["QUOTED", "counts", "describe", "row_keys"]
+
 MAX_ORDINAL = 200
 SAMPLED_ROWS = 200
 QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')

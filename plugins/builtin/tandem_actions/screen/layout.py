@@ -8,6 +8,8 @@ from tandem_actions.words.text import key
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
 
+__all__ = ["content", "enclosing", "texts_of"]
+
 ALIGNED = 2
 """Edges this many pixels apart are in line."""
 LOOK_BACK = 300

@@ -10,6 +10,8 @@ from tandem_actions.words.text import key
 from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
 
+__all__ = ["OPTION"]
+
 OPTION = "/option:"
 """Stands in the id of a node that is made for such an option."""
 _REGION = re.compile(r"(?<=..)[市省]$")

@@ -14,6 +14,8 @@ from tandem_actions.screen.roles import CELLS, TABLES
 from tandem_core.protocol import Node, View
 from tandem_core.screen import Screen
 
+__all__ = ["outline", "quoted"]
+
 DIALOGS = frozenset({"dialog", "alertdialog"})
 URGENT = DIALOGS | {"alert", "status", "menu", "tooltip"}
 GROUPS = URGENT | TABLES | {"listbox", "tree", "tablist", "radiogroup", "menubar", "window", "iframe"}

@@ -25,6 +25,8 @@ from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
+__all__ = ["shown_text", "value_of"]
+
 VALUE_REACH = 4
 """How many nodes after its label a value may stand."""
 GAP_BELOW_LABEL = range(-4, 41)

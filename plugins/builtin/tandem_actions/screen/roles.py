@@ -2,6 +2,8 @@
 
 from tandem_core.protocol import Node
 
+__all__ = ["CONTROLS", "FIELDS", "ROWS", "checkable", "operable", "takes_text"]
+
 FIELDS = frozenset({"textbox", "searchbox", "combobox", "spinbutton", "slider", "listbox"})
 TOGGLES = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
 MENU_ITEMS = frozenset({"menuitem", "menuitemcheckbox", "menuitemradio"})

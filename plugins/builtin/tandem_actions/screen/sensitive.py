@@ -7,6 +7,8 @@ from tandem_actions.screen.layout import same_line
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
+__all__ = ["is_for_a_secret"]
+
 MIN_BOXES = 4
 MAX_BOX_SHAPE = 2.5
 """A box for one character is at most so many times as wide as it is high."""
