@@ -17,14 +17,13 @@ choice is tried first.
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from attrs import frozen
 
 from tandem_steps.lexer import ATOM, QUOTED
 from tandem_steps.synonyms import LONGER_WORDS
-
-__all__ = ["SLOTS"]
 
 _VALUE = rf"(?:{QUOTED}|{ATOM})"
 SLOTS = {
@@ -45,8 +44,9 @@ SLOTS = {
 }
 _OPEN_SLOTS = ("words", "longest", "rest", "word", "figure")
 
-_HAN = "\u3400-\u9fff"
-_WORD = re.compile(rf"[{_HAN}]|[^ {_HAN}]+")
+
+_WORD = re.compile(r"[\u3400-\u9fff]|[^ \u3400-\u9fff]+")
+"""Chinese has no spaces, so each of its characters counts as a word."""
 _TOKEN = re.compile(r"(?P<space> *)(?P<token>[(\[](?:\w+: )?|[)\]|]|<\w+>|\{[\w:]+\}|[^ ()\[\]|<{]+|[<{])")
 _CLOSING = {"(": ")", "[": "]"}
 
@@ -63,9 +63,16 @@ class Fit:
 
 @frozen
 class Form:
-    pattern: re.Pattern[str]
+    expression: str
+    starts: tuple[str, ...]
+    """A step that fits begins with one of these, in lower case."""
     groups: tuple[tuple[str, str], ...]
-    """The label and the kind of each group of the pattern. A labelled choice has no kind."""
+    """The label and the kind of each group of the expression. A labelled choice has no kind."""
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiled on first need: to compile them all would slow every start."""
+        return re.compile(self.expression, re.IGNORECASE)
 
     def fit(self, words: str) -> Fit | None:
         found = self.pattern.fullmatch(words)
@@ -91,10 +98,18 @@ class Form:
 def compile_form(notation: str, synonyms: tuple[tuple[str, str], ...]) -> Form:
     """Raises ValueError for a mistake in the notation."""
     translator = _Translator(dict(synonyms))
-    pattern = translator.translate(notation, attached=False)
+    whole = translator.translate(notation, attached=False)
     # The groups were numbered as they were met, and choices have been sorted since.
-    order = [int(number) for number in re.findall(r"\(\?P<g(\d+)>", pattern)]
-    return Form(re.compile(pattern, re.IGNORECASE), tuple(translator.groups[number] for number in order))
+    order = [int(number) for number in re.findall(r"\(\?P<g(\d+)>", whole.expression)]
+    return Form(whole.expression, whole.starts, tuple(translator.groups[number] for number in order))
+
+
+class _Piece(NamedTuple):
+    """A part of a form, as a regular expression."""
+
+    expression: str
+    starts: tuple[str, ...]
+    is_optional: bool = False
 
 
 class _Translator:
@@ -104,58 +119,71 @@ class _Translator:
         self._synonyms = synonyms
         self.groups: list[tuple[str, str]] = []
 
-    def translate(self, notation: str, attached: bool) -> str:
+    def translate(self, notation: str, attached: bool) -> _Piece:
         tokens = [(found["token"], not found["space"]) for found in _TOKEN.finditer(notation)]
         tokens.reverse()
-        pattern = self._choice(tokens, attached)
+        piece = self._choice(tokens, attached)
         if tokens:
             raise ValueError(f"{tokens[-1][0]} closes nothing in {notation!r}")
-        return pattern
+        return piece
 
-    def _choice(self, tokens: list[tuple[str, bool]], attached: bool) -> str:
+    def _choice(self, tokens: list[tuple[str, bool]], attached: bool) -> _Piece:
         options = [self._sequence(tokens, attached)]
         while tokens and tokens[-1][0] == "|":
             tokens.pop()
             options.append(self._sequence(tokens, attached))
-        options.sort(key=lambda option: (-len(option), option))
-        return f"(?:{'|'.join(options)})"
+        longest_first = sorted((option.expression for option in options), key=lambda text: (-len(text), text))
+        starts = tuple(start for option in options for start in option.starts)
+        return _Piece(f"(?:{'|'.join(longest_first)})", starts, any(option.is_optional for option in options))
 
-    def _sequence(self, tokens: list[tuple[str, bool]], attached: bool) -> str:
-        elements: list[str] = []
+    def _sequence(self, tokens: list[tuple[str, bool]], attached: bool) -> _Piece:
+        expression = ""
+        starts: tuple[str, ...] = ()
+        is_optional = True
         while tokens and tokens[-1][0] not in ("|", ")", "]"):
             token, has_no_space = tokens.pop()
-            elements.append(self._element(token, tokens, has_no_space if elements else attached))
-        return "".join(elements)
+            element = self._element(token, tokens, has_no_space if expression else attached)
+            expression += element.expression
+            if is_optional:  # All before it may be left out, so it may come first.
+                starts += element.starts
+                is_optional = element.is_optional
+        return _Piece(expression, starts, is_optional)
 
-    def _element(self, token: str, tokens: list[tuple[str, bool]], attached: bool) -> str:
-        if token[0] in _CLOSING:
-            return self._brackets(token, tokens, attached)
+    def _element(self, token: str, tokens: list[tuple[str, bool]], attached: bool) -> _Piece:
         if token in ("<", "{"):
             raise ValueError(f"{token} is never closed")
+        if token[0] in _CLOSING:
+            return self._brackets(token, tokens, attached)
         if token[0] == "<":
             if token[1:-1] not in self._synonyms:
                 raise ValueError(f"there are no synonyms named {token}")
             return self.translate(self._synonyms[token[1:-1]], attached)
         if token[0] == "{":
-            label, _, kind = token[1:-1].partition(":")
-            kind = kind or "words"
-            if kind not in SLOTS:
-                raise ValueError(f"{token} names no kind of slot. The kinds are {', '.join(SLOTS)}")
-            gap = "" if attached else " ?"
-            return gap + self._group(label, kind, SLOTS[kind])
-        return _literal(token, attached)
+            return self._slot(token, attached)
+        sure_start = re.split("[-'_]", token.lower())[0]
+        return _Piece(_literal(token, attached), (sure_start,))
 
-    def _brackets(self, opening: str, tokens: list[tuple[str, bool]], attached: bool) -> str:
-        pattern = self._choice(tokens, attached)
+    def _brackets(self, opening: str, tokens: list[tuple[str, bool]], attached: bool) -> _Piece:
+        expression, starts, is_optional = self._choice(tokens, attached)
         if not tokens or tokens.pop()[0] != _CLOSING[opening[0]]:
             raise ValueError(f"{opening[0]} is never closed")
         if label := opening[1:].removesuffix(": "):
-            pattern = self._group(label, "", pattern)
-        return f"{pattern}?" if opening[0] == "[" else pattern
+            expression = self._group(label, "", expression)
+        if opening[0] == "[":
+            return _Piece(f"{expression}?", starts, is_optional=True)
+        return _Piece(expression, starts, is_optional)
 
-    def _group(self, label: str, kind: str, pattern: str) -> str:
+    def _slot(self, token: str, attached: bool) -> _Piece:
+        label, _, kind = token[1:-1].partition(":")
+        kind = kind or "words"
+        if kind not in SLOTS:
+            raise ValueError(f"{token} names no kind of slot. The kinds are {', '.join(SLOTS)}")
+        gap = "" if attached else " ?"
+        return _Piece(gap + self._group(label, kind, SLOTS[kind]), starts=("",))
+
+    def _group(self, label: str, kind: str, expression: str) -> str:
         self.groups.append((label, kind))
-        return f"(?P<g{len(self.groups) - 1}>{pattern})"
+        return f"(?P<g{len(self.groups) - 1}>{expression})"
 
 
 def _literal(word: str, attached: bool) -> str:
@@ -165,4 +193,4 @@ def _literal(word: str, attached: bool) -> str:
         return ("" if attached else " ?") + not_longer + re.escape(word).replace("_", " ")
     before = "" if attached else r"(?:^| |(?<=\x02))"
     spelling = re.escape(word).replace(r"\-", "[-‐‑– ]?").replace("'", "['’]")
-    return rf"{before}{spelling}(?![^ \x00{_HAN}])"
+    return rf"{before}{spelling}(?![^ \x00])"

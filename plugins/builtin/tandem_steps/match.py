@@ -50,10 +50,11 @@ class Match:
 def best_match(sentence: Sentence, words: str, verbs: Iterable[Verb[Any]]) -> tuple[Verb[Any], Match] | None:
     """`words` are the sentence's, without its prefixes."""
     may_be_chinese = not words.isascii()
+    lowered = words.lower()
     fits = []
     for verb in verbs:
         for form in forms_of(verb, may_be_chinese):
-            if fit := form.fit(words):
+            if lowered.startswith(form.starts) and (fit := form.fit(words)):
                 fits.append((fit, verb))
     if not fits:
         return None
@@ -66,7 +67,7 @@ def best_match(sentence: Sentence, words: str, verbs: Iterable[Verb[Any]]) -> tu
 
 @lru_cache(maxsize=256)
 def forms_of(verb: Verb[Any], chinese_too: bool) -> tuple[Form, ...]:
-    """Compiled on first need, since most runs use only one language."""
+    """Most runs use only one language."""
     languages = [(verb.english, ENGLISH), (verb.chinese if chinese_too else (), CHINESE)]
     forms = []
     for notations, shared in languages:
