@@ -21,8 +21,8 @@ type = forbidden
 source_modules = {outside}
 forbidden_modules = {inside}
 allow_indirect_imports = True
-unmatched_ignore_imports_alerting = none
-ignore_imports = {allowed}
+unmatched_ignored_imports_alerting = none
+ignored_imports = {allowed}
 """
 
 

@@ -310,3 +310,21 @@ def test_a_number_that_tells_which_is_saved(save, task, other):
     page = f"<a href=#>{other}</a> <a href=# onclick=\"this.after('Shown')\">Report (2024)</a>"
     assert save(task, page, [plan('click "Report (2024)"'), PROVEN]).done
     assert steps()[0] == 'click "Report (2024)"'
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "typed", "other", "booked"),
+    [
+        ("date", "3 March 2031", "2031-03-03", "9 June 2031", "2031-06-09"),
+        ("text", "1234.5", "1,234.50", "99.5", "99.5"),
+    ],
+)
+def test_a_value_that_the_model_reworded_stays_a_variable(save, kind, given, typed, other, booked):
+    page = f"""<label>Value <input id=n type={kind}></label>
+    <button onclick="this.after('Booked'); document.title = n.value">Book</button>"""
+    assert save(
+        "Book {{it}}", page, [plan(f'type "{typed}" into Value', "click Book"), PROVEN], variables={"it": given}
+    ).done
+    assert steps()[0] == 'type "{{it}}" into "Value"'
+    FLOW.write_text(FLOW.read_text() + f'expect page title is "{booked}"\n')
+    assert save(None, page, variables={"it": other}).done

@@ -7,6 +7,8 @@ from pathlib import Path
 from tandem_core.context import Workspace
 from tandem_core.errors import UsageError
 
+__all__ = ["resolve"]
+
 _HOST = re.compile(r"(?P<host>\[[0-9a-f:.]+\]|[\w-]+(?:\.[\w-]+)*\.?)(?P<port>:\d+)?(?:[/?#].*)?", re.I | re.S)
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+):(?!\d+(?:[/?#]|$))", re.I)
 _LOCAL = re.compile(r"[\d.]+|\[.*\]|[^.]+|.*\.(?:localhost|local|test)", re.I)

@@ -27,6 +27,8 @@ from tandem_core.options import RecordOptions
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, View, WaitAction
 from tandem_core.task import Start
 
+__all__ = ["BrowserExecutor"]
+
 T = TypeVar("T")
 
 _FRESH_SECONDS = 0.05  # The snapshot that ends an action serves an observation that follows this soon.

@@ -20,6 +20,8 @@ from tandem_browser.tab import PageTab
 from tandem_core.errors import BackendError
 from tandem_core.protocol import Tab, View
 
+__all__ = ["Window"]
+
 T = TypeVar("T")
 
 _LOAD_SECONDS = 10.0  # A script or a frame that loads for longer no longer makes the view busy.

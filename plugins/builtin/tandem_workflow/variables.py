@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 from urllib.parse import quote, quote_plus
 
+from tandem_actions.words.spelled import is_respelling
 from tandem_actions.words.text import key, mentions, plain
 from tandem_core.plan import PLACEHOLDER
 
@@ -71,6 +72,15 @@ class Variables:
         for name in surely:
             self.uses.setdefault(name, []).append(BY_NAME if restored == "{{" + name + "}}" else IN_PART)
         return restored
+
+    def restore_reworded(self, text: str) -> str:
+        """The placeholder, if the text is all of one variable's value in another spelling: a date, an amount."""
+        names = [name for name, value in self.values.items() if text != value and is_respelling(text, value)]
+        names = [name for name in names if not _is_short(self.values[name])]  # A small number may fit by chance.
+        if len(names) != 1 or PLACEHOLDER.search(text):
+            return text
+        self.doubts.append(f'the model wrote {names[0]} as "{text}", and a replay types it as it is given')
+        return "{{" + names[0] + "}}"
 
     def is_named(self, text: str) -> bool:
         """Whether the task speaks of this text, by a variable or in its own words."""

@@ -63,7 +63,8 @@ def line_for(
         text = step.template
         if kind == "option":  # An option is found in any case, so the model need not have spelled it alike.
             text = next((value for value in variables.values.values() if key(value) == key(text)), text)
-        step = evolve(step, template=variables.restore(text, _PLACES.get(kind, "typed"), near=near, surely=meant))
+        text = variables.restore(text, _PLACES.get(kind, "typed"), near=near, surely=meant)
+        step = evolve(step, template=variables.restore_reworded(text) if kind == "typed" else text)
     # The payload's placeholders were filled in when the step ran.
     if kind == "path" or any(value in text for value in step.values.values() for text in step.payload_texts):
         values = step.values
