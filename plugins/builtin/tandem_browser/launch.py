@@ -11,6 +11,8 @@ from tandem_browser.errors import short_message
 from tandem_browser.options import BrowserOptions
 from tandem_core.errors import BackendError, UsageError
 
+__all__ = ["find_browser"]
+
 _PROGRAM_NAMES = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome")
 _INSTALL_PATHS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
