@@ -125,7 +125,8 @@ def site_rows():
 
 def time_it(local):
     print(f"{'Milliseconds, 100 candidates':<34}{'rows':>5}{'median':>8}{'p95':>8}")
-    pages, tasks = list(page_rows()), parsed(RECIPE["goal_rows"]("test"))
+    pages = list(page_rows())
+    tasks = parsed(RECIPE["goal_rows"]("test"))
     about = ((row, " ".join(chance.choice(row.candidates).label.split()[-3:])) for row in pages[::2])
     asked = {
         "step, sites": list(site_rows()),
@@ -203,7 +204,8 @@ def main():
         f"\n{'The ranker alone':<34}{'rows':>5}{'acts':>8}{'right':>8}{'top-1':>8}   | overlap:{'acts':>7}{'right':>8}"
     )
     for name, rows in sets.items():
-        ours, peer = evaluate(local, rows), evaluate(overlap, rows)
+        ours = evaluate(local, rows)
+        peer = evaluate(overlap, rows)
         acts = "coverage" if rows[0].answer else "acted_without_target_rate"
         right = [percent(report["precision"] if rows[0].answer else None) for report in (ours, peer)]
         figures = f"{percent(ours[acts]):>8}{right[0]:>8}{percent(ours['top1']):>8}"

@@ -164,6 +164,14 @@ def test_a_near_label_is_not_taken_for_a_list(ranker, offer):
     assert not ranker.rank(RankRequest("", candidates, 'select "Birch" in Room', Phrase.literal("Room"))).winner
 
 
+def test_a_paraphrase_of_a_command_is_not_taken_for_a_list(ranker, offer):
+    def winner(operation):
+        candidates = [evolve(candidate, operation=operation) for candidate in offer(*BYSTANDERS, "Send message")]
+        return ranker.rank(RankRequest("", candidates, f"{operation} Send", Phrase.literal("Send"))).winner
+
+    assert (winner("click"), winner("select")) == ("click:3", None)
+
+
 def test_the_context_must_agree_with_a_name_in_the_step(ranker, offer):
     def winner(context):
         candidates = [evolve(offer("Edit")[0], context=context)]

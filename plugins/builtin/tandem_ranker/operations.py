@@ -8,18 +8,20 @@ from tandem_ranker.text.terms import terms
 
 __all__ = ["OperationKind", "is_risky", "kind_of", "usual_operation"]
 
-OperationKind = Literal["click", "type", "read", "other"]
+OperationKind = Literal["click", "type", "select", "read", "other"]
 
 _OPERATIONS: dict[OperationKind, str] = {
     # Points at a control and sets it off. Prose and consent boxes are seldom meant.
     "click": "click",
     # Enters text. The step's words include that text, and only the rest names the field.
     "type": "type type_text",
+    # Chooses from a list, so a button or a link must have exactly the step's words.
+    "select": "select",
     # Looks at a value, which must be the very thing that is named: Company size is not Company.
     "read": "read read_table expect_text expect_value expect_state expect_absent expect_file",
     # Says nothing about which label is meant.
     "other": (
-        "select check uncheck filter pick double_click right_click hover drag press scroll upload download "
+        "check uncheck filter pick double_click right_click hover drag press scroll upload download "
         "open back forward reload switch_tab close_tab run wait"
     ),
 }

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-WIDTH, HEADS = 384, 12
+WIDTH = 384
+HEADS = 12
 LINEARS = (
     *(f"attention.self.{name}" for name in ("query", "key", "value")),
     *("attention.output.dense", "intermediate.dense", "output.dense"),
@@ -17,7 +18,8 @@ class Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor, rank: int) -> None:
         super().__init__()
         outputs, inputs = weight.shape
-        self.weight, self.bias = weight, nn.Parameter(bias)
+        self.weight = weight
+        self.bias = nn.Parameter(bias)
         self.down = nn.Parameter(torch.randn(inputs, rank) * 0.6 / inputs**0.5)
         self.up = nn.Parameter(torch.zeros(rank, outputs))
 
@@ -56,7 +58,8 @@ class Bert(nn.Module):
         super().__init__()
         words, places, types = (state[f"embeddings.{x}_embeddings.weight"] for x in ("word", "position", "token_type"))
         self.words = nn.Embedding.from_pretrained(words, freeze=False, sparse=True)
-        self.places, self.norm = nn.Parameter(places[:longest] + types[0]), _norm(state, "embeddings")
+        self.places = nn.Parameter(places[:longest] + types[0])
+        self.norm = _norm(state, "embeddings")
         count = sum(name.endswith("query.bias") for name in state)
         self.layers = nn.ModuleList(Layer(state, f"encoder.layer.{number}", rank) for number in range(count))
 

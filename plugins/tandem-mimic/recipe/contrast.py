@@ -1,4 +1,4 @@
-"""The lesson that the encoder and the word vectors share: a step lies near its label, and far from look-alikes."""
+"""The contrastive loss of the encoder and the word vectors: a step lies near its label, and far from look-alikes."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -19,7 +19,8 @@ FAR = -1e4
 
 def _varied(screen: Screen, chance: random.Random) -> tuple[list[tuple[str, str]], list[tuple[str, int | None]]]:
     """Now and then a short step trades places with its label, and an element has another role."""
-    labels, steps = [label for _, label in screen.elements], []
+    labels = [label for _, label in screen.elements]
+    steps = []
     thesaurus = screen.name.startswith("words/")
     for words, answer, _ in reworded(screen, chance):
         short = len(words.split()) < 4 and (words.isascii() or len(words) < 6)
@@ -32,7 +33,10 @@ def _varied(screen: Screen, chance: random.Random) -> tuple[list[tuple[str, str]
 
 
 def _loss(embed: Embed, screens: Sequence[Screen], chance: random.Random) -> Tensor:
-    labels, steps, answers, places = [], [], [], []
+    labels = []
+    steps = []
+    answers = []
+    places = []
     for screen in screens:
         shown, asked = _varied(screen, chance)
         answers += [-1 if answer is None else len(labels) + answer for _, answer in asked]
@@ -41,8 +45,10 @@ def _loss(embed: Embed, screens: Sequence[Screen], chance: random.Random) -> Ten
         labels += shown
     found = embed(labels + steps)
     scores = (found[len(labels) :] @ found[: len(labels)].T - FITS_ABOVE) * SHARPNESS
-    answer, elsewhere = torch.tensor(answers), torch.block_diag(*places) == 0
-    present, right = answer >= 0, answer[:, None] == torch.arange(len(labels))
+    answer = torch.tensor(answers)
+    elsewhere = torch.block_diag(*places) == 0
+    present = answer >= 0
+    right = answer[:, None] == torch.arange(len(labels))
     # Another screen's label is usually a wrong one too, but only usually.
     order = functional.cross_entropy((scores - 1.5 * elsewhere)[present], answer[present])
     wrong = functional.softplus(scores.masked_fill(right | elsewhere, FAR).logsumexp(1))

@@ -19,7 +19,8 @@ from vocabulary import WORK
 from tandem_ranker.model import encoder, encoder_files
 from tandem_ranker.text import spelling
 
-RANK, EPOCHS = 32, 4
+RANK = 32
+EPOCHS = 4
 TUNED_FROM = 4
 """A token that occurs less often in the rows keeps MiniLM's embedding, and so takes no room."""
 
@@ -76,7 +77,8 @@ def main() -> None:
     table = state["embeddings.word_embeddings.weight"] = with_chinese(
         state["embeddings.word_embeddings.weight"], ids, chinese
     )
-    model, learns = Bert(state, RANK, encoder.MAX_TOKENS), torch.zeros(len(table), dtype=torch.bool)
+    model = Bert(state, RANK, encoder.MAX_TOKENS)
+    learns = torch.zeros(len(table), dtype=torch.bool)
     learns[own] = True
     hook = model.words.register_forward_hook(lambda _, given, x: torch.where(learns[given[0], None], x, x.detach()))
     dense = [parameter for parameter in model.parameters() if parameter is not model.words.weight]

@@ -20,12 +20,15 @@ BLOCK = 128
 
 class Graph:
     def __init__(self, base: Path) -> None:
-        self.nodes, self.tensors, self._numbers = [], [], count()
-        self._bytes, self.base = base.read_bytes(), {t.name: t for t in onnx.load(base).graph.initializer}
+        self.nodes = []
+        self.tensors = []
+        self._numbers = count()
+        self._bytes = base.read_bytes()
+        self.base = {t.name: t for t in onnx.load(base).graph.initializer}
 
     def __call__(self, op: str, *inputs: str | np.ndarray | torch.Tensor, **attributes: object) -> str:
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
-        domain = "com.microsoft" * (op in ("DynamicQuantizeMatMul", "GatherBlockQuantized"))
+        domain = "com.microsoft" if op in ("DynamicQuantizeMatMul", "GatherBlockQuantized") else ""
         self.nodes.append(helper.make_node(op, names, [f"n{next(self._numbers)}"], domain=domain, **attributes))
         return self.nodes[-1].output[0]
 
@@ -55,7 +58,8 @@ class Graph:
 
     def linear(self, x: str, parts: list[tuple[Linear, str]]) -> str:
         """Several layers of one input are one product."""
-        merged, scales = [], [self.array(f"{name}_scale") for _, name in parts]
+        merged = []
+        scales = [self.array(f"{name}_scale") for _, name in parts]
         for (layer, name), scale in zip(parts, scales, strict=True):
             change = map(self.in_bytes, (layer.down.detach().numpy().T, layer.up.detach().numpy() / scale))
             # MiniLM's weights take seven bits, so the sums fit in a byte. Floats here would stay in memory.

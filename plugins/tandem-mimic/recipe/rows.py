@@ -69,12 +69,15 @@ def sections(pattern: str) -> Iterator[tuple[Path, str, list[str]]]:
 
 
 def _screen(name: str, lines: list[str]) -> Screen:
-    elements, steps = [], []
+    elements = []
+    steps = []
     for line in lines:
         line, _, others = line.partition(" ! ")
         element, _, meant = line.partition(" < ")
         answer = None if element == "none" else len(elements)
-        elements += [element.partition(": ")[::2]] * (answer is not None)
+        if answer is not None:
+            role, _, label = element.partition(": ")
+            elements.append((role, label))
         steps += [(words, answer) for words in meant.split("; ") if words]
         steps += [(words, None) for words in others.split("; ") if words]
     return Screen(name, elements, steps)
@@ -137,21 +140,26 @@ def _roughened(elements: list[Element], target: int, style: float, chance: rando
 
 
 def task_rows(name: str, lines: list[str], roughen: bool) -> Iterator[dict]:
-    pages, chance = {}, random.Random(name)
+    pages = {}
+    chance = random.Random(name)
     for line in (line for line in lines if line.startswith("@")):
         page, _, listed = line[1:].partition(" ")
         parts = (part.split(": ", 1) for part in listed.split(" ;; ") if part)
         pages[page] = [(role, label) for role, labels in parts for label in labels.split(" | ")]
     tasks = [line for line in lines if not line.startswith("@")]
     for goal, path in zip(tasks[::2], tasks[1::2], strict=True):
-        history, showing, style = [], [], chance.random()
+        history = []
+        showing = []
+        style = chance.random()
         for step in path.split(" > "):
             if moved := re.fullmatch(r"([a-z0-9+]+)/(.+)", step):
-                showing, step = moved[1].split("+"), moved[2]
+                showing = moved[1].split("+")
+                step = moved[2]
             elements = pages["all"] + [element for page in showing for element in pages[page]]
             answer = max(index for index, (_, label) in enumerate(elements) if label == step)
             shown = _roughened(elements, answer, style, chance) if roughen else (elements, answer)
-            yield (made := row(name, *shown, goal=goal.removeprefix("? "), history=list(history)))
+            made = row(name, *shown, goal=goal.removeprefix("? "), history=list(history))
+            yield made
             history.append({"action": made["action"], "label": step})
 
 
@@ -162,7 +170,8 @@ def goal_rows(part: Part, pattern: str = "*/*") -> Iterator[dict]:
         return (part_of(path, name) == "test") == (part == "test")
 
     for path, name, lines in sections(f"{pattern}.tasks.gz"):
-        yield from task_rows(name, lines, roughen=part != "test") if wanted(path, name) else ()
+        if wanted(path, name):
+            yield from task_rows(name, lines, roughen=part != "test")
     for path in sorted(DATA.glob(f"{pattern}.jsonl.gz")):
         yield from (each for each in map(json.loads, _lines(path)) if wanted(path, each["group"]))
 
@@ -183,7 +192,8 @@ def app_labels(app: str) -> list[tuple[str, str]]:
 def among_look_alikes(group: str, labels: list[str], target: str, words: str, present: bool = True) -> dict:
     """A screen of the 30 labels that are spelled most like the target."""
     near = process.extract(target, [label for label in labels if label != target], scorer=fuzz.ratio, limit=30)
-    shown = sorted([target] * present + [label for label, _, _ in near])
+    others = [label for label, _, _ in near]
+    shown = sorted([target, *others] if present else others)
     return row(group, [("button", label) for label in shown], shown.index(target) if present else None, subgoal=words)
 
 

@@ -66,7 +66,8 @@ def wordnet(folder: Path, vectors: dict[str, np.ndarray]) -> dict[str, set[str]]
         for line in (folder / f"index.{part}").read_text().splitlines():
             if (fields := line.split())[0] in vectors and not line.startswith(" "):
                 usual |= {(fields[0], fields[1] + offset) for offset in fields[-int(fields[2]) :][:SENSES]}
-    members, links = defaultdict(set), []
+    members = defaultdict(set)
+    links = []
     for word, synset in usual:
         members[synset].add(word)
     for part, letter in (("noun", "n"), ("verb", "v"), ("adj", "a"), ("adv", "r")):
@@ -97,7 +98,8 @@ def write_words(names: set[str], common: set[str], related: dict[str, set[str]])
 def main(share: Path) -> None:
     listed = [spelling.plain(w) for w in (share / "dict/american-english").read_text().split() if "'" not in w]
     names = {word.lower() for word in listed if not word.islower()}
-    chinese, frequent = chinese_words(), pieces("Xenova/all-MiniLM-L6-v2")
+    chinese = chinese_words()
+    frequent = pieces("Xenova/all-MiniLM-L6-v2")
     common = {word for word in listed if word.islower()} | set(chinese)
     names |= {word for word in frequent if word.isascii() and word.isalpha() and len(word) > 3} - common
     write_words(names, common, {})

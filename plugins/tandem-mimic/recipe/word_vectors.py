@@ -24,7 +24,8 @@ EPOCHS = 6
 def main() -> None:
     torch.manual_seed(0)
     model, _, chinese, _ = torch.load(WORK / "encoder.pt", weights_only=False)
-    tokenizer, screens = encoder.tokenizer(encoder_files.fetch(None)[1], chinese), rows.screens("encoder")
+    tokenizer = encoder.tokenizer(encoder_files.fetch(None)[1], chinese)
+    screens = rows.screens("encoder")
     with np.load(WORK / "multilingual.npz") as stored:
         general = dict(zip(stored["words"].tolist(), principal(stored["vectors"]), strict=True))
     used = Counter(term for screen in screens for text in screen.texts for term in terms(text))
@@ -38,7 +39,8 @@ def main() -> None:
 
     places = {word: place for place, word in enumerate(words)}
     table = torch.nn.EmbeddingBag.from_pretrained(functional.pad(torch.tensor(start), (0, 0, 0, 1)), False, mode="sum")
-    table.sparse, table.padding_idx = True, len(words)
+    table.sparse = True
+    table.padding_idx = len(words)
 
     @cache
     def bag(text: str) -> list[int]:

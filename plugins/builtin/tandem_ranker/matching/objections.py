@@ -241,6 +241,12 @@ def _prose(pair: Comparison) -> bool:
     return pair.family == "other" and pair.operation == "click" and len(pair.extra) > 2
 
 
+def _no_list(pair: Comparison) -> bool:
+    """`select "Birch" in Room` is not for the link Study rooms. A button that unfolds may be a list."""
+    may_be_a_list = pair.family not in ("button", "link") or "collapsed" in pair.candidate.target.states
+    return pair.operation == "select" and not may_be_a_list and bool(pair.missing or pair.extra)
+
+
 def _already_done(pair: Comparison) -> bool:
     """Subscribe and Subscribed: pressing the second undoes the first."""
     if not pair.verb or not _is_command(pair):
@@ -286,6 +292,7 @@ RULES = (
     Rule("narrower_thing", _narrower_thing, "may be a different thing"),
     Rule("modified", _modified, "may be a different thing"),
     Rule("prose", _prose, "only mentions it", always_vetoes=True),
+    Rule("no_list", _no_list, "is not a list", always_vetoes=True),
     Rule("already_done", _already_done, "is a state, not that action", always_vetoes=True),
     Rule("other_thing", _other_thing, "is a different thing"),
 )

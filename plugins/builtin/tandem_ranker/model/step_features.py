@@ -32,8 +32,7 @@ NAMES = (
     *(f"missing_{name}" for name in _SIDE),
     *(f"extra_{name}" for name in _SIDE),
     *("minimal_pair", "part_of", "synonyms", "same_words", "named_kind", "other_kind", "inside", "link", "plain"),
-    *("numbers", "negation", "direction", "order", "other_verb", "qualifier", "other_name", "wider_effect"),
-    *("narrower_thing", "modified", "prose", "no_list", "already_done", "other_thing"),
+    *(rule.name for rule in RULES),
     *("near", "closest", "lead", "cosine_lead", "cosine_best", "missing_elsewhere", "alone"),
 )
 
@@ -64,7 +63,6 @@ def _own_features(match: Match, encoder: Encoder) -> Features:
     pair = match.comparison
     return {
         "one": 1.0,  # The bias.
-        "no_list": 0.0,  # Unused. It keeps its place so that stored weights still fit.
         "part_of": match.certainty == Certainty.PARTIAL,
         "synonyms": match.certainty == Certainty.SYNONYMS,
         "same_words": match.certainty == Certainty.SAME_WORDS,
