@@ -17,7 +17,6 @@ from pathlib import Path
 
 from attrs import evolve
 
-from tandem_actions.focus.writes import may_write
 from tandem_actions.screen import roles
 from tandem_core import config
 from tandem_core.binding import Binder
@@ -171,7 +170,9 @@ def in_a_session(sets):
         acted = [(attempt, screen, row) for attempt, screen, row in results if attempt]
         right = sum(attempt.target.id == row.answer for attempt, _, row in acted)
         guesses = [(attempt, screen) for attempt, screen, _ in acted if attempt.ranked]
-        writing = sum(may_write(attempt.step, attempt.target, screen) for attempt, screen in guesses)
+        writing = sum(
+            attempt.step.definition.writes_through(attempt.step, attempt.target, screen) for attempt, screen in guesses
+        )
         precision = percent(right / len(acted) if acted and rows[0].answer else None)
         figures = f"{percent(len(acted) / len(rows)):>8}{precision:>8}{len(guesses) / len(rows):>9.2%}{writing:>12}"
         print(f"{name:<34}{len(rows):>5}{figures}")
