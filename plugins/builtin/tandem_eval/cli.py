@@ -14,6 +14,7 @@ from tandem_core import config, registry
 from tandem_core.cli.common import printable
 from tandem_core.cli.run import offer_report
 from tandem_core.cli.terminal import say
+from tandem_core.component import close_component
 from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError
@@ -109,8 +110,7 @@ def command(**options: Any) -> None:
         for job in waiting:
             records.pop(job.id, None)
         engine: Engine | None = build_engine() if waiting else None
-        if engine and hasattr(engine, "close"):
-            stack.callback(engine.close)
+        stack.callback(close_component, engine)
         say(f"{run_id}: {len(jobs)} episodes, {len(jobs) - len(waiting)} of them already scored.")
         folder = RunFolder(options["out"], run_id, pairs=run_directory.all_pairs(run, selections), **details)
         run_jobs(folder, records, engine, waiting, options["workers"])
