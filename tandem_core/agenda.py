@@ -14,7 +14,11 @@ MAX_FAILURES = 3
 
 
 class Agenda:
-    """A plan's steps run first, then the rest of the user's, then the probes and checks that precede "done"."""
+    """A plan's steps run first, then the rest of the user's, then the probes and checks that precede "done".
+
+    When a step of the user's fails, it is `repairing` until a plan has stood in for it. Its steps then run as any
+    plan's do, and the user's next step ends the repair.
+    """
 
     def __init__(
         self, task: Task, given: Iterable[Step] = (), requirements: Iterable[Requirement] | None = None
@@ -26,14 +30,18 @@ class Agenda:
         """Neither the caller nor a component has listed them yet."""
         self.plan: Plan | None = None
         self.needs_plan = not self.given
+        """Once the plan's steps have run, the planner is asked for more."""
         self.repairing: Step | None = None
+        """The user's step that has failed."""
         self.failed_at = 0
         """The number of the attempt at which that step failed."""
         self.repairs: dict[int, Step] = {}
         """For each step that was sent in a repair, by its number, the user's step that it stood for."""
         self._planned: deque[Step] = deque()
         self._closing: deque[Step] | None = None
+        """None until all other steps have run."""
         self._from_user: Step | None = None
+        """The running step, if it is one of the user's."""
         self._failures: Counter[Step] = Counter()
         self._delivered: dict[object, Step] = {}
         """The steps that a repair may not do again, by their signature."""
@@ -102,7 +110,7 @@ class Agenda:
         self._closing = None
         self.needs_plan = True
 
-    def failed(self, attempt: Attempt) -> bool:
+    def on_step_failed(self, attempt: Attempt) -> bool:
         """Note a failure, and say whether a planner may try to get round it."""
         self.reopen()
         step = self._from_user
@@ -116,13 +124,13 @@ class Agenda:
         # The user's own command has run and failed. Anything in its place would be a weaker test.
         return self._failures[step] < MAX_FAILURES and not (step.traits.runs_command and attempt.delivered)
 
-    def delivered(self, attempt: Attempt) -> None:
+    def on_delivered(self, attempt: Attempt) -> None:
         if self.repairing and not self._from_user:
             self.repairs[attempt.number] = self.repairing
         if (self._from_user or self.repairing) and not attempt.step.traits.may_repeat:
             self._delivered[_signature(attempt)] = evolve(attempt.step, author="user" if self._from_user else "model")
 
-    def repeats(self, attempt: Attempt, history: Sequence[Attempt]) -> Step | None:
+    def step_repeated_by(self, attempt: Attempt, history: Sequence[Attempt]) -> Step | None:
         """The delivered step that this repair would do a second time, unless the user wrote it twice."""
         earlier = self._delivered.get(_signature(attempt)) if self.repairing else None
         if earlier and self.repairing and earlier.author == "user" and earlier.source == self.repairing.source:

@@ -31,6 +31,12 @@ class NotReady:
     tied: bool = False
     at_most: float = float("inf")
     """How soon to try again."""
+    try_grounder: bool = False
+
+
+def _nothing_fits(phrase: Phrase, advice: str = "") -> NotReady:
+    label = phrase.readings[-1].label or phrase.words
+    return NotReady(f'nothing fits "{phrase.words}"{advice}', label, try_grounder=True)
 
 
 def record_of(candidate: Candidate) -> dict[str, object]:
@@ -78,9 +84,9 @@ class Binder:
         attempt = evolve(attempt, chosen=(), ranked=False)
         for phrase in attempt.step.phrases:
             bound = self._bind(situation, attempt, phrase)
-            words = isinstance(bound, NotReady) and bound.at_most > GLANCE_SECONDS and bound.looking_for
-            if words and (seen := self.ground(situation, words)):
-                bound = self._bind(seen, attempt, phrase)
+            if isinstance(bound, NotReady) and bound.try_grounder and bound.looking_for:
+                grounded = self.ground(situation, bound.looking_for)
+                bound = self._bind(grounded, attempt, phrase) if grounded else bound
             if isinstance(bound, NotReady):
                 return bound
             attempt = bound
@@ -102,42 +108,49 @@ class Binder:
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | NotReady:
         pipeline = self._pipeline
-        may_guess = "ranker" in pipeline.parts
-        always_rank = pipeline.context.session.always_rank and may_guess
+        always_rank = pipeline.context.session.always_rank and "ranker" in pipeline.parts
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
         if shortlist.problem:
             return NotReady(shortlist.problem, tied=shortlist.tied)
         if shortlist.exact and not always_rank:
             return evolve(attempt, chosen=(*attempt.chosen, shortlist.exact))
-        missing = f'nothing fits "{phrase.words}"'
-        label = phrase.readings[-1].label or phrase.words
-        if not shortlist.exact and situation.patient:
-            # The executor may be able to fetch the real target, such as a far cell, before a look-alike is weighed.
-            if phrase not in self._sought:
-                self._sought.add(phrase)
-                return NotReady(missing, label, at_most=GLANCE_SECONDS)
-            # While the screen is still changing, the real target may be about to appear beside its look-alike.
-            if situation.screen.view.busy:
-                return NotReady(missing, label)
+        if not shortlist.exact and situation.patient and (wait := self._wait_for_exact(situation, phrase)):
+            return wait
+        guess = self._guess(situation, attempt, phrase, shortlist)
+        return guess if isinstance(guess, NotReady) else evolve(attempt, chosen=(*attempt.chosen, guess), ranked=True)
+
+    def _wait_for_exact(self, situation: Situation, phrase: Phrase) -> NotReady | None:
+        """No look-alike is weighed while the real target may yet turn up."""
+        if phrase not in self._sought:  # The executor may be able to fetch it, as it does a far cell.
+            self._sought.add(phrase)
+            return evolve(_nothing_fits(phrase), at_most=GLANCE_SECONDS, try_grounder=False)
+        return _nothing_fits(phrase) if situation.screen.view.busy else None
+
+    def _guess(
+        self, situation: Situation, attempt: Attempt, phrase: Phrase, shortlist: Shortlist
+    ) -> Candidate | NotReady:
+        """The near match to use, within the limits that focus has set."""
+        pipeline = self._pipeline
+        may_guess = "ranker" in pipeline.parts
         if isinstance(shortlist, GuardedShortlist) and shortlist.guess:
             if not may_guess:
-                return NotReady(f'{missing} exactly. Did you mean "{shortlist.suggestion}"?', label)
-            return evolve(attempt, chosen=(*attempt.chosen, shortlist.guess), ranked=True)
+                return _nothing_fits(phrase, f' exactly. Did you mean "{shortlist.suggestion}"?')
+            return shortlist.guess
         if not shortlist.candidates or not may_guess:
             nearest = _by_spelling((shortlist.phrase or phrase).words, shortlist.candidates)
-            return NotReady(missing + did_you_mean(nearest), label)
+            return _nothing_fits(phrase, did_you_mean(nearest))
         ranking = self._rank(situation, attempt, shortlist.phrase or phrase, shortlist.candidates)
         offered = {candidate.id: candidate for candidate in shortlist.candidates}
         if ranking.winner is None:
             nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
-            return NotReady(missing + did_you_mean(nearest), label)
+            return _nothing_fits(phrase, did_you_mean(nearest))
         if ranking.winner not in offered:
             raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
         winner = offered[ranking.winner]
         # The ranker sees every candidate. Without its first choice it would settle for a worse one.
         if isinstance(shortlist, GuardedShortlist) and winner.id in shortlist.objections:
-            return NotReady(missing + did_you_mean([winner], shortlist.objections[winner.id]), label)
+            return _nothing_fits(phrase, did_you_mean([winner], shortlist.objections[winner.id]))
         twins = [
             c for c in offered.values() if (c.target.role, c.target.name) == (winner.target.role, winner.target.name)
         ]
@@ -145,7 +158,7 @@ class Binder:
             return NotReady(
                 f'several fit "{phrase.words}" equally: {"; ".join(c.describe() for c in twins[:4])}', tied=True
             )
-        return evolve(attempt, chosen=(*attempt.chosen, winner), ranked=True)
+        return winner
 
     def _rank(self, situation: Situation, attempt: Attempt, phrase: Phrase, among: tuple[Candidate, ...]) -> Ranking:
         question = (attempt.number, phrase, [(c.id, c.describe()) for c in among])

@@ -42,7 +42,7 @@ class Shortlist:
     exact: Candidate | None = None
     problem: str = ""
     tied: bool = False
-    """The problem is that several fit equally, which even a `try` does not pass over."""
+    """The target may well be there, as when several fit equally, so not even a `try` may skip the step."""
     phrase: Phrase | None = None
     """The words that are left for the ranker, where focus has dealt with the rest."""
 
@@ -125,7 +125,7 @@ class Attempt:
     earlier: "Attempt | None" = None
     """The attempt that this one follows up."""
     ranked: bool = False
-    """Whether the ranker chose, rather than an exact match."""
+    """Whether a target is a guess: the ranker's choice, or a match by a part of its name."""
 
     @property
     def first(self) -> "Attempt":
@@ -144,5 +144,5 @@ class Attempt:
 
     @property
     def delivered(self) -> bool:
-        """Whether the action may have had an effect."""
+        """Whether the action may have had an effect. That is so too if its receipt says `failed` or `lost`."""
         return self.receipt is not None and self.receipt.status != "rejected"

@@ -47,7 +47,7 @@ class EffectLog:
         self._effects: dict[str, Effect] = {}
         self._steps: dict[str, int] = {}
         self._by_step: dict[int, list[str]] = {}
-        self._unsettled: dict[str, Effect] = {}
+        self._outstanding: dict[str, Effect] = {}
         """Those that are pending or open, or went wrong. In a long run they are few, and every step asks for them."""
         self._sent: list[int] = []
         """For each `gui` action, the number of its step."""
@@ -79,7 +79,7 @@ class EffectLog:
                 changed.append(effect)
             self._keep(effect, self._sent[-1 - effect.age] if effect.age < len(self._sent) else 0)
             if effect.retries and effect.state != "pending":
-                self.settle([effect.retries])
+                self.dismiss([effect.retries])
         return changed
 
     def _questions(self, screen: Screen) -> Iterator[Effect]:
@@ -102,28 +102,28 @@ class EffectLog:
             self._by_step.setdefault(step, []).append(effect.id)
         self._effects[effect.id] = effect
         if effect.state in ("accepted", "finished", "answered"):
-            self._unsettled.pop(effect.id, None)
-        elif known is None or known.state != effect.state or effect.id in self._unsettled:
-            self._unsettled[effect.id] = effect
+            self._outstanding.pop(effect.id, None)
+        elif known is None or known.state != effect.state or effect.id in self._outstanding:
+            self._outstanding[effect.id] = effect
 
-    def settle(self, ids: Iterable[str]) -> None:
+    def dismiss(self, ids: Iterable[str]) -> None:
         """These no longer count against the run: a step has expected them, or they have been made good."""
         for effect_id in ids:
-            self._unsettled.pop(effect_id, None)
+            self._outstanding.pop(effect_id, None)
 
     @property
     def pending(self) -> list[Effect]:
-        return [effect for effect in self._unsettled.values() if effect.state == "pending"]
+        return [effect for effect in self._outstanding.values() if effect.state == "pending"]
 
     @property
     def failures(self) -> list[Effect]:
         """The writes and loads that went wrong, and still count."""
-        return [effect for effect in self._unsettled.values() if effect.state in ("rejected", "unknown")]
+        return [effect for effect in self._outstanding.values() if effect.state in ("rejected", "unknown")]
 
     @property
     def questions(self) -> list[Effect]:
         """Those that are open."""
-        return [effect for effect in self._unsettled.values() if effect.state == "open"]
+        return [effect for effect in self._outstanding.values() if effect.state == "open"]
 
     def step_of(self, effect: Effect) -> int:
         return self._steps[effect.id]

@@ -18,13 +18,13 @@ class Failures:
         """The failures that a planner has been shown, each with the first step that it planned afterwards."""
         self._looked_at: set[tuple[str, int]] = set()
 
-    def planned(self) -> None:
+    def on_plan(self) -> None:
         for failure in self._effects.failures:
             self._shown_to_planner.setdefault(failure.id, len(self._history) + 1)
         # A planner has seen the screen that a failed load left, and goes by that.
-        self._effects.settle([failure.id for failure in self._effects.failures if failure.kind == "load"])
+        self._effects.dismiss([failure.id for failure in self._effects.failures if failure.kind == "load"])
 
-    def passed(self, attempt: Attempt, given: bool) -> None:
+    def on_step_passed(self, attempt: Attempt, given: bool) -> None:
         """Note a step that has passed. `given` says that it is one of the instruction's own."""
         assert attempt.verdict
         for question in self._effects.questions:
@@ -33,13 +33,14 @@ class Failures:
         for failure in self._effects.failures:
             # A model that has read an error message has not thereby done the task.
             quoted = given and failure.id in attempt.verdict.expected
-            screen_was_confirmed = failure.kind == "load" and attempt.step.claims_presence
+            holds = attempt.verdict.outcome == "achieved"  # A `try` that was skipped has passed too.
+            screen_was_confirmed = failure.kind == "load" and attempt.step.claims_presence and holds
             if quoted or screen_was_confirmed:
-                self._effects.settle([failure.id])
+                self._effects.dismiss([failure.id])
 
-    def review(self) -> None:
-        """Settle the failures that later steps have made good."""
-        self._effects.settle([failure.id for failure in self._effects.failures if self._is_made_good(failure)])
+    def dismiss_made_good(self) -> None:
+        """A failure no longer counts once a later step has done the same with success."""
+        self._effects.dismiss([failure.id for failure in self._effects.failures if self._is_made_good(failure)])
 
     def _is_made_good(self, failure: Effect) -> bool:
         failed_at = self._effects.step_of(failure)
@@ -55,6 +56,8 @@ class Failures:
 
     def _replaces(self, write: Effect, number: int, failure: Effect, failed_at: int) -> bool:
         """Whether the accepted write of step `number` is a second try of the one that failed."""
+        if write.sign_in and not failure.sign_in:
+            return False  # Signing in again is no second try of what a lapsed sign-in has lost.
         first = self._attempt(failed_at)
         second = self._attempt(number)
         same_address = write.label == failure.label
@@ -71,7 +74,7 @@ class Failures:
     def _attempt(self, number: int) -> Attempt | None:
         return self._history[number - 1].first if 0 < number <= len(self._history) else None
 
-    def against_action(self, attempt: Attempt, screen: Screen) -> str:
+    def why_not_act(self, attempt: Attempt, screen: Screen) -> str:
         """Why the action would build on something that did not happen."""
         action = attempt.action
         for failure in self._effects.failures:
@@ -88,7 +91,7 @@ class Failures:
                     return self._describe(failure)
         return ""
 
-    def against_done(self) -> str:
+    def why_not_done(self) -> str:
         """Why the run cannot be called done."""
         failures = self._effects.failures
         if failures:
@@ -98,7 +101,7 @@ class Failures:
                 return f"{self._origin(effect)} sent {effect.label}, which has not been answered"
         return ""
 
-    def unseen_question(self) -> str:
+    def why_question_blocks_done(self) -> str:
         for question in self._effects.questions:
             number = self._effects.step_of(question)
             stored = any(effect.state == "accepted" for effect in self._effects.of_step(number))

@@ -126,7 +126,8 @@ class Pipeline:
         self._manager.check_pending()
         for hook in self._manager.get_hookcallers(part) or ():
             wraps = all(impl.wrapper for impl in hook.get_hookimpls() if impl.plugin is part)
-            if hook.name == "tandem_check_action" or wraps == (hook.name == "tandem_event"):
+            must_wrap = hook.name != "tandem_event"
+            if hook.name == "tandem_check_action" or wraps != must_wrap:
                 raise TypeError(f"it may wrap stage hooks and implement tandem_event, but not do this to {hook.name}")
 
     def observe(self) -> View:

@@ -100,12 +100,17 @@ class Step:
 
     @property
     def traits(self) -> Traits:
-        return self.definition.traits
+        return self.definition.traits_of(self)
 
     @property
     def observes(self) -> bool:
         """Whether the step only looks."""
         return self.traits.observes
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it stands in the instruction. A planner's steps have no line. (`author` differs: see `ask`.)"""
+        return self.line > 0
 
     @property
     def claims_presence(self) -> bool:

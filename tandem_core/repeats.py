@@ -1,4 +1,13 @@
-"""Which writes an action may not cause again, because a repair is involved."""
+"""Which writes the executor must block, so that a repair does nothing twice.
+
+"Never twice" has several layers, from the earliest to the last:
+
+- `tandem_llm/repairs.py` turns down a repair that runs on into the user's next steps.
+- `tandem_actions/focus/pruning.py` drops a model's action that has twice changed nothing.
+- `tandem_actions/compiler/doubling.py` refuses a second payment or sending through another button.
+- `Agenda.step_repeated_by` refuses the same step on the same target.
+- This module names the requests themselves, and the executor stops them whatever gesture sets them off.
+"""
 
 from collections.abc import Sequence
 
@@ -10,26 +19,36 @@ from tandem_core.effects import EffectLog, may_be_stored
 from tandem_core.protocol import GuiAction
 
 
-def without_repeats(action: GuiAction, agenda: Agenda, effects: EffectLog, history: Sequence[Attempt]) -> GuiAction:
+def with_blocked_writes(action: GuiAction, agenda: Agenda, effects: EffectLog, history: Sequence[Attempt]) -> GuiAction:
     """A repair may not send what was sent before it, nor may the user's later steps send what a repair has sent."""
     if not agenda.serving or not (agenda.repairing or agenda.repairs):
         return action
-    writes = [e for e in effects if e.kind == "write" and may_be_stored(e) and not e.sign_in]
-    steps = {write.id: effects.step_of(write) for write in writes}
+    writes = [effect for effect in effects if effect.kind == "write" and may_be_stored(effect) and not effect.sign_in]
+    step_of_write = {write.id: effects.step_of(write) for write in writes}
     failure = history[agenda.failed_at - 1] if agenda.repairing else None
 
-    def was_written_twice(number: int) -> bool:
-        """The user wrote this same step earlier too, and so wants its write twice."""
-        assert agenda.serving
-        if not number or (failure and (number >= failure.number or failure.first.delivered)):
-            return False
-        return agenda.repairs.get(number, history[number - 1].first.step).source == agenda.serving.source
+    identical = []
+    for write_id, number in step_of_write.items():
+        is_over = number <= len(history)
+        involves_repair = failure is not None or number in agenda.repairs
+        if is_over and involves_repair and not _is_wanted_twice(number, failure, agenda, history):
+            identical.append(write_id)
+    action = evolve(action, not_again=tuple(identical))
 
-    finished = {key: number for key, number in steps.items() if number <= len(history)}
-    barred = [key for key, number in finished.items() if failure or number in agenda.repairs]
-    action = evolve(action, not_again=tuple(key for key in barred if not was_written_twice(steps[key])))
     if failure and (failure.step.observes or failure.first.delivered):
         # What is in doubt is the last write. To send it with other data would still be to do it twice.
-        last = max((number for number in steps.values() if number <= failure.number), default=0)
-        action = evolve(action, not_like=tuple(key for key, number in steps.items() if number == last))
+        last = max((number for number in step_of_write.values() if number <= failure.number), default=0)
+        similar = [write_id for write_id, number in step_of_write.items() if number == last]
+        action = evolve(action, not_like=tuple(similar))
     return action
+
+
+def _is_wanted_twice(number: int, failure: Attempt | None, agenda: Agenda, history: Sequence[Attempt]) -> bool:
+    """Whether step `number` has the same words as the user's current one, who then wants its write again."""
+    assert agenda.serving
+    if number == 0:
+        return False  # It came before this task.
+    if failure and (number >= failure.number or failure.first.delivered):
+        return False  # The current step has had its own write.
+    written = agenda.repairs.get(number, history[number - 1].first.step)
+    return written.source == agenda.serving.source

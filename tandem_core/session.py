@@ -1,4 +1,4 @@
-"""The state machine: an observation in, an action out. It does no I/O and reads the time from the observation.
+"""The state machine: an observation in, an action out. It never calls the executor, and has no clock.
 
     CHOOSING ──► BINDING ──► SENT ──► VERIFYING ──► CHOOSING      one step
         ├──────► PLANNING ──► CHOOSING                            no steps are left, or one has failed
@@ -32,7 +32,7 @@ from tandem_core.protocol import (
     StopReason,
     WaitAction,
 )
-from tandem_core.repeats import without_repeats
+from tandem_core.repeats import with_blocked_writes
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Start, Task
@@ -150,7 +150,7 @@ class TandemSession:
             if self.state is not State.SENT:  # A receipt is taken note of, however late it comes.
                 if observation.budget.wall_seconds_remaining <= 0:
                     return self._stop("wall_time_limit", "The time limit was reached.")
-                self._progress.failures.review()
+                self._progress.failures.dismiss_made_good()
             if action := handlers[self.state]():
                 return action
         return self._ending
@@ -165,7 +165,7 @@ class TandemSession:
     # CHOOSING
 
     def _choose(self) -> Action | None:
-        if self.agenda.at_end and (wait := self._let_work_finish()):
+        if self.agenda.at_end and (wait := self._flush_before_closing_steps()):
             return wait
         step = self.agenda.next(self.outputs)
         if step is None:
@@ -177,43 +177,43 @@ class TandemSession:
         self._turn_to(Attempt(self.step_number, step))
         return self._finish_step(Verdict("failed", problem)) if problem else None
 
-    def _let_work_finish(self) -> Action | None:
+    def _flush_before_closing_steps(self) -> Action | None:
         """Before the closing checks: leave the focused field, let delayed writes go out, and wait for their answers."""
         if self.in_field and not self.task.live:
             return self._leave_field()
-        return self._wait_for_effects(delayed_too=not self.task.live)
+        return self._wait_for_pending_effects(delayed_too=not self.task.live)
 
     # BINDING
 
     def _bind(self) -> Action | None:
         assert self.attempt
-        if gave_up := self._time_effects(self.attempt):
+        if gave_up := self._end_if_effects_overdue(self.attempt):
             return gave_up
         if self.in_field and self.attempt.step.traits.leaves_page:
             return self._leave_field()
         situation = self._situation()
         attempt = self._binder.bind(situation, self.attempt)
         if isinstance(attempt, NotReady):
-            return self._retry(attempt)
+            return self._wait_or_fail_step(attempt)
         compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, attempt))
         if compiled.problem:
-            return self._retry(NotReady(compiled.problem))
+            return self._wait_or_fail_step(NotReady(compiled.problem))
         self.attempt = attempt
         if compiled.action or not attempt.step.observes:
             # Asked again, because only now is it known whether the target leads away from the page.
             awaited = awaited_by(attempt, self.effects, self._screen)
             if awaited and self._progress.timer.await_effects(awaited):
-                return self._retry(NotReady(f"{awaited[0].label} is still pending"))
+                return self._wait_or_fail_step(NotReady(f"{awaited[0].label} is still pending"))
         action = compiled.action
         if isinstance(action, GuiAction):
-            action = without_repeats(action, self.agenda, self.effects, self.history)
+            action = with_blocked_writes(action, self.agenda, self.effects, self.history)
         self.attempt = evolve(attempt, action=action, receipt=None, before=self._screen.digest)
         if action is None:
             return self._judge(self.attempt)  # A step with nothing to send is bound anew each time that it waits.
         return self._send(self.attempt, situation)
 
     def _send(self, attempt: Attempt, situation: Situation) -> Action | None:
-        failure = "" if attempt.step.closing else self._progress.failures.against_action(attempt, self._screen)
+        failure = "" if attempt.step.closing else self._progress.failures.why_not_act(attempt, self._screen)
         if failure:
             return self._finish_step(Verdict("failed", f"not carried out, because {failure}"))
         action = unstructure(attempt.action)
@@ -233,7 +233,7 @@ class TandemSession:
             return f"a button can be held down for {MAX_HOLD_SECONDS} seconds at most"
         if hold_seconds and not self._pipeline.context.capabilities.can_hold:
             return f"the {self._pipeline.name_of('executor')} cannot hold a button down"
-        if earlier := self.agenda.repeats(attempt, self.history):
+        if earlier := self.agenda.step_repeated_by(attempt, self.history):
             return f"`{earlier.source}` was already delivered, and a repair may not repeat it"
         refusal = self._pipeline.refusal(ActionRequest(situation, attempt))
         return (refusal.reason or "a guard gave no reason") if refusal else ""
@@ -249,7 +249,7 @@ class TandemSession:
             return self._finish_step(Verdict("failed", f"it is not known whether this happened{cause}"), "receipt_lost")
         if receipt.status == "rejected":  # Nothing was done, so it is safe to try again.
             self.state = State.BINDING
-            return self._retry(NotReady(receipt.message, at_most=RETRY_SECONDS))
+            return self._wait_or_fail_step(NotReady(receipt.message, at_most=RETRY_SECONDS))
         self._note_delivery(attempt)
         if receipt.status == "failed":
             return self._finish_step(Verdict("failed", receipt.message))
@@ -260,7 +260,7 @@ class TandemSession:
         progress = self._progress
         progress.screens.append((attempt.number, self._sent_on))
         progress.timer.restart()
-        progress.agenda.delivered(attempt)
+        progress.agenda.on_delivered(attempt)
         if not (attempt.step.closing or attempt.step.observes):
             progress.plans_without_action = 0
         action = attempt.action
@@ -272,7 +272,7 @@ class TandemSession:
 
     def _verify(self) -> Action | None:
         assert self.attempt
-        return self._time_effects(self.attempt) or self._judge(self.attempt)
+        return self._end_if_effects_overdue(self.attempt) or self._judge(self.attempt)
 
     def _judge(self, attempt: Attempt) -> Action | None:
         situation = self._situation()
@@ -282,7 +282,7 @@ class TandemSession:
         if not_in_tree and (grounded := self._binder.ground(situation, attempt.step.text)):
             verdict = self._pipeline.call("verifier", VerifyRequest(grounded, attempt))
         if verdict.outcome == "pending":
-            return self._retry(NotReady(verdict.evidence))
+            return self._wait_or_fail_step(NotReady(verdict.evidence))
         if verdict.follow_up and verdict.passed:
             step = self._vocabulary.define(evolve(verdict.follow_up, author=attempt.step.author))
             self._turn_to(Attempt(attempt.number, step, earlier=attempt))
@@ -292,7 +292,7 @@ class TandemSession:
     # PLANNING
 
     def _plan(self) -> Action | None:
-        if wait := self._let_screen_settle():
+        if wait := self._wait_for_quiet_screen():
             return wait
         progress = self._progress
         if progress.plans_without_action >= MAX_PLANS_WITHOUT_ACTION:
@@ -314,7 +314,7 @@ class TandemSession:
         if plan.task_status == "infeasible":
             return self._stop("infeasible", plan.reason)
         self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
-        progress.failures.planned()
+        progress.failures.on_plan()
         progress.outputs.keep(plan.outputs)
         progress.plans_without_action += 1
         progress.last_failure = None
@@ -324,7 +324,7 @@ class TandemSession:
     # CONCLUDING
 
     def _conclude(self) -> Action | None:
-        if wait := self._let_screen_settle():
+        if wait := self._wait_for_quiet_screen():
             return wait
         progress = self._progress
         verdict = self._final_verdict()
@@ -345,9 +345,9 @@ class TandemSession:
 
     def _final_verdict(self) -> Verdict:
         """No verifier can overrule the effects."""
-        objection = self._progress.failures.against_done()
+        objection = self._progress.failures.why_not_done()
         if not objection and not self.task.live:
-            objection = self._progress.failures.unseen_question()
+            objection = self._progress.failures.why_question_blocks_done()
         if objection:
             return Verdict("failed", objection)
         verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
@@ -355,7 +355,7 @@ class TandemSession:
 
     # Waiting, in any state
 
-    def _retry(self, not_ready: NotReady) -> Action | None:
+    def _wait_or_fail_step(self, not_ready: NotReady) -> Action | None:
         """Wait and stay in this state or, once the step's time has run out, fail it."""
         assert self.attempt
         step = self.attempt.step
@@ -366,21 +366,21 @@ class TandemSession:
         may_skip = step.optional and not not_ready.tied and not has_acted
         return self._finish_step(Verdict("skipped" if may_skip else "failed", not_ready.problem))
 
-    def _time_effects(self, attempt: Attempt) -> Action | None:
+    def _end_if_effects_overdue(self, attempt: Attempt) -> Action | None:
         """Stop the step's clock while the effects that it waits for are pending. Ends the run if they are overdue."""
         awaited = awaited_by(attempt, self.effects, self._screen)
-        return None if self._progress.timer.await_effects(awaited) else self._give_up_on(awaited)
+        return None if self._progress.timer.await_effects(awaited) else self._end_on_overdue(awaited)
 
-    def _wait_for_effects(self, delayed_too: bool) -> Action | None:
+    def _wait_for_pending_effects(self, delayed_too: bool) -> Action | None:
         pending = pending_effects(self.effects, self._screen, delayed_too)
         if not self._progress.timer.await_effects(pending):
-            return self._give_up_on(pending)
+            return self._end_on_overdue(pending)
         return self._progress.timer.wait(None) if pending else None
 
-    def _let_screen_settle(self) -> Action | None:
+    def _wait_for_quiet_screen(self) -> Action | None:
         """A plan or a final verdict must not rest on a screen that is about to change."""
         # A repair must know of every write so far, the delayed ones too.
-        if wait := self._wait_for_effects(delayed_too=self.agenda.repairing is not None):
+        if wait := self._wait_for_pending_effects(delayed_too=self.agenda.repairing is not None):
             return wait
         last = self.history[-1] if self.history else None
         has_waited = last is not None and (last.step.observes or not (last.verdict and last.verdict.passed))
@@ -392,13 +392,16 @@ class TandemSession:
         self.in_field = False
         return WaitAction(GLANCE_SECONDS, leave_field=True)
 
-    def _give_up_on(self, pending: list[Effect]) -> Action:
+    def _end_on_overdue(self, pending: list[Effect]) -> Action:
         """No repair is tried, since it would act on the same unfinished screen."""
-        self.effects.settle([effect.id for effect in pending])  # The next task of a live session must not hang too.
+        self.effects.dismiss([effect.id for effect in pending])  # The next task of a live session must not hang too.
         late = f"{pending[0].label} was still pending after {self._progress.timer.effect_seconds:g} s"
         message = f"{late}. If the app needs longer, raise session.effect_seconds"
         if not self.attempt:
-            return self._stop("check_failed", f"The task is not done: {message}")
+            earlier = self._progress.last_failure or FailAction("check_failed")
+            return self._stop(
+                earlier.reason, ". ".join(filter(None, (earlier.message, f"The task is not done: {message}")))
+            )
         self._finish_step(Verdict("failed", message))
         assert self._progress.last_failure
         return self._end(self._progress.last_failure)
@@ -417,7 +420,7 @@ class TandemSession:
         attempt = evolve(self.attempt, verdict=verdict)
         if verdict.passed:
             progress.outputs.keep(verdict.outputs, Origin.USER if self.agenda.from_user else Origin.SCREEN)
-            progress.failures.passed(attempt, given=self.agenda.from_user)
+            progress.failures.on_step_passed(attempt, given=self.agenda.from_user)
         self._emit("step", attempt=attempt)
         progress.history.append(attempt)
         self._turn_to(None)
@@ -430,7 +433,7 @@ class TandemSession:
         where = f"Step {attempt.number} (line {step.line})" if step.line else f"Step {attempt.number}"
         failure = FailAction(reason, f"{where} failed: {step.source}: {evidence}")
         self._progress.last_failure = failure
-        may_repair = self.agenda.failed(attempt)
+        may_repair = self.agenda.on_step_failed(attempt)
         if not may_repair or reason == "receipt_lost" or (reason == "refused" and step.author == "user"):
             return self._end(failure)
         return None

@@ -37,7 +37,7 @@ class StepTimer:
 
     def await_effects(self, pending: Sequence[Effect]) -> bool:
         """Stop the step's own clock while these are pending. False once they have taken too long."""
-        if self._awaiting_effects:
+        if self._awaiting_effects:  # The time since the last call went to the effects, so the step's own starts anew.
             self._step_started = None
         self._awaiting_effects = bool(pending)
         if not pending:

@@ -1,4 +1,4 @@
-"""What the session, the guards and the other stages may know about a verb. They never go by its name."""
+"""What the session and the stages may assume about a verb, so that they need not know it by name."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
@@ -8,7 +8,7 @@ from attrs import frozen
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
-__all__ = ["EXPECTS", "NAVIGATES", "OBSERVES", "Targeting", "TextKind", "Traits"]
+__all__ = ["EXPECTS", "OBSERVES", "REPEATABLE", "Targeting", "TextKind", "Traits"]
 
 TextKind = Literal["typed", "option", "address", "command", "path", "message"]
 
@@ -64,7 +64,7 @@ class Traits:
         return self.text == "command"
 
 
-NAVIGATES = Traits(may_repeat=True, submits=False, presses=False)
+REPEATABLE = Traits(may_repeat=True, submits=False, presses=False)
 """A starting point for verbs that act without pressing anything."""
 OBSERVES = Traits(observes=True, may_write=False, may_repeat=True, submits=False, presses=False)
 EXPECTS = Traits(observes=True, asserts=True, may_write=False, may_repeat=True, submits=False, presses=False)

@@ -88,6 +88,10 @@ class Verb(Generic[Payload]):
     def __init__(self, options: Any = None, context: Context | None = None) -> None:
         self.options = options
 
+    def traits_of(self, step: Step) -> Traits:
+        """For a verb whose traits depend on what the step says, as a key press's do on the key."""
+        return self.traits
+
     def payload_of(self, step: Step) -> Payload:
         """The step's payload, or the default one for a step that was made without any."""
         if step.payload is None and self.payload:
@@ -116,13 +120,10 @@ class Verb(Generic[Payload]):
 
     def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
         """Whether the step may change something by way of this node. If so, the node is never guessed."""
-        return self.traits.may_write
+        return step.traits.may_write
 
     def leaves_page(self, attempt: Attempt) -> bool:
-        return self.traits.leaves_page
-
-    def fills_form(self, step: Step) -> bool:
-        return self.traits.fills_form
+        return attempt.step.traits.leaves_page
 
     def is_about_address(self, step: Step) -> bool:
         """Whether its text is an address, which moves with the site when a saved run is started on another."""

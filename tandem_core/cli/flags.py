@@ -34,6 +34,8 @@ class RunFlags:
     options: Sequence[click.Option]
     run: Callable[..., int]
     """`run(invocation, proceed, **values)` gives the exit code. `proceed()` does the usual run, and gives that."""
+    replaces_run: bool = False
+    """It may never proceed, so it goes inside other plugins' flags, which would otherwise be left out."""
 
     def around(self, proceed: Callable[[], int], invocation: Invocation, values: dict[str, Any]) -> Callable[[], int]:
         own = {option.name: values[option.name] for option in self.options if option.name}

@@ -173,7 +173,8 @@ EffectState = Literal["pending", "accepted", "rejected", "unknown", "finished", 
 class Effect:
     """Something that an action set off.
 
-    A `write` is `pending`, then `accepted`, `rejected` or `unknown`. A `load` is `pending`, then `finished`.
+    A `write` is `pending`, then `accepted`, `rejected` or `unknown`.
+    A `load`, which may be a timer, is `pending`, then `finished` or `rejected`.
     A `question` is `open`, then `answered`.
     """
 

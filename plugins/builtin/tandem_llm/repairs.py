@@ -32,8 +32,8 @@ def _acting(steps: Sequence[Step]) -> list[Step]:
 
 def check_repair(steps: Sequence[Step], failed: Step, remaining: Sequence[Step], situation: Situation) -> None:
     """Turn down a repair that ends with what the remaining steps begin with, unless that does no harm."""
-    # The repair may have begun in an earlier plan. A model's steps have no line.
-    latest = takewhile(lambda attempt: not attempt.first.step.line, reversed(situation.history))
+    # The repair may have begun in an earlier plan.
+    latest = takewhile(lambda attempt: not attempt.first.step.is_given, reversed(situation.history))
     begun = [attempt.first.step for attempt in latest if attempt.first.delivered]
     ours = _acting([*reversed(begun), *steps])
     theirs = _acting(remaining)

@@ -48,8 +48,8 @@ def describe_step(attempt: Attempt, detail: int, effects: EffectLog) -> str:
 def history(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
     """The steps so far. A repair is shown however long ago it was, since the final verdict is about it."""
     text = _latest(attempts, effects, room)
-    given = any(attempt.first.step.line for attempt in attempts)  # A model's steps have no line.
-    repairs = [a for a in attempts if not a.first.step.line or not (a.verdict and a.verdict.passed)]
+    given = any(attempt.first.step.is_given for attempt in attempts)
+    repairs = [a for a in attempts if not a.first.step.is_given or not (a.verdict and a.verdict.passed)]
     if not (given and repairs and text.startswith("…")):
         return text
     head = f"Failed steps and their replacements:\n{_latest(repairs, effects, room // 2)}\nAll steps:\n"

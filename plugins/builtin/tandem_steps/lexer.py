@@ -16,7 +16,7 @@ STEPS_VERSION = 1
 HEADER = f"# tandem-steps {STEPS_VERSION}"
 """The first line of a saved file. Steps without it are read as this version."""
 MAX_LINE = 20_000
-MAX_WORDS = 1_000
+MAX_UNQUOTED_CHARACTERS = 1_000
 """Characters of one step outside its quotes."""
 
 LINE_BREAK = re.compile(r"(\r\n|[\n\r\u2028\u2029\x0b\x0c])")
@@ -139,8 +139,10 @@ def sentences(text: str) -> Iterator[Sentence]:
             continue
         atoms: list[str] = []
         for part in _split(line.rstrip("\x1a"), number, atoms):
-            if len(part) > MAX_WORDS:
-                raise UsageError(f"Line {number}: a step has over {MAX_WORDS:,} characters outside quotes.")
+            if len(part) > MAX_UNQUOTED_CHARACTERS:
+                raise UsageError(
+                    f"Line {number}: a step has over {MAX_UNQUOTED_CHARACTERS:,} characters outside quotes."
+                )
             for words in _NEXT_STEP.split(_tidy(part)):
                 if words := words.strip():
                     begun = True

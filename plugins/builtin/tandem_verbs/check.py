@@ -11,7 +11,7 @@ from tandem_actions.verifier.verdicts import GONE, achieved_if, current
 from tandem_core.decision import Verdict
 from tandem_core.protocol import Node
 from tandem_core.stages import Compiled
-from tandem_core.traits import NAVIGATES
+from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import StepRequest, Verb
 
 
@@ -21,7 +21,7 @@ class Check(Verb[None]):
     chinese = ("(勾选|选中) {target}",)
     examples = ("check Terms",)
     prompt = "check T"
-    traits = evolve(NAVIGATES, fills_form=True, toggles=True)
+    traits = evolve(REPEATABLE, fills_form=True, toggles=True)
     wanted: ClassVar[bool] = True
 
     def accepts(self, node: Node) -> bool:

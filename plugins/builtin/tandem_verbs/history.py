@@ -6,10 +6,10 @@ from tandem_actions.compiler.gestures import gui_action
 from tandem_actions.verifier.verdicts import by_receipt
 from tandem_core.decision import Verdict
 from tandem_core.stages import Compiled
-from tandem_core.traits import NAVIGATES
+from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import StepRequest, Verb
 
-_LEAVES_PAGE = evolve(NAVIGATES, leaves_page=True)
+_LEAVES_PAGE = evolve(REPEATABLE, leaves_page=True)
 
 
 class Back(Verb[None]):

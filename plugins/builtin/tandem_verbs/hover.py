@@ -6,7 +6,7 @@ from tandem_actions.compiler.gestures import gui_action
 from tandem_actions.verifier.verdicts import NOTHING_CHANGED, by_change
 from tandem_core.decision import Verdict
 from tandem_core.stages import Compiled
-from tandem_core.traits import NAVIGATES, Targeting
+from tandem_core.traits import REPEATABLE, Targeting
 from tandem_core.verbs import StepRequest, Verb
 
 
@@ -22,7 +22,7 @@ class Hover(Verb[None]):
     )
     examples = ("hover Products",)
     prompt = "hover T"
-    traits = evolve(NAVIGATES, may_write=False)
+    traits = evolve(REPEATABLE, may_write=False)
     targeting = Targeting(guesses_plain_text=True)
 
     def compile(self, request: StepRequest) -> Compiled:

@@ -1,4 +1,4 @@
-"""What the verbs that only look have in common. None of them takes a part of the screen for the whole."""
+"""What the verbs that only look have in common. They fail where the tree is incomplete."""
 
 from collections.abc import Collection
 

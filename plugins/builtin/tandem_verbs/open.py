@@ -12,7 +12,7 @@ from tandem_actions.verifier.verdicts import (
 from tandem_core.decision import Verdict
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.stages import Compiled
-from tandem_core.traits import NAVIGATES
+from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
 from tandem_verbs.wording import require_text
@@ -37,7 +37,7 @@ class Open(Verb[Opening]):
     examples = ("open https://example.org", "open https://example.org in a new tab")
     prompt = "open URL"
     payload = Opening
-    traits = evolve(NAVIGATES, leaves_page=True, text="address")
+    traits = evolve(REPEATABLE, leaves_page=True, text="address")
 
     def build(self, step: Step, match: Match) -> Step:
         return evolve(require_text(step), payload=Opening(new_tab="new_tab" in match))

@@ -25,6 +25,8 @@ from tandem_verbs.wording import part
 
 __all__ = ["Chord"]
 
+_TAB = Traits(keyboard=True, fills_form=True)
+
 
 @frozen
 class Chord:
@@ -58,8 +60,9 @@ class Press(Verb[Chord]):
             return True
         return pressing_writes(node, screen)
 
-    def fills_form(self, step: Step) -> bool:
-        return self.payload_of(step).keys[-1:] == ("Tab",)
+    def traits_of(self, step: Step) -> Traits:
+        moves_to_next_field = self.payload_of(step).keys[-1:] == ("Tab",)
+        return _TAB if moves_to_next_field else self.traits
 
     def compile(self, request: StepRequest) -> Compiled:
         return gui_action(request, "press", keys=self.payload_of(request.step).keys)

@@ -5,7 +5,7 @@ from tandem_core.plan import Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Compiled
-from tandem_core.traits import NAVIGATES
+from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import StepRequest, Verb
 
 
@@ -15,7 +15,7 @@ class RightClick(Verb[None]):
     chinese = ("(右键点击|右键单击|右击|右键) <place>",)
     examples = ("right-click report.txt",)
     prompt = "right-click T"
-    traits = NAVIGATES
+    traits = REPEATABLE
 
     def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
         return False  # It only opens a menu.

@@ -8,7 +8,7 @@ from tandem_actions.verifier.verdicts import NOTHING_CHANGED, STILL_WORKING, by_
 from tandem_core.decision import Verdict
 from tandem_core.plan import Step
 from tandem_core.stages import Compiled
-from tandem_core.traits import NAVIGATES, Targeting
+from tandem_core.traits import REPEATABLE, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_verbs.wording import part
 
@@ -30,7 +30,7 @@ class Scroll(Verb[None]):
     }
     examples = ("scroll down in Results", "scroll down", "scroll to top")
     prompt = "scroll down [in T]"
-    traits = evolve(NAVIGATES, may_write=False)
+    traits = evolve(REPEATABLE, may_write=False)
     targeting = Targeting(prefers=(lambda node: "scrollable" in node.states, roles.anything), guesses_plain_text=True)
 
     def build(self, step: Step, match: Match) -> Step:

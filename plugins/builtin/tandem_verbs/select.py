@@ -27,16 +27,18 @@ from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, Compiled, Situation
-from tandem_core.traits import NAVIGATES, Targeting
+from tandem_core.traits import REPEATABLE, Targeting, Traits
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
 
 NAMED_OPTIONS = 5
 OPENER_REACH = 4
-"""How many nodes after its caption a home-made drop-down may stand."""
+"""How many nodes after its caption a custom drop-down may stand."""
 # How far, in pixels, to the left and right of its own field a widget may draw its choice.
 CHOICE_REACH_LEFT = 300
 CHOICE_REACH_RIGHT = 60
+_CLICKS_ITS_TARGET = Traits(sets_value=True, text="option", counts_as="click")
+"""`choose Pay` may press any button, so it needs the same care as a click."""
 
 
 def _is_list_or_choice(node: Node) -> bool:
@@ -60,10 +62,13 @@ class Select(Verb[None]):
     synonyms = {"select": "select|choose|pick"}
     examples = ('select "Team" in Plan',)
     prompt = 'select "option" in T'
-    traits = evolve(NAVIGATES, fills_form=True, sets_value=True, text="option")
+    traits = evolve(REPEATABLE, fills_form=True, sets_value=True, text="option")
     targeting = Targeting(
         prefers=(_is_list_or_choice, roles.operable, roles.anything), by_column=True, by_section=True, fixed_label=True
     )
+
+    def traits_of(self, step: Step) -> Traits:
+        return _CLICKS_ITS_TARGET if step.template is None else self.traits
 
     def build(self, step: Step, match: Match) -> Sequence[Step]:
         return [evolve(step, template=option) for option in match.texts("options")] or [step]
@@ -99,8 +104,10 @@ class Select(Verb[None]):
 
 
 class Filter(Verb[None]):
+    """Types the choice into the open list's search box. It has no forms: it only follows up a `select`."""
+
     name = "filter"
-    traits = evolve(NAVIGATES, fills_form=True)
+    traits = evolve(REPEATABLE, fills_form=True)
 
     def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
         return writes_at_once(node) or not offers_choices(node)
@@ -113,8 +120,10 @@ class Filter(Verb[None]):
 
 
 class Pick(Verb[None]):
+    """Clicks the choice in the open list. It has no forms either, and a user's word `pick` means `select`."""
+
     name = "pick"
-    traits = evolve(NAVIGATES, fills_form=True)
+    traits = evolve(REPEATABLE, fills_form=True)
     targeting = Targeting(
         prefers=(lambda node: node.role in roles.CHOICES, roles.operable, roles.anything),
         picks_option=True,
@@ -149,7 +158,7 @@ def neighbour(node: Node, screen: Screen) -> Node | None:
 
 
 def _drop_down(node: Node, screen: Screen) -> Node:
-    """For a caption, the home-made drop-down that follows it. For a row or a cell, the only one in it."""
+    """For a caption, the custom drop-down that follows it. For a row or a cell, the only one in it."""
     if roles.operable(node):
         return node
     if node.role in roles.ROWS or node.role in roles.CELLS:
@@ -232,7 +241,7 @@ def _arrow_of(field: Node, screen: Screen) -> Node | None:
 
 def _is_open(drop_down: Node, choice: str, screen: Screen) -> bool:
     """Whether its list shows already, so that a click would close it."""
-    inside = screen.descendants(drop_down)
+    inside = screen.descendants(drop_down) if drop_down.id in screen.position else ()  # It may be only drawn.
     box = drop_down.bounds
     hanging_below = (node for node in inside if node.bounds.centre[1] > box.y + box.height)
     return (
@@ -242,10 +251,11 @@ def _is_open(drop_down: Node, choice: str, screen: Screen) -> bool:
     )
 
 
-# Reading the choice back
+# After each action: reading the choice back, or going on to the next part
 
 
 def verify_choice(request: StepRequest) -> Verdict:
+    """The verdict if the choice has been made. If the list has only been opened, one with the next part."""
     attempt = request.attempt
     screen = request.screen
     if isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select":
@@ -257,11 +267,22 @@ def verify_choice(request: StepRequest) -> Verdict:
         return _then_pick(request)
     if is_busy(request.situation):
         return Verdict("pending", "the list is still opening")
-    field = screen.get(screen.view.focused)
-    if field and "editable" in field.states and "readonly" not in field.states:
+    if field := _search_box(attempt, request.situation):
         search_box = Phrase(field.name, (Query(ref=field.id),))
         return Verdict("achieved", follow_up=evolve(attempt.step, verb=Filter.name, target=search_box))
     return _then_pick(request)
+
+
+def _search_box(attempt: Attempt, situation: Situation) -> Node | None:
+    """The focused field, if it is the list's. One that has merely kept the focus from an earlier step is not."""
+    screen = situation.screen
+    field = screen.get(screen.view.focused)
+    if field is None or "editable" not in field.states or "readonly" in field.states:
+        return None
+    assert attempt.target
+    is_part_of_list = attempt.target.id in (node.id for node in (field, *screen.ancestors(field)))
+    had_the_focus = situation.previous is not None and situation.previous.view.focused == field.id
+    return field if is_part_of_list or not had_the_focus else None
 
 
 def _then_pick(request: StepRequest) -> Verdict:

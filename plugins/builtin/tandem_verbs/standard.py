@@ -1,4 +1,4 @@
-"""The list of the standard verbs. A new one is added here, and nowhere else."""
+"""The list of the standard verbs. CONTRIBUTING.md says how to add one."""
 
 from typing import Any
 

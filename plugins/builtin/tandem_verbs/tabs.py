@@ -14,7 +14,7 @@ from tandem_core.plan import Step
 from tandem_core.protocol import Bounds, GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, Compiled
-from tandem_core.traits import NAVIGATES, Targeting
+from tandem_core.traits import REPEATABLE, Targeting
 from tandem_core.verbs import StepRequest, Verb
 
 WINDOW = "window:"
@@ -37,7 +37,7 @@ class SwitchTab(Verb[None]):
     chinese = ("切换到 (标签页|标签|窗口) {target}",)
     examples = ("switch to tab Invoice",)
     prompt = "switch to tab TITLE"
-    traits = NAVIGATES
+    traits = REPEATABLE
     targeting = Targeting(
         prefers=(lambda node: node.role == "window", roles.anything), guesses_plain_text=True, fallback=_windows_called
     )
@@ -71,7 +71,7 @@ class CloseTab(Verb[None]):
     english = ("close [the|this] (tab|window)",)
     chinese = ("关闭 (标签页|窗口)",)
     examples = ("close tab",)
-    traits = evolve(NAVIGATES, leaves_page=True)
+    traits = evolve(REPEATABLE, leaves_page=True)
 
     def compile(self, request: StepRequest) -> Compiled:
         return gui_action(request, "close_tab")

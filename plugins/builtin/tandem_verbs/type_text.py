@@ -28,7 +28,7 @@ from tandem_core.plan import Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Compiled, Situation
-from tandem_core.traits import NAVIGATES, Targeting
+from tandem_core.traits import REPEATABLE, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
 from tandem_verbs.select import compile_choice, neighbour, verify_choice
@@ -69,7 +69,7 @@ class Type(Verb[None]):
         "clear Full name",
     )
     prompt = 'type "text" into T (replaces its text); type "text" (at the caret)'
-    traits = evolve(NAVIGATES, fills_form=True, sets_value=True, text="typed")
+    traits = evolve(REPEATABLE, fills_form=True, sets_value=True, text="typed")
     targeting = Targeting(
         prefers=(roles.takes_text, roles.operable, roles.anything),
         by_column=True,

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from tandem_core.decision import Verdict
 from tandem_core.plan import Step
-from tandem_core.traits import NAVIGATES
+from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import StepRequest, Verb
 
 
@@ -18,7 +18,7 @@ class Wait(Verb[None]):
     }
     examples = ("wait 2 seconds",)
     prompt = "wait 2 seconds"
-    traits = evolve(NAVIGATES, may_write=False, pauses=True)
+    traits = evolve(REPEATABLE, may_write=False, pauses=True)
 
     def verify(self, request: StepRequest) -> Verdict:
         return Verdict("pending" if request.situation.patient else "achieved")

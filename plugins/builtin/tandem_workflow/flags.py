@@ -72,4 +72,4 @@ def _run_rows(
     return code
 
 
-FLAGS = RunFlags(_OPTIONS, _run)
+FLAGS = RunFlags(_OPTIONS, _run, replaces_run=True)

@@ -35,7 +35,7 @@ class Compiler:
                 return problem
         if filled.may_send(attempt) and (lost := filled.lost_value(request.situation, self._context.secrets.mask)):
             return lost
-        return doubling.second_time(attempt, request.situation)
+        return doubling.why_it_is_a_double(attempt, request.situation)
 
 
 def _unusable(node: Node, step: Step, screen: Screen) -> str:

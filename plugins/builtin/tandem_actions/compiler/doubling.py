@@ -13,7 +13,7 @@ from tandem_core.stages import Situation
 _ONCE = frozenset({"pay", "send"})
 
 
-def second_time(attempt: Attempt, situation: Situation) -> str:
+def why_it_is_a_double(attempt: Attempt, situation: Situation) -> str:
     """Why the step would do again what has been done, with a repair behind one of the two."""
     kinds = _acts_of(attempt)
     if not kinds or situation.screen.questions:  # To answer "Really pay?" is to finish the first payment.
@@ -33,10 +33,13 @@ def _acts_of(attempt: Attempt) -> frozenset[str]:
 
 
 def _with_their_extras(attempts: Sequence[Attempt]) -> Iterator[tuple[Attempt, frozenset[str]]]:
-    """Each step with those of its acts that a repair has added, beyond what the step that it repairs was to do."""
+    """Each step with those of its acts that a repair has added, beyond what the step that it repairs was to do.
+
+    If `click Pay` found nothing, a repair's `click Pay now` adds none. If it was delivered, that adds "pay".
+    """
     given: Attempt | None = None
     for attempt in attempts:
-        if attempt.first.step.line:  # A model's steps have no line.
+        if attempt.first.step.is_given:
             given = attempt.first
         if given is None or given is attempt.first:
             yield attempt, frozenset()

@@ -52,7 +52,7 @@ def overwriting(node: Node, step: Step, situation: Situation) -> str:
     return f"was filled by step {earlier.number}, and a guess does not overwrite it"
 
 
-def wrong_guess(node: Node, step: Step, situation: Situation) -> str:
+def why_earlier_guess_was_wrong(node: Node, step: Step, situation: Situation) -> str:
     """A step that names a field shows that an earlier one, which took other words for that field, meant another."""
     if step.author != "user" or not step.traits.sets_value:
         return ""

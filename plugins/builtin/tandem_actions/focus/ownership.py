@@ -160,7 +160,7 @@ def _first_text(box: Node, screen: Screen) -> Node | None:
 
 
 def _unclaimed(nodes: list[Node], anchor: Node, region: Sequence[Node], screen: Screen) -> list[Node]:
-    """Leave out the nodes that stand with some other text the way that they would have to stand with the anchor."""
+    """Drop controls that belong to another label, as the Edit beside Bob does when the anchor is Ann."""
     shared = {outer.id for outer in screen.ancestors(anchor)}
     under_anchor = [other for other in region if abs(other.bounds.x - anchor.bounds.x) <= ALIGNED] if nodes else []
 

@@ -13,7 +13,7 @@ from tandem_actions.words.text import key
 from tandem_core.protocol import Bounds, Node, View
 from tandem_core.screen import Screen
 
-MAX_LABEL = 120
+MAX_BORROWED_LABEL = 120
 NEIGHBOURS = 4
 """How many nodes before or after a field its label is expected."""
 SEARCHED_FIELDS = 40
@@ -105,7 +105,7 @@ def _labelled(node: Node, label: Node | None, title: Node | None) -> Node:
 
 
 def _is_label(node: Node) -> bool:
-    return node.role in TEXTS and len(node.name) <= MAX_LABEL and any(map(str.isalnum, node.name))
+    return node.role in TEXTS and len(node.name) <= MAX_BORROWED_LABEL and any(map(str.isalnum, node.name))
 
 
 def _label_in_cell_before(nodes: Sequence[Node], index: int) -> Node | None:
@@ -131,7 +131,7 @@ def _label_in_cell_before(nodes: Sequence[Node], index: int) -> Node | None:
 def _first_words(nodes: Sequence[Node]) -> Node | None:
     """The first text or link, unless the words run on after it, as in `<a>Amount</a> of the tip`."""
     words = [node for node in nodes if node.role in ("text", "link") and any(map(str.isalnum, node.name))]
-    if not words or len(words[0].name) > MAX_LABEL:
+    if not words or len(words[0].name) > MAX_BORROWED_LABEL:
         return None
     first, *rest = words
     for node in rest:

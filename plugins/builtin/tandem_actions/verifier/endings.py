@@ -3,22 +3,39 @@
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import content
 from tandem_actions.words.tone import has_a_complaint, reports_success
+from tandem_core.decision import Attempt
 from tandem_core.protocol import GuiAction
 from tandem_core.stages import Situation
 
 
 def unfinished(situation: Situation) -> str:
     """Why the run cannot be called done."""
-    if complaint := _form_complaint(situation):
+    complaint = _form_complaint(situation)
+    was_read = any(complaint in str(value) for value in situation.outputs.values())
+    if complaint and not was_read:
         return f'the form was not sent: "{complaint}"'
     return _choice_left_open(situation)
 
 
+def _last_action(situation: Situation) -> Attempt | None:
+    """The last step that acted, unless an expectation has since confirmed what it led to."""
+    for attempt in reversed(situation.history):
+        step = attempt.step
+        skipped = attempt.verdict is not None and attempt.verdict.outcome == "skipped"
+        if step.closing or skipped or step.traits.pauses:
+            continue
+        if step.traits.asserts:
+            return None
+        if not step.observes:
+            return attempt
+    return None
+
+
 def _form_complaint(situation: Situation) -> str:
-    """The alert, or the mark on a field, with which the run's very last click or Enter was sent back."""
+    """The alert, or the mark on a field, with which the run's last click or Enter was sent back."""
     screen = situation.screen
-    before = situation.previous
-    last = situation.history[-1] if situation.history else None
+    last = _last_action(situation)
+    before = next((seen for number, seen in reversed(situation.seen) if last and number == last.number), None)
     if not (last and last.delivered and before) or situation.effects.writes_of(last.number):
         return ""
     clicked = last.target if last.step.traits.points_and_presses else None

@@ -1,4 +1,4 @@
-"""Evidence is fresh: what the screen shows counts only in the light of what the last actions set off."""
+"""Turning down an expectation that holds on the screen, if the write before it is pending or has failed."""
 
 import re
 
@@ -73,7 +73,12 @@ def _quotes(wanted: str, write: Effect) -> bool:
 
 
 def _fate(write: Effect) -> str:
-    fate = f"was rejected ({write})" if write.status else f"got no answer ({write.label})"
+    if not write.status:
+        fate = f"got no answer ({write.label})"
+    elif write.state == "unknown":
+        fate = f"may not have been stored ({write})"
+    else:
+        fate = f"was rejected ({write})"
     return fate + what_it_said(write)
 
 

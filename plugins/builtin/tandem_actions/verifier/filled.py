@@ -12,14 +12,14 @@ from tandem_core.decision import Attempt
 from tandem_core.protocol import GuiAction, Node
 from tandem_core.stages import Situation
 
-QUOTED_CHARACTERS = 100
+SHOWN_CHARACTERS = 100
 _LOST = "no longer holds what was typed"
 
 
 def may_send(attempt: Attempt) -> bool:
     """Whether the step does more than go on filling the form."""
     step = attempt.step
-    if not step.traits.may_write or step.definition.fills_form(step):
+    if not step.traits.may_write or step.traits.fills_form:
         return False
     if step.traits.keyboard:
         return True
@@ -34,8 +34,8 @@ def lost_value(situation: Situation, mask: Callable[[str], str]) -> str:
         field = current(attempt.target, situation.screen)
         typed = mask(attempt.step.text)
         if field and not _still_has(field, typed, attempt, situation):
-            value = (field.value or "")[:QUOTED_CHARACTERS]
-            return f'"{field.name}" {_LOST}: the app has made "{value}" of "{typed[:QUOTED_CHARACTERS]}"'
+            value = (field.value or "")[:SHOWN_CHARACTERS]
+            return f'"{field.name}" {_LOST}: the app has made "{value}" of "{typed[:SHOWN_CHARACTERS]}"'
     return ""
 
 

@@ -18,7 +18,7 @@ QUOTED_CHARACTERS = 200
 
 
 def achieved_if(passed: bool, evidence: str) -> Verdict:
-    """Otherwise pending, as the screen may yet change."""
+    """Achieved if `passed`. Otherwise pending, which fails the step once its time has run out."""
     return Verdict("achieved" if passed else "pending", evidence)
 
 
@@ -72,7 +72,7 @@ def by_change(request: StepRequest) -> Verdict:
 
 
 def _changed_its_look(attempt: Attempt, screen: Screen) -> bool:
-    """A change that the screen's digest leaves out: a clicked graphic's colour."""
+    """A graphic's colour is among its aliases, which the screen's digest leaves out."""
     was = attempt.target
     now = screen.get(was.id) if was else None
     if was is None or now is None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from tandem_actions.words.text import key
 
 MAX_NAME = 60
-MAX_WORDS = 4
+MAX_UNQUOTED_CHARACTERS = 4
 
 _TITLES = ("dr", "mr", "mrs", "ms", "miss", "prof")
 _PARTICLES = ("van", "von", "der", "den", "de", "del", "da", "di", "la", "le", "bin", "al")
@@ -50,7 +50,7 @@ def is_person(text: str) -> bool:
     if _CHINESE_NAME.fullmatch(text):
         return True
     words = _words(text)
-    if not 0 < len(words) <= MAX_WORDS or not is_given_name(words[0]):
+    if not 0 < len(words) <= MAX_UNQUOTED_CHARACTERS or not is_given_name(words[0]):
         return False
     spelled_as_names = all(re.fullmatch(r"[^\W\d_]+(?:['’-][^\W\d_]+)*\.?", word) for word in words)
     return spelled_as_names and all(word[0].isupper() or word in _PARTICLES for word in words[1:])
