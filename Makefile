@@ -48,7 +48,7 @@ bench: setup
 dist: .venv/installed
 	$(BIN)/uv build --all-packages --out-dir dist
 
-setup: .venv/installed
+setup: .venv/installed tests/widgets/node_modules
 	$(BIN)/python .ci/system.py browser tests
 
 .venv/installed: pyproject.toml $(addsuffix /pyproject.toml,$(PACKAGES)) .ci/constraints.txt
@@ -57,7 +57,7 @@ setup: .venv/installed
 		$(addprefix --editable ./,. $(PACKAGES))
 	touch $@
 
-.ci/js/node_modules: .ci/js/package-lock.json | .venv/installed
+%/node_modules: %/package-lock.json | .venv/installed
 	$(BIN)/python .ci/system.py node
 	npm ci --silent --ignore-scripts --prefix .ci/js
 	touch $@
