@@ -59,7 +59,7 @@ setup: .venv/installed tests/widgets/node_modules
 
 %/node_modules: %/package-lock.json | .venv/installed
 	$(BIN)/python .ci/system.py node
-	npm ci --silent --ignore-scripts --prefix .ci/js
+	npm ci --silent --ignore-scripts --prefix $*
 	touch $@
 
 pins: .venv/installed

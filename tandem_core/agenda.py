@@ -124,6 +124,11 @@ class Agenda:
         # The user's own command has run and failed. Anything in its place would be a weaker test.
         return self._failures[step] < MAX_FAILURES and not (step.traits.runs_command and attempt.delivered)
 
+    def on_step_skipped(self, step: Step) -> None:
+        waiting = self.given if self._from_user else self._planned
+        while waiting and waiting[0].skipped_with_previous and not step.skipped_with_previous:
+            waiting.popleft()
+
     def on_delivered(self, attempt: Attempt) -> None:
         if self.repairing and not self._from_user:
             self.repairs[attempt.number] = self.repairing

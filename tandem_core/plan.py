@@ -83,6 +83,8 @@ class Step:
     values: Mapping[str, str] = field(factory=dict, hash=False)
     """The variables that this step uses, once it runs. A secret stays a placeholder."""
     secrets: tuple[str, ...] = ()
+    skipped_with_previous: bool = False
+    """A later part of one `try` sentence. If the sentence's first part finds nothing, it is left out too."""
     _definition: Verb[Any] | None = field(default=None, eq=False, repr=False, alias="definition")
 
     @property

@@ -423,6 +423,8 @@ class TandemSession:
             progress.failures.on_step_passed(attempt, given=self.agenda.from_user)
         self._emit("step", attempt=attempt)
         progress.history.append(attempt)
+        if verdict.outcome == "skipped":
+            self.agenda.on_step_skipped(attempt.first.step)
         self._turn_to(None)
         return None if verdict.passed else self._note_failure(attempt, verdict.evidence, reason)
 

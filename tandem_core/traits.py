@@ -46,7 +46,7 @@ class Traits:
     needs_target: bool = True
     """Its target must be found before it runs. Without this, the verb looks for the target itself."""
     text: TextKind | None = None
-    """What the step's text is, if that is the user's data. `path` also covers the texts in its payload."""
+    """What the step's text is, if that is the user's data. It covers the texts in its payload too."""
     counts_as: str | None = None
     """The name of a verb that it repeats, when both are aimed at one target."""
 

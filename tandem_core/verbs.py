@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar, cast
 
 from attrs import frozen
 
+from tandem_core.errors import BackendError, TandemError
 from tandem_core.traits import Targeting, Traits
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Match(Protocol):
     """What a written step said at each labelled part of the form that it fits."""
 
     def __contains__(self, label: str) -> bool:
-        """Whether the step has that part."""
+        """Whether the step has that part. A label that none of the verb's forms has is an error."""
 
     def text(self, label: str, raw: bool = False) -> str:
         """The part without its quotes, or "" if it is absent. `raw` leaves backslashes as they are."""
@@ -57,6 +58,10 @@ class StepRequest:
         return self.attempt.step
 
     @property
+    def target(self) -> Node | None:
+        return self.attempt.target
+
+    @property
     def screen(self) -> Screen:
         return self.situation.screen
 
@@ -69,7 +74,7 @@ class StepRequest:
 class Verb(Generic[Payload]):
     """A component of the stage `verb`. The methods stand in the order in which a step meets them."""
 
-    name: ClassVar[str]
+    name: ClassVar[str] = ""
     """What `Step.verb` and the records call it."""
     english: ClassVar[Sequence[str]] = ()
     chinese: ClassVar[Sequence[str]] = ()
@@ -144,6 +149,21 @@ class Verb(Generic[Payload]):
     def fingerprint(self, step: Step) -> tuple[str | None, tuple[str, ...]]:
         """What tells the step from others on the same target. Ledgers store its hash, so it must never change."""
         return step.template, step.payload_texts
+
+
+def call_verb(verb: Verb[Any], method: Callable[..., Any], *arguments: Any, returns: tuple[type, ...]) -> Any:
+    """Call one of a verb's methods. A mistake in it is reported as the verb's, and not as the stage's."""
+    try:
+        result = method(*arguments)
+        if not isinstance(result, returns):
+            wanted = " or ".join(kind.__name__ for kind in returns)
+            raise TypeError(f"it returned {result!r}, and must return {wanted}")
+    except TandemError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise BackendError(f"The verb {verb.name!r} failed in `{method.__name__}`. {cause}") from error
+    return result
 
 
 class Macro(Protocol):

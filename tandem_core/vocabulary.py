@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from attrs import evolve
+from attrs import NOTHING, evolve, fields, has
 
 from tandem_core import config, registry
-from tandem_core.errors import UsageError, hint
+from tandem_core.errors import BackendError, UsageError, hint
 from tandem_core.plan import Step
 from tandem_core.verbs import Macro, Verb
 
@@ -29,6 +29,8 @@ class Vocabulary:
                 self._add(verb)
         elif not isinstance(component, Verb):
             self.macros.append(component)
+        elif problem := _problem_of(component):
+            raise BackendError(f"The verb {type(component).__name__} {problem}.")
         elif type(self._verbs.get(component.name, component)) is not type(component):
             raise UsageError(f"Two verbs are named {component.name!r}. Rename the plugin's, or do not select it.")
         else:
@@ -48,6 +50,15 @@ class Vocabulary:
 
     def __contains__(self, name: str) -> bool:
         return name in self._verbs
+
+
+def _problem_of(verb: Verb[Any]) -> str:
+    if not verb.name:
+        return "has no `name`"
+    payload = verb.payload
+    if payload and not (has(payload) and all(field.default is not NOTHING for field in fields(payload))):
+        return "needs a `payload` that is an attrs class with a default for each field"
+    return ""
 
 
 @cache

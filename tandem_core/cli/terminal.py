@@ -47,7 +47,7 @@ class Terminal:
             notes = [f"→ {effect}" for effect in map(_effect, data["effects"]) if effect.is_notable]
             if data["ranked"]:
                 notes.insert(0, f"(a guess: {targets})")
-            if mark in "~-":
+            if mark in "~-" or (mark == "✗" and data["author"] == "model"):  # A plan goes on, so say why here.
                 notes.append(data["evidence"])
             if data["ranked"] and mark == "✓":
                 mark, colour = GUESSED

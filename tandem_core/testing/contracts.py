@@ -170,11 +170,17 @@ def _verb(component: Any) -> None:
 
 def _verb_definition(verb: Verb[Any], parse: Callable[[str], list[Step]]) -> None:
     assert verb.examples or not (verb.english or verb.chinese), "a verb that can be written has examples"
+    has_own_steps = not verb.examples
     for example in verb.examples:
         step = parse(example)[0]
-        assert step.verb == verb.name, f"`{example}` is read as {step.verb!r}, not as {verb.name!r}"
+        if step.verb != verb.name:
+            assert type(verb).build is not Verb.build, f"`{example}` is read as {step.verb!r}, not as {verb.name!r}"
+            continue  # It stands for other verbs' steps.
+        has_own_steps = True
         line = verb.render(step, _words(step.target, step.at), _words(step.destination, step.to))
         assert parse(line) == [step], f"`{example}` is rendered as `{line}`, which is another step"
+    if not has_own_steps:
+        return
     checks = type(verb).verify is not Verb.verify
     acts = type(verb).compile is not Verb.compile
     assert checks or not verb.traits.observes, "a verb that only looks has a `verify`"

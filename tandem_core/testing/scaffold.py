@@ -31,7 +31,7 @@ def scaffold(name: str, stage: str, out: Path) -> Path:
         "base": f"({base})" if base else "",
         "hooks": HOOK_VERSION,
         "version": version("tandem-core"),
-        "body": template["body"].rstrip(),
+        "body": Template(template["body"].rstrip()).substitute(name=name),
         "imports": "\n".join(["from attrs import frozen", "", *(f"from {line}" for line in imports)]),
     }
     try:

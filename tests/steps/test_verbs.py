@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from attrs import evolve
+from attrs import evolve, frozen
 
+from tandem_actions.compiler.gestures import gui_action
 from tandem_core import config
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
@@ -142,3 +143,61 @@ def test_a_macro_may_bring_a_verb_for_its_own_compiler(tmp_path):
     with Runner(settings, tmp_path, given={"executor": page, "verb.poke": Poke(), "compiler": Poke()}) as runner:
         assert runner.run(Task("poke")).done
     assert [action.keys for action in page.actions] == [("Escape",)]
+
+
+@frozen
+class NoDefault:
+    seconds: float
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"name": ""}, "has no `name`"),
+        ({"payload": NoDefault}, "a default for each field"),
+        ({"english": ["poke {traget}"]}, "no `build` to use its label 'traget'"),
+        ({"build": lambda self, step, match: None}, "'mine' failed in .* returned None"),
+        ({"build": lambda self, step, match: "typo" in match}, "none of its forms has the label 'typo'"),
+        ({"compile": lambda self, request: "click"}, "'mine' failed in .* must return Compiled"),
+        ({"compile": lambda self, request: gui_action(request, "poke")}, "'poke' is no action type"),
+        ({"verify": lambda self, request: False}, "returned False, and must return Verdict"),
+    ],
+)
+def test_an_authors_mistake_is_named_and_never_passes(tmp_path, attributes, message):
+    usual = {"english": ["poke {target}"], "compile": lambda self, request: gui_action(request, "click")}
+    given = {"executor": ScriptedExecutor(samples.SIGN_UP), "verb.mine": verb_with(**usual | attributes)}
+    with Runner(config.load(), tmp_path, given=given) as runner:
+        try:
+            said = runner.run(Task("poke Cancel")).message
+        except BackendError as error:
+            said = str(error)
+    assert re.search(message, said)
+
+
+def append(self, request):
+    return gui_action(request, "type", text=(request.target.value or "") + request.step.text)
+
+
+@pytest.mark.parametrize(
+    ("held", "added", "typed"), [("a ", "{{TOKEN}}", ["a s3cret-token"]), ("s3cret-token", "b", [])]
+)
+def test_a_verb_never_types_a_secrets_placeholder(tmp_path, monkeypatch, held, added, typed):
+    monkeypatch.setenv("TOKEN", "s3cret-token")
+    page = ScriptedExecutor(samples.view_of(evolve(samples.SIGN_UP.nodes[1], value=held)))
+    given = {"executor": page, "verb.mine": verb_with(english=["append {text:quoted} to {target}"], compile=append)}
+    with Runner(config.load(sets={"session.wait_seconds": 0}), tmp_path, given=given) as runner:
+        episode = runner.run(Task(f'append "{added}" to Full name', secrets=("TOKEN",)))
+    assert (episode.done, [action.text for action in page.actions]) == (bool(typed), typed)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "clicked", "done"),
+    [("Cancel", "Create account", 2, True), ("Nowhere", "Cancel", 0, True), ("Cancel", "Nowhere", 1, False)],
+)
+def test_after_try_all_of_a_verbs_steps_run_or_none(tmp_path, first, second, clicked, done):
+    both = verb_with(english=["both"], build=lambda self, step, match: parse(f"click {first}; click {second}"))
+    page = ScriptedExecutor(samples.SIGN_UP)
+    settings = config.load(sets={"session.wait_seconds": 0}, plugins=["ranker=none"])
+    with Runner(settings, tmp_path, given={"executor": page, "verb.mine": both}) as runner:
+        assert runner.run(Task("try both")).done == done
+    assert len(page.actions) == clicked

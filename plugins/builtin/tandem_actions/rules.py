@@ -1,5 +1,7 @@
 """The rule verifier: whatever code can check. Each verb judges its own steps; the general rules are in `verifier/`."""
 
+from types import NoneType
+
 from attrs import evolve
 
 from tandem_actions.verifier import evidence, filled
@@ -8,7 +10,7 @@ from tandem_actions.verifier.verdicts import by_change
 from tandem_core.context import Context
 from tandem_core.decision import Verdict
 from tandem_core.stages import VerifyRequest
-from tandem_core.verbs import StepRequest
+from tandem_core.verbs import StepRequest, call_verb
 
 __all__ = ["RuleVerifier"]
 
@@ -29,7 +31,8 @@ class RuleVerifier:
 
 def _step_verdict(request: StepRequest) -> Verdict:
     step = request.step
-    verdict = step.definition.verify(request)
+    verb = step.definition
+    verdict: Verdict | None = call_verb(verb, verb.verify, request, returns=(Verdict, NoneType))
     if not step.observes:
         return verdict or by_change(request)
     if verdict is None:

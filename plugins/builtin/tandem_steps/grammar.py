@@ -38,6 +38,7 @@ SLOTS = {
     "name": rf"[\w-]+|{_VALUE}",
     "number": r"\d{1,4}(?:\.\d+)?",
     "integer": r"\d{1,9}",
+    "amount": rf"-?\d+(?:\.\d+)?|{ATOM}",  # A number or a placeholder.
     "point": r"\(?\d{1,5}, ?\d{1,5}\)?",
     "offset": r"-?\d{1,5}, ?-?\d{1,5}",
     "modifiers": r"(?:(?:ctrl|control|shift|alt|cmd|meta)[-+ ])+",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.plan import Phrase
@@ -15,6 +15,9 @@ from tandem_steps.lexer import ATOM, QUOTED, Sentence
 from tandem_steps.synonyms import CHINESE, ENGLISH
 from tandem_steps.targets import phrase
 
+USUAL_LABELS = frozenset({"target", "destination", "text", "name", "at", "to", "negated"})
+"""The parser puts these into the step by itself."""
+
 
 @frozen
 class Match:
@@ -22,15 +25,21 @@ class Match:
 
     sentence: Sentence
     parts: Mapping[str, str]
+    verb: Verb[Any] = field(eq=False)
 
     def __contains__(self, label: str) -> bool:
-        return label in self.parts
+        return self._part(label) != ""
+
+    def _part(self, label: str) -> str:
+        if label not in self.parts and label not in USUAL_LABELS and label not in _labels_of(self.verb):
+            raise ValueError(f"none of its forms has the label {label!r}")
+        return self.parts.get(label, "")
 
     def text(self, label: str, raw: bool = False) -> str:
-        return self.sentence.text(self.parts.get(label, ""), raw)
+        return self.sentence.text(self._part(label), raw)
 
     def texts(self, label: str) -> tuple[str, ...]:
-        words = self.parts.get(label, "")
+        words = self._part(label)
         items = re.findall(f"{QUOTED}|{ATOM}", words) or words.split()
         return tuple(map(self.sentence.text, items))
 
@@ -41,10 +50,10 @@ class Match:
         return target
 
     def is_quoted(self, label: str) -> bool:
-        return re.fullmatch(QUOTED, self.parts.get(label, "")) is not None
+        return re.fullmatch(QUOTED, self._part(label)) is not None
 
     def unquoted_words(self, label: str) -> list[str]:
-        return self.parts.get(label, "").split()
+        return self._part(label).split()
 
 
 def best_match(sentence: Sentence, words: str, verbs: Iterable[Verb[Any]]) -> tuple[Verb[Any], Match] | None:
@@ -62,7 +71,18 @@ def best_match(sentence: Sentence, words: str, verbs: Iterable[Verb[Any]]) -> tu
     for other, rival in fits:
         if other.rank == best.rank and rival is not verb:
             raise UsageError(f"it fits the verbs {verb.name!r} and {rival.name!r} equally")
-    return verb, Match(sentence, best.parts)
+    unused = [label for label in best.parts if label not in USUAL_LABELS and not label.startswith("_")]
+    if unused and type(verb).build is Verb.build:
+        usual = ", ".join(sorted(USUAL_LABELS))
+        raise BackendError(
+            f"The verb {verb.name!r} has no `build` to use its label {unused[0]!r}. These need none: {usual}."
+        )
+    return verb, Match(sentence, best.parts, verb)
+
+
+@lru_cache(maxsize=256)
+def _labels_of(verb: Verb[Any]) -> set[str]:
+    return {label for form in forms_of(verb, chinese_too=True) for label, _ in form.groups}
 
 
 @lru_cache(maxsize=256)

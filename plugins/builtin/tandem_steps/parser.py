@@ -10,7 +10,7 @@ from attrs import evolve
 from tandem_core.errors import UsageError
 from tandem_core.plan import Step
 from tandem_core.task import Author
-from tandem_core.verbs import Verb
+from tandem_core.verbs import Verb, call_verb
 from tandem_core.vocabulary import Vocabulary
 from tandem_steps.lexer import Sentence, sentences
 from tandem_steps.match import Match, best_match
@@ -78,10 +78,21 @@ def _parse_sentence(sentence: Sentence, vocabulary: Vocabulary, author: Author) 
         if not 0 < repeats <= MAX_REPEATS:
             raise UsageError(f"a step can be repeated 1 to {MAX_REPEATS} times")
     steps = [
-        evolve(step, source=sentence.source, line=sentence.line, author=author, optional=optional or step.optional)
+        evolve(step, source=sentence.source, line=sentence.line, author=author)
         for step in _steps_of(sentence, words, vocabulary)
     ]
-    return steps * repeats
+    return (_tried(steps) if optional else steps) * repeats
+
+
+def _tried(steps: list[Step]) -> list[Step]:
+    """The steps of a sentence that starts with `try`."""
+    are_alike = len({(step.verb, step.target) for step in steps}) == 1  # As in: select "A", "B" in Tags
+    first = next((index for index, step in enumerate(steps) if not step.optional), None)
+    if are_alike or first is None:
+        return [evolve(step, optional=True) for step in steps]
+    # The later ones build on the first, so all of them run or none does.
+    later = [evolve(step, skipped_with_previous=True) for step in steps[first + 1 :]]
+    return [*steps[:first], evolve(steps[first], optional=True), *later]
 
 
 def _steps_of(sentence: Sentence, words: str, vocabulary: Vocabulary) -> Sequence[Step]:
@@ -94,7 +105,7 @@ def _steps_of(sentence: Sentence, words: str, vocabulary: Vocabulary) -> Sequenc
     if found is None:
         raise NotAStep(_advice(words, vocabulary))
     verb, match = found
-    built = verb.build(_draft(verb, match), match)
+    built = call_verb(verb, verb.build, _draft(verb, match), match, returns=(Step, list, tuple))
     return [vocabulary.define(step) for step in ([built] if isinstance(built, Step) else built)]
 
 

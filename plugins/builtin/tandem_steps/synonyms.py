@@ -6,7 +6,7 @@ ENGLISH = {
     "is": "(is|are|to be|equals|to equal|=) [negated: not]",
     "has": "[(negated: does not|doesn't|not to|to not) | to] <contains>",
     "contains": "has|have|contain|contains|show|shows|include|includes|say|says",
-    "subject": "[the] (text|message) (target: {first:quoted} [{rest}]) | {target}",
+    "subject": "[the] (text|message) (target: {_:quoted} [{_}]) | {target}",
     "read": "read|extract",
     "as": "as",
     "turn": "turn|switch|toggle",

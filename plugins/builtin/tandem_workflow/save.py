@@ -131,9 +131,7 @@ class Saver:
         start = self._start
         used = PLACEHOLDER.findall(text)
         words = ["tandem", "run", "--file", str(self._path)]
-        for table in self._context.settings.tables:
-            if table.startswith("verb."):
-                words += ["--plugin", table.replace(".", "=", 1)]
+        words += [word for plugin in self._verb_plugins() for word in ("--plugin", plugin)]
         if start not in (Start(), Start.written_in(text)):
             words += ["--url", start.url] if start.url else ["--app", start.app or ""]
         for name, value in task.variables.items():
@@ -141,6 +139,9 @@ class Saver:
         words += [word for name in task.secrets if name in used for word in ("--secret", name)]
         words += [word for check in task.checks for word in ("--check", check.command)]
         return self._context.secrets.mask(shlex.join(words))
+
+    def _verb_plugins(self) -> list[str]:
+        return [table.replace(".", "=", 1) for table in self._context.settings.tables if table.startswith("verb.")]
 
     def _repaired(self, task: Task) -> str:
         """The user's text, with each repair in place of its step or, if that step then passed, before it."""
@@ -175,6 +176,7 @@ class Saver:
                 asked = re.sub(rf"(?<![A-Za-z0-9]){written}(?![A-Za-z0-9])", "{{" + name + "}}", asked)
         head = [comment(line) for line in asked.strip().splitlines()]
         flags = [f"--var {name}=..." for name in task.variables] + [f"--secret {name}" for name in task.secrets]
+        flags += [f"--plugin {plugin}" for plugin in self._verb_plugins()]
         flags += [f"--check {quote(check.command)}" for check in task.checks]
         lines = list(self._lines([attempt for attempt in history if not attempt.step.check], task))
         lines += self._ending(task)

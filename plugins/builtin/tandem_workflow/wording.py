@@ -66,7 +66,7 @@ def line_for(
         text = variables.restore(text, _PLACES.get(kind, "typed"), near=near, surely=meant)
         step = evolve(step, template=variables.restore_reworded(text) if kind == "typed" else text)
     # The payload's placeholders were filled in when the step ran.
-    if kind == "path" or any(value in text for value in step.values.values() for text in step.payload_texts):
+    if kind or any(value in text for value in step.values.values() for text in step.payload_texts):
         values = step.values
         step = step.map_payload(lambda text: variables.restore(text, surely=values))
     line = render(step, *targets)

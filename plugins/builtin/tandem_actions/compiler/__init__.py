@@ -1,5 +1,7 @@
 """The compiler stage: the checks that hold for every verb, and then the verb's own action."""
 
+from types import NoneType
+
 from tandem_actions.compiler import doubling
 from tandem_actions.verifier import filled
 from tandem_core.context import Context
@@ -7,7 +9,7 @@ from tandem_core.plan import Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled
-from tandem_core.verbs import StepRequest
+from tandem_core.verbs import StepRequest, call_verb
 
 __all__ = ["Compiler"]
 
@@ -22,10 +24,16 @@ class Compiler:
         acts_on_screen = not (only_waits_or_looks or step.traits.runs_command)
         if acts_on_screen and (problem := self._problem(request)):
             return Compiled(problem=problem)
-        compiled = step.definition.compile(StepRequest(request.situation, request.attempt, self._context))
+        verb = step.definition
+        bound = StepRequest(request.situation, request.attempt, self._context)
+        compiled: Compiled | None = call_verb(verb, verb.compile, bound, returns=(Compiled, NoneType))
         if compiled is not None:
             return compiled
-        return Compiled() if only_waits_or_looks else Compiled(problem=f"the verb {step.verb!r} has no `compile`")
+        return (
+            Compiled()
+            if only_waits_or_looks
+            else Compiled(problem=f"the verb {step.verb!r} has no `compile` that returns an action")
+        )
 
     def _problem(self, request: ActionRequest) -> str:
         """Why nothing may be done yet, whatever the verb."""

@@ -1,8 +1,8 @@
 """The action that a verb sends, aimed at the targets that were chosen for its step."""
 
-from typing import Any
+from typing import Any, get_args
 
-from tandem_core.plan import Step
+from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import ActionType, Anchor, Bounds, GuiAction, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Compiled
@@ -13,11 +13,24 @@ __all__ = ["gui_action"]
 
 def gui_action(request: StepRequest, action_type: ActionType, target: Node | None = None, **fields: Any) -> Compiled:
     """`fields` are the action's others, such as `text` or `keys`. `target` replaces the step's own."""
+    if action_type not in get_args(ActionType):
+        raise ValueError(f"{action_type!r} is no action type. They are {', '.join(get_args(ActionType))}")
+    if fields.get("text") is not None:
+        fields.setdefault("secrets", request.step.secrets)  # Their values are filled in on the way to the executor.
+        if masked := _copied_secret(fields["text"], request):
+            return Compiled(problem=f"the text was taken from the screen, where {masked} stands for a secret")
     nodes = (target,) if target else tuple(candidate.target for candidate in request.attempt.chosen)
     if problem := _misplaced(request.step, nodes):
         return Compiled(problem=problem)
     start, end = _ends(request.step, nodes, request.screen)
     return Compiled(GuiAction(action_type, start, end, **fields))
+
+
+def _copied_secret(text: str, request: StepRequest) -> str:
+    """A secret's placeholder that the step did not say. Sent as it is, it would overwrite the secret."""
+    said = " ".join((request.step.text, *request.step.payload_texts))
+    copied = (found[0] for found in PLACEHOLDER.finditer(text) if found[0] not in said)
+    return next(filter(request.context.secrets.is_masked, copied), "")
 
 
 def anchor_of(node: Node, screen: Screen) -> Anchor:
