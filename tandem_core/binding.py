@@ -13,8 +13,10 @@ from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, substitute
 from tandem_core.protocol import Node
+from tandem_core.protocol.messages import Sweep
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
+from tandem_core.sweeps import Request, Sweeps
 
 RECORDED_CANDIDATES = 25
 COMPARED_CHARACTERS = 80
@@ -32,6 +34,8 @@ class NotReady:
     at_most: float = float("inf")
     """How soon to try again."""
     try_grounder: bool = False
+    request: Request | None = None
+    """What the executor is asked for in place of a plain wait."""
 
 
 def _nothing_fits(phrase: Phrase, advice: str = "") -> NotReady:
@@ -78,6 +82,8 @@ class Binder:
         self._pipeline = pipeline
         self._asked: tuple[object, Ranking] | None = None
         self._sought: set[Phrase] = set()
+        self._sweeps = Sweeps()
+        self._sweeps_are_for: object = None
 
     def bind(self, situation: Situation, attempt: Attempt) -> Attempt | NotReady:
         """The attempt with a candidate chosen for each of its phrases."""
@@ -92,6 +98,19 @@ class Binder:
             attempt = bound
         self._sought.clear()
         return attempt
+
+    def sweep(self, situation: Situation, attempt: Attempt, sweep: Sweep | None) -> NotReady | None:
+        """The request for the rest of a list, if there is one to make."""
+        if sweep is None:
+            return None
+        request = self._sweeps_of(attempt).sweep(sweep, situation)
+        return NotReady("only a part of a list has been read", request=request) if request else None
+
+    def _sweeps_of(self, attempt: Attempt) -> Sweeps:
+        if self._sweeps_are_for != (attempt.number, attempt.step):
+            self._sweeps_are_for = (attempt.number, attempt.step)
+            self._sweeps = Sweeps()
+        return self._sweeps
 
     def ground(self, situation: Situation, words: str) -> Situation | None:
         """The situation with what the grounder sees added to its screen."""

@@ -109,6 +109,10 @@ class Node:
     """
     url: str = ""
     """Where a link leads."""
+    drawn: bool = field(default=True, kw_only=True, metadata=_SPARSE)
+    """False for what a sweep has collected. It can be read, and must be revealed before it is acted on."""
+    why_incomplete: str = field(default="", kw_only=True, metadata=_SPARSE)
+    """On an `incomplete` node, why a sweep could not get the rest: `its rows changed while it was scrolled`."""
 
 
 @frozen
@@ -301,6 +305,18 @@ class CliAction(Message):
 
 
 @frozen
+class Sweep:
+    """Scroll through `incomplete` nodes, and put all that they hold into the views that follow, for a short while."""
+
+    regions: tuple[str, ...] = ()
+    """Their ids. Without any, it asks for the rest of a `truncated` view."""
+    columns_only: bool = False
+    """Get only the missing columns of the rows that are drawn."""
+    until: str = ""
+    """A list that is too long to have whole is scrolled until it shows this text, and is left there."""
+
+
+@frozen
 class WaitAction(Message):
     """Return as soon as the view may have changed or stops being busy, and after `seconds` at the latest."""
 
@@ -310,6 +326,10 @@ class WaitAction(Message):
     kind: Literal["wait"] = "wait"
     leave_field: bool = field(default=False, kw_only=True, metadata=_SPARSE)
     """First take the focus from the field that was typed into, since some apps save or correct a value only then."""
+    sweep: Sweep | None = field(default=None, kw_only=True, metadata=_SPARSE)
+    """Do this in place of waiting, however long it takes. Only an executor that declares `can_sweep` is asked to."""
+    reveal: str | None = field(default=None, kw_only=True, metadata=_SPARSE)
+    """Scroll to this node, which is not `drawn`. The receipt's `message` is the id that it then has."""
 
 
 @frozen
