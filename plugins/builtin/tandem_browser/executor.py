@@ -13,10 +13,12 @@ from tandem_browser import address
 from tandem_browser.actions import downloads
 from tandem_browser.actions.dispatch import carry_out
 from tandem_browser.actions.execution import Execution, describe
+from tandem_browser.company import CompanyNetwork
 from tandem_browser.errors import DialogOpened, DocumentReplaced, Failed, Refused, Rejected, short_message
 from tandem_browser.launch import Launcher
 from tandem_browser.loop import LoopThread
 from tandem_browser.options import BrowserOptions
+from tandem_browser.page_log import PageLog
 from tandem_browser.screenshots import Screenshots
 from tandem_browser.window import Window, prefixes
 from tandem_core.capabilities import Capabilities
@@ -44,10 +46,12 @@ class BrowserExecutor:
         self._thread = thread
         self.capabilities = Capabilities(
             surface="browser",
-            can_reset=not (options.profile or options.attach),
+            can_reset=not (options.has_profile or options.attach),
             can_hold=True,
             resolve_address=address.address_of,
         )
+        self._company = CompanyNetwork(options, context.secrets)
+        self._page_log = PageLog(context)
         self._prefixes = prefixes()
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
@@ -77,6 +81,7 @@ class BrowserExecutor:
             raise BackendError(receipt.message)
 
     def observe(self) -> View:
+        self._page_log.flush()
         next_view = self._next_view
         self._next_view = None
         if next_view is not None and monotonic() - self._next_view_at < _FRESH_SECONDS:
@@ -170,8 +175,11 @@ class BrowserExecutor:
         self._screenshots.discard()
         if not self._window:
             self._playwright = self._playwright or await async_playwright().start()
-            self._launcher = self._launcher or Launcher(self._playwright, self._options, self._context.child_env())
+            self._launcher = self._launcher or Launcher(
+                self._playwright, self._options, self._context.child_env(), self._company
+            )
             window = Window(await self._launcher.context(), self._options, self._prefixes.__next__)
+            self._page_log.listen(window.context)
             await window.open()
             self._window = window
         await self._window.ensure_tab()
@@ -189,7 +197,7 @@ class BrowserExecutor:
             await window.new_tab()
 
     async def _shut_down(self) -> None:
-        if self._window and self._options.profile:
+        if self._window and self._options.has_profile:
             await self._window.context.close()
         if self._launcher:
             await self._launcher.close()

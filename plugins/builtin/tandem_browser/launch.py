@@ -3,10 +3,12 @@
 import os
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, Playwright
 
+from tandem_browser.company import CompanyNetwork, trust_authority
 from tandem_browser.errors import short_message
 from tandem_browser.options import BrowserOptions
 from tandem_core.errors import BackendError, UsageError
@@ -61,38 +63,76 @@ def is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
+def _extension_folder(written: str) -> str:
+    folder = Path(written).expanduser().resolve()
+    if not (folder / "manifest.json").is_file():
+        raise UsageError(f"{folder} has no manifest.json, so it is not an unpacked extension.")
+    return str(folder)
+
+
 class Launcher:
     """Starts the browser once, and gives out contexts of it."""
 
-    def __init__(self, playwright: Playwright, options: BrowserOptions, env: dict[str, str]) -> None:
+    def __init__(
+        self, playwright: Playwright, options: BrowserOptions, env: dict[str, str], company: CompanyNetwork
+    ) -> None:
         self._chromium = playwright.chromium
         self._options = options
         self._env = env
+        self._company = company
         self._browser: Browser | None = None
+        self._home: TemporaryDirectory[str] | None = None
 
     async def context(self) -> BrowserContext:
         options = self._options
-        width, height = options.size
-        context_options: dict[str, Any] = {"viewport": {"width": width, "height": height}, "locale": options.locale}
         if options.attach:
             return await self._attach(options.attach)
-        try:
-            if options.profile:
-                profile = Path(options.profile).expanduser()
-                profile.mkdir(mode=0o700, parents=True, exist_ok=True)
-                return await self._chromium.launch_persistent_context(
-                    profile, **self._launch_options(), **context_options
-                )
-            self._browser = self._browser or await self._chromium.launch(**self._launch_options())
-        except (Error, OSError) as error:
-            raise BackendError(self._explain(error)) from error
+        if options.has_profile:
+            return await self._launch_with_profile()
+        if not self._browser:
+            try:
+                self._browser = await self._chromium.launch(**self._launch_options())
+            except (Error, OSError) as error:
+                raise BackendError(self._explain(error)) from error
+            await self._company.send_headers(self._browser)
         state = options.storage_state and Path(options.storage_state).expanduser()
         try:
-            return await self._browser.new_context(storage_state=state or None, **context_options)
+            return await self._browser.new_context(storage_state=state or None, **self._context_options())
         except (Error, OSError, ValueError) as error:
-            if not state:
-                raise
-            raise UsageError(f"Cannot use {state} as a saved login: {short_message(error)}.") from error
+            subject = f"{state} as a saved login" if state else "the executor's options"
+            raise UsageError(f"Cannot use {subject}: {short_message(error)}.") from error
+
+    async def _launch_with_profile(self) -> BrowserContext:
+        profile = self._options.profile and Path(self._options.profile).expanduser()
+        try:
+            if profile:
+                profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # With an empty path, Playwright makes a profile and removes it afterwards.
+            context = await self._chromium.launch_persistent_context(
+                profile or "", **self._launch_options(), **self._context_options()
+            )
+        except (Error, OSError) as error:
+            raise BackendError(self._explain(error)) from error
+        assert context.browser
+        await self._company.send_headers(context.browser)
+        return context
+
+    def _context_options(self) -> dict[str, Any]:
+        options = self._options
+        width, height = options.size
+        chosen: dict[str, Any] = {
+            "viewport": {"width": width, "height": height},
+            "locale": options.locale,
+            "user_agent": options.user_agent,
+            "timezone_id": options.timezone,
+            "permissions": list(options.permissions),
+            "http_credentials": self._company.http_credentials,
+        }
+        if options.geolocation:
+            latitude, longitude = map(float, options.geolocation.split(","))
+            chosen["geolocation"] = {"latitude": latitude, "longitude": longitude}
+            chosen["permissions"].append("geolocation")
+        return chosen
 
     async def _attach(self, address: str) -> BrowserContext:
         if address.isdecimal():
@@ -111,14 +151,26 @@ class Launcher:
         program = shutil.which(Path(named).expanduser()) if named else find_browser()
         if named and not program:
             raise BackendError(f"There is no browser at {named}. Correct executor.executable, or leave it out.")
+        extensions = ",".join(map(_extension_folder, self._options.extensions))
+        loads_extensions = [f"--disable-extensions-except={extensions}", f"--load-extension={extensions}"]
         return {
             "executable_path": program,
+            "channel": "chromium" if extensions and not program else None,  # The headless shell loads none.
+            "proxy": self._company.proxy,
             "headless": self._options.headless,
             "chromium_sandbox": self._options.sandbox and not is_root(),
-            "args": _ARGUMENTS,
-            "env": self._env,
+            "args": [*_ARGUMENTS, *(loads_extensions if extensions else ()), *self._options.launch_flags],
+            "env": self._environment(),
             "timeout": _LAUNCH_TIMEOUT_MS,
         }
+
+    def _environment(self) -> dict[str, str]:
+        """Chromium looks for private authorities in the home folder. The user's own is left as it is."""
+        if not self._options.ca_certificate:
+            return self._env
+        self._home = TemporaryDirectory(prefix="tandem-home-", ignore_cleanup_errors=True)
+        trust_authority(Path(self._options.ca_certificate).expanduser(), Path(self._home.name))
+        return {"XAUTHORITY": str(Path.home() / ".Xauthority")} | self._env | {"HOME": self._home.name}
 
     def _explain(self, error: Exception) -> str:
         log = str(error)
@@ -137,3 +189,5 @@ class Launcher:
         """A browser that was attached to is left running."""
         if self._browser:
             await self._browser.close()
+        if self._home:
+            self._home.cleanup()

@@ -18,7 +18,14 @@ _CAUSES = {
     "ERR_INTERNET_DISCONNECTED": "there is no network",
     "ERR_UNSAFE_PORT": "the browser refuses that port",
     "ERR_HTTP_RESPONSE_CODE_FAILURE": "the server answered with an error",
-    "ERR_CERT": "its certificate is not trusted",
+    "ERR_CERT": "its certificate is not trusted. For a company's own authority, set executor.ca_certificate",
+    "ERR_PROXY_CONNECTION_FAILED": "the proxy does not answer. Check executor.proxy",
+    "ERR_TUNNEL_CONNECTION_FAILED": "the proxy would not connect to it",
+    "ERR_INVALID_AUTH_CREDENTIALS": "it asks for a login. Set executor.http_credentials and executor.sites",
+}
+_ADVICE_BY_STATUS = {
+    401: " It wants a login: check executor.http_credentials and executor.sites.",
+    407: " The proxy wants a login: write it into executor.proxy.",
 }
 
 
@@ -46,7 +53,8 @@ async def open_address(execution: Execution) -> None:
     if execution.navigated and execution.http_status >= 400:
         view = await execution.window.observe(execution.snapshot_is_fresh)
         if not any(node.role in ("link", "button", "textbox") for node in view.nodes):
-            raise Failed(f"Cannot open {url}: the server answered with HTTP status {execution.http_status}.")
+            advice = _ADVICE_BY_STATUS.get(execution.http_status, "")
+            raise Failed(f"Cannot open {url}: the server answered with HTTP status {execution.http_status}.{advice}")
 
 
 def _explain(error_text: str) -> str:
