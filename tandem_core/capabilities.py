@@ -29,6 +29,8 @@ class Capabilities:
     """It has a `reset()` that leaves nothing of the last episode, and is quicker than a new executor."""
     can_hold: bool = False
     """It keeps the button down for an action's `hold_seconds`. Any other executor is never sent such an action."""
+    can_sweep: bool = False
+    """It obeys a wait's `sweep` and `reveal`. Any other executor is never sent them."""
     resolve_address: Callable[[str, Workspace], str | None] = _unknown_address
     """The URL that `open TEXT` would show, or None if that would start a program or fail. Guards judge by it."""
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 from tandem_core.plan import Phrase, Plan, Step
-from tandem_core.protocol import CliAction, GuiAction, Node, Receipt
+from tandem_core.protocol import CliAction, GuiAction, Node, Receipt, Sweep
 
 __all__ = ["Attempt", "Candidate", "Ranking", "RequirementCheck", "Shortlist", "Verdict"]
 
@@ -45,6 +45,8 @@ class Shortlist:
     """The target may well be there, as when several fit equally, so not even a `try` may skip the step."""
     phrase: Phrase | None = None
     """The words that are left for the ranker, where focus has dealt with the rest."""
+    sweep: Sweep | None = field(default=None, kw_only=True)
+    """The lists whose missing rows could change the outcome. The executor is asked for them, if it can sweep."""
 
 
 @frozen
@@ -103,6 +105,8 @@ class Verdict:
     """The ids of the questions that the step looked at, and of the rejections whose message it quoted."""
     read_back: str | None = None
     """The value that the field showed, for a step that typed into one."""
+    sweep: Sweep | None = field(default=None, kw_only=True)
+    """The lists whose missing rows could change the verdict. The executor is asked for them, if it can sweep."""
 
     @property
     def passed(self) -> bool:

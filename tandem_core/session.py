@@ -281,6 +281,8 @@ class TandemSession:
         not_in_tree = attempt.step.traits.searches_screen and (attempt.step.negated or not verdict.passed)
         if not_in_tree and (grounded := self._binder.ground(situation, attempt.step.text)):
             verdict = self._pipeline.call("verifier", VerifyRequest(grounded, attempt))
+        if sweep := self._binder.sweep(situation, attempt, verdict.sweep):
+            return self._wait_or_fail_step(sweep)
         if verdict.outcome == "pending":
             return self._wait_or_fail_step(NotReady(verdict.evidence))
         if verdict.follow_up and verdict.passed:
@@ -359,6 +361,10 @@ class TandemSession:
         """Wait and stay in this state or, once the step's time has run out, fail it."""
         assert self.attempt
         step = self.attempt.step
+        if not_ready.request:
+            if not_ready.request.is_new and self._situation().patient:
+                self._progress.timer.restart()
+            return not_ready.request.action
         wait = self._progress.timer.wait(step, self.agenda.running_a_plan, not_ready.looking_for, not_ready.at_most)
         if wait:
             return wait

@@ -30,6 +30,12 @@ class BrowserOptions:
     download_timeout_seconds: float = field(default=120.0, validator=[gt(0), le(3600)], metadata=HARMLESS)
     max_nodes: int = field(default=30_000, validator=ge(10))
     """For each frame. Past it, only what is on the screen is added to the tree."""
+    max_rows: int = field(default=20_000, validator=ge(1))
+    """A longer table or list is not read whole."""
+    max_loads: int = field(default=50, validator=ge(0))
+    """How often an endless list is made to load more, before it is taken to have no end."""
+    sweep_timeout_seconds: float = field(default=180.0, validator=[gt(0), le(3600)], metadata=HARMLESS)
+    """How long scrolling through one list may take."""
 
     # A company's network. In the first three, `{{NAME}}` is that environment variable.
     proxy: str | None = None
