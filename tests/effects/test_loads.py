@@ -183,3 +183,10 @@ def test_toasts_polls_streams_and_analytics_hold_nothing_up(play, on_click, on_l
 def test_a_message_that_only_says_busy_can_be_expected(play):
     page = """<button onclick="say('Saving…'); post('save?wait=2.5').then(() => say('Saved'))">Save</button>"""
     assert play(page, 'click Save; expect "Saving"; expect "Saved"').done
+
+
+def test_a_toast_that_promises_more_keeps_its_timer_waited_for(play):
+    page = """<p role=status id=toast></p><button onclick="order()">Order</button><script>const shop = {go: () => post('order')};
+        function order() { toast.textContent = 'Your order is queued'; setTimeout(() => shop.go(), 2200) }</script>"""
+    run = play(page, "click Order")
+    assert (run.done, run.stored) == (True, ["order"])

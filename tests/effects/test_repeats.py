@@ -2,6 +2,8 @@
 
 import pytest
 
+from tandem_browser.effects.requests import identity
+
 ACHIEVED = {"outcome": "achieved", "evidence": "It is paid."}
 GIVE_UP = {"infeasible": "It cannot be done."}
 FIELDS = "<label>Amount <input name=amount id=n></label><button>Pay</button>"
@@ -48,3 +50,8 @@ def test_a_repair_may_send_what_the_failed_step_would_have(play, second):
     steps = f'type "ink" into Item; click Add; type "{second}" into Item; click Add; expect "Item"'
     run = play(CART, steps, [{"steps": ["click Once more"], "done": True}, ACHIEVED])
     assert (run.done, run.stored) == (True, ["cart ink", f"cart {second}"])
+
+
+def test_only_a_query_that_names_a_record_tells_two_requests_apart():
+    assert identity("POST", "/delete?id=1", "") != identity("POST", "/delete?id=2", "")
+    assert identity("POST", "/delete?id=1&t=5", "") == identity("POST", "/delete?id=1&t=6", "")
