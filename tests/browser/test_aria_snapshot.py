@@ -26,6 +26,8 @@ TEXT_ROLES = {"blockquote", "caption", "code", "deletion", "document", "emphasis
 TEXT_ROLES |= {"paragraph", "rowgroup", "separator", "strong", "subscript", "superscript", "time"}
 """Roles that only format or group text. The tree has none of them."""
 
+CONTAINERS_NAMED_BY_CONTENT = {"cell", "columnheader", "gridcell", "heading", "row", "rowheader", "tab"}
+
 ROLES_BEYOND_ARIA = {
     "canvas": "canvas",
     "embed": "document",
@@ -107,7 +109,7 @@ def why_we_name_it_otherwise(pair):
         return "a picture before a control's text is an alias, and no part of its name"
     if not name and squeezed(node.name) in squeezed(pair.element["text"]):
         return "an element that holds only text is named by it"
-    if not node.name and pair.texts_inside and node.role in ("cell", "gridcell", "heading", "row", "tab"):
+    if not node.name and pair.texts_inside and node.role in CONTAINERS_NAMED_BY_CONTENT:
         return "a container keeps its content as children, and not as its name"
     return None
 
@@ -127,7 +129,7 @@ DESCRIBE_ELEMENTS = """({ numbers, leafNumbers }) => {
       tag: element.localName,
       html: element.cloneNode().outerHTML,
       text: numberOf.has(element) ? element.textContent : "",
-      unseen: !width || !height || x + width < 0 || isTransparent || isClipped(element),
+      unseen: !width || !height || x + width < 0 || y + height + scrollY < 0 || isTransparent || isClipped(element),
       hidden_from_aria: !!element.closest("[aria-hidden=true]") || element.matches("svg[role=presentation], img[alt='']"),
       inside_leaf: isInLeaf(element),
       editable: !!element.isContentEditable,

@@ -77,6 +77,15 @@ def test_a_control_is_also_called_by_what_it_keeps_for_screen_readers(page):
     ]
 
 
+def test_an_icon_is_named_by_the_text_that_a_screen_reader_would_say(page):
+    page.open("""<style>.sr {position:absolute; clip-path:inset(50%)} button {width:30px; height:30px}</style>
+        <button><span class=sr>Light theme</span><span class=sr hidden>Dark theme</span></button>
+        <button><span hidden>Save</span></button>
+        <label for=q><svg aria-label=Search width=9 height=9></svg></label><input id=q>""")
+    assert page.names == ["Light theme", "Save"]
+    assert page.node("Search").role == "textbox"
+
+
 def test_cards_group_their_text_with_their_controls(page):
     page.open("<div><div><div><h3>Pro</h3><button>Buy</button></div></div></div><ul><li>Plain</ul>")
     assert page.outline == ["generic", "  heading Pro", "  button Buy", "list", "  listitem Plain"]

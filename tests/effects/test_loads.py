@@ -165,6 +165,7 @@ def test_closing_checks_come_after_delayed_writes(play):
         ("", "setInterval(() => post('sync?status=500'), 50)"),
         ("", "(function ask() { fetch('/news?wait=60').then(ask) })()"),
         ("fetch('/chat/poll?wait=60')", ""),
+        ("fetch('/socket.io/?transport=polling&wait=60')", ""),
         ("setInterval(() => fetch('/status?status=500'), 700)", ""),
         ("new EventSource('/feed?wait=60')", ""),
         ("navigator.sendBeacon('/seen?status=500&wait=60')", ""),

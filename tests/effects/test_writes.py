@@ -32,6 +32,7 @@ REFUSAL = quote('{"errors": {"name": "is taken"}}')
         button("say('Saved'); post('polls/3/save?status=403')"),
         button("post('save?refuse=1').then(() => m.innerHTML = `Saved <p class='flash-error'>That name exists</p>`)"),
         button("post('save?status=400').then(r => r.ok).finally(() => say('Saved'))"),
+        button("post('save?refuse=1').then(() => m.innerHTML = `Saved <p class='flash-error'>Someone deleted it</p>`)"),
         button("post('save?status=500').then(r => r.ok || say('Error: nothing was saved.'))"),
         button("post('save?status=409').then(r => r.ok || say('Someone else saved this first'))"),
         button("say('Saved'); post('save?drop=1&refuse=1')"),

@@ -6,7 +6,6 @@ from tandem_browser.effects.requests import Request
 from tandem_core.protocol import GuiAction, View
 
 _SIGN_IN_LABEL = re.compile(r"(sign|log) ?(in|on)\W*$|登\s?[录入陆]$", re.IGNORECASE)
-_CONTINUE_LABEL = re.compile(r"continue|next|enter|unlock|继续|下一步|进入", re.IGNORECASE)
 
 
 def signs_in(request: Request, action: GuiAction | None, view: View) -> bool:
@@ -29,9 +28,4 @@ def _button_says_sign_in(action: GuiAction, view: View) -> bool:
         labels = [action.target.name] if action.target else []
     else:
         labels = [node.name for node in view.nodes if node.role == "button"]
-    if any(_SIGN_IN_LABEL.match(label) for label in labels):
-        return True
-    # On a form with no more than a name and a password, Continue signs in too.
-    fields = [node for node in view.nodes if "editable" in node.states]
-    passwords = [field for field in fields if "password" in field.states]
-    return len(fields) <= 2 and len(passwords) == 1 and any(_CONTINUE_LABEL.fullmatch(label) for label in labels)
+    return any(_SIGN_IN_LABEL.match(label) for label in labels)

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import re
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import Any
@@ -21,8 +20,6 @@ from tandem_core.protocol import Effect, GuiAction, Receipt, View
 
 REMEMBERED_WRITES = 1000
 MAX_MESSAGE_CHARS = 1000
-_REPORTS_SUCCESS = re.compile(r"(?<!not )(?<!be )\b(deleted|removed|success\w*)\b|成功|已删除", re.IGNORECASE)
-"""Some apps say in red that they have deleted something."""
 _NETWORK = "network"
 """In place of a document's token, for the requests that no page script follows."""
 
@@ -223,7 +220,7 @@ class EffectTracker:
 
     def _shows_new_error(self, view: View) -> bool:
         """Whether the page that the action was sent on has come to show an error message."""
-        errors = [text for text in self._new_errors if not _REPORTS_SUCCESS.search(text)]
+        errors = self._new_errors
         self._new_errors = []
         if not errors or urlsplit(view.url).path != urlsplit(self._view_before.url).path:
             return False

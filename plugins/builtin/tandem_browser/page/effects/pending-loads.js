@@ -9,14 +9,7 @@ import { isCausedByAction, liveJobs } from "./jobs.js";
 import { delaysAction, recentWriteBefore } from "./requests/queues.js";
 import { nextEffectNumber } from "./requests/record.js";
 import { offersUndo, screenIsUnchanged, showsFinalToast, showsProgress, showsUnsavedChanges } from "./screen-signs.js";
-import {
-  callsOrAssigns,
-  isRequestTimeout,
-  isSelfClearingInterval,
-  onlyTidies,
-  sendsBeacon,
-  willSend,
-} from "./timer-code.js";
+import { callsOrAssigns, isRequestTimeout, isSelfClearingInterval, onlyTidies, willSend } from "./timer-code.js";
 import { lastTyping, typingActions } from "./typed-text.js";
 
 /** @import { Job, Timer } from "./jobs.js" */
@@ -107,7 +100,7 @@ function whatTimerHoldsUp(job, timer) {
 
   const mayBeDebounce = typingActions.has(cause) && !followsSave;
   if (mayBeDebounce ? delay <= DEBOUNCE_MS : delay < DEFERRAL_MS) return "next action";
-  const mayBringResult = delay <= DELAYED_WRITE_MS && !followsSave && cause === action.id && !sendsBeacon(timer);
+  const mayBringResult = delay <= DELAYED_WRITE_MS && !followsSave && cause === action.id;
   if (mayBringResult && isStillWorking(job, timer)) return "next action";
 
   if (tidies) return "nothing";

@@ -60,9 +60,6 @@ function codeSends(source, depth) {
 export const isRequestTimeout = (timer) => TIMES_OUT.test(timer.source) && !willSend(timer);
 
 /** @param {Timer} timer */
-export const sendsBeacon = (timer) => timer.source.includes("Beacon");
-
-/** @param {Timer} timer */
 export const callsOrAssigns = (timer) => /\w\s*[=(](?!>)/.test(timer.source);
 
 /**

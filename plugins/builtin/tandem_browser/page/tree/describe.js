@@ -190,10 +190,19 @@ function screenReaderNameOf({ element, role }) {
  */
 function nameIcon(item, symbol, { label, title }, children) {
   const imageNames = imageNamesIn(children);
-  const allText = CONTROL_ROLES.has(item.role) ? normalizeSpace(item.element.textContent) : "";
-  item.name = label || allText || symbol || imageNames[0] || normalizeSpace(title);
+  const hiddenText = CONTROL_ROLES.has(item.role) ? hiddenTextOf(item.element) : "";
+  item.name = label || hiddenText || symbol || imageNames[0] || normalizeSpace(title);
   const guesses = label ? [] : iconNames(item.element);
   setAliases(item, [symbol, title, ...imageNames, ...guesses]);
+}
+
+/**
+ * What a screen reader would say for an icon. Only if that is nothing does text that is not displayed count.
+ * @param {Element} icon
+ */
+function hiddenTextOf(icon) {
+  const allText = normalizeSpace(icon.textContent);
+  return allText && (normalizeSpace(labelText(icon, null)) || allText);
 }
 
 /**

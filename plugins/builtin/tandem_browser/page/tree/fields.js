@@ -83,8 +83,16 @@ function describeField(item, tag) {
   }
 
   if (item.name) item.textNodes = textNodesOfLabel(field);
-  else aliases.push(wordsOfIdentifier(field.getAttribute("name")), wordsOfIdentifier(field.getAttribute("id")));
-  setAliases(item, aliases);
+  setAliases(item, item.name ? aliases : [...aliases, ...fallbackNamesOf(field)]);
+}
+
+/**
+ * For a field without a name: what an icon that is its label is called, and the words of its identifiers.
+ * @param {Element} field
+ */
+function fallbackNamesOf(field) {
+  const iconLabels = labelsOf(field).map((label) => label.querySelector("[aria-label]")?.ariaLabel);
+  return [...iconLabels, wordsOfIdentifier(field.getAttribute("name")), wordsOfIdentifier(field.getAttribute("id"))];
 }
 
 /** @param {HTMLInputElement} field */

@@ -241,9 +241,9 @@ function visitNode(node, parentIsVisible, scope, block) {
  * @param {Box} box
  * @param {Scope} scope
  */
-function isPartOfRun({ element, tag, style, isInline, isPlain, hasAttributes }, scope) {
+function isPartOfRun({ element, tag, isInline, isPlain, hasAttributes }, scope) {
   if (!isInline || !isPlain || tag === "label" || REPLACED_TAGS.has(tag)) return false;
-  return !hasAttributes || !(isLigatureIcon(element, style) || mayBeInlineControl(element, tag, scope));
+  return !hasAttributes || !(isLigatureIcon(element) || mayBeInlineControl(element, tag, scope));
 }
 
 /**
@@ -304,12 +304,12 @@ function visitBox(box, scope, block) {
  * @param {Box} box
  * @param {Item[]} items
  */
-function refineChildren({ element, style, hasAttributes }, items) {
+function refineChildren({ element, hasAttributes }, items) {
   if (items.length === 2) return mergeChoiceIntoCombobox(items, element);
   if (items.length === 1 && hasAttributes) {
     const [only] = items;
     if (only.firstText && only.element === element) only.aliases ||= wordsOfId(element);
-    if (only.role === "text" && isLigatureIcon(element, style)) only.role = "img";
+    if (only.role === "text" && isLigatureIcon(element)) only.role = "img";
   }
   return items;
 }

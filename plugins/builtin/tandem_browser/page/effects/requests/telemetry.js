@@ -14,7 +14,6 @@ const OWN_PIXEL_PATH = /\/(beacon|track|collect|heartbeat|ping)$/i;
 const FOREIGN_TELEMETRY_ADDRESS =
   /analytic|telemetry|beacon|metric|track|collect|ingest|envelope|pixel|\b(rum|stats?|logs?|events?|batch|ads?)\b|\/v1\/[a-z]$/i;
 const TELEMETRY_BODY = /"(anonymousId|distinct_id)"|"type"\s*:\s*"(track|page|identify)"/;
-const FOREIGN_TELEMETRY_BODY = /"(events?|event_?(type|name)|client_id|metrics)"\s*:/i;
 
 /**
  * The origins that have answered a request.
@@ -33,7 +32,7 @@ export function isTelemetry({ method, body, foreign, keepalive }, url, mode) {
   if (TELEMETRY_BODY.test(body) && /"event"|"properties"/.test(body)) return true;
   // Whatever its address, what edits or deletes something, or carries what was typed, is the app's own.
   if ((method !== "GET" && method !== "POST") || containsTypedText(body)) return false;
-  if (foreign) return FOREIGN_TELEMETRY_ADDRESS.test(url.hostname + url.pathname) || FOREIGN_TELEMETRY_BODY.test(body);
+  if (foreign) return FOREIGN_TELEMETRY_ADDRESS.test(url.hostname + url.pathname);
   return (method === "GET" ? OWN_PIXEL_PATH : OWN_TELEMETRY_PATH).test(url.pathname);
 }
 

@@ -32,8 +32,6 @@ const TRANSPARENT = "rgba(0, 0, 0, 0)";
 export const EMPHASIS_TAGS = wordSet("b strong em i u a mark code");
 const DECORATION_CLASS =
   /badge|\bpill|unread|avatar|initials|shortcut|hotkey|kbd|(^|[\s_-])(tag|chip|count|counter)(\s|$)/i;
-const SCREEN_READER_CLASS = /sr-only|visually-?hidden|screen-?reader/i;
-const COUNT = /^\d[\d,.]*[k+]?$/;
 const SENTENCE = /\S+ \S+ \S|[\u4e00-\u9fff]{5}/;
 const SHORTCUT =
   /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?|\b(ctrl|cmd|alt|shift)[+-](?=\w\b|\W|ctrl|alt|shift))+|([⌘⌃⌥⇧] ?)+)\S+$|\sF\d\d?$/;
@@ -208,7 +206,6 @@ function isDecoration(wrapper, part, parts) {
   const tag = wrapper.localName;
   const className = classOf(wrapper);
   if (tag === "kbd" || ICON_TAGS.has(tag) || ICON_CLASS.test(className)) return true;
-  if (SCREEN_READER_CLASS.test(className)) return /^\(.*\)$/.test(part.text);
   if (part.text.length > MAX_BADGE_LENGTH) return false;
   if (DECORATION_CLASS.test(className) || (tag === "sup" && part.text.length > 1)) return true;
   if (EMPHASIS_TAGS.has(tag)) return false;
@@ -217,7 +214,7 @@ function isDecoration(wrapper, part, parts) {
   if (style.borderTopLeftRadius === "0px") return false;
   if (style.backgroundColor === TRANSPARENT && style.borderTopWidth === "0px") return false;
   const isInitials = part === parts[0] && /^\p{Lu}{1,2}$/u.test(part.text) && style.display !== "inline";
-  return isInitials || COUNT.test(part.text) || parts.some((other) => isSmaller(part, other));
+  return isInitials || parts.some((other) => isSmaller(part, other));
 }
 
 /**

@@ -4,7 +4,6 @@ import { styleOf } from "../../dom/natives.js";
 import { wordSet } from "../../dom/strings.js";
 import { classOf } from "../../dom/traversal.js";
 
-const ICON_FONT = /(material|google) (icons|symbols)/i;
 export const ICON_CLASS = /(material|google)-(icons|symbols)/;
 export const ICON_TAGS = wordSet("mat-icon md-icon");
 const MAX_WORDS = 4;
@@ -83,10 +82,5 @@ export function iconNames(element) {
  * Whether it is an icon that is written as its name. If the font has not loaded the name shows, but is still no
  * label.
  * @param {Element} element
- * @param {CSSStyleDeclaration} style
  */
-export function isLigatureIcon(element, style) {
-  const className = classOf(element);
-  if (!/material|icon|symbols/.test(className)) return false;
-  return ICON_CLASS.test(className) || ICON_FONT.test(style.fontFamily);
-}
+export const isLigatureIcon = (element) => ICON_CLASS.test(classOf(element));
