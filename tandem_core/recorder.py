@@ -260,4 +260,6 @@ def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None))
-    return {key: value for key, value in data.items() if key not in ("follow_up", "plan", "expected", "read_back", "sweep")}
+    return {
+        key: value for key, value in data.items() if key not in ("follow_up", "plan", "expected", "read_back", "sweep")
+    }

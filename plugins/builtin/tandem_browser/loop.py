@@ -6,9 +6,8 @@ import threading
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
-import psutil
-
 from tandem_browser.driver import DriverLoop
+from tandem_shell.reaping import descendants, stop
 
 T = TypeVar("T")
 
@@ -39,15 +38,12 @@ class LoopThread:
         """Give `shut_down` a chance to end the driver and the browser, then kill what is left of them."""
         processes = list(self._loop.drivers)
         for driver in self._loop.drivers:
-            with contextlib.suppress(psutil.Error):
-                processes += driver.children(recursive=True)
+            processes += descendants(driver.pid)
         try:
             with contextlib.suppress(Exception):
                 self.run(shut_down, timeout)
         finally:
-            for process in processes:
-                with contextlib.suppress(psutil.Error):
-                    process.kill()
+            stop(lambda: processes)
             self._stop_loop()
 
     def _stop_loop(self) -> None:
