@@ -141,6 +141,10 @@ class Pick(Verb[None]):
         return _read_choice_back(request.attempt, request.situation)
 
 
+FOLLOW_UPS = (Filter, Pick)
+"""The verbs for the later parts of a `select`."""
+
+
 # Finding the list and its choices
 
 

@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from attrs import frozen
 
+from tandem_actions.words.text import plain
+
+MAX_DATE_LENGTH = 60
+
 # In English, German, French and Spanish.
 _MONTH_NAMES = (
     "january januar janvier enero",
@@ -37,6 +41,16 @@ _TIME = re.compile(
     (?P<chinese_half> 上午|下午 )? [ ]? (?<!\d) (?P<hour> \d\d? )
     (?: [:时] (?P<minute> \d\d ) (?: [:分] (?P<second> \d\d ) (?:\.\d+)? )? [分秒z]? | (?= [ ]? [ap]\.?m ) )
     [ ]? (?: (?P<half> [ap] ) \.?m\.? )? $
+    """,
+    re.VERBOSE,
+)
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_RANGE_JOINT = re.compile(r"\s+(?:to|until|through|-)\s+|\s*[–—~→至到]\s*", re.IGNORECASE)
+_MONTH_AND_YEAR = re.compile(
+    rf"""
+    \b (?P<name_before> {"|".join(_MONTHS)} ) [ ,.]* (?:de[ ])? (?P<year_after> [12]\d{{3}} ) \b
+    | \b (?P<year_before> [12]\d{{3}} ) [ ,.]* (?P<name_after> {"|".join(_MONTHS)} ) \b
+    | \b (?P<year_of_number> [12]\d{{3}} ) [ ]? [年/.-] [ ]? (?P<number> 1[0-2] | 0?[1-9] ) (?![\d/.-])
     """,
     re.VERBOSE,
 )
@@ -100,3 +114,33 @@ def possible_days(parts: Sequence[Part]) -> set[date]:
             with suppress(ValueError):
                 days.add(date(century + year.number, month.number, day.number))
     return days
+
+
+def read_days(text: str) -> list[date]:
+    """The days that a text may name if it is nothing but a date with its full year: two for 04/05/2031."""
+    if len(text) > MAX_DATE_LENGTH or not _YEAR.search(text):
+        return []
+    moment = read_moment(plain(text))
+    return [] if moment.leftover or moment.minute is not None else sorted(possible_days(moment.parts))
+
+
+def split_range(text: str) -> list[str]:
+    """The two ends of `200 to 650`, or else only the text."""
+    ends = _RANGE_JOINT.split(text.strip())
+    return ends if len(ends) == 2 else [text]
+
+
+def read_period(text: str) -> list[date]:
+    """The day that a text names beyond doubt, or the two days of a range. Otherwise empty."""
+    readings = [read_days(end) for end in split_range(text)]
+    return [days[0] for days in readings] if all(len(days) == 1 for days in readings) else []
+
+
+def months_in(text: str) -> list[date]:
+    """The first day of each month that a calendar's heading names, as in `March 2031` or `2031年3月`."""
+    months = []
+    for found in _MONTH_AND_YEAR.finditer(plain(text)):
+        year = found["year_after"] or found["year_before"] or found["year_of_number"]
+        month = int(found["number"]) if found["number"] else _MONTHS[found["name_before"] or found["name_after"]]
+        months.append(date(int(year), month, 1))
+    return months
