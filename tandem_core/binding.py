@@ -6,6 +6,7 @@ from time import perf_counter
 
 from attrs import evolve, frozen
 
+from tandem_core import selectors
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist
 from tandem_core.errors import BackendError
@@ -77,6 +78,14 @@ def _by_spelling(words: str, candidates: Sequence[Candidate]) -> list[Candidate]
     return sorted(candidates, key=likeness, reverse=True)
 
 
+def _bind_selector(situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | NotReady:
+    candidate, problem = selectors.candidate_for(phrase, attempt, situation.screen)
+    if candidate:
+        return evolve(attempt, chosen=(*attempt.chosen, candidate))
+    selection = selectors.selection_of(phrase, situation.screen.view)
+    return NotReady(problem, tied=bool(selection.count or selection.problem))
+
+
 class Binder:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
@@ -126,6 +135,8 @@ class Binder:
         return evolve(situation, screen=Screen(view, known + nodes, targets + nodes))
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | NotReady:
+        if phrase.selector_kind:
+            return _bind_selector(situation, attempt, phrase)
         pipeline = self._pipeline
         always_rank = pipeline.context.session.always_rank and "ranker" in pipeline.parts
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))

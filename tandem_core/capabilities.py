@@ -27,8 +27,8 @@ class Capabilities:
     """What it operates. It is copied into every view. None leaves that to each view."""
     can_reset: bool = False
     """It has a `reset()` that leaves nothing of the last episode, and is quicker than a new executor."""
-    can_hold: bool = False
-    """It keeps the button down for an action's `hold_seconds`. Any other executor is never sent such an action."""
+    features: frozenset[str] = frozenset()
+    """Of `hold`, `triple click`, `drag path`, `screenshot`, `pdf`, `login` and `selectors`. It is sent no others."""
     can_sweep: bool = False
     """It obeys a wait's `sweep` and `reveal`. Any other executor is never sent them."""
     resolve_address: Callable[[str, Workspace], str | None] = _unknown_address

@@ -45,13 +45,24 @@ class Phrase:
 
     words: str
     readings: tuple[Query, ...]
+    selector_kind: str = ""
+    """`css` or `test-id`, if its one reading's label is a selector. `screen` stands for the whole screen."""
+
+    @property
+    def is_whole_screen(self) -> bool:
+        return self.selector_kind == "screen"
+
+    @property
+    def selector(self) -> str:
+        """As an executor gets it, such as `css=#save`. Empty for any other target."""
+        return f"{self.selector_kind}={self.readings[0].label}" if self.selector_kind in ("css", "test-id") else ""
 
     @classmethod
     def literal(cls, label: str) -> "Phrase":
         return cls(label, (Query(label),))
 
     def map(self, change: Callable[[str], str]) -> "Phrase":
-        return Phrase(change(self.words), tuple(query.map(change) for query in self.readings))
+        return evolve(self, words=change(self.words), readings=tuple(query.map(change) for query in self.readings))
 
 
 @frozen
@@ -83,6 +94,8 @@ class Step:
     values: Mapping[str, str] = field(factory=dict, hash=False)
     """The variables that this step uses, once it runs. A secret stays a placeholder."""
     secrets: tuple[str, ...] = ()
+    timeout: float | None = None
+    """`within 60 seconds`: how long the step may wait, in place of `session.wait_seconds`."""
     skipped_with_previous: bool = False
     """A later part of one `try` sentence. If the sentence's first part finds nothing, it is left out too."""
     _definition: Verb[Any] | None = field(default=None, eq=False, repr=False, alias="definition")

@@ -13,6 +13,7 @@ from typing import Any
 
 from attrs import evolve
 
+from tandem_core import selectors
 from tandem_core.agenda import Agenda
 from tandem_core.binding import GLANCE_SECONDS, Binder, NotReady, record_of
 from tandem_core.convert import unstructure
@@ -191,6 +192,8 @@ class TandemSession:
             return gave_up
         if self.in_field and self.attempt.step.traits.leaves_page:
             return self._leave_field()
+        if unresolved := selectors.unresolved(self.attempt.step, self._screen.view):
+            return self._resolve(unresolved)
         situation = self._situation()
         attempt = self._binder.bind(situation, self.attempt)
         if isinstance(attempt, NotReady):
@@ -202,7 +205,7 @@ class TandemSession:
         if compiled.action or not attempt.step.observes:
             # Asked again, because only now is it known whether the target leads away from the page.
             awaited = awaited_by(attempt, self.effects, self._screen)
-            if awaited and self._progress.timer.await_effects(awaited):
+            if awaited and self._progress.timer.await_effects(awaited, attempt.step):
                 return self._wait_or_fail_step(NotReady(f"{awaited[0].label} is still pending"))
         action = compiled.action
         if isinstance(action, GuiAction):
@@ -211,6 +214,13 @@ class TandemSession:
         if action is None:
             return self._judge(self.attempt)  # A step with nothing to send is bound anew each time that it waits.
         return self._send(self.attempt, situation)
+
+    def _resolve(self, unresolved: tuple[str, ...]) -> Action | None:
+        assert self.attempt
+        problem = self._lacking({"selectors"}) or selectors.why_not_allowed(self.attempt.step, self.task)
+        if problem:
+            return self._finish_step(Verdict("failed", problem))
+        return WaitAction(GLANCE_SECONDS, selectors=unresolved)
 
     def _send(self, attempt: Attempt, situation: Situation) -> Action | None:
         failure = "" if attempt.step.closing else self._progress.failures.why_not_act(attempt, self._screen)
@@ -228,15 +238,19 @@ class TandemSession:
         return attempt.action
 
     def _refusal(self, attempt: Attempt, situation: Situation) -> str:
-        hold_seconds = attempt.action.hold_seconds if isinstance(attempt.action, GuiAction) else 0
-        if hold_seconds > MAX_HOLD_SECONDS:
-            return f"a button can be held down for {MAX_HOLD_SECONDS} seconds at most"
-        if hold_seconds and not self._pipeline.context.capabilities.can_hold:
-            return f"the {self._pipeline.name_of('executor')} cannot hold a button down"
+        if isinstance(attempt.action, GuiAction):
+            if attempt.action.hold_seconds > MAX_HOLD_SECONDS:
+                return f"a button can be held down for {MAX_HOLD_SECONDS} seconds at most"
+            if lacking := self._lacking(attempt.action.features):
+                return lacking
         if earlier := self.agenda.step_repeated_by(attempt, self.history):
             return f"`{earlier.source}` was already delivered, and a repair may not repeat it"
         refusal = self._pipeline.refusal(ActionRequest(situation, attempt))
         return (refusal.reason or "a guard gave no reason") if refusal else ""
+
+    def _lacking(self, features: set[str]) -> str:
+        lacking = features - self._pipeline.context.capabilities.features
+        return f"the {self._pipeline.name_of('executor')} lacks the feature `{min(lacking)}`" if lacking else ""
 
     # SENT
 
@@ -265,7 +279,7 @@ class TandemSession:
             progress.plans_without_action = 0
         action = attempt.action
         if isinstance(action, GuiAction):
-            keeps_focus = action.action_type in ("scroll", "hover", "press") and "Enter" not in action.keys
+            keeps_focus = action.action_type in ("scroll", "hover", "press", "save") and "Enter" not in action.keys
             self.in_field = action.action_type == "type" or (self.in_field and keeps_focus)
 
     # VERIFYING
@@ -375,7 +389,7 @@ class TandemSession:
     def _end_if_effects_overdue(self, attempt: Attempt) -> Action | None:
         """Stop the step's clock while the effects that it waits for are pending. Ends the run if they are overdue."""
         awaited = awaited_by(attempt, self.effects, self._screen)
-        return None if self._progress.timer.await_effects(awaited) else self._end_on_overdue(awaited)
+        return None if self._progress.timer.await_effects(awaited, attempt.step) else self._end_on_overdue(awaited)
 
     def _wait_for_pending_effects(self, delayed_too: bool) -> Action | None:
         pending = pending_effects(self.effects, self._screen, delayed_too)
@@ -401,7 +415,8 @@ class TandemSession:
     def _end_on_overdue(self, pending: list[Effect]) -> Action:
         """No repair is tried, since it would act on the same unfinished screen."""
         self.effects.dismiss([effect.id for effect in pending])  # The next task of a live session must not hang too.
-        late = f"{pending[0].label} was still pending after {self._progress.timer.effect_seconds:g} s"
+        seconds = self._progress.timer.effect_timeout(self.attempt.step if self.attempt else None)
+        late = f"{pending[0].label} was still pending after {seconds:g} s"
         message = f"{late}. If the app needs longer, raise session.effect_seconds"
         if not self.attempt:
             earlier = self._progress.last_failure or FailAction("check_failed")

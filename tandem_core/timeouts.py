@@ -17,7 +17,7 @@ class StepTimer:
 
     def __init__(self, options: SessionOptions) -> None:
         self._wait_seconds = options.wait_seconds
-        self.effect_seconds = max(options.effect_seconds, options.wait_seconds)
+        self._effect_seconds = max(options.effect_seconds, options.wait_seconds)
         # A time is the number of seconds that the episode had left at that moment, so it falls.
         self._now = 0.0
         self._step_started: float | None = None
@@ -35,7 +35,7 @@ class StepTimer:
         self._effects_started = None
         self._awaiting_effects = False
 
-    def await_effects(self, pending: Sequence[Effect]) -> bool:
+    def await_effects(self, pending: Sequence[Effect], step: Step | None = None) -> bool:
         """Stop the step's own clock while these are pending. False once they have taken too long."""
         if self._awaiting_effects:  # The time since the last call went to the effects, so the step's own starts anew.
             self._step_started = None
@@ -44,7 +44,10 @@ class StepTimer:
             return True
         if self._effects_started is None:
             self._effects_started = self._now
-        return self._effects_started - self._now < self.effect_seconds
+        return self._effects_started - self._now < self.effect_timeout(step)
+
+    def effect_timeout(self, step: Step | None) -> float:
+        return max(self._effect_seconds, step.timeout or 0) if step else self._effect_seconds
 
     def seconds_left(self, step: Step | None, planned: bool) -> float:
         """Never more than the episode has left. `planned` says that a planner wrote the step."""
@@ -60,6 +63,8 @@ class StepTimer:
             return self._wait_seconds
         if step.traits.pauses:
             return float(step.text)
+        if step.timeout is not None:
+            return step.timeout
         if (step.optional or planned) and not self._screen_is_busy:
             return min(self._wait_seconds, IDLE_SECONDS)
         return self._wait_seconds

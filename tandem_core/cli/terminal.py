@@ -1,10 +1,12 @@
 """A run as it happens, on standard error."""
 
+from pathlib import Path
+
 import click
 
 from tandem_core.cli.common import counted, printable
 from tandem_core.convert import structure
-from tandem_core.files import encode
+from tandem_core.files import encode, read_lines
 from tandem_core.protocol import Effect
 from tandem_core.results import Episode
 from tandem_core.stages import Event
@@ -55,6 +57,14 @@ class Terminal:
             say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {'  '.join([data['source'], *notes])}", colour)
 
 
+def _failure_screenshot(episode: Episode) -> Path | None:
+    """The screen on which the last step ended, if it was recorded."""
+    events = Path(episode.directory, "events.jsonl")
+    steps = [event for event in read_lines(events) if event["kind"] == "step"] if events.is_file() else []
+    picture = steps[-1]["screenshot"] if steps else None
+    return Path(episode.directory, picture["path"]) if picture else None
+
+
 def conclude(episode: Episode, outputs: bool = False) -> None:
     """With `outputs`, what a finished run has read goes to standard output."""
     if episode.done:
@@ -66,3 +76,7 @@ def conclude(episode: Episode, outputs: bool = False) -> None:
         say(f"Error: {episode.message}", "red")
     elif episode.status == "failed":
         say(f"Not done ({episode.stop_reason}). {episode.message}", "red")
+        if picture := _failure_screenshot(episode):
+            say(
+                f"The screen then: {picture.relative_to(Path.cwd()) if picture.is_relative_to(Path.cwd()) else picture}"
+            )

@@ -59,6 +59,7 @@ ActionType = Literal[
     "reload",
     "switch_tab",  # text: the id of a tab or window
     "close_tab",
+    "save",  # text: screenshot, pdf or login; one path
 ]
 
 
@@ -125,6 +126,18 @@ class Tab:
     active: bool = False
 
 
+@frozen
+class Selection:
+    """What one of a wait's `selectors` selects in this view."""
+
+    selector: str
+    nodes: tuple[str, ...] = ()
+    count: int = 0
+    """How many elements that show it matches, with or without a node."""
+    problem: str = ""
+    """Why that cannot be told, such as a mistake in the selector."""
+
+
 def _surface_in_version_1_0(view: "View") -> Surface:
     """Version 1.0 had no `surface`. It defined a view with an address as a browser's, and any other as a desktop's."""
     if view.url:
@@ -148,6 +161,7 @@ class View:
     """Work that may still change the screen is under way: a load, a request, a timer."""
     truncated: bool = False
     """Part of the screen is missing from `nodes`, and no node with the state `incomplete` says which."""
+    selections: tuple[Selection, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
     surface: Surface = field(default=Factory(_surface_in_version_1_0, takes_self=True), kw_only=True, metadata=_SPARSE)
 
     @property
@@ -286,10 +300,22 @@ class GuiAction(Message):
     kind: Literal["gui"] = "gui"
     hold_seconds: float = field(default=0.0, kw_only=True, metadata=_SPARSE)
     """How long a `click` keeps the button down, 10 at most."""
+    clicks: int = field(default=1, kw_only=True, metadata=_SPARSE)
+    """3 makes a `click` a triple click."""
+    via: tuple[tuple[int, int], ...] = field(default=(), kw_only=True, metadata=_SPARSE)
+    """The points of the screen that a `drag` passes through."""
     not_again: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
     """The ids of writes that were delivered. The executor stops the app from sending the same again."""
     not_like: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
     """The same, whatever data the app would send with them."""
+
+    @property
+    def features(self) -> set[str]:
+        """What it needs that not every executor has. See `Capabilities.features`."""
+        needs = {"hold": self.hold_seconds > 0, "triple click": self.clicks > 1, "drag path": bool(self.via)}
+        if self.action_type == "save":
+            needs[self.text or ""] = True
+        return {feature for feature, is_needed in needs.items() if is_needed}
 
 
 @frozen
@@ -324,6 +350,8 @@ class WaitAction(Message):
     looking_for: str | None = None
     """The label that was not found. An executor that can add it to the tree, such as a far cell, does so."""
     kind: Literal["wait"] = "wait"
+    selectors: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
+    """Such as `css=#save` or `test-id=save`. Until the next `gui` action, each view says what they select."""
     leave_field: bool = field(default=False, kw_only=True, metadata=_SPARSE)
     """First take the focus from the field that was typed into, since some apps save or correct a value only then."""
     sweep: Sweep | None = field(default=None, kw_only=True, metadata=_SPARSE)

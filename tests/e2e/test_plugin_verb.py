@@ -75,7 +75,7 @@ def test_a_verb_that_renders_less_than_it_means_is_saved_as_it_was_written(long_
 
 
 @pytest.mark.parametrize(
-    ("step", "message"), [("长按 Cancel", "cannot hold"), ("long press Cancel for 99 seconds", "at most")]
+    ("step", "message"), [("长按 Cancel", "lacks the feature `hold`"), ("long press Cancel for 99 seconds", "at most")]
 )
 def test_it_never_becomes_a_plain_click(long_press, tmp_path, step, message):
     page = ScriptedExecutor(samples.SIGN_UP)

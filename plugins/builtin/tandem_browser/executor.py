@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import Error, Playwright, async_playwright
 
+from tandem_actions.screen.picture import save_screenshot
 from tandem_browser import address
 from tandem_browser.actions import downloads
 from tandem_browser.actions.dispatch import carry_out
@@ -20,6 +21,7 @@ from tandem_browser.loop import LoopThread
 from tandem_browser.options import BrowserOptions
 from tandem_browser.page_log import PageLog
 from tandem_browser.screenshots import Screenshots
+from tandem_browser.selectors import with_selections
 from tandem_browser.window import Window, prefixes
 from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
@@ -47,7 +49,7 @@ class BrowserExecutor:
         self.capabilities = Capabilities(
             surface="browser",
             can_reset=not (options.has_profile or options.attach),
-            can_hold=True,
+            features=frozenset({"hold", "triple click", "drag path", "screenshot", "pdf", "login", "selectors"}),
             resolve_address=address.address_of,
         )
         self._company = CompanyNetwork(options, context.secrets)
@@ -62,6 +64,7 @@ class BrowserExecutor:
         """The view that ended the last action or wait, for the observation that follows it."""
         self._next_view_at = 0.0
         self._download_to: str | None = None
+        self._selectors: tuple[str, ...] = ()
         self._screenshots = Screenshots()
         self._records_every_step = context.settings.options("record", RecordOptions).screenshots == "always"
 
@@ -88,7 +91,14 @@ class BrowserExecutor:
             self._last_view = next_view
         elif self._window:
             self._last_view = self._run(self._window.observe())
+        if self._selectors:
+            return self._with_selections()
         return self._last_view
+
+    def _with_selections(self) -> View:
+        window = self._window or self._run(self._open_window())
+        self._last_view, view = self._run(with_selections(window, self._last_view, self._selectors))
+        return view
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
         picture = self._window and self._run(self._screenshots.take(self._window, self._last_view, hide))
@@ -101,7 +111,12 @@ class BrowserExecutor:
     def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
         if isinstance(request, CliAction):
             return Receipt("failed", "The browser runs no commands.")
+        if isinstance(request, GuiAction):
+            self._selectors = ()
+            if request.action_type == "save" and request.text == "screenshot":
+                return save_screenshot(self._context, request.paths[0])
         if isinstance(request, WaitAction):
+            self._selectors = request.selectors or self._selectors
             return self._run(self._with_effects(self._wait(request)), request.seconds)
         return self._run(self._with_effects(self._execute(request)), self._options.download_timeout_seconds)
 
@@ -246,7 +261,7 @@ class BrowserExecutor:
                 raise
             return Receipt("lost", short_message(error) + ".")
         self._keep_for_next_observation(view)
-        return Receipt("delivered", execution.message, files=saved)
+        return Receipt("delivered", execution.message, files=(*execution.files, *saved))
 
     async def _save_downloads(self, window: Window) -> tuple[FileRef, ...]:
         saved = []

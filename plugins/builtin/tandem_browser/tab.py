@@ -42,6 +42,9 @@ class PageTab:
         """The scripts and frames that are loading, which the page cannot see for itself, and since when."""
         self.last_load_began_at = 0.0
         """When the latest of those began."""
+        self.pdf_pages: list[str] = []
+        self.pdf_commit = -1
+        """The texts of the PDF that it shows, and the commit that they were read for."""
         self._searched_commit = -1
         self._navigating_until = 0.0
         self._navigating_to = ""

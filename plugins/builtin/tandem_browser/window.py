@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Dialog, Download, Error, FileChooser, Page
 
-from tandem_browser import script
+from tandem_browser import pdf, script
 from tandem_browser.dialogs import NativeDialog
 from tandem_browser.document import Document
 from tandem_browser.effects.tracker import EffectTracker
@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 _LOAD_SECONDS = 10.0  # A script or a frame that loads for longer no longer makes the view busy.
 _FRAMES_SECONDS = 5.0
+_PDF_SECONDS = 60.0
 
 
 def prefixes() -> Iterator[str]:
@@ -276,8 +277,17 @@ class Window:
             await self.await_page(tab.top.include_frames(), _FRAMES_SECONDS)
         else:
             await tab.top.include_frames()  # Without frames it makes no call that could hang.
+        if tab.pdf_commit != tab.commits:
+            await self._read_pdf(tab)
         if len(self.tabs) > 1:
             await asyncio.gather(*(other.read_title() for other in self.tabs if other is not tab))
+
+    async def _read_pdf(self, tab: PageTab) -> None:
+        tab.pdf_pages = []
+        if any(node.role == "document" and "incomplete" in node.states for node in tab.top.nodes[:1]):
+            tab.pdf_commit = tab.commits
+            with contextlib.suppress(Error, OSError):  # It then stays `incomplete`.
+                tab.pdf_pages = await self.await_page(pdf.read_pages(tab.page), _PDF_SECONDS)
 
     def _view(self) -> View:
         tab = self.tab
@@ -300,7 +310,7 @@ class Window:
             or any(document.facts.get("busy") for document in documents)
         )
         return View(
-            tab.top.nodes,
+            pdf.with_text(tab.top.nodes, tab.pdf_pages) if tab.pdf_pages else tab.top.nodes,
             title=tab.title,
             url=tab.unreachable_url or tab.page.url,
             width=facts["width"],

@@ -8,6 +8,7 @@ from attrs import evolve
 from PIL import ImageDraw
 from Xlib.error import ConnectionClosedError
 
+from tandem_actions.screen.picture import save_screenshot
 from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, TandemError, UsageError
@@ -31,7 +32,12 @@ MAX_PATH = 4096
 
 
 class DesktopExecutor:
-    capabilities = Capabilities(surface="desktop", can_reset=True, can_hold=True, resolve_address=address_of)
+    capabilities = Capabilities(
+        surface="desktop",
+        can_reset=True,
+        features=frozenset({"hold", "triple click", "screenshot"}),
+        resolve_address=address_of,
+    )
 
     def __init__(self, options: DesktopOptions, context: Context) -> None:
         self._options = options
@@ -98,6 +104,8 @@ class DesktopExecutor:
     def execute(self, request: GuiAction | CliAction | WaitAction) -> Receipt:
         if isinstance(request, CliAction):
             return Receipt("rejected", "The desktop executor runs no commands; the shell executor does.")
+        if isinstance(request, GuiAction) and request.action_type == "save":
+            return save_screenshot(self._context, request.paths[0])
         with self._running() as (driver, apps):
             self._outcomes.begin(is_action=isinstance(request, GuiAction))
             receipt = (

@@ -39,7 +39,8 @@ A checker then looks and answers.""",
 LOOK = 'Parts were left out. If you cannot decide without them, reply only {"look": "words to look for"}.'
 GRAPHICS = """\
 box(x,y WxH) is in pixels. Steps by place: click T at 30, 55 (from the top left of T's box; also in hover and drag); \
-drag T by 40, -10; press ArrowRight in T 5 times. Only the role slider also takes type "7" into T."""
+drag T by 40, -10; drag T at 9, 9 through 50, 20 and 90, 60; \
+press ArrowRight in T 5 times. Only the role slider also takes type "7" into T."""
 DESKTOP = """\
 This is a desktop app. Go through a menu one click at a time. A spreadsheet's cells are targets, also empty and far \
 ones: type "=A1*2" into B7. Changes to a file count only once it is saved."""

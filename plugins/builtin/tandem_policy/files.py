@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import url2pathname
 
+from tandem_core.plan import Step
 from tandem_policy.move import Move
 from tandem_policy.sites import split
 
@@ -67,9 +68,14 @@ def named(move: Move, name: str, after: str = "") -> bool:
     return _written(move, path.name, after) and any(_written(move, s) for s in _spellings(move, path.parent))
 
 
+def _makes_a_file(step: Step) -> bool:
+    return step.traits.text == "path" and not (step.observes or step.traits.submits)
+
+
 def downloaded(move: Move, name: str) -> bool:
-    """Whether this episode fetched the file itself."""
-    receipts = (a.receipt for a in move.request.situation.history if a.step.verb == "download" and a.receipt)
+    """Whether this episode fetched or made the file itself."""
+    history = move.request.situation.history
+    receipts = [past.receipt for past in history if past.receipt and _makes_a_file(past.step)]
     return any(real(move, file.path) == real(move, name) for receipt in receipts for file in receipt.files)
 
 
@@ -106,7 +112,9 @@ def concerns(move: Move, start: str) -> Iterator[str]:
     for name in read:
         if not named(move, name) and not downloaded(move, name):
             yield f"you did not name the file {real(move, name)}"
-    for name in move.paths if move.kind == "download" else ():
+    if move.kind == "save" and move.text == "login":
+        yield "the file would let anyone who has it sign in"
+    for name in move.paths if move.kind in ("download", "save") else ():
         path = real(move, name)
         # A file that the user named may be an input, so only "to FILE" or "as FILE" gives it up.
         if (

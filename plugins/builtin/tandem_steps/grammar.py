@@ -11,8 +11,8 @@
 The labels target, destination, text, name, at, to and negated fill those fields of the step.
 
 A step is matched against every form, so no order matters. The form that leaves the fewest words to its slots wins;
-of those, the one with the stricter slots; and then the one whose own words come first. Inside a form, the longest
-choice is tried first.
+of those, the one with the stricter slots; and then the one whose own words come first. Inside a form, choices
+that begin with a word are tried before those that begin with a slot, and the longest first.
 """
 
 import re
@@ -40,6 +40,7 @@ SLOTS = {
     "integer": r"\d{1,9}",
     "amount": rf"-?\d+(?:\.\d+)?|{ATOM}",  # A number or a placeholder.
     "point": r"\(?\d{1,5}, ?\d{1,5}\)?",
+    "points": r"\(?\d{1,5}, ?\d{1,5}\)?(?:(?:,? and |,? to |, ?| ?[、和] ?| )\(?\d{1,5}, ?\d{1,5}\)?)*",
     "offset": r"-?\d{1,5}, ?-?\d{1,5}",
     "modifiers": r"(?:(?:ctrl|control|shift|alt|cmd|meta)[-+ ])+",
 }
@@ -133,9 +134,13 @@ class _Translator:
         while tokens and tokens[-1][0] == "|":
             tokens.pop()
             options.append(self._sequence(tokens, attached))
-        longest_first = sorted((option.expression for option in options), key=lambda text: (-len(text), text))
+        options.sort(key=lambda option: ("" in option.starts, -len(option.expression), option.expression))
         starts = tuple(start for option in options for start in option.starts)
-        return _Piece(f"(?:{'|'.join(longest_first)})", starts, any(option.is_optional for option in options))
+        return _Piece(
+            f"(?:{'|'.join(option.expression for option in options)})",
+            starts,
+            any(option.is_optional for option in options),
+        )
 
     def _sequence(self, tokens: list[tuple[str, bool]], attached: bool) -> _Piece:
         expression = ""

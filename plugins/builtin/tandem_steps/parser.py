@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from tandem_core.errors import UsageError
-from tandem_core.plan import Step
+from tandem_core.plan import Phrase, Query, Step
 from tandem_core.task import Author
 from tandem_core.verbs import Verb, call_verb
 from tandem_core.vocabulary import Vocabulary
@@ -22,6 +22,10 @@ MAX_REPEATS = 100
 
 _PREFIX = re.compile(r"(try(?: to)? |尝试 ?|ask )", re.IGNORECASE)
 _TIMES = re.compile(r"(.+?) (?:(\d+) (?:times|次)|twice)", re.IGNORECASE)
+_WITHIN = re.compile(
+    r"(.+?)(?:,? within (\d{1,4}(?:\.\d+)?) ?(?:seconds?|secs?|s)|,? ?在? ?(?<!\d)(\d{1,4}) ?秒钟?内)", re.IGNORECASE
+)
+_WHOLE_SCREEN = Phrase("the screen", (Query("screen"),), selector_kind="screen")
 _SECOND_ACTION = re.compile(
     r"(?: and |, ?|并且?)(?:(?:click|press|type|expect|hit|verify|wait for) \S|点击|输入|按下)", re.IGNORECASE
 )
@@ -62,7 +66,7 @@ def _require_values(step: Step, names: set[str]) -> None:
 
 
 def _parse_sentence(sentence: Sentence, vocabulary: Vocabulary, author: Author) -> list[Step]:
-    """Take off what any step may have, `try`, `ask` and `3 times`, and parse the rest."""
+    """Take off what any step may have, `try`, `ask`, `3 times` and `within 9 seconds`, and parse the rest."""
     words = sentence.words
     optional = False
     while prefix := _PREFIX.match(words):
@@ -77,8 +81,18 @@ def _parse_sentence(sentence: Sentence, vocabulary: Vocabulary, author: Author) 
         repeats = int(times[2] or 2)
         if not 0 < repeats <= MAX_REPEATS:
             raise UsageError(f"a step can be repeated 1 to {MAX_REPEATS} times")
+    timeout = None
+    if within := _WITHIN.fullmatch(words):
+        words = within[1]
+        timeout = float(within[2] or within[3])
     steps = [
-        evolve(step, source=sentence.source, line=sentence.line, author=author)
+        evolve(
+            step,
+            source=sentence.source,
+            line=sentence.line,
+            author=author,
+            timeout=step.timeout if timeout is None else timeout,
+        )
         for step in _steps_of(sentence, words, vocabulary)
     ]
     return (_tried(steps) if optional else steps) * repeats
@@ -120,10 +134,13 @@ def _draft(verb: Verb[Any], match: Match) -> Step:
     """A step with the parts that mean the same for every verb."""
     # A command's backslashes are for the shell to read.
     text = match.text("text", raw=verb.traits.runs_command) if "text" in match else None
+    target = match.phrase("target") if "target" in match else None
+    if "at" in match and (target is None or target.words.lower() == _WHOLE_SCREEN.words):
+        target = _WHOLE_SCREEN
     return Step(
         verb.name,
         source="",
-        target=match.phrase("target") if "target" in match else None,
+        target=target,
         destination=match.phrase("destination") if "destination" in match else None,
         template=text,
         payload=verb.payload() if verb.payload else None,

@@ -17,6 +17,8 @@ def quote(text: str) -> str:
 def _words(phrase: Phrase | None) -> str:
     if phrase is None:
         return ""
+    if phrase.selector_kind:
+        return phrase.words
     return quote(phrase.words) if len(phrase.readings) == 1 and re.search(r"[^\w]", phrase.words) else phrase.words
 
 
@@ -25,6 +27,8 @@ def render(step: Step, target: str | None = None, destination: str | None = None
     target = _with_place(target or _words(step.target), step.at)
     destination = _with_place(destination or _words(step.destination), step.to)
     line = step.definition.render(step, target, destination)
+    if step.timeout is not None:
+        line += f" within {step.timeout:g} seconds"
     return f"try {line}" if step.optional else line
 
 

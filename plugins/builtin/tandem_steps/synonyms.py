@@ -1,7 +1,7 @@
 """For each language, what a `<name>` in a form stands for. A verb keeps the words that only it uses to itself."""
 
 ENGLISH = {
-    "place": "{target} [at {at:point}]",
+    "place": "{target} [at {at:point}] | at {at:point}",
     "expect": "(expect|verify|assert|ensure|make sure|wait for|wait until) [that|to see] | check that",
     "is": "(is|are|to be|equals|to equal|=) [negated: not]",
     "has": "[(negated: does not|doesn't|not to|to not) | to] <contains>",

@@ -6,8 +6,10 @@ from itertools import chain, islice
 
 from attrs import evolve
 
-from tandem_core.plan import Phrase, Query
+from tandem_core.errors import UsageError
+from tandem_core.plan import PLACEHOLDER, Phrase, Query
 from tandem_steps.lexer import ATOM, QUOTED, sentences
+from tandem_steps.render import quote
 
 MAX_READINGS = 64
 MAX_CONTEXT_READINGS = 12
@@ -79,6 +81,7 @@ _EXACTLY = re.compile(rf"(|.+ )exactly ({QUOTED}|{ATOM})", re.IGNORECASE)
 _KIND_OF_CARD = re.compile(r"(?:the )?(.+) (?:plan|tier|tile|product|entry|post)", re.IGNORECASE)
 _PREPOSITION = re.compile(r" (in|inside|within|on|under|below|of|for|from|next to|beside|near)(?= )", re.IGNORECASE)
 _CHINESE_SCOPE = re.compile(r"(.+?) ?(?:[中里内下上]的|旁边的|的|[中里] ) ?(.+)")
+_SELECTOR = re.compile(rf"(?:the )?(css|test[- ]?id) ?({QUOTED}|{ATOM})", re.IGNORECASE)
 
 Restore = Callable[[str], str]
 
@@ -86,9 +89,17 @@ Restore = Callable[[str], str]
 def phrase(words: str, restore: Restore) -> Phrase:
     """`restore` puts back the quoted texts and placeholders that the lexer set aside."""
     words = words.strip()
+    if selector := _SELECTOR.fullmatch(words):
+        return _selector("css" if selector[1].lower() == "css" else "test-id", restore(selector[2]))
     found = (islice(_readings(choice, MAX_CONTEXT_DEPTH), MAX_READINGS) for choice in _alternatives(words))
     readings = dict.fromkeys(chain.from_iterable(found))
     return Phrase(restore(words), tuple(query.map(restore) for query in readings))
+
+
+def _selector(kind: str, value: str) -> Phrase:
+    if kind == "css" and PLACEHOLDER.search(value):
+        raise UsageError("a value in a css selector would not stay data. Use test-id, or name the target in words")
+    return Phrase(f"{kind} {quote(value)}", (Query(value),), selector_kind=kind)
 
 
 def parse_target(words: str) -> Phrase:

@@ -8,6 +8,7 @@ from tandem_actions.verifier.verdicts import achieved_if
 from tandem_actions.words.text import mentions
 from tandem_core.decision import Verdict
 from tandem_core.plan import Phrase, Step
+from tandem_core.selectors import selection_of
 from tandem_core.traits import EXPECTS, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_verbs.expect_text import ExpectText
@@ -35,7 +36,9 @@ class ExpectAbsent(Verb[None]):
         if "absent" in match:
             return step
         is_gone = ("hidden" in match) != step.negated
-        names_an_element = any(query.role or query.scope or query.ref for query in step.target.readings)
+        names_an_element = bool(step.target.selector) or any(
+            query.role or query.scope or query.ref for query in step.target.readings
+        )
         if match.is_quoted("target") or not names_an_element:
             return Step(ExpectText.name, "", template=step.target.words, negated=is_gone)
         return evolve(step, negated=not is_gone)
@@ -44,6 +47,8 @@ class ExpectAbsent(Verb[None]):
         screen = request.screen
         phrase = request.step.target
         assert phrase
+        if phrase.selector:
+            return _by_selector(phrase, request)
         elements, _ = exact(phrase, Targeting(), screen.nodes, screen)
         there = f'"{phrase.words}" is on the screen'
         if request.step.negated:
@@ -56,6 +61,15 @@ class ExpectAbsent(Verb[None]):
 
     def render(self, step: Step, target: str, destination: str) -> str:
         return f"expect {target} is visible" if step.negated else f"expect no {target}"
+
+
+def _by_selector(phrase: Phrase, request: StepRequest) -> Verdict:
+    selection = selection_of(phrase, request.screen.view)
+    if selection.problem:
+        return Verdict("pending", selection.problem)
+    if request.step.negated or selection.count:
+        return achieved_if(request.step.negated and selection.count > 0, f"{selection.count} match {phrase.words}")
+    return absent(request.situation)
 
 
 def _is_written(phrase: Phrase, text: str) -> bool:

@@ -36,7 +36,7 @@ class Run(Verb[None]):
 
     def compile(self, request: StepRequest) -> Compiled:
         check = request.step.check
-        timeout = check.timeout_seconds if check else None
+        timeout = check.timeout_seconds if check else request.step.timeout
         return command_action(request.step, timeout or request.context.session.cli_timeout_seconds)
 
     def verify(self, request: StepRequest) -> Verdict:

@@ -8,6 +8,7 @@ from tandem_verbs.click import Click
 from tandem_verbs.double_click import DoubleClick
 from tandem_verbs.download import Download
 from tandem_verbs.drag import Drag
+from tandem_verbs.drag_through import DragThrough
 from tandem_verbs.expect_absent import ExpectAbsent
 from tandem_verbs.expect_file import ExpectFile
 from tandem_verbs.expect_state import ExpectState
@@ -21,9 +22,11 @@ from tandem_verbs.read import Read
 from tandem_verbs.read_table import ReadTable
 from tandem_verbs.right_click import RightClick
 from tandem_verbs.run import Run
+from tandem_verbs.save import Print, SaveLogin, Screenshot
 from tandem_verbs.scroll import Scroll
 from tandem_verbs.select import Filter, Pick, Select
 from tandem_verbs.tabs import CloseTab, SwitchTab
+from tandem_verbs.triple_click import TripleClick
 from tandem_verbs.type_text import Type
 from tandem_verbs.upload import Upload
 from tandem_verbs.wait import Wait
@@ -32,9 +35,11 @@ from tandem_verbs.wait import Wait
 VERBS: tuple[type[Verb[Any]], ...] = (
     Click,
     DoubleClick,
+    TripleClick,
     RightClick,
     Hover,
     Drag,
+    DragThrough,
     Type,
     Select,
     Filter,
@@ -52,6 +57,9 @@ VERBS: tuple[type[Verb[Any]], ...] = (
     Wait,
     Upload,
     Download,
+    Screenshot,
+    Print,
+    SaveLogin,
     Run,
     Read,
     ReadTable,

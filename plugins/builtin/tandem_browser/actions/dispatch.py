@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from playwright.async_api import Error
 
-from tandem_browser.actions import files, keyboard, navigation, pointer
+from tandem_browser.actions import files, keyboard, navigation, pointer, saving
 from tandem_browser.actions.execution import Execution
 from tandem_browser.errors import DialogOpened, DocumentReplaced, Refused, Rejected
 
@@ -26,6 +26,7 @@ _HANDLERS: dict[str, Callable[[Execution], Awaitable[None]]] = {
     "reload": navigation.reload,
     "switch_tab": navigation.switch_tab,
     "close_tab": navigation.close_tab,
+    "save": saving.save,
 }
 
 

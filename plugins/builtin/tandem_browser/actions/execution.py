@@ -14,7 +14,7 @@ from tandem_browser.errors import DocumentReplaced, Failed, Refused, Rejected
 from tandem_browser.tab import PageTab
 from tandem_browser.window import Window
 from tandem_core.context import Context
-from tandem_core.protocol import Anchor, GuiAction, Node
+from tandem_core.protocol import Anchor, FileRef, GuiAction, Node
 
 T = TypeVar("T")
 
@@ -67,7 +67,8 @@ class Execution:
         self.snapshot_is_fresh = False
         """The top document was read as it settled."""
         self.message = ""
-        """For the receipt."""
+        self.files: tuple[FileRef, ...] = ()
+        """Both for the receipt."""
         self.http_status = 0
         """Of the page that it settled on."""
         self.typed_field: dict[str, Any] | None = None

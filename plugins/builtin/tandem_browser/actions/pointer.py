@@ -94,7 +94,7 @@ async def click(execution: Execution) -> None:
     if kind == "right_click":
         await press_at(execution, point, button="right")
     else:
-        await press_at(execution, point, count=2 if kind == "double_click" else 1)
+        await press_at(execution, point, count=2 if kind == "double_click" else execution.action.clicks)
 
 
 async def hover(execution: Execution) -> None:
@@ -122,6 +122,10 @@ async def drag(execution: Execution) -> None:
     await execution.send(mouse.down())
     try:
         await _require_press_landed(execution, source_documents)
+        if execution.action.via:  # A stroke keeps to its points.
+            for point in (*execution.action.via, (destination.x, destination.y)):
+                await execution.send(mouse.move(*point, steps=4))
+            return
         # A drag starts once the pointer has come a few pixels, and that must happen before anything scrolls.
         await execution.send(mouse.move(x + nudge_x, y + nudge_y, steps=2))
         # Some libraries measure the page once the drag has started, and heed the pointer only after that.

@@ -23,6 +23,7 @@ import { navigationState } from "./effects/navigation.js";
 import { reportEffects } from "./effects/report.js";
 import { nextTask, sleep } from "./effects/sleep.js";
 import { DOCUMENT_TOKEN, idOf, knownItems, nearestItemOrText } from "./tree/registry.js";
+import { itemsOfSelected } from "./tree/selected.js";
 import { takeSnapshot } from "./tree/snapshot.js";
 
 /** @import { Target } from "./actions/target.js" */
@@ -140,6 +141,7 @@ export function exposeApi() {
     fileInput,
     element: elementOfItem,
     ref: referenceTo,
+    selected: itemsOfSelected,
     noteShadow: watchShadowRoot,
     actionUnderWay: serialUnderWay,
   };

@@ -23,7 +23,7 @@ MAX_DROP_PIXELS = 40
 
 
 def _click(driver: Driver, action: GuiAction) -> None:
-    button, count = {"right_click": (3, 1), "double_click": (1, 2)}.get(action.action_type, (1, 1))
+    button, count = {"right_click": (3, 1), "double_click": (1, 2)}.get(action.action_type, (1, action.clicks))
     point = aim(driver, action.target)
     node, element = driver.read_tree().elements.get((action.target and action.target.id) or "", (None, None))
     if node and "disabled" in node.states:
