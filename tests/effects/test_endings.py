@@ -46,3 +46,9 @@ def test_signing_in_does_not_make_a_lost_write_good(play):
     run = play(page, "Save it", [first, second, {"infeasible": "It is not saved"}], pages={"/login": "Welcome"})
     assert not run.done
     assert "/save, which was rejected" in run.events.of("verdict")[0]["evidence"]
+
+
+@pytest.mark.parametrize(("said", "done"), [("Post deleted", True), ("The post could not be deleted", False)])
+def test_a_red_message_may_report_a_deletion(play, said, done):
+    page = f"""<button onclick="post('delete').then(() => m.innerHTML = `<p class='flash-error'>{said}</p>`)">Delete</button>"""
+    assert play(page, "click Delete").done == done

@@ -9,6 +9,7 @@ from tandem_actions.focus.writes import (
     pressing_writes,
 )
 from tandem_actions.screen import roles
+from tandem_actions.screen.calendars import calendar_days
 from tandem_actions.screen.options import OPTION, native_options
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Step
@@ -71,7 +72,7 @@ class Click(Verb[Modifiers]):
     def candidates(self, request: CandidateRequest) -> Iterable[Node]:
         screen = request.situation.screen
         open_lists = (node for node in screen.targets if node.role == "listbox")
-        return (*screen.nodes, *native_options(open_lists, request.phrase))
+        return (*screen.nodes, *native_options(open_lists, request.phrase), *calendar_days(screen, request.phrase))
 
     def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
         return pressing_writes(node, screen)

@@ -24,7 +24,7 @@ from tandem_verbs.right_click import RightClick
 from tandem_verbs.run import Run
 from tandem_verbs.save import Print, SaveLogin, Screenshot
 from tandem_verbs.scroll import Scroll
-from tandem_verbs.select import Filter, Pick, Select
+from tandem_verbs.select import FOLLOW_UPS, Select
 from tandem_verbs.tabs import CloseTab, SwitchTab
 from tandem_verbs.triple_click import TripleClick
 from tandem_verbs.type_text import Type
@@ -42,8 +42,7 @@ VERBS: tuple[type[Verb[Any]], ...] = (
     DragThrough,
     Type,
     Select,
-    Filter,
-    Pick,
+    *FOLLOW_UPS,
     Check,
     Uncheck,
     Press,

@@ -18,3 +18,8 @@ def has_a_complaint(text: str) -> bool:
 
 def reports_success(text: str) -> bool:
     return _SUCCESS.search(plain(text)) is not None
+
+
+def reports_deletion(text: str) -> bool:
+    """Many apps say this in red, although nothing went wrong."""
+    return re.search(r"\b(deleted|removed)\b|已删除|删除成功", plain(text)) is not None and not has_a_complaint(text)

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from attrs import evolve, fields_dict
 from playwright.async_api import BrowserContext, Error, Frame, Page
 
+from tandem_actions.words.tone import reports_deletion
 from tandem_browser.effects.network import NetworkWatch
 from tandem_browser.effects.repeats import RepeatBlocker
 from tandem_browser.effects.requests import Request
@@ -220,7 +221,7 @@ class EffectTracker:
 
     def _shows_new_error(self, view: View) -> bool:
         """Whether the page that the action was sent on has come to show an error message."""
-        errors = self._new_errors
+        errors = [text for text in self._new_errors if not reports_deletion(text)]
         self._new_errors = []
         if not errors or urlsplit(view.url).path != urlsplit(self._view_before.url).path:
             return False
