@@ -1,17 +1,13 @@
 // What the executor can call, through `window.__tandem`. `Document.call` in document.py is the other end.
 
-import { enterCode, pasteCode, readPastedCode } from "./actions/code.js";
 import { dropPoint } from "./actions/drop.js";
+import { FIELD_CALLS } from "./actions/field-calls.js";
 import { downloadShownFile, findFileInput } from "./actions/files.js";
-import { leaveField } from "./actions/leave-field.js";
-import { setPicker } from "./actions/pickers.js";
 import { aim, aimThroughFrame } from "./actions/pointer.js";
 import { disarmGuard } from "./actions/press-guard.js";
 import { Refusal } from "./actions/refusal.js";
 import { scrollInDirection } from "./actions/scroll.js";
-import { chooseOption } from "./actions/select.js";
 import { settle } from "./actions/settle.js";
-import { enterCaret, enterField, focusForKey, reselectTypedField } from "./actions/typing.js";
 import { nextFrame, stringify } from "./dom/natives.js";
 import { jsonArray } from "./dom/strings.js";
 import { beginAction, serialUnderWay, setSerial } from "./effects/action.js";
@@ -47,18 +43,8 @@ const CALLS = {
   disarm: disarmGuard,
   dropPoint,
   scroll: scrollInDirection,
-  // The keyboard
-  enterCaret,
-  enterField,
-  reselect: reselectTypedField,
-  leaveField,
-  focusOn: focusForKey,
-  // Fields that take no keys
-  choose: chooseOption,
-  setPicker,
-  enterCode,
-  pasteCode,
-  pastedCode: readPastedCode,
+  // Typing and choosing
+  ...FIELD_CALLS,
   // Files and writes
   saveShown: downloadShownFile,
   forbidMessages,
