@@ -83,15 +83,15 @@ class Connection:
                 head, middle, tail = _template(name, method, len(path))
                 out += head + self._serial.to_bytes(4, "little") + middle + path.encode() + tail
         replies: dict[int, Any] = {}
-        patience = seconds or self._seconds
-        deadline = time.monotonic() + patience
+        timeout = seconds or self._seconds
+        deadline = time.monotonic() + timeout
         while len(replies) < len(calls):
             left = max(0.0, deadline - time.monotonic())
             readable, writable, _ = select.select([self], [self] if out else [], [], left)
             if writable:
                 del out[: self._socket.send(out[:_WINDOW])]
             if readable and self._receive(replies, first):
-                deadline = time.monotonic() + patience
+                deadline = time.monotonic() + timeout
             elif not left:
                 raise TimeoutError
         return [replies[serial] for serial in range(first, first + len(calls))]
