@@ -13,7 +13,7 @@ from tandem_core.errors import BackendError
 from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, substitute
-from tandem_core.protocol import Node
+from tandem_core.protocol import Hover, Node, WaitAction
 from tandem_core.protocol.messages import Sweep
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
@@ -91,6 +91,7 @@ class Binder:
         self._pipeline = pipeline
         self._asked: tuple[object, Ranking] | None = None
         self._sought: set[Phrase] = set()
+        self._hovered: set[tuple[int, Hover]] = set()
         self._sweeps = Sweeps()
         self._sweeps_are_for: object = None
 
@@ -141,6 +142,8 @@ class Binder:
         always_rank = pipeline.context.session.always_rank and "ranker" in pipeline.parts
         candidates = pipeline.call("candidates", CandidateRequest(situation, attempt, phrase))
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
+        if shortlist.hover and (hover := self._hover(situation, attempt, shortlist.hover)):
+            return hover
         if shortlist.problem:
             return NotReady(shortlist.problem, tied=shortlist.tied)
         if shortlist.exact and not always_rank:
@@ -149,6 +152,16 @@ class Binder:
             return wait
         guess = self._guess(situation, attempt, phrase, shortlist)
         return guess if isinstance(guess, NotReady) else evolve(attempt, chosen=(*attempt.chosen, guess), ranked=True)
+
+    def _hover(self, situation: Situation, attempt: Attempt, hover: Hover) -> NotReady | None:
+        """The request to move the pointer, which a step makes once the screen is at rest."""
+        is_changing = situation.screen.view.busy and situation.patient
+        can_hover = "hover" in self._pipeline.context.capabilities.features
+        if is_changing or not can_hover or (attempt.number, hover) in self._hovered:
+            return None
+        self._hovered.add((attempt.number, hover))
+        request = Request(WaitAction(GLANCE_SECONDS, hover=hover), is_new=False)
+        return NotReady("the target may show only under the pointer", request=request)
 
     def _wait_for_exact(self, situation: Situation, phrase: Phrase) -> NotReady | None:
         """No look-alike is weighed while the real target may yet turn up."""

@@ -28,7 +28,10 @@ class Capabilities:
     can_reset: bool = False
     """It has a `reset()` that leaves nothing of the last episode, and is quicker than a new executor."""
     features: frozenset[str] = frozenset()
-    """Of `hold`, `triple click`, `drag path`, `screenshot`, `pdf`, `login` and `selectors`. It is sent no others."""
+    """Of `hold`, `hover` (during a wait), `triple click`, `drag path`, `screenshot`, `pdf`, `login` and `selectors`.
+
+    It is sent no others.
+    """
     can_sweep: bool = False
     """It obeys a wait's `sweep` and `reveal`. Any other executor is never sent them."""
     resolve_address: Callable[[str, Workspace], str | None] = _unknown_address

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 from tandem_core.plan import Phrase, Plan, Step
-from tandem_core.protocol import CliAction, GuiAction, Node, Receipt, Sweep
+from tandem_core.protocol import CliAction, GuiAction, Hover, Node, Receipt, Sweep
 
 __all__ = ["Attempt", "Candidate", "Ranking", "RequirementCheck", "Shortlist", "Verdict"]
 
@@ -45,6 +45,8 @@ class Shortlist:
     """The target may well be there, as when several fit equally, so not even a `try` may skip the step."""
     phrase: Phrase | None = None
     """The words that are left for the ranker, where focus has dealt with the rest."""
+    hover: Hover | None = field(default=None, kw_only=True)
+    """Where the pointer may bring up the target, if nothing fits exactly."""
     sweep: Sweep | None = field(default=None, kw_only=True)
     """The lists whose missing rows could change the outcome. The executor is asked for them, if it can sweep."""
 

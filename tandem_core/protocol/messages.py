@@ -106,10 +106,14 @@ class Node:
 
     Also `submit` for a button that sends its form, and `code` for an editor whose `value` is its text.
     For a dialog: `message`, `file-chooser`, or `leave` if it holds up the last action to ask whether to leave the page.
+    `entry` for a box that is pressed or dragged as one, and has the name of one of the texts in it.
+    `unknown-state` for a checkbox or a switch that may be on or off.
     On an `incomplete` node, the sides where the rest lies: `above below left right`.
     """
     url: str = ""
     """Where a link leads."""
+    level: int = field(default=0, kw_only=True, metadata=_SPARSE)
+    """A heading's, from 1. It is 0 where it is not known."""
     drawn: bool = field(default=True, kw_only=True, metadata=_SPARSE)
     """False for what a sweep has collected. It can be read, and must be revealed before it is acted on."""
     why_incomplete: str = field(default="", kw_only=True, metadata=_SPARSE)
@@ -343,6 +347,16 @@ class Sweep:
 
 
 @frozen
+class Hover:
+    """Move the pointer to where it may bring up a control that is hidden until then."""
+
+    label: str
+    """The control's."""
+    over: str | None = None
+    """The id of the row or the menu that the control was said to be in."""
+
+
+@frozen
 class WaitAction(Message):
     """Return as soon as the view may have changed or stops being busy, and after `seconds` at the latest."""
 
@@ -356,6 +370,8 @@ class WaitAction(Message):
     """First take the focus from the field that was typed into, since some apps save or correct a value only then."""
     sweep: Sweep | None = field(default=None, kw_only=True, metadata=_SPARSE)
     """Do this in place of waiting, however long it takes. Only an executor that declares `can_sweep` is asked to."""
+    hover: Hover | None = field(default=None, kw_only=True, metadata=_SPARSE)
+    """Do this first. Only an executor with the feature `hover` is asked to."""
     reveal: str | None = field(default=None, kw_only=True, metadata=_SPARSE)
     """Scroll to this node, which is not `drawn`. The receipt's `message` is the id that it then has."""
 

@@ -176,7 +176,7 @@ class Document:
 
     def _add_nodes(self, rows: list[Any]) -> None:
         frame_id = f"{self.host.document.prefix}{self.host.frame_number}" if self.host else None
-        for number, x, y, width, height, bits, parent, role, name, value, aliases, options, kind, url in rows:
+        for number, x, y, width, height, bits, parent, role, name, value, aliases, options, kind, url, level in rows:
             self.nodes_by_number[number] = Node(
                 f"{self.prefix}{number}",
                 role,
@@ -189,6 +189,7 @@ class Document:
                 tuple(options.split(script.SEPARATOR)) if options else (),
                 kind,
                 url,
+                level=level,
             )
 
     def _move_nodes(self, rows: list[Any]) -> None:
@@ -207,6 +208,7 @@ class Document:
                 old.options,
                 old.kind,
                 old.url,
+                level=old.level,
             )
 
     async def include_frames(self) -> None:

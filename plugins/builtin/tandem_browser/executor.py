@@ -11,7 +11,7 @@ from playwright.async_api import Error, Playwright, async_playwright
 
 from tandem_actions.screen.picture import save_screenshot
 from tandem_browser import address
-from tandem_browser.actions import downloads
+from tandem_browser.actions import downloads, hovering
 from tandem_browser.actions.dispatch import carry_out
 from tandem_browser.actions.execution import Execution, describe
 from tandem_browser.company import CompanyNetwork
@@ -49,7 +49,7 @@ class BrowserExecutor:
         self.capabilities = Capabilities(
             surface="browser",
             can_reset=not (options.has_profile or options.attach),
-            features=frozenset({"hold", "triple click", "drag path", "screenshot", "pdf", "login", "selectors"}),
+            features=frozenset({"hold", "hover", "triple click", "drag path", "screenshot", "pdf", "login", "selectors"}),
             resolve_address=address.address_of,
         )
         self._company = CompanyNetwork(options, context.secrets)
@@ -210,6 +210,8 @@ class BrowserExecutor:
             await window.new_tab(replacing=window.tab)
         elif self._options.attach and not was_open:
             await window.new_tab()
+        elif was_open:
+            await hovering.move_pointer_away(window)
 
     async def _shut_down(self) -> None:
         if self._window and self._options.has_profile:
@@ -290,6 +292,8 @@ class BrowserExecutor:
         if request.leave_field and window.tabs and not window.dialog:
             with contextlib.suppress(DialogOpened, DocumentReplaced):
                 await window.await_page(window.tab.top.focused_document.call("leaveField"))
+        if request.hover and window.tabs and not window.dialog:
+            await hovering.bring_up(window, request.hover, self._context)
         if request.looking_for and window.tabs and not self._last_view.busy:
             with contextlib.suppress(DialogOpened):
                 await window.await_page(window.tab.find_closed_roots())

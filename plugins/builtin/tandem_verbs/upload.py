@@ -30,13 +30,20 @@ class Upload(Verb[Files]):
     prompt = 'upload "path" to T'
     payload = Files
     traits = Traits(presses=False, fills_form=True, text="path")
-    targeting = Targeting(prefers=(lambda node: "file" in node.states, roles.anything), fixed_label=True)
+    targeting = Targeting(
+        prefers=(lambda node: "file" in node.states, roles.operable, roles.anything), fixed_label=True
+    )
 
     def build(self, step: Step, match: Match) -> Step:
         return evolve(step, payload=Files(match.texts("paths")))
 
     def accepts(self, node: Node) -> bool:
-        return "file" in node.states or (roles.operable(node) and not roles.takes_text(node))
+        if roles.operable(node):
+            return "file" in node.states or not roles.takes_text(node)
+        return node.role in ("text", "generic")  # A field's caption, or the words in a drop zone.
+
+    def may_guess(self, step: Step, node: Node) -> bool:
+        return roles.operable(node)
 
     def compile(self, request: StepRequest) -> Compiled:
         return gui_action(request, "upload", paths=self.payload_of(request.step).paths)

@@ -125,7 +125,7 @@ def _inside(container: Node, wanted: Wanted, screen: Screen) -> list[Node]:
 
 
 def _section(heading: Node, screen: Screen) -> Iterable[Node]:
-    """From a heading to the next one of its size, inside whatever holds it."""
+    """From a heading to the next one of its level, or else of its size, inside whatever holds it."""
     height = heading.bounds.height or 1
     (lowest, tallest) = SUBHEADING_HEIGHT
     rest = following(heading, screen)
@@ -134,7 +134,16 @@ def _section(heading: Node, screen: Screen) -> Iterable[Node]:
             last = screen.position[outer.id] + len(screen.descendants(outer))
             rest = islice(rest, last - screen.position[heading.id])
             break
-    return takewhile(lambda node: node.role != "heading" or lowest < node.bounds.height / height < tallest, rest)
+
+    def lies_within(node: Node) -> bool:
+        if node.role != "heading":
+            return True
+        if node.level and heading.level:
+            # Two that look alike are equals, whatever their markup says.
+            return node.level > heading.level and node.bounds.height != heading.bounds.height
+        return lowest < node.bounds.height / height < tallest
+
+    return takewhile(lies_within, rest)
 
 
 def _in_columns(branch: Node, beside: Node, namesakes: Iterable[Node]) -> bool:

@@ -303,6 +303,7 @@ class Scopes:
         return [
             (node, text, plain(text), key(text))
             for node in self._reachable
+            if node.kind != "entry"  # Its name is that of a text in it.
             for text in (node.name, node.value if node.parent else None, *node.aliases)
             if text
         ]

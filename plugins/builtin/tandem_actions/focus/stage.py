@@ -9,6 +9,7 @@ from attrs import evolve
 
 from tandem_actions.focus import guesses, incomplete
 from tandem_actions.focus.advice import about_missing_context, about_missing_id
+from tandem_actions.focus.hovering import hover_for
 from tandem_actions.focus.matching import Matcher
 from tandem_actions.focus.nearby import NAMED_NEAREST, SHORTLIST, closest, near_matches
 from tandem_actions.focus.pruning import why_id_is_stale, why_pruned
@@ -53,7 +54,7 @@ class Focus:
         if not found and (problem := incomplete.missing_row_problem(request.phrase, matcher.scopes)):
             return Shortlist(problem=problem, tied=True)  # Not even a `try` may take the row for absent.
         if not found or query is None:
-            return _without_match(request, nodes, matcher.scopes)
+            return evolve(_without_match(request, nodes, matcher.scopes), hover=hover_for(request, matcher.scopes))
         return _with_match(request, verb.retarget(step, found[0], screen), query, by_part, matcher.scopes)
 
 

@@ -33,7 +33,7 @@ async def aim(execution: Execution, anchor: Anchor | None, press: bool = True, *
     request = {"target": target.for_page, "press": press, "framed": bool(target.document.host), **options}
     point = await execution.call(target.document, "aim", request)
     try:
-        return await _to_screen(execution, target.document, point, press)
+        return await to_screen(execution, target.document, point, press)
     except Refused:
         if not options.get("scroll", True):
             await _disarm_guards(execution)
@@ -41,13 +41,13 @@ async def aim(execution: Execution, anchor: Anchor | None, press: bool = True, *
     # A frame cannot see that it is itself off the screen, or under a header. Centre the target and try again.
     point = await execution.call(target.document, "aim", request | {"centre": True})
     try:
-        return await _to_screen(execution, target.document, point, press)
+        return await to_screen(execution, target.document, point, press)
     except Refused:
         await _disarm_guards(execution)
         raise
 
 
-async def _to_screen(execution: Execution, document: Document, point: dict[str, float], press: bool) -> Point:
+async def to_screen(execution: Execution, document: Document, point: dict[str, float], press: bool) -> Point:
     """Carry a point of a document out through the frames around it."""
     while document.host:
         document, number = document.host
@@ -178,7 +178,7 @@ async def _column_point(execution: Execution) -> Point | None:
     point = await execution.call(document, "dropPoint", {"source": source.for_page, "target": title.for_page})
     if point is None:
         return None
-    return await _to_screen(execution, document, point, press=False)
+    return await to_screen(execution, document, point, press=False)
 
 
 async def _drop_point(execution: Execution) -> Point:

@@ -2,7 +2,8 @@
 
 import { dropPoint } from "./actions/drop.js";
 import { FIELD_CALLS } from "./actions/field-calls.js";
-import { downloadShownFile, findFileInput } from "./actions/files.js";
+import { downloadShownFile, dropFiles, findFileInput, offerFiles } from "./actions/files.js";
+import { hoverPoint } from "./actions/hover.js";
 import { aim, aimThroughFrame } from "./actions/pointer.js";
 import { disarmGuard } from "./actions/press-guard.js";
 import { Refusal } from "./actions/refusal.js";
@@ -42,10 +43,12 @@ const CALLS = {
   throughFrame: aimThroughFrame,
   disarm: disarmGuard,
   dropPoint,
+  hoverPoint,
   scroll: scrollInDirection,
   // Typing and choosing
   ...FIELD_CALLS,
   // Files and writes
+  offerFiles,
   saveShown: downloadShownFile,
   forbidMessages,
 };
@@ -125,6 +128,7 @@ export function exposeApi() {
   const api = {
     call,
     fileInput,
+    dropFiles,
     element: elementOfItem,
     ref: referenceTo,
     selected: itemsOfSelected,

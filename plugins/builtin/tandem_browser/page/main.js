@@ -2,6 +2,7 @@
 //
 // Importing a module changes nothing in the page. All that does is called here, and the order does not matter.
 
+import { hookFilePicker } from "./actions/files.js";
 import { watchPresses } from "./actions/press-guard.js";
 import { watchKeys } from "./actions/typing.js";
 import { exposeApi } from "./api.js";
@@ -42,6 +43,9 @@ function install() {
   // The checks on actions.
   watchPresses();
   watchKeys();
+
+  // What actions need and the browser does not offer.
+  hookFilePicker();
 
   exposeApi();
 }

@@ -4,7 +4,7 @@ import { patch } from "./natives.js";
 import { parentNodeOf } from "./traversal.js";
 
 /** The kinds of listener, as bits. `ENTER` is the pointer's arrival, for a hover or a drop. */
-export const LISTENS = { PRESS: 1, ENTER: 2, UNLOAD: 4, WHEEL: 8 };
+export const LISTENS = { PRESS: 1, ENTER: 2, UNLOAD: 4, WHEEL: 8, DROP: 16 };
 
 const KIND_OF_EVENT = new Map([
   ["click", LISTENS.PRESS],
@@ -14,7 +14,7 @@ const KIND_OF_EVENT = new Map([
   ["mouseup", LISTENS.PRESS],
   ["pointerdown", LISTENS.PRESS],
   ["pointerup", LISTENS.PRESS],
-  ["drop", LISTENS.ENTER],
+  ["drop", LISTENS.ENTER | LISTENS.DROP],
   ["dragover", LISTENS.ENTER],
   ["mouseover", LISTENS.ENTER],
   ["mouseenter", LISTENS.ENTER],
@@ -92,6 +92,16 @@ export function pointerListenersOf(element, hasAttributes = true) {
   if (props?.onClick || props?.onMouseDown || props?.onPointerDown || props?.onDoubleClick) kinds |= LISTENS.PRESS;
   if (props?.onDrop || props?.onMouseEnter) kinds |= LISTENS.ENTER;
   return kinds;
+}
+
+/**
+ * Whether it has a handler of its own for drops. The root of a React app listens for everything.
+ * @param {Element} element
+ */
+export function takesDrops(element) {
+  if (element.ondrop || reactPropsOf(element)?.onDrop) return true;
+  const isReactRoot = Object.keys(element).some((name) => name.startsWith("_reactListening"));
+  return !isReactRoot && !!(addedKindsOf(element) & LISTENS.DROP);
 }
 
 /** The elements whose clicks jQuery handles from the document, by selector. */

@@ -43,6 +43,7 @@ export function describeItem(item, box, children) {
 
   item.states |= statesOf(element, tag, role) | pointerStatesOf(box, isControl, holdsControls);
   if (tag === "a") item.url = urlOf(element);
+  if (role === "heading") item.level = headingLevelOf(element, tag);
   if (hasState(item, STATE.modal)) walk.modals.push(item);
   const isInteractive = isControl || hasState(item, STATE.clickable | STATE.draggable);
   item.operable = holdsControls || isControl || (isInteractive && children.length < 2);
@@ -85,6 +86,15 @@ function pointerStatesOf({ hasHandCursor, cursor, listeners }, isControl, holdsC
   if (hasHandCursor && !hasPointerCursor) states |= STATE.draggable;
   if (!isControl && (hasPointerCursor || listensForPress)) states |= STATE.clickable;
   return states;
+}
+
+/**
+ * @param {Element} heading
+ * @param {string} tag
+ */
+function headingLevelOf(heading, tag) {
+  const level = heading.getAttribute("aria-level") ?? tag.replace("h", "");
+  return /^[1-9]$/.test(level) ? Number(level) : 0;
 }
 
 /** @param {Item[]} items */

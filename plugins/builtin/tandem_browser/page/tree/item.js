@@ -19,6 +19,7 @@ import { walk } from "./walk-state.js";
  * @property {string} options A list's choices, joined by `SEPARATOR`.
  * @property {string} kind An input's type, "submit", "code", or the sides on which an incomplete region goes on.
  * @property {string} url
+ * @property {number} level A heading's. It is 0 for anything else.
  * @property {number} states Bits of `STATE`.
  * @property {Rect} rect
  * @property {Layer} layer
@@ -62,6 +63,7 @@ export function createItem(element, role, rect, scope) {
     options: "",
     kind: submits ? "submit" : "",
     url: "",
+    level: 0,
     states: scope.states | offscreen,
     rect,
     layer: scope.layer,

@@ -87,6 +87,7 @@ function sameContent(a, b) {
     a.aliases === b.aliases &&
     a.options === b.options &&
     a.kind === b.kind &&
+    a.level === b.level &&
     a.url === b.url
   );
 }
@@ -104,7 +105,7 @@ function positionFields(item, transform) {
 /** @param {Item} item */
 function contentFields(item) {
   const texts = [item.role, item.name, item.value, item.aliases, item.options, item.kind, item.url];
-  return `${item.parentId},${texts.map((text) => stringify(text && text.toWellFormed())).join(",")}`;
+  return `${item.parentId},${texts.map((text) => stringify(text && text.toWellFormed())).join(",")},${item.level}`;
 }
 
 function documentFacts() {
