@@ -15,6 +15,10 @@ from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import StepRequest, Verb
 
 
+def unknown_state(node: Node) -> str:
+    return f"the page does not tell whether {roles.called(node)} is on or off"
+
+
 class Check(Verb[None]):
     name = "check"
     english = ("(check|tick|enable|<turn> on) {target}", "<turn> {target} on")
@@ -32,6 +36,8 @@ class Check(Verb[None]):
         assert node
         if not self.wanted and node.role == "radio" and "checked" in node.states:
             return Compiled(problem="a radio button cannot be unchecked; check another one")
+        if roles.has_unknown_state(node):
+            return Compiled(problem=f"{unknown_state(node)}. To flip it whichever it is, `click` it")
         is_as_wanted = "checked" in node.states if self.wanted else roles.unchecked(node)
         return Compiled() if is_as_wanted else gui_action(request, "click")
 
@@ -40,6 +46,8 @@ class Check(Verb[None]):
         node = current(request.attempt.target, request.screen)
         if node is None:
             return GONE
+        if roles.has_unknown_state(node):
+            return Verdict("pending", unknown_state(node))
         is_as_wanted = "mixed" not in node.states and ("checked" in node.states) == self.wanted
         return achieved_if(is_as_wanted, f"it is {toggle_state(node)}")
 

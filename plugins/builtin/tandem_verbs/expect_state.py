@@ -13,6 +13,7 @@ from tandem_core.protocol import Node
 from tandem_core.stages import CandidateRequest, Situation
 from tandem_core.traits import EXPECTS
 from tandem_core.verbs import Match, StepRequest, Verb
+from tandem_verbs.check import unknown_state
 from tandem_verbs.looking import (
     is_unchanged,
     no_value,
@@ -56,6 +57,8 @@ class ExpectState(Verb[None]):
         state = request.step.template or ""
         if state in ("enabled", "disabled") and not roles.operable(node) and "disabled" not in node.states:
             return Verdict("pending", f"{described} is not a control")
+        if state in ("checked", "unchecked", "selected") and roles.has_unknown_state(node):
+            return Verdict("pending", unknown_state(node))
         if state == "empty":
             reading = read_target(request)
             if reading is None:

@@ -3,6 +3,7 @@
 from types import NoneType
 
 from tandem_actions.compiler import doubling
+from tandem_actions.screen import roles
 from tandem_actions.verifier import filled
 from tandem_core.context import Context
 from tandem_core.plan import Step
@@ -47,10 +48,23 @@ class Compiler:
 
 
 def _unusable(node: Node, step: Step, screen: Screen) -> str:
-    name = f'the {node.role} "{node.name}"'
     if "blocked" in node.states:
-        dialog = next((other.name for other in screen.nodes if "modal" in other.states and other.name), "")
-        return f'{name} is behind a dialog ("{dialog}")' if dialog else f"{name} is behind a dialog"
+        return f"{roles.called(node)} {_why_blocked(screen)}"
     if "disabled" in node.states and step.traits.may_write:
-        return f"{name} is disabled"
+        return f"{roles.called(node)} is disabled"
     return ""
+
+
+def _why_blocked(screen: Screen) -> str:
+    free = [node for node in screen.nodes if "blocked" not in node.states]
+    dialogs = [node for node in free if "modal" in node.states or node.role in ("dialog", "alertdialog")]
+    if dialogs:
+        title = next((dialog.name for dialog in dialogs if dialog.name), "")
+        return f'is behind a dialog ("{title}"). Close that first' if title else "is behind a dialog. Close that first"
+    # Something that is open in front leaves less of the screen free than it blocks.
+    if len(free) * 2 > len(screen.nodes):
+        return "is in a part of the page that is covered or inactive"
+    if any(node.role in ("menu", "listbox") for node in free):
+        return "is behind an open menu or list. Close that first, with: press Escape"
+    text = next((node.name for node in free if node.name), "")
+    return f'is covered by an overlay that shows "{text[:60]}"' if text else "is covered by an overlay, or inactive"

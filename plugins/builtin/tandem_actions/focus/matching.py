@@ -26,6 +26,7 @@ LABEL_REACH = 4
 
 _TAKES_AN_OBJECT = re.compile("add|new|create|copy|open|insert|添加|新建|复制|打开|插入")
 _SELECTS = re.compile(r"^(?:select |选择 ?)", re.IGNORECASE)
+_GO_TO_PAGE = re.compile(r"^go to (?:the )?(?=(?:next|previous|first|last) page$|page \d+$)", re.IGNORECASE)
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
 
@@ -47,7 +48,8 @@ class Matcher:
         self._words = phrase.words
         self._readings = _pinned(phrase.readings)
         self._targeting = targeting
-        self._nodes = nodes
+        # What is read is the text in an entry, or the value beside that.
+        self._nodes = [node for node in nodes if not roles.is_entry(node)] if targeting.reads_value else nodes
         self._screen = screen
 
     def best(self) -> tuple[list[Node], Query | None]:
@@ -82,6 +84,8 @@ class Matcher:
             groups = [self.scopes.of_role(query.role, self._nodes) if query.role else list(self._nodes)]
         else:
             groups = [self._by_name(query.label), self._by_alias(query.label), *self._indirectly(query)]
+            # `Bold Ctrl+B` in an open menu is as much Bold as the toolbar's button.
+            groups[0] = groups[0] + [node for node in groups[1] if _only_adds_a_shortcut(node, query.label)]
             if query.ordinal is not None:  # People count `Inbox (3)` as an Inbox.
                 counted = (node for node in groups[1] if key(uncounted(node)) == key(query.label) != key(node.name))
                 groups[0] = sorted([*groups[0], *counted], key=lambda node: self._screen.position.get(node.id, 0))
@@ -141,6 +145,8 @@ class Matcher:
         """Whether the label is what people see of a control that has a longer name for screen readers."""
         if self._targeting.reads_value and not roles.operable(node):
             return True  # In `<b>Status</b> Shipped` the further word is the value.
+        if key(_GO_TO_PAGE.sub("", node.name)) == key(label):
+            return True
         if roles.checkable(node) and key(_SELECTS.sub("", node.name)) == key(label):
             return True
         if self._adds_its_record(node, label):
@@ -153,6 +159,8 @@ class Matcher:
         name = key(node.name)
         if not roles.operable(node) or not name.startswith(key(label)) or name == key(label):
             return False
+        if name == key(f"{label} row") and enclosing(node, self._screen, ("row",)):
+            return True
         record = enclosing(node, self._screen, roles.ROWS) or self._screen.get(node.parent)
         texts = texts_of(record, self._screen)[:RECORD_TEXTS] if record else []
         return any(key(f"{label}{joint}{text}") == name for text in texts for joint in (" ", ": ", " for ", " of "))
@@ -196,12 +204,13 @@ class Matcher:
             return nth(nodes, query.ordinal)
         if query.role and not roles.with_role(nodes, query.role, loosely=False):
             nodes = [node for node in nodes if not self._role_word_is_part_of_name(query, node)]
-        nodes = self._unnested(roles.with_role(nodes, query.role))
+        nodes = self._unnested(self._without_titles(roles.with_role(nodes, query.role)))
         if query.ordinal is not None:
             return nth(nodes, query.ordinal)
         if self._targeting.reads_value:
             with_value = (n for n in nodes if has_children(n, self._screen) or after_label(n.name, query.label))
             nodes = list(with_value) or nodes
+        nodes = [node for node in nodes if not roles.is_entry(node)] or nodes  # A card may repeat a control's name.
         return [node for node in nodes if node.name.strip() == query.label] or nodes
 
     def _role_word_is_part_of_name(self, query: Query, node: Node) -> bool:
@@ -215,6 +224,17 @@ class Matcher:
             return not is_icon and (commands_a_change(node) or _TAKES_AN_OBJECT.fullmatch(label) is not None)
         word, _, rest = words.partition(label)
         return not rest and len(word.split()) == 1 and word.strip() not in ("the", "a", "an", "link", "menuitem")
+
+    def _without_titles(self, nodes: list[Node]) -> list[Node]:
+        """An entry and the text that it is named after are one thing."""
+        entries = {node.id for node in nodes if roles.is_entry(node)}
+        if not entries:
+            return nodes
+        return [
+            node
+            for node in nodes
+            if roles.operable(node) or not any(outer.id in entries for outer in self._screen.ancestors(node))
+        ]
 
     def _unnested(self, nodes: list[Node]) -> list[Node]:
         """A cell and the link in it are one thing: act on the inner one, and read the outer one."""
@@ -249,6 +269,10 @@ class Matcher:
                 for alias in set(map(key, aliases)):
                     nodes[alias].append(node)
         return nodes
+
+
+def _only_adds_a_shortcut(node: Node, label: str) -> bool:
+    return node.role in roles.MENU_ITEMS and key(names.without_shortcut(node.name)) == key(label) != key(node.name)
 
 
 def _refers(query: Query) -> bool:
@@ -290,6 +314,8 @@ def _shorter_names(name: str, role: str) -> tuple[str, ...]:
     shorter = []
     if name[:1].isdigit() and role in ("link", "heading"):
         shorter.append(_SECTION_NUMBER.sub("", name))
+    if role in ("button", "link"):
+        shorter.append(_GO_TO_PAGE.sub("", name))
     if role == "checkbox":
         shorter.append(_SELECTS.sub("", name))
     if role in roles.TEXTS:

@@ -235,7 +235,7 @@ class _Writer:
             parts.append(f"= {quoted(value)}")
         parts += (
             [node.kind]
-            if node.kind not in ("", "submit", "message", "leave") and "incomplete" not in node.states
+            if node.kind not in ("", "submit", "message", "leave", "entry") and "incomplete" not in node.states
             else []
         )
         parts += [state for state in node.states if state not in UNSAID]

@@ -62,7 +62,24 @@ def unfolds(node: Node) -> bool:
 
 
 def unchecked(node: Node) -> bool:
-    return "checked" not in node.states and "mixed" not in node.states
+    return "checked" not in node.states and "mixed" not in node.states and not has_unknown_state(node)
+
+
+def has_unknown_state(node: Node) -> bool:
+    """Whether it is a drawn switch or checkbox that may be on or off."""
+    return node.kind == "unknown-state"
+
+
+def is_entry(node: Node) -> bool:
+    """Whether it is a box that is pressed or dragged as one, and has the name of a text in it."""
+    return node.kind == "entry"
+
+
+def called(node: Node) -> str:
+    """For a message: `the button "Save"`, or `the unnamed textbox`."""
+    role = "element" if node.role == "generic" else node.role
+    name = node.name or next(iter(node.aliases), "")
+    return f'the {role} "{name}"' if name else f"the unnamed {role}"
 
 
 def takes_text(node: Node) -> bool:

@@ -103,6 +103,10 @@ def undecorated(label: str) -> str:
     return _DECORATION.sub("", without_count(label.rstrip(_ARROWS)))
 
 
+def without_shortcut(label: str) -> str:
+    return re.sub(rf" {_SHORTCUT}$", "", label, flags=re.IGNORECASE)
+
+
 def is_bracketed(alias: str) -> bool:
     """An executor may give a name once more, with what only decorates it in brackets: `Reports ⟦New⟧`."""
     return "⟦" in alias

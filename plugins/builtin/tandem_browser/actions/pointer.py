@@ -98,7 +98,7 @@ async def click(execution: Execution) -> None:
 
 
 async def hover(execution: Execution) -> None:
-    point = await aim(execution, execution.action.target, press=False, enabled=False)
+    point = await aim(execution, execution.action.target, press=False, enabled=False, hovers=True)
     await execution.send(execution.tab.page.mouse.move(*point))
 
 

@@ -1,11 +1,11 @@
 // Where to let go of what is dragged. People name a column by its title, but the column takes drops below that.
 
-import { centreOf, hasArea, heightOf, intersect, rectOf, viewport } from "../dom/geometry.js";
-import { LISTENS, pointerListenersOf } from "../dom/listeners.js";
+import { centreOf, heightOf, intersect, rectOf, viewport, widthOf } from "../dom/geometry.js";
+import { LISTENS, pointerListenersOf, takesDrops } from "../dom/listeners.js";
 import { closest, contains, elementAt, parentOf } from "../dom/traversal.js";
 import { STATE } from "../python.js";
 import { hasState } from "../tree/item.js";
-import { allKnownItems } from "../tree/registry.js";
+import { allKnownItems, knownItemOf } from "../tree/registry.js";
 import { CONTROL_ROLES } from "../tree/roles.js";
 import { currentItemOf } from "./target.js";
 
@@ -14,6 +14,7 @@ import { currentItemOf } from "./target.js";
 
 const DROP_MARGIN = 16;
 const MAX_TITLE_MARGIN = 48;
+const END_MARGIN = 10;
 const SEARCH_STEP = 4;
 const DROP_ZONE = "[data-rbd-droppable-id], [data-rfd-droppable-id], [data-react-beautiful-dnd-droppable]";
 
@@ -23,7 +24,8 @@ const DROP_ZONE = "[data-rbd-droppable-id], [data-rfd-droppable-id], [data-react
  */
 export function dropPoint({ source, target }) {
   const dragged = currentItemOf(source);
-  const title = currentItemOf(target);
+  const destination = currentItemOf(target);
+  const title = (!hasState(destination, STATE.draggable) && destination.title) || destination;
   const column = columnTitledBy(title, dragged);
   return column && freePointIn(column, title, dragged);
 }
@@ -53,19 +55,34 @@ function columnTitledBy(title, dragged) {
 }
 
 /**
+ * The part of a column that holds its cards: the one that takes drops, or else the tallest one below the title.
+ * @param {Element} column
+ * @param {Item} title
+ */
+function cardListOf(column, title) {
+  const parts = [...column.querySelectorAll("*")].filter((part) => !contains(part, title.element));
+  // The first in the document's order is the outermost, so it is no card.
+  const marked = parts.find((part) => part.matches(DROP_ZONE) || (takesDrops(part) && !part.draggable));
+  if (marked) return marked;
+  const children = parts.filter((part) => parentOf(part) === column);
+  const [tallest] = children.sort((a, b) => heightOf(rectOf(b)) - heightOf(rectOf(a)));
+  const isCard = tallest && (knownItemOf(tallest)?.states ?? 0) & STATE.draggable;
+  return !tallest || isCard || takesDrops(column) ? column : tallest;
+}
+
+/**
  * A point of the column that is clear of its cards, each of which may take drops of its own.
  * @param {Element} column
  * @param {Item} title
  * @param {Item} dragged
  */
 function freePointIn(column, title, dragged) {
-  const zones = column.querySelectorAll(DROP_ZONE);
-  const zone = zones.length === 1 ? zones[0] : null;
-  const area = intersect(rectOf(zone ?? column), viewport());
-  if (!hasArea(area)) return null;
+  const list = cardListOf(column, title);
+  const area = intersect(rectOf(list), viewport());
+  if (widthOf(area) <= 0 || heightOf(area) < 0) return null;
   const [x] = centreOf(area);
   const maxCardHeight = heightOf(rectOf(column)) - DROP_MARGIN;
-  const cards = namedLeavesIn(column)
+  const cards = namedLeavesIn(list)
     .map((item) => rectOf(item.element))
     .filter((rect) => heightOf(rect) < maxCardHeight);
   const margin = Math.max(DROP_MARGIN, Math.min(heightOf(dragged.rect) / 2, DROP_MARGIN * 2));
@@ -73,6 +90,6 @@ function freePointIn(column, title, dragged) {
     const isFree = cards.every((card) => y < card.top - margin || y > card.bottom + margin);
     if (isFree && contains(column, elementAt(x, y))) return { x, y };
   }
-  // A list that marks its drop zone makes room between its cards.
-  return zone && { x, y: area.bottom - DROP_MARGIN };
+  // A list that is no larger than its cards makes room at its end.
+  return { x, y: area.bottom - Math.min(END_MARGIN, heightOf(area) / 2) };
 }

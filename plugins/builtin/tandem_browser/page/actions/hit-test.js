@@ -1,10 +1,11 @@
 // Whether the pointer, at a given element, would reach an item and nothing else.
 
+import { isCheckboxOrRadio } from "../dom/forms.js";
 import { centreOf, containsPoint, hasArea, heightOf, rectOf, sharedRange } from "../dom/geometry.js";
 import { styleOf } from "../dom/natives.js";
 import { normalizeSpace } from "../dom/strings.js";
-import { closest, contains } from "../dom/traversal.js";
-import { rangeOfRun, surfaceOf } from "../tree/item.js";
+import { closest, contains, parentOf } from "../dom/traversal.js";
+import { isCentredIn, rangeOfRun, surfaceOf } from "../tree/item.js";
 import { knownItemOf } from "../tree/registry.js";
 import { CONTROL_ROLES } from "../tree/roles.js";
 
@@ -16,6 +17,7 @@ import { CONTROL_ROLES } from "../tree/roles.js";
  */
 
 const MAX_TEXTS_ON_SHAPE = 3;
+const MAX_WIDGET_HEIGHT = 300;
 
 /**
  * The rectangles that an item covers: one for each line, if it is inline.
@@ -44,11 +46,19 @@ export function hitsItem(item, hit) {
     if (!contains(hit, item.firstText) && !rangeOfRun(item).intersectsNode(hit)) return false;
   }
   const receiver = closest(hit, (element) => standsFor(element, item) || takesPresses(element));
-  if (receiver && standsFor(receiver, item)) return true;
+  if (receiver && (standsFor(receiver, item) || isPartOf(receiver, item))) return true;
+  if (hitsDrawnPart(item, hit, receiver)) return true;
   // Text that lets the pointer through belongs to whatever holds it.
   const letsPointerThrough = !CONTROL_ROLES.has(item.role) && styleOf(item.element).pointerEvents === "none";
   return letsPointerThrough && contains(hit, item.element);
 }
+
+/**
+ * Like `hitsItem`, but a control in the item is not in the way. To hover over that is to hover over the item.
+ * @param {Item} item
+ * @param {Element} hit
+ */
+export const hitsAnyPart = (item, hit) => hitsItem(item, hit) || (!item.firstText && contains(surfaceOf(item), hit));
 
 /**
  * Like `hitsItem`, but a placeholder or an icon that the field's own wrapper lays over it is not in the way.
@@ -70,6 +80,36 @@ export function hitsField(item, hit) {
 function standsFor(element, item) {
   if (element === item.element || element === item.proxy) return true;
   return element.localName === "label" && element.control === item.element;
+}
+
+/**
+ * Whether another control only takes the item's presses for it: one that fills it, or an unseen input laid over it.
+ * @param {Element} control
+ * @param {Item} item
+ */
+function isPartOf(control, item) {
+  const rect = rectOf(control);
+  const surface = surfaceOf(item);
+  if (contains(surface, control)) return !item.firstText && isCentredIn(rect, rectOf(surface));
+  const isUnseenInput = control.matches("input[type=file], select") && styleOf(control).opacity === "0";
+  return (
+    isUnseenInput &&
+    contains(parentOf(control), surface) &&
+    heightOf(rectOf(parentOf(control) ?? control)) <= MAX_WIDGET_HEIGHT
+  );
+}
+
+/**
+ * A transparent checkbox may lie under the parts that draw it. Then their wrapper hands the click on.
+ * @param {Item} item
+ * @param {Element} hit
+ * @param {Element | null} receiver The control that `hit` is a part of.
+ */
+function hitsDrawnPart({ element }, hit, receiver) {
+  const wrapper = parentOf(element);
+  if (!wrapper || !isCheckboxOrRadio(element) || styleOf(element).opacity !== "0") return false;
+  if (!contains(wrapper, hit) || (receiver && receiver !== wrapper && contains(wrapper, receiver))) return false;
+  return wrapper.querySelectorAll("input").length === 1 && heightOf(rectOf(wrapper)) <= MAX_WIDGET_HEIGHT;
 }
 
 /** @param {Element} element */

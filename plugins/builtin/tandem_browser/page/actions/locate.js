@@ -99,7 +99,9 @@ function findPoint(item, hitTest) {
   const isNativeCheckable = item.element.localName === "input" && CHECKABLE_ROLES.has(item.role);
   const labelRects = isNativeCheckable ? labelsOf(item.element).flatMap((label) => [...label.getClientRects()]) : [];
   let obstacle = null;
-  for (const rect of [...clientRectsOf(item).slice(0, MAX_RECTS), ...labelRects]) {
+  // An entry may hold other things that take clicks, so it is pressed on its title if that can be reached.
+  const titleRects = item.title ? clientRectsOf(item.title).slice(0, 1) : [];
+  for (const rect of [...titleRects, ...clientRectsOf(item).slice(0, MAX_RECTS), ...labelRects]) {
     for (const point of trialPointsIn(intersect(rect, viewport()))) {
       const hit = elementAt(point.x, point.y);
       if (hit && hitTest(item, hit)) return { point, obstacle: null };

@@ -5,7 +5,7 @@ import { elementAt } from "../dom/traversal.js";
 import { beginAction } from "../effects/action.js";
 import { matrixOfFrame, toTransform, transformPoint } from "../tree/frames.js";
 import { knownItems } from "../tree/registry.js";
-import { describeObstacle, hitsField, hitsItem } from "./hit-test.js";
+import { describeObstacle, hitsAnyPart, hitsField, hitsItem } from "./hit-test.js";
 import { leaveField, maySendTypedText } from "./leave-field.js";
 import { locate } from "./locate.js";
 import { armGuard } from "./press-guard.js";
@@ -21,6 +21,7 @@ import { Refusal } from "./refusal.js";
  * @property {boolean} press Whether a press will follow.
  * @property {boolean} [drags] Whether that press begins a drag.
  * @property {boolean} [field] Whether the target is a field that is about to get the focus.
+ * @property {boolean} [hovers] Whether the pointer is only to rest on it.
  * @property {boolean} [framed] Whether this document is in a frame.
  */
 
@@ -28,8 +29,9 @@ import { Refusal } from "./refusal.js";
  * Begin an action, and return the point for it.
  * @param {AimRequest & LocateOptions} options
  */
-export async function aim({ target, press, drags, field, framed, ...locateOptions }) {
-  const options = { hitTest: field ? hitsField : hitsItem, ...locateOptions };
+export async function aim({ target, press, drags, field, hovers, framed, ...locateOptions }) {
+  const hitsControl = hovers ? hitsAnyPart : hitsItem;
+  const options = { hitTest: field ? hitsField : hitsControl, ...locateOptions };
   let located = await locate(target, options);
   if (press && !drags && maySendTypedText(located.item, target.number)) {
     const isQuiet = await leaveField(located.item.element);

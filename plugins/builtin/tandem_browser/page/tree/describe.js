@@ -2,15 +2,18 @@
 
 import { isLabelable } from "../dom/forms.js";
 import { LISTENS } from "../dom/listeners.js";
+import { styleOf } from "../dom/natives.js";
 import { hasLetterOrDigit, normalizeSpace, wordSet } from "../dom/strings.js";
-import { STATE } from "../python.js";
-import { hasState, imageNamesIn, isContainer, setAliases, textsIn } from "./item.js";
-import { textNodesOfItems, withoutBadge, withoutShortcut } from "./names/decorations.js";
-import { iconNames } from "./names/icons.js";
+import { SEPARATOR, STATE } from "../python.js";
+import { flatten, hasState, imageNamesIn, isCentredIn, isContainer, setAliases, textsIn } from "./item.js";
+import { COUNT, textNodesOfItems, withoutBadge, withoutShortcut } from "./names/decorations.js";
+import { nameEntry } from "./names/entries.js";
+import { iconNames, isRemoveIcon } from "./names/icons.js";
 import { CAPTION_TAGS, labelOf, labelText } from "./names/labels.js";
 import { CONTROL_ROLES, FIELD_ROLES, ROLES_KEPT_EMPTY } from "./roles.js";
 import { statesOf } from "./states.js";
 import { walk } from "./walk-state.js";
+import { addDrawnStates, isDrawnTab } from "./widgets/drawn-states.js";
 import { drawsHiddenInput } from "./widgets/hidden-inputs.js";
 
 /** @import { Item } from "./item.js" */
@@ -20,6 +23,8 @@ import { drawsHiddenInput } from "./widgets/hidden-inputs.js";
 const CONTEXT_ROLES = wordSet(
   "dialog alertdialog form table grid row list listbox menu tablist radiogroup navigation main",
 );
+
+const DROP_DOWN_ARROW = /(?<=\S)\s*[▾▼▿▽⌄⏷]$/;
 
 /**
  * What an element is called, apart from its content.
@@ -45,15 +50,25 @@ export function describeItem(item, box, children) {
   if (tag === "a") item.url = urlOf(element);
   if (role === "heading") item.level = headingLevelOf(element, tag);
   if (hasState(item, STATE.modal)) walk.modals.push(item);
+  if (holdsControls && isFrameOfControl(item, children)) {
+    // The control takes the frame's clicks, and its name.
+    item.states &= ~STATE.clickable;
+    item.children = children;
+    lendNames(element, children[0]);
+    return true;
+  }
   const isInteractive = isControl || hasState(item, STATE.clickable | STATE.draggable);
-  item.operable = holdsControls || isControl || (isInteractive && children.length < 2);
+  if (hasAttributes || tag === "a") addDrawnStates(item, isInteractive);
+  if (isInteractive && !isControl && !holdsControls && isDrawnTab(element)) item.role = "tab";
+  item.operable = holdsControls || CONTROL_ROLES.has(item.role) || (isInteractive && children.length < 2);
 
-  const isLeaf = isControl
-    ? !children.some(containsControl)
+  const isLeaf = CONTROL_ROLES.has(item.role)
+    ? !children.some(containsControl) && !isCard(item, children)
     : readsAsLeaf(box, children, label, isInteractive, holdsControls);
   if (!isLeaf) {
     item.children = children;
     item.name = label;
+    if (isInteractive && !label) nameEntry(item, children);
     if (title) setAliases(item, [title]);
     return true;
   }
@@ -67,9 +82,56 @@ export function describeItem(item, box, children) {
   const text = isSingleText(children) ? children[0].name : textsIn(children).join(" ");
   if (role === "img" || role === "canvas" || role === "iframe") namePicture(item, text, labels);
   else if (showsValue(item, label)) nameValueHolder(item, text, labels);
+  else if (isIconWithCount(text, label, children)) nameIcon(item, text, labels, children);
   else if (!mayBeIcon || hasLetterOrDigit(text)) nameByText(item, text, labels, children, isInteractive);
   else nameIcon(item, text, labels, children);
   return true;
+}
+
+/**
+ * Whether it is a clickable box or list item with nothing in it but one control.
+ * @param {Item} item
+ * @param {Item[]} children
+ */
+function isFrameOfControl(item, children) {
+  const isPlainBox = item.role === "generic" || item.role === "listitem";
+  if (!isPlainBox || !hasState(item, STATE.clickable) || hasState(item, STATE.draggable)) return false;
+  const [control] = children;
+  if (children.length > 1 || control.children || !CONTROL_ROLES.has(control.role)) return false;
+  return isCentredIn(control.rect, item.rect) && styleOf(control.element).pointerEvents !== "none";
+}
+
+/**
+ * Give a control the label and tooltip of its wrapper, and return the control.
+ * @param {Element} wrapper
+ * @param {Item} control
+ */
+export function lendNames(wrapper, control) {
+  const names = [wrapper.getAttribute("aria-label"), wrapper.getAttribute("title")];
+  control.name ||= normalizeSpace(names.find(Boolean));
+  setAliases(control, [...names, ...control.aliases.split(SEPARATOR)]);
+  return control;
+}
+
+/**
+ * Libraries make a card a button, so that it can be dragged with the keyboard. Its texts are still a record's.
+ * @param {Item} item
+ * @param {Item[]} children
+ */
+function isCard(item, children) {
+  if (item.role !== "button" || isSingleText(children) || textsIn(children).length < 2) return false;
+  return hasState(item, STATE.draggable) || /^(sortable|draggable)/i.test(item.element.ariaRoleDescription ?? "");
+}
+
+/**
+ * A bell with a 4 on it is called what its label says.
+ * @param {string} text
+ * @param {string} label
+ * @param {Item[]} children
+ */
+function isIconWithCount(text, label, children) {
+  if (!label || !COUNT.test(text)) return false;
+  return flatten(children).some((child) => child.role === "img");
 }
 
 /**
@@ -105,6 +167,7 @@ const isSingleText = (items) => items.length === 1 && items[0].role === "text";
  * @returns {boolean}
  */
 function containsControl(item) {
+  if (hasState(item, STATE.clickable) && isRemoveIcon(item.element)) return true;
   if (CONTROL_ROLES.has(item.role) || item.role === "listbox" || item.role === "iframe") return true;
   return !!item.children?.some(containsControl);
 }
@@ -119,6 +182,8 @@ function containsControl(item) {
  */
 function readsAsLeaf({ role, tag }, children, label, isInteractive, holdsControls) {
   if (!children.length) return true;
+  const isLabelledPicture = role === "img" && tag !== "svg" && !!label;
+  if (isLabelledPicture && !holdsControls && !textsIn(children).length) return true;
   // A closed menu that opens at a click shows only its title.
   const isClosedMenu = role === "menu" && isInteractive;
   if (CONTEXT_ROLES.has(role) && !isClosedMenu) return false;
@@ -145,7 +210,7 @@ function namePicture(item, text, { label, title }) {
   const { element } = item;
   const alt = element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent;
   item.name = text || label || normalizeSpace(alt) || normalizeSpace(title);
-  const guesses = item.name ? [] : iconNames(element);
+  const guesses = item.name && !isRemoveIcon(element) ? [] : iconNames(element);
   const frameName = item.role === "iframe" ? element.getAttribute("name") : null;
   setAliases(item, [label, title, ...guesses, frameName]);
 }
@@ -172,8 +237,8 @@ function nameValueHolder(item, text, { label, title }) {
  */
 function nameByText(item, text, { label, title }, children, isInteractive) {
   const run = isSingleText(children) ? children[0] : null;
-  item.name = text;
-  item.textNodes = run ? run.textNodes : textNodesOfItems(children);
+  item.name = isInteractive ? text.replace(DROP_DOWN_ARROW, "") : text;
+  item.textNodes = textNodesOfItems(children);
   item.isProse = !!run?.isProse;
   let shortName = CONTROL_ROLES.has(item.role) ? withoutBadge(item.element, text) : "";
   if (!shortName && item.role.startsWith("menuitem")) shortName = withoutShortcut(text);
@@ -203,7 +268,8 @@ function nameIcon(item, symbol, { label, title }, children) {
   const hiddenText = CONTROL_ROLES.has(item.role) ? hiddenTextOf(item.element) : "";
   item.name = label || hiddenText || symbol || imageNames[0] || normalizeSpace(title);
   const guesses = label ? [] : iconNames(item.element);
-  setAliases(item, [symbol, title, ...imageNames, ...guesses]);
+  const arrow = /^(left|right|up|down)$/.test(item.name) ? `${item.name} arrow` : "";
+  setAliases(item, [symbol, title, arrow, ...imageNames, ...guesses]);
 }
 
 /**

@@ -1,6 +1,6 @@
 // An item is one node of the tree that Tandem sees: a control, a run of text or a container.
 
-import { overlaps, sharedRange } from "../dom/geometry.js";
+import { centreOf, heightOf, overlaps, sharedRange, widthOf } from "../dom/geometry.js";
 import { normalizeSpace } from "../dom/strings.js";
 import { SEPARATOR, STATE } from "../python.js";
 import { walk } from "./walk-state.js";
@@ -24,11 +24,12 @@ import { walk } from "./walk-state.js";
  * @property {Rect} rect
  * @property {Layer} layer
  * @property {Item[] | null} children Null for a leaf.
+ * @property {Item | null} title For an entry, the text in it whose name it has.
  * @property {boolean} operable Whether it is a control or has one inside.
  * @property {number} run Which of its element's runs of text it is, from 1. The element's own item has 0.
  * @property {Text | null} firstText The first text node of a run.
  * @property {Text | null} lastText
- * @property {Text[] | null} textNodes The text nodes of a name that has a few, some of which may only decorate it.
+ * @property {Text[] | null} textNodes The text nodes of its name, some of which may only decorate it.
  * @property {boolean} isProse Whether its text has no markup but emphasis, and so no decorations.
  * @property {Element | null} headerTable For a table, a separate table that holds its header.
  * @property {number} id Set by the snapshot.
@@ -41,6 +42,8 @@ import { walk } from "./walk-state.js";
  */
 
 const MAX_ALIASES = 6;
+const MAX_OFF_CENTRE = 12;
+const MAX_PADDING = 20;
 
 /**
  * @param {Element} element
@@ -68,6 +71,7 @@ export function createItem(element, role, rect, scope) {
     rect,
     layer: scope.layer,
     children: null,
+    title: null,
     operable: false,
     run: 0,
     firstText: null,
@@ -100,6 +104,19 @@ export const hasState = (item, states) => (item.states & states) !== 0;
  * @param {Item} item
  */
 export const surfaceOf = (item) => item.proxy ?? item.element;
+
+/**
+ * Whether a control lies in the middle of the box around it, so that the two are one thing to the eye.
+ * @param {Rect} control
+ * @param {Rect} wrapper
+ */
+export function isCentredIn(control, wrapper) {
+  const [controlX, controlY] = centreOf(control);
+  const [wrapperX, wrapperY] = centreOf(wrapper);
+  const isNear = Math.abs(controlX - wrapperX) <= MAX_OFF_CENTRE && Math.abs(controlY - wrapperY) <= MAX_OFF_CENTRE;
+  const padding = Math.max(widthOf(wrapper) - widthOf(control), heightOf(wrapper) - heightOf(control)) / 2;
+  return isNear && padding <= MAX_PADDING;
+}
 
 /**
  * Keep those of the candidates that are not empty, and differ from the name and from each other.

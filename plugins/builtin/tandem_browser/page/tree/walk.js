@@ -5,17 +5,18 @@ import { isRichTextEditor, NATIVE_FIELDS } from "../dom/forms.js";
 import { hasArea, heightOf, overlaps, rectOf, union, widthOf } from "../dom/geometry.js";
 import { isScrolledByScript, LISTENS, pointerListenersOf } from "../dom/listeners.js";
 import { styleOf } from "../dom/natives.js";
-import { normalizeSpace, wordSet } from "../dom/strings.js";
+import { wordSet } from "../dom/strings.js";
 import { firstChildOf, nextSiblingOf, shadowOf, tagOf } from "../dom/traversal.js";
 import { noteTransparentElement } from "../effects/animations.js";
-import { SEPARATOR, STATE } from "../python.js";
-import { describeItem } from "./describe.js";
+import { STATE } from "../python.js";
+import { describeItem, lendNames } from "./describe.js";
 import { addField } from "./fields.js";
 import { addEmbeddedDocument } from "./incomplete/embedded.js";
 import { noteIncompleteCandidate } from "./incomplete/index.js";
 import { noteScroller } from "./incomplete/scrollers.js";
-import { createItem, hasState, isContainer, setAliases, textsIn } from "./item.js";
+import { createItem, hasState, isContainer, textsIn } from "./item.js";
 import { EMPHASIS_TAGS } from "./names/decorations.js";
+import { aliasToggleAfterEntry, nameToggleAfterSetting } from "./names/entries.js";
 import { isLigatureIcon, wordsOfId } from "./names/icons.js";
 import { CAPTION_TAGS } from "./names/labels.js";
 import { CONTROL_ROLES, REPLACED_TAGS, roleOf, ROLES_KEPT_EMPTY } from "./roles.js";
@@ -31,6 +32,7 @@ import {
 } from "./text.js";
 import { walk } from "./walk-state.js";
 import { addCodeEditor, codeEditorAt, isEditorChrome } from "./widgets/code-editors.js";
+import { addDrawnToggle } from "./widgets/drawn-toggles.js";
 import {
   addInputBehindWidget,
   addInputOfLabel,
@@ -70,6 +72,7 @@ const TRANSPARENT_TAGS = wordSet("html body thead tbody tfoot");
 
 const INHERITED_STATES = STATE.offscreen | STATE.blocked | STATE.disabled;
 const MAX_WRAPPER_MARGIN = 8;
+const MAX_ITEMS_IN_TREE_ROW = 4;
 
 /**
  * Add an element's items to the block, or its text to the block's open run.
@@ -104,6 +107,7 @@ export function visitElement(element, outerScope, block) {
   let scope = position === "static" ? outerScope : positionedScope(element, style, position, outerScope);
   if (!scope) {
     walk.lastClippedAway = element;
+    if (tag === "input" && element.type === "checkbox") return addUnlabelledInput(element, outerScope, block);
     return addInputBehindWidget(element, outerScope, block);
   }
 
@@ -189,7 +193,9 @@ function isLabelledOrDraggable(element) {
  * @param {Scope} scope
  * @param {Block} block
  */
-function addWidget({ element, tag, position, hasAttributes }, scope, block) {
+function addWidget(box, scope, block) {
+  const { element, tag, position, hasAttributes } = box;
+  if (addDrawnToggle(box, scope, block)) return true;
   if (tag === "embed" || tag === "object") return addEmbeddedDocument(element, scope, block);
   const mayBeCodeEditor = position !== "static" && hasAttributes && !scope.codeEditor;
   const editor = mayBeCodeEditor && codeEditorAt(element);
@@ -305,6 +311,8 @@ function visitBox(box, scope, block) {
  * @param {Item[]} items
  */
 function refineChildren({ element, hasAttributes }, items) {
+  if (items.length > 1 && items.length <= MAX_ITEMS_IN_TREE_ROW) aliasToggleAfterEntry(items);
+  if (items.length === 2) nameToggleAfterSetting(items, element);
   if (items.length === 2) return mergeChoiceIntoCombobox(items, element);
   if (items.length === 1 && hasAttributes) {
     const [only] = items;
@@ -382,16 +390,4 @@ function onlyWrapsControl({ element, role, listeners, cursor }, rect, children) 
   const margins = [rect.left - inner.left, rect.top - inner.top, rect.right - inner.right, rect.bottom - inner.bottom];
   const isTight = margins.every((margin) => Math.abs(margin) <= MAX_WRAPPER_MARGIN);
   return isTight && styleOf(control.element).pointerEvents !== "none";
-}
-
-/**
- * Give a control the label and tooltip of its wrapper, and return the control.
- * @param {Element} wrapper
- * @param {Item} control
- */
-function lendNames(wrapper, control) {
-  const names = [wrapper.getAttribute("aria-label"), wrapper.getAttribute("title")];
-  control.name ||= normalizeSpace(names.find(Boolean));
-  setAliases(control, [...names, ...control.aliases.split(SEPARATOR)]);
-  return control;
 }

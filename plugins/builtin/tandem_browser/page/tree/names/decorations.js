@@ -32,6 +32,7 @@ const TRANSPARENT = "rgba(0, 0, 0, 0)";
 export const EMPHASIS_TAGS = wordSet("b strong em i u a mark code");
 const DECORATION_CLASS =
   /badge|\bpill|unread|avatar|initials|shortcut|hotkey|kbd|(^|[\s_-])(tag|chip|count|counter)(\s|$)/i;
+export const COUNT = /^\d[\d,.]*[k+]?$/;
 const SENTENCE = /\S+ \S+ \S|[\u4e00-\u9fff]{5}/;
 const SHORTCUT =
   /\s*(((Ctrl|Control|Cmd|Alt|Option|Shift|Meta) ?\+ ?|\b(ctrl|cmd|alt|shift)[+-](?=\w\b|\W|ctrl|alt|shift))+|([⌘⌃⌥⇧] ?)+)\S+$|\sF\d\d?$/;
@@ -70,8 +71,18 @@ export function ifDecoratable(nodes) {
  * @param {Item[]} items
  */
 export function textNodesOfItems(items) {
-  const withoutImages = items.filter((item) => item.role !== "img");
-  return ifDecoratable(withoutImages.flatMap((item) => item.textNodes ?? item.firstText ?? []));
+  const nodes = items.flatMap(textNodesIn);
+  return nodes.length <= MAX_TEXT_NODES ? nodes : null;
+}
+
+/**
+ * @param {Item} item
+ * @returns {Text[]}
+ */
+function textNodesIn(item) {
+  if (item.children) return item.children.flatMap(textNodesIn);
+  if (item.role === "img") return [];
+  return item.textNodes ?? (item.firstText ? [item.firstText] : []);
 }
 
 /**
@@ -99,7 +110,7 @@ export function markDecorations(items) {
   for (const item of items) {
     if (item.children) {
       markDecorations(item.children);
-    } else if (item.textNodes && !item.isProse && item.name.length <= MAX_NAME_LENGTH) {
+    } else if (item.textNodes && item.textNodes.length > 1 && !item.isProse && item.name.length <= MAX_NAME_LENGTH) {
       const alias = cachedBracketedName(item, item.textNodes);
       if (alias) item.aliases = item.aliases ? item.aliases + SEPARATOR + alias : alias;
     }
@@ -211,10 +222,36 @@ function isDecoration(wrapper, part, parts) {
   if (EMPHASIS_TAGS.has(tag)) return false;
   // A badge or an avatar is drawn as a small shape. What a search has highlighted is as large as the words around it.
   const style = styleOf(wrapper);
+  if (isCountSetApart(part, parts)) return true;
   if (style.borderTopLeftRadius === "0px") return false;
   if (style.backgroundColor === TRANSPARENT && style.borderTopWidth === "0px") return false;
-  const isInitials = part === parts[0] && /^\p{Lu}{1,2}$/u.test(part.text) && style.display !== "inline";
+  const isInitials = part === parts[0] && /^(\p{Lu}{1,2}|\d)$/u.test(part.text) && style.display !== "inline";
   return isInitials || parts.some((other) => isSmaller(part, other));
+}
+
+/**
+ * Whether it is a count that ends the name, in smaller print or in another colour. A year is part of a name.
+ * @param {NamePart} part
+ * @param {NamePart[]} parts
+ */
+function isCountSetApart(part, parts) {
+  if (part !== parts.at(-1) || !COUNT.test(part.text) || /^(19|20)\d\d$/.test(part.text)) return false;
+  const label = parts[parts.length - 2];
+  if (!/\p{L}$/u.test(label.text)) return false;
+  return isSmaller(part, label) || styleOf(part.parent).color !== styleOf(label.parent).color;
+}
+
+/**
+ * Whether a text of its own is an avatar's initials or a badge.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function isOrnament(element, text) {
+  if (text.length > MAX_BADGE_LENGTH) return false;
+  if (DECORATION_CLASS.test(classOf(element)) || element.localName === "kbd") return true;
+  const style = styleOf(element);
+  const isShape = style.borderTopLeftRadius !== "0px" && style.backgroundColor !== TRANSPARENT;
+  return isShape && /^\p{Lu}{1,2}$/u.test(text);
 }
 
 /**

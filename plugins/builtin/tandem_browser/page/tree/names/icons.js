@@ -4,6 +4,9 @@ import { styleOf } from "../../dom/natives.js";
 import { wordSet } from "../../dom/strings.js";
 import { classOf } from "../../dom/traversal.js";
 
+const LIGATURE = /^\s*[a-z][a-z\d_]+\s*$/;
+/** The first family of the list. A later one is only a fallback for symbols. */
+const ICON_FONT = /^[^,]*\b(icons|symbols)\b/i;
 export const ICON_CLASS = /(material|google)-(icons|symbols)/;
 export const ICON_TAGS = wordSet("mat-icon md-icon");
 const MAX_WORDS = 4;
@@ -63,10 +66,17 @@ function symbolNameOf(element) {
 }
 
 /**
+ * Whether it is the cross on a chip or a tag.
+ * @param {Element} element
+ */
+export const isRemoveIcon = (element) => /(chip|tag|token|pill)[-_]*(delete|remove|close)/i.test(classOf(element));
+
+/**
  * What an element without text may be called, likeliest first.
  * @param {Element} element
  */
 export function iconNames(element) {
+  if (isRemoveIcon(element)) return ["remove", "delete", "close"];
   const innerParts = [...element.querySelectorAll("i, span, svg, use, img")].slice(0, MAX_ICON_PARTS);
   return [element, ...innerParts].flatMap((part) => {
     const generatedText = /^"(.*[A-Za-z\u4e00-\u9fff].*)"$/.exec(styleOf(part, "::before").content)?.[1];
@@ -83,4 +93,9 @@ export function iconNames(element) {
  * label.
  * @param {Element} element
  */
-export const isLigatureIcon = (element) => ICON_CLASS.test(classOf(element));
+export function isLigatureIcon(element) {
+  if (ICON_CLASS.test(classOf(element))) return true;
+  // The font is slow to ask for, so only an element with one word in lower case is asked.
+  const text = element.firstChild === element.lastChild ? element.firstChild?.nodeValue : null;
+  return !!text && LIGATURE.test(text) && ICON_FONT.test(styleOf(element).fontFamily);
+}

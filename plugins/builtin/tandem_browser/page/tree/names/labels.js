@@ -5,6 +5,7 @@ import { styleOf } from "../../dom/natives.js";
 import { normalizeSpace } from "../../dom/strings.js";
 import { rootOf, shadowOf } from "../../dom/traversal.js";
 import { walk } from "../walk-state.js";
+import { isLigatureIcon } from "./icons.js";
 
 /** For each tag, the child that names it. */
 export const CAPTION_TAGS = new Map(
@@ -26,9 +27,19 @@ export function labelText(node, field, isOutermost = true) {
   if (element === field || NATIVE_FIELDS.has(tag)) return "";
   const { display, visibility } = styleOf(element);
   if (!isOutermost && (display === "none" || visibility !== "visible")) return "";
+  if (!isOutermost && isLigatureIcon(element) && standsBesideWords(element)) return " ";
   const parts = renderedChildren(element).map((child) => labelText(child, field, false));
   const text = tag === "img" ? (element.getAttribute("alt") ?? "") : parts.join("");
   return display === "inline" && tag !== "br" ? text : ` ${text} `;
+}
+
+/**
+ * An icon that is all of a label is still its best name.
+ * @param {Element} icon
+ */
+function standsBesideWords(icon) {
+  const label = icon.closest("label, summary, legend, button, a") ?? icon.parentElement;
+  return normalizeSpace(label?.textContent) !== normalizeSpace(icon.textContent);
 }
 
 /** @param {Element} element */

@@ -32,7 +32,21 @@ function isHiddenInput(element) {
   const isOffPage = rect.right + scrollX < 0 || rect.bottom + scrollY < 0;
   if (isTiny || isOffPage) return true;
   const isVisible = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-  return !isVisible || styleOf(element).clip !== "auto";
+  return !isVisible || isClipped(element) || isInClippedWrapper(element);
+}
+
+/** @param {Element} element */
+function isClipped(element) {
+  const style = styleOf(element);
+  return style.clip !== "auto" || /^inset\((50|100)%/.test(style.clipPath);
+}
+
+/** @param {Element} input */
+function isInClippedWrapper(input) {
+  const wrapper = input.parentElement;
+  if (!wrapper || wrapper.childElementCount > 1) return false;
+  const isCollapsed = styleOf(wrapper).overflowX === "hidden" && widthOf(rectOf(wrapper)) <= 2;
+  return isCollapsed || isClipped(wrapper);
 }
 
 /** @param {Element} input */
