@@ -49,7 +49,9 @@ class BrowserExecutor:
         self.capabilities = Capabilities(
             surface="browser",
             can_reset=not (options.has_profile or options.attach),
-            features=frozenset({"hold", "hover", "triple click", "drag path", "screenshot", "pdf", "login", "selectors"}),
+            features=frozenset(
+                {"hold", "hover", "triple click", "drag path", "screenshot", "pdf", "login", "selectors"}
+            ),
             resolve_address=address.address_of,
         )
         self._company = CompanyNetwork(options, context.secrets)
