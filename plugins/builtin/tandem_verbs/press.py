@@ -20,7 +20,9 @@ from tandem_core.traits import Traits
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.keys import chord, split_modifiers, write_chord
 from tandem_steps.render import quote
+from tandem_verbs.cells import is_grid_cell
 from tandem_verbs.click import Click, Modifiers
+from tandem_verbs.drop_downs import CloseList
 from tandem_verbs.wording import part
 
 __all__ = ["Chord"]
@@ -65,9 +67,26 @@ class Press(Verb[Chord]):
         return _TAB if moves_to_next_field else self.traits
 
     def compile(self, request: StepRequest) -> Compiled:
-        return gui_action(request, "press", keys=self.payload_of(request.step).keys)
+        keys = self.payload_of(request.step).keys
+        return Compiled() if _was_pressed_by_last_step(keys, request) else gui_action(request, "press", keys=keys)
 
     def render(self, step: Step, target: str, destination: str) -> str:
         keys = write_chord(self.payload_of(step).keys)
         is_plain = re.fullmatch(r"[A-Za-z0-9+]*", keys)
         return f"press {keys if is_plain else quote(keys)}{part('in', target)}"
+
+
+def _was_pressed_by_last_step(keys: tuple[str, ...], request: StepRequest) -> bool:
+    """People write the Enter that commits a cell, and the Escape that closes a list, which those steps see to.
+
+    A second one would open the cell again, or close the dialog around the list.
+    """
+    history = request.situation.history
+    step = request.step
+    if not history or step.target or step.author != history[-1].first.step.author or not history[-1].delivered:
+        return False
+    last = history[-1]
+    if keys == ("Escape",):
+        return last.step.verb == CloseList.name
+    edited_cell = last.step.traits.types and last.target is not None and is_grid_cell(last.target, request.screen)
+    return keys == ("Enter",) and edited_cell and last.verdict is not None and last.verdict.passed

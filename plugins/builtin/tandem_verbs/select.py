@@ -1,7 +1,7 @@
 """`select "Team" in Plan`
 
-A native drop-down takes one action. Any other takes up to three, each a step that follows up the last: `select` opens
-the list, `filter` types the choice if the list does not show it, and `pick` clicks it.
+A native drop-down takes one action. Any other takes several: `select` opens the list, and the verbs in
+`drop_downs.py` follow it up.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,26 +17,28 @@ from tandem_actions.focus.writes import (
     writes_at_once,
 )
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import following, gap_right, same_line, toggles_after
+from tandem_actions.screen.fields import chips_of, first_part_in
+from tandem_actions.screen.layout import following, gap_right, same_line
 from tandem_actions.screen.options import OPTION, guessed_options, native_options, option_for
-from tandem_actions.screen.reading import shown_text
-from tandem_actions.verifier.verdicts import GONE, QUOTED_CHARACTERS, achieved_if, current, is_busy
+from tandem_actions.verifier.verdicts import GONE, QUOTED_CHARACTERS, achieved_if, current
+from tandem_actions.words.dates import read_period
 from tandem_actions.words.text import key, mentions, plain
 from tandem_core.decision import Attempt, Verdict
-from tandem_core.plan import Phrase, Query, Step
+from tandem_core.plan import Step
 from tandem_core.protocol import GuiAction, Node
 from tandem_core.screen import Screen
-from tandem_core.stages import CandidateRequest, Compiled, Situation
+from tandem_core.stages import CandidateRequest, Compiled
 from tandem_core.traits import REPEATABLE, Targeting, Traits
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
+from tandem_verbs import choices, days
+from tandem_verbs.drop_downs import FOLLOW_UPS, after_opening, choose_unlisted, click_unless_checked
+
+__all__ = ["FOLLOW_UPS"]
 
 NAMED_OPTIONS = 5
 OPENER_REACH = 4
 """How many nodes after its caption a custom drop-down may stand."""
-# How far, in pixels, to the left and right of its own field a widget may draw its choice.
-CHOICE_REACH_LEFT = 300
-CHOICE_REACH_RIGHT = 60
 _CLICKS_ITS_TARGET = Traits(sets_value=True, text="option", counts_as="click")
 """`choose Pay` may press any button, so it needs the same care as a click."""
 
@@ -103,48 +105,6 @@ class Select(Verb[None]):
         return f"select {target}" if step.template is None else f"select {quote(step.template)} in {target}"
 
 
-class Filter(Verb[None]):
-    """Types the choice into the open list's search box. It has no forms: it only follows up a `select`."""
-
-    name = "filter"
-    traits = evolve(REPEATABLE, fills_form=True)
-
-    def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
-        return writes_at_once(node) or not offers_choices(node)
-
-    def compile(self, request: StepRequest) -> Compiled:
-        return gui_action(request, "type", text=request.step.text, secrets=request.step.secrets)
-
-    def verify(self, request: StepRequest) -> Verdict:
-        return _then_pick(request)
-
-
-class Pick(Verb[None]):
-    """Clicks the choice in the open list. It has no forms either, and a user's word `pick` means `select`."""
-
-    name = "pick"
-    traits = evolve(REPEATABLE, fills_form=True)
-    targeting = Targeting(
-        prefers=(lambda node: node.role in roles.CHOICES, roles.operable, roles.anything),
-        picks_option=True,
-        by_column=True,
-        guesses_plain_text=True,
-    )
-
-    def candidates(self, request: CandidateRequest) -> Iterable[Node]:
-        return _choices(request.situation, request.attempt)
-
-    def compile(self, request: StepRequest) -> Compiled:
-        return _click_unless_checked(request)
-
-    def verify(self, request: StepRequest) -> Verdict:
-        return _read_choice_back(request.attempt, request.situation)
-
-
-FOLLOW_UPS = (Filter, Pick)
-"""The verbs for the later parts of a `select`."""
-
-
 # Finding the list and its choices
 
 
@@ -165,6 +125,8 @@ def _drop_down(node: Node, screen: Screen) -> Node:
     """For a caption, the custom drop-down that follows it. For a row or a cell, the only one in it."""
     if roles.operable(node):
         return node
+    if node.role == "group" and (first := first_part_in(node, screen)):
+        return first
     if node.role in roles.ROWS or node.role in roles.CELLS:
         inside = [inner for inner in screen.descendants(node) if inner.role == "combobox"]
         if len(inside) == 1:
@@ -172,27 +134,8 @@ def _drop_down(node: Node, screen: Screen) -> Node:
     if node.role not in roles.TEXTS:
         return node
     after = neighbour(node, screen) or node
-    return after if roles.operable(after) and not roles.checkable(after) and after.role != "link" else node
-
-
-def _choices(situation: Situation, attempt: Attempt) -> list[Node]:
-    """What can be picked from the list that the step's first part opened or pointed at."""
-    screen = situation.screen
-    first = attempt.first
-    assert first.target
-    owner = screen.get(first.target.id)
-    if owner and not first.delivered and "expanded" not in owner.states:
-        return list(screen.descendants(owner)) or toggles_after(owner, screen)
-    new = _appeared(screen, situation.previous) if first.delivered else []
-    if any(node.role in roles.CHOICES for node in new):
-        return new
-    # Options of a list that stood open elsewhere on the screen are not this one's, unless there are no others.
-    return [*new, *(node for node in screen.nodes if node.role in roles.CHOICES and node.role != "radio")]
-
-
-def _appeared(screen: Screen, previous: Screen | None) -> list[Node]:
-    earlier = (previous or screen).position
-    return [node for node in screen.nodes if node.id not in earlier and not roles.takes_text(node)]
+    leads_away = after.role == "link" and not after.url.startswith("javascript:") and not after.url.endswith("#")
+    return after if roles.operable(after) and not roles.checkable(after) and not leads_away else node
 
 
 # Choosing
@@ -203,16 +146,32 @@ def compile_choice(request: StepRequest) -> Compiled:
     screen = request.screen
     node = request.attempt.target
     assert node
-    if OPTION in node.id and (owner := screen.get(node.parent)):
-        return Compiled(GuiAction("select", anchor_of(owner, screen), text=node.name))
+    if OPTION in node.id:
+        return choose_unlisted(node, screen)
     if step.template is None:
-        return _click_unless_checked(request)
+        return click_unless_checked(request)
     if node.options:
         return _choose_native_option(request, node)
+    if _is_date_field(node, request):
+        return gui_action(request, "type", text=step.text)
+    if _has_chip(node, request):
+        return Compiled()
     opener = _arrow_of(node, screen) or node
     if _is_open(opener, request.shown_text, screen) or not roles.operable(opener):
         return Compiled()
     return gui_action(request, "click", opener)
+
+
+def _is_date_field(node: Node, request: StepRequest) -> bool:
+    """The executor gives such a field its day, through its calendar if need be."""
+    is_plain_field = node.role in ("textbox", "spinbutton") and not node.options
+    return is_plain_field and request.screen.view.surface == "browser" and bool(read_period(request.shown_text))
+
+
+def _has_chip(node: Node, request: StepRequest) -> bool:
+    """A choice that has been made is often missing from the list, or is taken back by a click on it."""
+    is_closed_field = node.role == "combobox" and "expanded" not in node.states
+    return is_closed_field and key(request.shown_text) in map(key, chips_of(node, request.screen))
 
 
 def _choose_native_option(request: StepRequest, node: Node) -> Compiled:
@@ -226,11 +185,6 @@ def _choose_native_option(request: StepRequest, node: Node) -> Compiled:
     count = "several options" if found else "no option"
     advice = f'Nearest: {"; ".join(near)}. Did you mean "{near[0]}"?'
     return Compiled(problem=f'"{node.name}" has {count} "{text}". {advice}')
-
-
-def _click_unless_checked(request: StepRequest) -> Compiled:
-    assert request.attempt.target
-    return Compiled() if "checked" in request.attempt.target.states else gui_action(request, "click")
 
 
 def _arrow_of(field: Node, screen: Screen) -> Node | None:
@@ -262,37 +216,22 @@ def verify_choice(request: StepRequest) -> Verdict:
     """The verdict if the choice has been made. If the list has only been opened, one with the next part."""
     attempt = request.attempt
     screen = request.screen
-    if isinstance(attempt.action, GuiAction) and attempt.action.action_type == "select":
-        return _read_native_option_back(attempt, attempt.action, screen)
+    action = attempt.action
+    node = attempt.target
+    assert node
+    if isinstance(action, GuiAction) and action.action_type == "select":
+        owner = screen.get(action.target.id if action.target else None)
+        if OPTION in node.id and read_period(node.name) and not (owner and owner.options):
+            return choices.read_day_back(attempt, node.name, screen)
+        return _read_native_option_back(attempt, action, screen)
     if attempt.step.template is None:
-        return _read_choice_back(attempt, request.situation)
-    wanted = key(request.shown_text)
-    if not attempt.delivered or any(key(node.name) == wanted for node in _choices(request.situation, attempt)):
-        return _then_pick(request)
-    if is_busy(request.situation):
-        return Verdict("pending", "the list is still opening")
-    if field := _search_box(attempt, request.situation):
-        search_box = Phrase(field.name, (Query(ref=field.id),))
-        return Verdict("achieved", follow_up=evolve(attempt.step, verb=Filter.name, target=search_box))
-    return _then_pick(request)
-
-
-def _search_box(attempt: Attempt, situation: Situation) -> Node | None:
-    """The focused field, if it is the list's. One that has merely kept the focus from an earlier step is not."""
-    screen = situation.screen
-    field = screen.get(screen.view.focused)
-    if field is None or "editable" not in field.states or "readonly" in field.states:
-        return None
-    assert attempt.target
-    is_part_of_list = attempt.target.id in (node.id for node in (field, *screen.ancestors(field)))
-    had_the_focus = situation.previous is not None and situation.previous.view.focused == field.id
-    return field if is_part_of_list or not had_the_focus else None
-
-
-def _then_pick(request: StepRequest) -> Verdict:
-    return Verdict(
-        "achieved", follow_up=evolve(request.step, verb=Pick.name, target=Phrase.literal(request.shown_text))
-    )
+        return choices.read_back(attempt, request.situation)
+    if _is_date_field(node, request):
+        field = current(node, screen)
+        return (field and days.read_back(field, request.shown_text, screen)) or GONE
+    if action is None and _has_chip(node, request):
+        return Verdict("achieved", f'it shows "{request.shown_text}" already')
+    return after_opening(request)
 
 
 def _read_native_option_back(attempt: Attempt, action: GuiAction, screen: Screen) -> Verdict:
@@ -304,43 +243,3 @@ def _read_native_option_back(attempt: Attempt, action: GuiAction, screen: Screen
     wanted = action.text or ""
     right = key(value) == key(wanted) or ("multiple" in owner.states and mentions(value, wanted))
     return achieved_if(right, f'it shows "{value[:QUOTED_CHARACTERS]}"')
-
-
-def _read_choice_back(attempt: Attempt, situation: Situation) -> Verdict:
-    screen = situation.screen
-    option = attempt.target
-    origin = attempt.first.target
-    assert option and origin
-    now = screen.get(option.id)
-    owner = current(origin, screen)
-    if now and {"checked", "selected"} & set(now.states):
-        return Verdict("achieved", f'"{option.name}" is selected')
-    if now and roles.checkable(now):
-        return Verdict("pending", f'"{option.name}" is not checked')
-    changed = screen.digest != attempt.before
-    if not attempt.earlier or (owner is None and changed):
-        return Verdict("achieved" if changed else "unconfirmed", "the choice was clicked, and cannot be read back")
-    shown = _text_around(owner or origin, option, screen)
-    asked = attempt.step.target
-    if changed and (mentions(shown, option.name) or (asked and mentions(shown, asked.words))):
-        return Verdict("achieved", f'it shows "{option.name}"')
-    stored = any(write.state == "accepted" for write in situation.effects.writes_of(attempt.number))
-    if stored and now is None and not screen.view.busy and mentions(shown_text(screen), option.name):
-        return Verdict("achieved", f'the choice was stored, and "{option.name}" shows')  # But apart from its menu.
-    if owner is None:
-        return Verdict("pending", 'it shows ""')
-    if changed and owner.role not in roles.FIELDS and (owner.name, owner.value) == (origin.name, origin.value):
-        return Verdict("unconfirmed", "the choice was clicked, and its menu shows no value")
-    return Verdict("pending", f'it shows "{owner.value or owner.name}"')
-
-
-def _text_around(widget: Node, option: Node, screen: Screen) -> str:
-    """Widgets show their choice in their value, their name, or a text drawn over or beside their own field."""
-    box = widget.bounds
-    beside = (
-        node
-        for node in screen.nodes
-        if same_line(node.bounds, box) and node.role not in roles.CHOICES and node.id != option.id
-        if gap_right(box, node.bounds) < CHOICE_REACH_RIGHT and gap_right(node.bounds, box) < CHOICE_REACH_LEFT
-    )
-    return "\n".join(text for node in beside for text in (node.name, node.value) if text)

@@ -1,6 +1,7 @@
 """`type "Ada" into Full name`. The text is read back from the next screen."""
 
 import re
+from collections.abc import Iterable
 
 from attrs import evolve
 
@@ -11,6 +12,7 @@ from tandem_actions.focus.writes import (
     writes_at_once,
 )
 from tandem_actions.screen import roles
+from tandem_actions.screen.fields import boxes_from, chips_of, date_part_of, end_of_range, first_part_in
 from tandem_actions.screen.layout import (
     content,
     same_line,
@@ -22,15 +24,18 @@ from tandem_actions.verifier.verdicts import (
     achieved_if,
     current,
 )
+from tandem_actions.words.dates import split_range
+from tandem_actions.words.spelled import figure_in, same_setting
 from tandem_actions.words.text import holds, plain
 from tandem_core.decision import Attempt, Verdict
-from tandem_core.plan import Step
+from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
-from tandem_core.stages import Compiled, Situation
+from tandem_core.stages import CandidateRequest, Compiled, Situation
 from tandem_core.traits import REPEATABLE, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
+from tandem_verbs import cells, days
 from tandem_verbs.select import compile_choice, neighbour, verify_choice
 from tandem_verbs.wording import part
 
@@ -84,27 +89,49 @@ class Type(Verb[None]):
     def accepts(self, node: Node) -> bool:
         return roles.takes_text(node) or "visual" in node.states
 
+    def candidates(self, request: CandidateRequest) -> Iterable[Node]:
+        screen = request.situation.screen
+        fields = list(filter(self.accepts, screen.nodes))
+        if len(split_range(request.attempt.step.text)) == 2:
+            # Both thumbs bear the label of their range, which is set from the first.
+            second_thumbs = [end_of_range(field, screen) for field in fields if field.role == "slider"]
+            fields = [field for field in fields if field not in second_thumbs]
+        groups = [node for node in screen.nodes if node.role == "group" and node.name and first_part_in(node, screen)]
+        return (*fields, *groups, *cells.editable_cells(screen, request.phrase))
+
     def retarget(self, step: Step, node: Node, screen: Screen) -> Node:
+        if node.role == "group":
+            return first_part_in(node, screen) or node
         return _field_after(node, step.text, screen) if node.options else node
 
     def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
         """Filling a field does not count: it is read back, and no guess may press the button that sends it."""
-        if writes_at_once(node):
+        if writes_at_once(node) or cells.is_grid_cell(node, screen):
             return True
         # A text that only the screenshot shows is clicked before it is typed into.
         return not offers_choices(node) and commands_a_change(node)
 
     def compile(self, request: StepRequest) -> Compiled:
         node = request.attempt.target
-        if node and "readonly" in node.states and not node.options:
+        # In a browser, a field may be read-only until it has the focus, or take its value from a calendar.
+        may_unlock = request.screen.view.surface == "browser" and node is not None and node.role != "slider"
+        if node and "readonly" in node.states and not node.options and not may_unlock:
             return Compiled(problem=f'the {node.role} "{node.name}" is read-only')
-        if _is_plain_drop_down(node):
+        if _is_plain_drop_down(node) and not _clears_choices(request):
             return compile_choice(request)
+        if thumbs := _thumbs_to_set(request):
+            thumb, text = thumbs[0]
+            return gui_action(request, "type", thumb, text=text)
         return gui_action(request, "type", text=request.step.text, secrets=request.step.secrets)
 
     def verify(self, request: StepRequest) -> Verdict:
-        if _is_plain_drop_down(request.attempt.target):
+        if _is_plain_drop_down(request.attempt.target) and not _clears_choices(request):
             return verify_choice(request)
+        node = request.attempt.target
+        if node and cells.is_grid_cell(node, request.screen):
+            return cells.read_back(node, request.shown_text, request.screen)
+        if node and node.role == "slider" and request.screen.view.surface == "browser":
+            return _read_slider_back(request, node)
         return _read_back(request.attempt, request.situation, request.shown_text)
 
     def render(self, step: Step, target: str, destination: str) -> str:
@@ -116,12 +143,53 @@ def _is_plain_drop_down(node: Node | None) -> bool:
     return node is not None and node.role in ("combobox", "listbox") and "editable" not in node.states
 
 
+def _clears_choices(request: StepRequest) -> bool:
+    node = request.attempt.target
+    return not request.step.text and node is not None and not node.options and request.screen.view.surface == "browser"
+
+
 def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
     """One caption may serve a drop-down and a field, as for a phone's country and number. Free text is the field's."""
     after = neighbour(drop_down, screen)
     if after is None or after.name or "editable" not in after.states or option_for(text, drop_down.options):
         return drop_down
     return after if same_line(after.bounds, drop_down.bounds) and "editable" not in drop_down.states else drop_down
+
+
+def _thumbs_to_set(request: StepRequest) -> list[tuple[Node, str]]:
+    """For `200 to 650` on a range: each thumb with its value, in an order in which neither is in the other's way."""
+    low = request.attempt.target
+    ends = split_range(request.step.text)
+    if low is None or low.role != "slider" or len(ends) != 2:
+        return []
+    high = end_of_range(low, request.screen)
+    if high is None:
+        return []
+    thumbs = [(low, ends[0]), (high, ends[1])]
+    if (figure_in(ends[0]) or 0) >= (figure_in(high.value or "") or 0):
+        thumbs.reverse()
+    return [(thumb, text) for thumb, text in thumbs if not _stands_at(thumb, text)] or thumbs[:1]
+
+
+def _stands_at(slider: Node, text: str) -> bool:
+    return same_setting(slider.value or "", text)
+
+
+def _read_slider_back(request: StepRequest, target: Node) -> Verdict:
+    slider = current(target, request.screen)
+    if slider is None:
+        return GONE
+    ends = split_range(request.shown_text)
+    high = end_of_range(slider, request.screen) if len(ends) == 2 else None
+    if high is None:
+        verdict = achieved_if(_stands_at(slider, request.shown_text), f'the slider shows "{slider.value}"')
+        return evolve(verdict, read_back=slider.value)
+    arrived = [_stands_at(slider, ends[0]), _stands_at(high, ends[1])]
+    if arrived.count(True) == 1 and not request.attempt.earlier:
+        same_slider = Phrase(slider.name, (Query(ref=slider.id),))
+        return Verdict("achieved", follow_up=evolve(request.step, target=same_slider))
+    verdict = achieved_if(all(arrived), f'the slider shows "{slider.value}" to "{high.value}"')
+    return evolve(verdict, read_back=slider.value)
 
 
 def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
@@ -135,11 +203,38 @@ def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
         return GONE
     value = node.value
     if value is None:
-        value = "" if node.role == "cell" else content(node, screen)
+        value = "" if node.role == "cell" or (node.role == "combobox" and not text) else content(node, screen)
     if "incomplete" in node.states and _shows_part_of(value, text):
         return PARTLY_READ
-    verdict = achieved_if(_has_text(node, value, text, attempt.step), f'the field holds "{value[:QUOTED_CHARACTERS]}"')
+    evidence = f'the field holds "{value[:QUOTED_CHARACTERS]}"'
+    if not text and (chips := chips_of(node, screen)):
+        verdict = Verdict("pending", f'the field still holds "{", ".join(chips)[:QUOTED_CHARACTERS]}"')
+    elif _has_text(node, value, text, attempt.step):
+        verdict = Verdict("achieved", evidence)
+    elif not text and _shows_placeholder(attempt.target, node):
+        verdict = Verdict("achieved", f'the field shows "{value[:QUOTED_CHARACTERS]}" in place of its choice')
+    elif not date_part_of(node) and (boxes := boxes_from(node, screen)):
+        verdict = _read_code_back(boxes, attempt.step)
+    elif not value and text in chips_of(node, screen):
+        verdict = Verdict("achieved", "the field has made a chip of the text")
+    else:
+        verdict = days.read_back(node, text, screen) or Verdict("pending", evidence)
     return evolve(verdict, read_back=value)
+
+
+def _shows_placeholder(before: Node, now: Node) -> bool:
+    """A drop-down's value is whatever text it draws over its empty input."""
+    return now.role == "combobox" and now.value != before.value and (now.value or "") not in (before.value or "")
+
+
+def _read_code_back(boxes: list[Node], step: Step) -> Verdict:
+    """A code may be a secret, so the evidence only counts its characters."""
+    code = re.sub("[ -]", "", step.text)
+    held = "".join(box.value or "" for box in boxes)
+    is_masked = set(held) <= set("•*●")
+    is_right = len(held) == len(code) and (is_masked or held.casefold() == code.casefold())
+    count = f"the {len(boxes)} boxes hold {len(held)} characters"
+    return achieved_if(is_right, count if is_right else f"{count}, which are not the {len(code)} that were typed")
 
 
 def _lines(text: str) -> list[tuple[int, str]]:

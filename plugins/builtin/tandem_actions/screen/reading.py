@@ -7,6 +7,7 @@ from itertools import islice, takewhile
 from attrs import frozen
 
 from tandem_actions.screen import roles
+from tandem_actions.screen.fields import boxes_from, chips_of, dates_from, first_part_in, looks_like_code, text_of_date
 from tandem_actions.screen.layout import (
     cell_under,
     content,
@@ -20,6 +21,7 @@ from tandem_actions.screen.layout import (
     same_line,
     toggles_after,
 )
+from tandem_actions.words.date_parts import part_named
 from tandem_actions.words.text import after_label, key
 from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
@@ -114,6 +116,10 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     """What the target holds or, for a label, what it labels. None if that cannot be told."""
     if roles.checkable(node):
         return Reading(toggle_state(node))
+    if roles.takes_text(node) and not node.value and (chips := chips_of(node, screen)):
+        return Reading(", ".join(chips))
+    if (whole := _value_of_parts(node, phrase, screen)) is not None:
+        return Reading(whole)
     if node.role == "combobox" and node.value == "":
         return Reading(_chips_before(node, screen))
     if node.value is not None:
@@ -140,6 +146,26 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     if inside or pointed_at:
         return Reading(text, (node,))
     return _near_value(node, text, screen)
+
+
+def _value_of_parts(node: Node, phrase: Phrase, screen: Screen) -> str | None:
+    """A code, a date or a range that stands in several fields, unless the words name only one of those."""
+    first = first_part_in(node, screen) if node.role == "group" else node
+    if first is None or not roles.takes_text(first):
+        return None
+    if first.role == "slider":
+        thumbs = [first] if first is node else [n for n in screen.descendants(node) if n.role == "slider"]
+        return " to ".join(thumb.value or "" for thumb in thumbs)
+    names_one_field = any(query.ref or query.ordinal or query.scope or not query.label for query in phrase.readings)
+    if first is node and (names_one_field or part_named(phrase.words) or re.search(r"\d", phrase.words)):
+        return None
+    if dates := dates_from(first, screen):
+        own = dates if first is node else [parts for parts in dates if parts[0] in screen.descendants(node)]
+        return " to ".join(filter(None, (text_of_date(parts, screen) for parts in own)))
+    boxes = boxes_from(first, screen)
+    # Narrow fields that have labels of their own, such as S, M and L, are not one code.
+    is_code = looks_like_code(boxes) and all(not box.name or re.search(r"\d", box.name) for box in boxes[1:])
+    return "".join(box.value or "" for box in boxes) if is_code else None
 
 
 def _up_to_next_label(value: str, node: Node) -> Reading | None:

@@ -1,10 +1,12 @@
 """The targets stage: find what can be operated, and name fields after the text beside them."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from attrs import evolve
 
+from tandem_actions.screen.fields import lies_within, on_one_track
 from tandem_actions.screen.layout import ALIGNED, gap_below, gap_right, same_column, same_line
 from tandem_actions.screen.roles import CELLS, FIELDS, TABLES, TEXTS, TOGGLES, operable
 from tandem_actions.targets.questions import open_questions
@@ -26,6 +28,10 @@ REACH_ABOVE_FIELD = 30
 REACH_ABOVE_TABLE = 60
 RIGHT_OF_TOGGLE_BONUS = 8
 REMARK_LEAD = 10
+
+# In pixels.
+MAX_TRACK_HEIGHT = 60
+MAX_EDITOR_MARGINS = 80
 
 _INPUTS = FIELDS | TOGGLES
 _LABELLED = _INPUTS | TABLES | {"radiogroup"}
@@ -59,8 +65,9 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
             # Only an alias, so that a click on those words still follows the link.
             named[index] = evolve(node, aliases=(link.name, *node.aliases))
         elif (node.role in _LABELLED or "file" in node.states) and not _is_named_toggle(node):
-            label = _adjacent_label(nodes, index)
-            title = _box_title(nodes, index)
+            start = _start_of_chips(nodes, index)
+            label = _adjacent_label(nodes, index, start) or _label_of_widget(nodes, index)
+            title = _box_title(nodes, index) if start == index else None
             if in_cell := _label_in_cell_before(nodes, index):
                 title = label
                 label = in_cell
@@ -69,6 +76,8 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
                 searches -= 1
                 label = _label_by_position(node, nodes[max(index - SEARCHED_NODES, 0) : index + SEARCHED_NODES])
             named[index] = _labelled(node, label, title)
+            if node.role == "slider":
+                _name_thumbs(named, index)
     return tuple(named)
 
 
@@ -90,9 +99,11 @@ def _labelled(node: Node, label: Node | None, title: Node | None) -> Node:
     """The label names a node that has no name, and is one more alias of a node that has."""
     name = node.name
     aliases = node.aliases
+    if node.role == "slider" and label and not _says_more_than_values(name, node):
+        name = ""
     if label and label.role == "heading" and node.role not in TABLES and (name or aliases):
         # A heading says less than a placeholder does, and nothing beside a real name.
-        aliases += () if name else (label.name,)
+        aliases += (label.name,) if not name or _has_stock_name(node) else ()
     elif label and not name and node.role not in TABLES:
         name = label.name.rstrip(" :：")
         aliases += tuple(filter(is_bracketed, label.aliases))
@@ -102,6 +113,17 @@ def _labelled(node: Node, label: Node | None, title: Node | None) -> Node:
         aliases = (*aliases, title.name)
     aliases = tuple(sorted(aliases, key=is_bracketed))  # That one comes last.
     return node if (name, aliases) == (node.name, node.aliases) else evolve(node, name=name, aliases=aliases)
+
+
+def _says_more_than_values(name: str, slider: Node) -> bool:
+    """A label that wraps a thumb holds only what the slider draws: its value, and then its limits."""
+    return bool(name) and not name.startswith(f"{slider.value} ")
+
+
+def _has_stock_name(node: Node) -> bool:
+    """Editors come with a name such as `Rich Text Area`, or are named after their placeholder."""
+    is_stock = re.search(r"editor|editing area|rich text|(?:\.\.\.|…)$", node.name, re.IGNORECASE) is not None
+    return "multiline" in node.states and is_stock
 
 
 def _is_label(node: Node) -> bool:
@@ -141,9 +163,62 @@ def _first_words(nodes: Sequence[Node]) -> Node | None:
     return first
 
 
-def _adjacent_label(nodes: Sequence[Node], index: int) -> Node | None:
+def _name_thumbs(nodes: list[Node], index: int) -> None:
+    """The two thumbs of a range share its label, and are told apart as its minimum and its maximum."""
+    second = nodes[index]
+    earlier = range(index - 1, max(index - NEIGHBOURS, 0) - 1, -1)
+    place = next((place for place in earlier if nodes[place].role == "slider"), None)
+    if place is None or not on_one_track(nodes[place], second):
+        return
+    name = nodes[place].name
+    if not name or second.name not in ("", name):
+        return
+    for thumb, words in ((place, ("Minimum", "Min")), (index, ("Maximum", "Max"))):
+        aliases = [alias for word in words for alias in (f"{word} {name}", f"{name} {word}")]
+        nodes[thumb] = evolve(nodes[thumb], name=name, aliases=(*nodes[thumb].aliases, *aliases))
+
+
+def _start_of_chips(nodes: Sequence[Node], index: int) -> int:
+    """Where the choices start that a field draws inside its box. They are not its label."""
+    field = nodes[index]
+    start = index
+    while start and field.role in ("combobox", "textbox", "searchbox") and nodes[start - 1].role not in FIELDS:
+        if not lies_within(nodes[start - 1].bounds, field.bounds):
+            break
+        start -= 1
+    # A label that floats in the box is a bare text. A chip has a box or a button of its own.
+    chips = [node for node in nodes[start:index] if node.id != field.parent and node.bounds.width < field.bounds.width]
+    return start if any(node.role != "text" for node in chips) else index
+
+
+def _label_of_widget(nodes: Sequence[Node], index: int) -> Node | None:
+    """An editor's label stands before its menus and its frame, and a thumb's before its track."""
+    field = nodes[index]
+    if field.role != "slider" and "multiline" not in field.states:
+        return None
+    inner = field
+    for place in range(index - 1, max(index - SEARCHED_NODES, 0) - 1, -1):
+        node = nodes[place]
+        if node.role == field.role or "multiline" in node.states:
+            return None
+        if node.id != inner.parent:
+            continue
+        is_track = field.role == "slider" and node.bounds.height <= MAX_TRACK_HEIGHT
+        is_frame = field.role != "slider" and node.bounds.width - field.bounds.width <= MAX_EDITOR_MARGINS
+        if node.role not in ("generic", "group", "iframe") or not (is_track or is_frame):
+            return None
+        label = _adjacent_label(nodes, place, place)
+        if label:
+            return label
+        inner = node
+    return None
+
+
+def _adjacent_label(nodes: Sequence[Node], index: int, start: int) -> Node | None:
+    """`start` is where the node's own parts begin, if some come before it."""
     node = nodes[index]
     box = node.bounds
+    index = start
     if "multiline" in node.states and (toolbar := _toolbar_before(nodes, index)) is not None:
         index, box = toolbar, nodes[toolbar].bounds  # An editor's label stands above its toolbar.
     before = _nearest_text(nodes, range(index - 1, max(index - NEIGHBOURS, 0) - 1, -1), node)

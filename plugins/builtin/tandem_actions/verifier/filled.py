@@ -13,6 +13,7 @@ from tandem_core.protocol import GuiAction, Node
 from tandem_core.stages import Situation
 
 SHOWN_CHARACTERS = 100
+_LIST_ADVICE = 'To choose from its list, write: select "..." in FIELD. To add a tag, press Enter after typing it'
 _LOST = "no longer holds what was typed"
 
 
@@ -35,7 +36,9 @@ def lost_value(situation: Situation, mask: Callable[[str], str]) -> str:
         typed = mask(attempt.step.text)
         if field and not _still_has(field, typed, attempt, situation):
             value = (field.value or "")[:SHOWN_CHARACTERS]
-            return f'"{field.name}" {_LOST}: the app has made "{value}" of "{typed[:SHOWN_CHARACTERS]}"'
+            lost = f'"{field.name}" {_LOST}: the app has made "{value}" of "{typed[:SHOWN_CHARACTERS]}"'
+            searches_a_list = field.role == "combobox" and attempt.step.traits.types and not field.options
+            return f"{lost}. {_LIST_ADVICE}" if searches_a_list else lost
     return ""
 
 
@@ -72,6 +75,8 @@ def _still_has(field: Node, typed: str, attempt: Attempt, situation: Situation) 
         option = attempt.action.text or ""
         return value is None or mentions(value, option) or key(value) == key(option)
     if value is None or field.role == "cell" or "editable" not in field.states or "incomplete" in field.states:
+        return True
+    if attempt.verdict and value and value == attempt.verdict.read_back:
         return True
     if attempt.step.secrets or "password" in field.states:
         return bool(value) == bool(typed)

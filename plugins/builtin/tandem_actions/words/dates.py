@@ -144,3 +144,23 @@ def months_in(text: str) -> list[date]:
         month = int(found["number"]) if found["number"] else _MONTHS[found["name_before"] or found["name_after"]]
         months.append(date(int(year), month, 1))
     return months
+
+
+def day_in(label: str) -> date | None:
+    """The one day that a label names among other words, as in `Choose Monday, October 28th, 2030`."""
+    words = re.findall(r"\d+|[^\W\d]+", plain(label))
+    parts = [Part(_MONTHS[w], True) if w in _MONTHS else Part(int(w)) for w in words if w in _MONTHS or w.isdecimal()]
+    days = possible_days(parts) if _YEAR.search(label) else set()
+    return days.pop() if len(days) == 1 else None
+
+
+def shows_day(value: str, day: date) -> bool:
+    """Whether a field's text may be that day, in any order of its parts, and with or without its year or a time."""
+    parts = read_moment(plain(value)).parts
+    if len(parts) == 2 and any(part.is_month_name for part in parts):
+        parts = (*parts, Part(day.year))
+    return day in possible_days(parts)
+
+
+def write_day(day: date) -> str:
+    return f"{day.day} {_MONTH_NAMES[day.month - 1].split()[0].title()} {day.year}"

@@ -49,3 +49,19 @@ def _same_amount(value: str, typed: str) -> bool:
         return False
     digits = re.sub("[' ]", "", amount[1])
     return holds(digits, typed) or holds(digits.translate(str.maketrans(".,", ",.")), typed)
+
+
+def figure_in(text: str) -> float | None:
+    """The number in a text that has exactly one, such as `$1,200` or `73 %`."""
+    figures = re.findall(r"-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?", plain(text))
+    return float(figures[0].replace(",", "")) if len(figures) == 1 else None
+
+
+def same_setting(shown: str, wanted: str) -> bool:
+    """Whether a slider stands where it should. Either text may leave out the unit, but `2 days` is not `2 weeks`."""
+    if plain(shown) == plain(wanted):
+        return True
+    if figure_in(wanted) is None or figure_in(shown) != figure_in(wanted):
+        return False
+    units = [re.sub(r"[\W\d]", "", plain(text)) for text in (shown, wanted)]
+    return not all(units) or units[0] == units[1]

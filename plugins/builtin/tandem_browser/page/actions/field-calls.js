@@ -1,15 +1,22 @@
 // The executor's calls for typing into fields and setting them. api.js exposes them.
 
+import { beginTyping } from "../effects/typed-text.js";
+import { aimAtArrow, aimAtConfirmation, aimAtDay, readCalendar, setCalendarYear } from "./calendar.js";
+import { enterCellEditor, isCellInPlace, leaveCellEditor, noteCell } from "./cell.js";
 import { enterCode, pasteCode, readPastedCode } from "./code.js";
+import { aimAtCalendarButton, closeCalendar, describeDateField, enterDatePart } from "./date-fields.js";
 import { leaveField } from "./leave-field.js";
 import { setPicker } from "./pickers.js";
 import { chooseOption } from "./select.js";
-import { enterCaret, enterField, focusForKey, reselectTypedField } from "./typing.js";
+import { enterSlider, focusSlider, readSlider } from "./slider.js";
+import { enterCaret, enterField, enterNextBox, focusForKey, hasChips, reselectTypedField } from "./typing.js";
 
 export const FIELD_CALLS = {
   // The keyboard
   enterCaret,
   enterField,
+  enterNextBox,
+  hasChips,
   reselect: reselectTypedField,
   leaveField,
   focusOn: focusForKey,
@@ -19,4 +26,24 @@ export const FIELD_CALLS = {
   enterCode,
   pasteCode,
   pastedCode: readPastedCode,
+  // Sliders
+  enterSlider,
+  readSlider,
+  focusSlider,
+  // Dates
+  describeDateField,
+  enterDatePart,
+  beginTyping,
+  aimAtCalendarButton,
+  readCalendar,
+  aimAtArrow,
+  setCalendarYear,
+  aimAtDay,
+  aimAtConfirmation,
+  closeCalendar,
+  // Cells
+  noteCell,
+  isCellInPlace,
+  enterCellEditor,
+  leaveCellEditor,
 };

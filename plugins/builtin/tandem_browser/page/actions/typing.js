@@ -1,16 +1,21 @@
 // Getting ready for text and keys. The executor then sends real key events.
 
 import { fieldText, NATIVE_FIELDS, PICKER_TYPES, takesText } from "../dom/forms.js";
-import { listen } from "../dom/natives.js";
+import { centreOf, containsPoint, rectOf } from "../dom/geometry.js";
+import { LISTENS, pointerListenersOf } from "../dom/listeners.js";
+import { listen, nextFrame } from "../dom/natives.js";
 import { closest, focusedElement, hasFocusWithin } from "../dom/traversal.js";
 import { beginAction } from "../effects/action.js";
 import { beginTyping } from "../effects/typed-text.js";
 import { STATE } from "../python.js";
 import { flatten, hasState } from "../tree/item.js";
 import { DOCUMENT_TOKEN } from "../tree/registry.js";
+import { rectAroundChips } from "../tree/widgets/chips.js";
+import { isBox, nextBox } from "./boxes.js";
 import { locateField } from "./locate.js";
 import { Refusal } from "./refusal.js";
 
+/** @import { Rect } from "../dom/geometry.js" */
 /** @import { Target } from "./target.js" */
 
 /**
@@ -24,6 +29,12 @@ export let typedField = null;
  * @type {string | null}
  */
 let valueBeforeLastKey = null;
+
+/**
+ * Where that field stood when typing began.
+ * @type {Rect | null}
+ */
+let typedFieldRect = null;
 
 export function watchKeys() {
   listen(window, "keydown", () => {
@@ -42,10 +53,27 @@ function selectAll(field) {
   else getSelection()?.selectAllChildren(field);
 }
 
+/** @param {Element} field */
+export function focusAndSelect(field) {
+  field.focus({ preventScroll: true });
+  requireFocus(field);
+  selectAll(field);
+  adoptField(field);
+}
+
+/**
+ * Take an element for the one that is typed into.
+ * @param {Element | null} field
+ */
+export function adoptField(field) {
+  typedField = field;
+  typedFieldRect = field && rectOf(field);
+}
+
 /** Take the focused element for the one that is typed into, and say what the executor needs to know about it. */
 export function adoptFocusedField() {
   const field = focusedElement();
-  typedField = field;
+  adoptField(field);
   const editable = !!field && takesText(field);
   return {
     editable,
@@ -53,7 +81,7 @@ export function adoptFocusedField() {
     filled: editable && fieldText(field) !== "",
     rich: !!field?.isContentEditable,
     /** It takes one character, as each box of a one-time code does. */
-    boxed: field?.maxLength === 1,
+    boxed: editable && isBox(field),
   };
 }
 
@@ -70,6 +98,7 @@ export function enterCaret(token) {
 
 /**
  * Begin typing into a field: focus it and select what it holds, so that the text replaces that.
+ * Returns null for a field that is read-only and may cease to be so at a click.
  * @param {Target} target
  */
 export async function enterField(target) {
@@ -82,10 +111,35 @@ export async function enterField(target) {
   beginTyping();
   field.focus({ preventScroll: true });
   // Some fields are read-only until they have the focus, to keep the browser from filling them.
+  if (field.readOnly) await nextFrame();
+  if (field.readOnly && pointerListenersOf(field) & LISTENS.PRESS) return null;
   if (field.readOnly) throw new Refusal("is read-only");
   requireFocus(field);
   if (!PICKER_TYPES.has(field.type ?? "")) selectAll(field);
   return adoptFocusedField();
+}
+
+/** Whether chips stand before the typed field, once the page has drawn the last key. */
+export async function hasChips() {
+  await nextFrame();
+  return !!typedField?.isConnected && !!rectAroundChips(typedField);
+}
+
+export async function enterNextBox() {
+  await nextBox(typedField);
+  adoptField(focusedElement());
+}
+
+/** The field that the page has drawn in place of the typed one, as some do at each key. */
+function redrawnField() {
+  const old = typedField;
+  const rect = typedFieldRect;
+  if (!old || !rect) return undefined;
+  const attributes = ["id", "name", "type", "placeholder", "aria-label"];
+  return [...document.querySelectorAll(old.localName)].find((field) => {
+    const isAlike = attributes.every((name) => field.getAttribute(name) === old.getAttribute(name));
+    return isAlike && takesText(field) && containsPoint(rectOf(field), ...centreOf(rect));
+  });
 }
 
 /** Select the typed field's text again, to type it a second time. False if the field does not take the focus. */
@@ -98,7 +152,10 @@ export function reselectTypedField() {
 
 /** What the typed field holds, and held before the last key. Null if it has gone. */
 export function readTypedField() {
-  return typedField?.isConnected ? { held: fieldText(typedField), before: valueBeforeLastKey } : null;
+  const redrawn = typedField?.isConnected ? undefined : redrawnField();
+  if (redrawn) adoptField(redrawn);
+  if (!typedField?.isConnected) return null;
+  return { held: fieldText(typedField), before: valueBeforeLastKey, isRedrawn: !!redrawn };
 }
 
 /**

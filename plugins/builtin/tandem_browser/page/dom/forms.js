@@ -1,5 +1,6 @@
 // Facts about form fields and editable elements.
 
+import { styleOf } from "./natives.js";
 import { normalizeSpace, wordSet } from "./strings.js";
 
 export const NATIVE_FIELDS = wordSet("input select textarea");
@@ -31,21 +32,57 @@ export function isRichTextEditor(element) {
   return !!element.isContentEditable && !element.parentElement?.isContentEditable;
 }
 
+/**
+ * Whether it holds the parts of a date or a time. While they are empty, a widget may hide them under its label.
+ * @param {Element} element
+ */
+export const holdsDateParts = (element) =>
+  element.parentElement?.role === "group" && !!element.querySelector("[role=spinbutton][contenteditable]");
+
 /** @param {Element} element */
 export function takesText(element) {
   if (element.isContentEditable || element.localName === "textarea") return true;
   return element.localName === "input" && !BUTTON_TYPES.has(element.type ?? "") && !isCheckboxOrRadio(element);
 }
 
+/** @param {Node} node */
+const isBlock = (node) => node instanceof Element && /^(block|list-item|flex|grid|table)$/.test(styleOf(node).display);
+
+/**
+ * A block's lines. `innerText` alone would not do: it parts paragraphs by more line breaks than show.
+ * @param {Element} block
+ * @returns {string[]}
+ */
+function linesOf(block) {
+  const children = [...block.childNodes];
+  // A last line break only keeps an empty line open.
+  if (!children.some(isBlock)) return (block.innerText ?? "").replace(/\n$/, "").split("\n");
+  const lines = [];
+  let inline = "";
+  for (const child of children) {
+    if (child instanceof Element && isBlock(child)) {
+      if (inline.trim()) lines.push(inline);
+      inline = "";
+      lines.push(...linesOf(child));
+    } else if (child.nodeName === "BR") {
+      lines.push(inline);
+      inline = "";
+    } else if (child instanceof Text) {
+      inline += child.data.replace(/\s*\n\s*/g, " ");
+    } else if (child instanceof Element && child.checkVisibility()) {
+      inline += child.innerText ?? "";
+    }
+  }
+  return inline.trim() ? [...lines, inline] : lines;
+}
+
 /** @param {Element} editor */
 function richTextOf(editor) {
-  const text = (editor.innerText ?? "")
+  return linesOf(editor)
+    .join("\n")
     .replace(/\u00a0/g, " ")
     .replace(/[\u200b\ufeff]/g, "")
     .replace(/\n+$/, "");
-  if (!editor.querySelector("p")) return text;
-  // `innerText` puts two line breaks between paragraphs, and three more for each empty one.
-  return text.replace(/\n+/g, (breaks) => "\n".repeat(Math.ceil(breaks.length / 3)));
 }
 
 /**

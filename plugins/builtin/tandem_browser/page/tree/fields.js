@@ -12,6 +12,8 @@ import { wordsOfIdentifier } from "./names/icons.js";
 import { labelOf, labelsOf, labelText } from "./names/labels.js";
 import { CHECK_STATES, statesOf } from "./states.js";
 import { endRun } from "./text.js";
+import { rectAroundChips } from "./widgets/chips.js";
+import { labelOfFieldBehind, labelOfReplacedField } from "./widgets/replaced-fields.js";
 
 /** @import { Rect } from "../dom/geometry.js" */
 /** @import { Item } from "./item.js" */
@@ -48,6 +50,7 @@ export function addField(field, role, rect, scope, block) {
   const item = createItem(field, role, rect, scope);
   item.operable = true;
   describeField(item, tagOf(field));
+  if (field.type === "text" || field.type === "search") item.rect = rectAroundChips(field) ?? rect;
   endRun(block);
   block.items.push(item);
   if (field === fieldWithMessage && field.validationMessage && field.matches(":focus")) {
@@ -80,6 +83,10 @@ function describeField(item, tag) {
     item.name = normalizeSpace(type === "image" ? input.alt : input.value) || item.name || defaultCaptionOf(type);
   } else {
     describeTextField(item, tag, type);
+    // An editor's own label, such as "Rich Text Area", is the same for every field of the page.
+    const replaced = field.isContentEditable && item.role === "textbox" ? labelOfReplacedField(field) : "";
+    if (replaced) aliases.unshift(item.name);
+    item.name = replaced || item.name || (type === "text" || type === "search" ? labelOfFieldBehind(field) : "");
   }
 
   if (item.name) item.textNodes = textNodesOfLabel(field);

@@ -2,14 +2,14 @@
 
 import { rectOf } from "../../dom/geometry.js";
 import { classOf } from "../../dom/traversal.js";
-import { STATE } from "../../python.js";
+import { SEPARATOR, STATE } from "../../python.js";
 import { addField } from "../fields.js";
-import { flatten, sortByPosition } from "../item.js";
-import { labelOf } from "../names/labels.js";
+import { flatten, setAliases, sortByPosition } from "../item.js";
 import { CONTROL_ROLES } from "../roles.js";
 import { isReachable } from "../scope.js";
 import { createBlock, endRun } from "../text.js";
 import { walk } from "../walk-state.js";
+import { labelOfReplacedField } from "./replaced-fields.js";
 
 /** @import { Item } from "../item.js" */
 /** @import { Scope } from "../scope.js" */
@@ -158,7 +158,7 @@ function describeCodeEditor(item, editor) {
   if (code === null) item.states |= STATE.incomplete;
   // Ace keeps the caret's position in its label.
   item.name = item.name.replace(/,? ?Cursor at row \d+$/, "");
-  // An editor may replace a text area, which keeps the label.
-  const replaced = editor.root.previousElementSibling;
-  if (replaced?.localName === "textarea") item.name ||= labelOf(replaced, "textarea");
+  const ownName = item.name;
+  item.name = labelOfReplacedField(editor.root) || ownName;
+  setAliases(item, [ownName, ...item.aliases.split(SEPARATOR)]);
 }

@@ -1,0 +1,44 @@
+"""Reading a day or a range back from a date picker, which writes it in its own way."""
+
+import re
+
+from tandem_actions.screen.fields import date_part_of, dates_from, end_of_range, text_of_date
+from tandem_actions.verifier.verdicts import QUOTED_CHARACTERS, achieved_if
+from tandem_actions.words.date_parts import values_for
+from tandem_actions.words.dates import read_days, read_period, shows_day, split_range
+from tandem_core.decision import Verdict
+from tandem_core.protocol import Node
+from tandem_core.screen import Screen
+
+
+def read_back(field: Node, text: str, screen: Screen) -> Verdict | None:
+    """None if the text is not a date, and the field has no parts for one."""
+    ends = split_range(text)
+    if dates := dates_from(field, screen)[: len(ends)]:
+        shown = " to ".join(text_of_date(parts, screen) for parts in dates)
+        is_right = len(dates) == len(ends) and all(map(_parts_hold, dates, ends)) if text else not shown
+        return achieved_if(is_right, f'the field holds "{shown}"')
+    if not all(map(read_days, ends)):
+        return None
+    values = split_range(field.value or field.name)
+    second = end_of_range(field, screen)
+    if len(values) < len(ends) and second:
+        values.append(second.value or "")
+    days = read_period(text)
+    is_right = len(values) == len(days) and all(map(shows_day, values, days))
+    # A field may part the numbers that were typed by signs of its own.
+    is_right = is_right or (not days and _numbers_in(" ".join(values)) == _numbers_in(text))
+    evidence = f'the field holds "{" to ".join(values)[:QUOTED_CHARACTERS] if field.value else ""}"'
+    if not is_right and second and len(ends) == 1:
+        evidence += f'. If it starts a range, give both days at once: type "{text} to ..." into it'
+    return achieved_if(is_right, evidence)
+
+
+def _numbers_in(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", text)]
+
+
+def _parts_hold(parts: list[Node], text: str) -> bool:
+    held = {date_part_of(part): part.value or "" for part in parts}
+    wanted = values_for(text, list(held))
+    return bool(wanted) and all(held[part].lstrip("0").upper() == value.lstrip("0") for part, value in wanted.items())
