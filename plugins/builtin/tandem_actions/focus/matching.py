@@ -27,6 +27,9 @@ LABEL_REACH = 4
 _TAKES_AN_OBJECT = re.compile("add|new|create|copy|open|insert|添加|新建|复制|打开|插入")
 _SELECTS = re.compile(r"^(?:select |选择 ?)", re.IGNORECASE)
 _GO_TO_PAGE = re.compile(r"^go to (?:the )?(?=(?:next|previous|first|last) page$|page \d+$)", re.IGNORECASE)
+_PLACE = re.compile(r" in (?:the )?(?:\w+ )?(row|alert|dialog|modal|banner|notification|toast|panel|drawer)\b")
+_STEPS_UP = re.compile(r"(?:increment|increase)(?: (?:number|value|quantity))?|plus", re.IGNORECASE)
+_STEPS_DOWN = re.compile(r"(?:decrement|decrease)(?: (?:number|value|quantity))?|minus", re.IGNORECASE)
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
 
@@ -159,7 +162,8 @@ class Matcher:
         name = key(node.name)
         if not roles.operable(node) or not name.startswith(key(label)) or name == key(label):
             return False
-        if name == key(f"{label} row") and enclosing(node, self._screen, ("row",)):
+        # `Close in the alert` has every word of the button `Close alert`.
+        if any(name == key(f"{label} {place}") for place in _PLACE.findall(plain(self._words))):
             return True
         record = enclosing(node, self._screen, roles.ROWS) or self._screen.get(node.parent)
         texts = texts_of(record, self._screen)[:RECORD_TEXTS] if record else []
@@ -316,6 +320,11 @@ def _shorter_names(name: str, role: str) -> tuple[str, ...]:
         shorter.append(_SECTION_NUMBER.sub("", name))
     if role in ("button", "link"):
         shorter.append(_GO_TO_PAGE.sub("", name))
+    # The buttons beside a number show only a sign.
+    if role == "button" and _STEPS_UP.fullmatch(name):
+        shorter.append("+")
+    if role == "button" and _STEPS_DOWN.fullmatch(name):
+        shorter += ["-", "−"]
     if role == "checkbox":
         shorter.append(_SELECTS.sub("", name))
     if role in roles.TEXTS:

@@ -124,6 +124,7 @@ export function visitElement(element, outerScope, block) {
   if (isField || (mayBeEditor && isRichTextEditor(element))) {
     const rect = rectOf(element);
     if (box.role && isReachable(rect, scope)) addField(element, box.role, rect, scope, block);
+    else if (element.type === "checkbox") addUnlabelledInput(element, outerScope, block);
     return;
   }
   visitBox(box, scope, block);

@@ -7,6 +7,7 @@ import { classOf } from "../../dom/traversal.js";
 const LIGATURE = /^\s*[a-z][a-z\d_]+\s*$/;
 /** The first family of the list. A later one is only a fallback for symbols. */
 const ICON_FONT = /^[^,]*\b(icons|symbols)\b/i;
+const ICON_NAME = /icon-+([a-z-]+)(?:\s|$)/;
 export const ICON_CLASS = /(material|google)-(icons|symbols)/;
 export const ICON_TAGS = wordSet("mat-icon md-icon");
 const MAX_WORDS = 4;
@@ -78,7 +79,8 @@ export const isRemoveIcon = (element) => /(chip|tag|token|pill)[-_]*(delete|remo
 export function iconNames(element) {
   if (isRemoveIcon(element)) return ["remove", "delete", "close"];
   const innerParts = [...element.querySelectorAll("i, span, svg, use, img")].slice(0, MAX_ICON_PARTS);
-  return [element, ...innerParts].flatMap((part) => {
+  const parts = [element, ...innerParts];
+  const names = parts.flatMap((part) => {
     const generatedText = /^"(.*[A-Za-z\u4e00-\u9fff].*)"$/.exec(styleOf(part, "::before").content)?.[1];
     const attributes = ["data-icon", "data-action", "data-testid", "id", "class"].map((name) =>
       part.getAttribute(name),
@@ -86,6 +88,11 @@ export function iconNames(element) {
     const identifiers = [pictureNameOf(part), symbolNameOf(part), ...attributes];
     return [generatedText, part.getAttribute("title"), ...identifiers.map(wordsOfIdentifier)];
   });
+  // A class such as `grid-icon-filter` says what is drawn. The other classes mostly say where it stands.
+  const drawn = wordsOfIdentifier(parts.map((part) => ICON_NAME.exec(classOf(part))?.[1]).findLast(Boolean) ?? null);
+  const first = names.find(Boolean) ?? "";
+  const isByClass = parts.some((part) => first === wordsOfIdentifier(classOf(part)));
+  return isByClass && !first.includes(`${drawn} `) ? [drawn, ...names] : [...names, drawn];
 }
 
 /**
