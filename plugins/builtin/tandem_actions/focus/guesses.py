@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from tandem_actions.focus.writes import is_search_field
 from tandem_actions.screen import roles
+from tandem_actions.screen.layout import following
 from tandem_actions.words import acts
 from tandem_actions.words.names import further_words, further_words_asked, is_bracketed, without_hint, without_ornaments
 from tandem_actions.words.people import is_person
@@ -12,8 +14,11 @@ from tandem_actions.words.text import key, mentions, plain
 from tandem_core.decision import Attempt, Candidate
 from tandem_core.plan import Phrase, Step
 from tandem_core.protocol import Node
+from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 
+FIELD_REACH = 12
+"""How many nodes after its title a field may stand, since a toolbar may come between."""
 WRITES = "may change something, so it is used only under its own name"
 _COUNTABLE = re.compile(r"([^su]s|box|cart|basket|bag|mail|spam|junk|trash|unread|open|closed|all|[箱车息知办单论])$")
 _CODE = re.compile(r"[a-z\d@._+-]*[\d@][a-z\d@._+-]*[a-z\d]|\d")
@@ -29,6 +34,8 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
     asks_for_a_field = any(query.role in roles.FIELDS for query in phrase.readings)
     if step.definition.targeting.clicks and node.role == "textbox" and not asks_for_a_field:
         return "is a text field, and a click is seldom meant for one"
+    if step.traits.sets_value and _titles_another_field(labels, node, situation.screen):
+        return "is not the field that stands under those words"
     earlier = next(_fillings(node, situation), None)
     if earlier and _same_words(earlier.step, step):
         return ""  # The same guess again, as in: type "x" into surname; press Enter in surname
@@ -36,6 +43,15 @@ def objection(candidate: Candidate, phrase: Phrase, step: Step, situation: Situa
         return reason
     is_own_name = any(_is_turned_round(label, node.name) for label in labels)
     return WRITES if step.definition.writes_through(step, node, situation.screen) and not is_own_name else ""
+
+
+def _titles_another_field(labels: list[str], guess: Node, screen: Screen) -> bool:
+    """Where a heading `Subject` stands over a field, Subject is no synonym for the field Title."""
+    wanted = set(map(key, labels))
+    titles = (node for node in screen.nodes if node.role in ("heading", "text") and key(node.name) in wanted)
+    nearby = (islice(following(title, screen), FIELD_REACH) for title in titles if "blocked" not in title.states)
+    fields = {field.id for nodes in nearby if (field := next(filter(roles.takes_text, nodes), None))}
+    return bool(fields) and guess.id not in fields
 
 
 def _is_turned_round(label: str, name: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from itertools import islice
+from itertools import islice, product
 
 from tandem_actions.focus import records
 from tandem_actions.focus.guesses import bare_name, says_more
@@ -30,6 +30,7 @@ _GO_TO_PAGE = re.compile(r"^go to (?:the )?(?=(?:next|previous|first|last) page$
 _PLACE = re.compile(r" in (?:the )?(?:\w+ )?(row|alert|dialog|modal|banner|notification|toast|panel|drawer)\b")
 _STEPS_UP = re.compile(r"(?:increment|increase)(?: (?:number|value|quantity))?|plus", re.IGNORECASE)
 _STEPS_DOWN = re.compile(r"(?:decrement|decrease)(?: (?:number|value|quantity))?|minus", re.IGNORECASE)
+_QUOTES = re.compile("['\"‘’“”]")
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
 
@@ -167,7 +168,10 @@ class Matcher:
             return True
         record = enclosing(node, self._screen, roles.ROWS) or self._screen.get(node.parent)
         texts = texts_of(record, self._screen)[:RECORD_TEXTS] if record else []
-        return any(key(f"{label}{joint}{text}") == name for text in texts for joint in (" ", ": ", " for ", " of "))
+        unquoted = key(_QUOTES.sub("", node.name))
+        labels = (label, f"{label} options", f"{label} actions") if key(label) == "more" else (label,)
+        spellings = product(labels, (" ", ": ", " for ", " of "), texts)
+        return any(key(_QUOTES.sub("", "".join(parts))) == unquoted for parts in spellings)
 
     def _indirectly(self, query: Query) -> Iterator[list[Node]]:
         wanted = key(query.label)

@@ -90,11 +90,25 @@ async def _press_and_hold(execution: Execution, events: list[dict[str, Any]]) ->
 
 async def click(execution: Execution) -> None:
     kind = execution.action.action_type
+    await _rest_on_menu_item(execution)
     point = await aim(execution, execution.action.target)
     if kind == "right_click":
         await press_at(execution, point, button="right")
     else:
         await press_at(execution, point, count=2 if kind == "double_click" else execution.action.clicks)
+
+
+async def _rest_on_menu_item(execution: Execution) -> None:
+    """A menu that opens on hover sets a timer as the pointer enters it. After a quicker click, that opens it again."""
+    anchor = execution.action.target
+    if not (anchor and anchor.id and anchor.role == "menuitem"):
+        return
+    states = execution.find(anchor).node.states
+    if "collapsed" in states or "expanded" in states:
+        return  # The click might close the submenu that the pointer has opened.
+    await hover(execution)
+    await execution.call(execution.documents[0], "drain")
+    execution.sent = False  # The click can still be refused and tried again.
 
 
 async def hover(execution: Execution) -> None:

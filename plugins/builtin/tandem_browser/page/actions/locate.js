@@ -1,6 +1,6 @@
 // Finds a point at which the pointer reaches a target, scrolling to it if need be.
 
-import { hasArea, heightOf, intersect, overlaps, sameRect, viewport, widthOf } from "../dom/geometry.js";
+import { hasArea, heightOf, intersect, overlaps, sameRect, sharedRange, viewport, widthOf } from "../dom/geometry.js";
 import { nextFrame, now } from "../dom/natives.js";
 import { contains, elementAt } from "../dom/traversal.js";
 import { animatedElementOf, runningAnimations } from "../effects/animations.js";
@@ -8,7 +8,7 @@ import { surfaceOf } from "../tree/item.js";
 import { labelsOf } from "../tree/names/labels.js";
 import { knownItems } from "../tree/registry.js";
 import { CHECKABLE_ROLES } from "../tree/roles.js";
-import { clientRectsOf, describeObstacle, hitsField, hitsItem } from "./hit-test.js";
+import { clientRectsOf, describeObstacle, hitsAnyPart, hitsField, hitsItem } from "./hit-test.js";
 import { Refusal } from "./refusal.js";
 import { currentItemOf, requireEnabled } from "./target.js";
 
@@ -99,9 +99,7 @@ function findPoint(item, hitTest) {
   const isNativeCheckable = item.element.localName === "input" && CHECKABLE_ROLES.has(item.role);
   const labelRects = isNativeCheckable ? labelsOf(item.element).flatMap((label) => [...label.getClientRects()]) : [];
   let obstacle = null;
-  // An entry may hold other things that take clicks, so it is pressed on its title if that can be reached.
-  const titleRects = item.title ? clientRectsOf(item.title).slice(0, 1) : [];
-  for (const rect of [...titleRects, ...clientRectsOf(item).slice(0, MAX_RECTS), ...labelRects]) {
+  for (const rect of [...titleRectsOf(item, hitTest), ...clientRectsOf(item).slice(0, MAX_RECTS), ...labelRects]) {
     for (const point of trialPointsIn(intersect(rect, viewport()))) {
       const hit = elementAt(point.x, point.y);
       if (hit && hitTest(item, hit)) return { point, obstacle: null };
@@ -109,6 +107,20 @@ function findPoint(item, hitTest) {
     }
   }
   return { point: null, obstacle };
+}
+
+/**
+ * The place to try first. An entry may hold other things that take clicks, and a row may react to hover only on its
+ * words.
+ * @param {Item} item
+ * @param {HitTest} hitTest
+ */
+function titleRectsOf(item, hitTest) {
+  if (item.title) return clientRectsOf(item.title).slice(0, 1);
+  const words = hitTest === hitsAnyPart ? item.textNodes?.[0] : null;
+  if (!words) return [];
+  sharedRange.selectNode(words);
+  return [...sharedRange.getClientRects()].slice(0, 1);
 }
 
 /** @param {Rect} rect */

@@ -269,7 +269,8 @@ function nameIcon(item, symbol, { label, title }, children) {
   item.name = label || hiddenText || symbol || imageNames[0] || normalizeSpace(title);
   const guesses = label ? [] : iconNames(item.element);
   const arrow = /^(left|right|up|down)$/.test(item.name) ? `${item.name} arrow` : "";
-  setAliases(item, [symbol, title, arrow, ...imageNames, ...guesses]);
+  const sign = guesses.includes("plus") ? "+" : "";
+  setAliases(item, [symbol, title, arrow, sign, ...imageNames, ...guesses]);
 }
 
 /**

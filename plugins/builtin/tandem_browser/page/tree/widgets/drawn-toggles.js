@@ -104,20 +104,31 @@ function drawnRoleOf(element, rect) {
   const ratio = widthOf(rect) / height;
   if (ratio > 0.8 && ratio < 1.25) return CHECKBOX_CLASS.test(classOf(element)) ? "checkbox" : "";
   if (ratio < 1.4 || ratio > 3.2) return "";
-  const isPill = parseFloat(styleOf(element).borderTopLeftRadius) >= height / 3;
+  const isPill = isPillOfHeight(element, height) || isPillOfHeight(element.firstElementChild, height);
   const isCalledSwitch = SWITCH_CLASS.test(classOf(element));
   if (!isPill && !isCalledSwitch) return "";
-  // A round button with an icon in it may be called a toggle too.
-  const isBareTrack = isPill && isCalledSwitch && !element.querySelector("svg, img, i") && !hasGlyph(element);
+  // A round button with a word or an icon in it may be called a toggle too.
+  const isBareTrack = isPill && isCalledSwitch && isBlank(element);
   return isBareTrack || stateByKnob(element, rect) !== undefined ? "switch" : "";
 }
 
 /**
- * Whether a style sheet draws something in it, such as the arrow of a menu button.
+ * @param {Element | null} element
+ * @param {number} height
+ */
+function isPillOfHeight(element, height) {
+  if (!element || heightOf(rectOf(element)) < height * 0.7) return false;
+  const rect = rectOf(element);
+  return widthOf(rect) > heightOf(rect) * 1.4 && parseFloat(styleOf(element).borderTopLeftRadius) >= height / 3;
+}
+
+/**
+ * Whether nothing is written or drawn in it.
  * @param {Element} element
  */
-function hasGlyph(element) {
-  return ["::before", "::after"].some((pseudo) => styleOf(element, pseudo).content !== "none");
+function isBlank(element) {
+  if (normalizeSpace(element.textContent) || element.querySelector("svg, img, i")) return false;
+  return ["::before", "::after"].every((pseudo) => styleOf(element, pseudo).content === "none");
 }
 
 /**
@@ -149,7 +160,7 @@ function stateWithoutKnob(element) {
 }
 
 /**
- * The state of an element with a toggle's role and no `aria-checked`. ARIA takes that for unchecked.
+ * Whether an element with a toggle's role is drawn as checked. Without `aria-checked`, ARIA takes it for unchecked.
  * @param {Element} element
  */
 export const looksChecked = (element) => drawnStateOf(element) === true;
