@@ -1,7 +1,7 @@
 // The walk over the rendered document, which turns elements into items. It runs for every step, so it asks the browser
 // as little as it can.
 
-import { isRichTextEditor, NATIVE_FIELDS } from "../dom/forms.js";
+import { holdsDateParts, isRichTextEditor, NATIVE_FIELDS } from "../dom/forms.js";
 import { hasArea, heightOf, overlaps, rectOf, union, widthOf } from "../dom/geometry.js";
 import { isScrolledByScript, LISTENS, pointerListenersOf } from "../dom/listeners.js";
 import { styleOf } from "../dom/natives.js";
@@ -99,7 +99,7 @@ export function visitElement(element, outerScope, block) {
 
   const isField = NATIVE_FIELDS.has(tag);
   if (isField && isShownByLabel(element)) return;
-  if (style.opacity === "0" && !(isField && isTransparentOverDrawnField(element, tag))) {
+  if (style.opacity === "0" && !(isField ? isTransparentOverDrawnField(element, tag) : holdsDateParts(element))) {
     if (!isField) noteTransparentElement(element);
     return addInputBehindWidget(element, outerScope, block);
   }
