@@ -13,8 +13,7 @@ from tandem_core.errors import BackendError
 from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, substitute
-from tandem_core.protocol import Hover, Node, WaitAction
-from tandem_core.protocol.messages import Sweep
+from tandem_core.protocol import Hover, Node, Sweep, WaitAction
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
 from tandem_core.sweeps import Request, Sweeps
@@ -68,6 +67,12 @@ def _after_grounding(node: Node) -> Node:
     return evolve(node, states=tuple(state for state in node.states if state != "incomplete"))
 
 
+def _lies_in_sweep(node: Node, sweep: Sweep | None, screen: Screen) -> bool:
+    if sweep is None:
+        return False
+    return not sweep.regions or any(outer.id in sweep.regions for outer in screen.ancestors(node))
+
+
 def _by_spelling(words: str, candidates: Sequence[Candidate]) -> list[Candidate]:
     """The nearest first, for a refusal where no ranker has ordered them."""
 
@@ -99,22 +104,31 @@ class Binder:
         """The attempt with a candidate chosen for each of its phrases."""
         attempt = evolve(attempt, chosen=(), ranked=False)
         for phrase in attempt.step.phrases:
-            bound = self._bind(situation, attempt, phrase)
+            bound = self._sweeps_of(attempt).revealed(attempt, situation) or self._bind(situation, attempt, phrase)
             if isinstance(bound, NotReady) and bound.try_grounder and bound.looking_for:
                 grounded = self.ground(situation, bound.looking_for)
                 bound = self._bind(grounded, attempt, phrase) if grounded else bound
             if isinstance(bound, NotReady):
                 return bound
+            if not (bound.chosen[-1].target.drawn or attempt.step.observes):
+                return self._reveal(bound)
             attempt = bound
         self._sought.clear()
         return attempt
 
     def sweep(self, situation: Situation, attempt: Attempt, sweep: Sweep | None) -> NotReady | None:
         """The request for the rest of a list, if there is one to make."""
-        if sweep is None:
+        if sweep is None or not self._pipeline.context.capabilities.can_sweep:
             return None
+        if situation.screen.view.busy and situation.patient:
+            return NotReady("the screen is still changing")
         request = self._sweeps_of(attempt).sweep(sweep, situation)
         return NotReady("only a part of a list has been read", request=request) if request else None
+
+    def _reveal(self, attempt: Attempt) -> NotReady:
+        sweeps = self._sweeps_of(attempt)
+        problem = f"{attempt.chosen[-1].describe()} was found in a list, but {sweeps.failure}"
+        return NotReady(problem, tied=True, request=sweeps.reveal(attempt))
 
     def _sweeps_of(self, attempt: Attempt) -> Sweeps:
         if self._sweeps_are_for != (attempt.number, attempt.step):
@@ -144,6 +158,9 @@ class Binder:
         shortlist: Shortlist = pipeline.call("focus", FocusRequest(situation, attempt, phrase, candidates, always_rank))
         if shortlist.hover and (hover := self._hover(situation, attempt, shortlist.hover)):
             return hover
+        is_settled = shortlist.problem or shortlist.exact
+        if is_settled and (sweep := self.sweep(situation, attempt, shortlist.sweep)):
+            return sweep
         if shortlist.problem:
             return NotReady(shortlist.problem, tied=shortlist.tied)
         if shortlist.exact and not always_rank:
@@ -151,6 +168,10 @@ class Binder:
         if not shortlist.exact and situation.patient and (wait := self._wait_for_exact(situation, phrase)):
             return wait
         guess = self._guess(situation, attempt, phrase, shortlist)
+        # The real target may lie in the rest of a list. A good guess elsewhere on the screen saves looking there.
+        may_be_unseen = isinstance(guess, NotReady) or _lies_in_sweep(guess.target, shortlist.sweep, situation.screen)
+        if may_be_unseen and (sweep := self.sweep(situation, attempt, shortlist.sweep)):
+            return sweep
         return guess if isinstance(guess, NotReady) else evolve(attempt, chosen=(*attempt.chosen, guess), ranked=True)
 
     def _hover(self, situation: Situation, attempt: Attempt, hover: Hover) -> NotReady | None:

@@ -5,13 +5,13 @@ from collections import Counter
 from attrs import evolve, frozen
 
 from tandem_core.decision import Attempt
-from tandem_core.protocol import Node, WaitAction
-from tandem_core.protocol.messages import Sweep
+from tandem_core.protocol import Node, Sweep, WaitAction
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 
-MAX_REQUESTS = 8
-"""How often one step makes the same request."""
+MAX_SWEEPS = 8
+"""How often one step asks for the same sweep while it has time."""
+MAX_REVEALS = 3
 LINE_REACH = 100
 """How many nodes before and after a node may stand on its line."""
 WAIT_SECONDS = 0.001
@@ -46,7 +46,7 @@ class Sweeps:
         """The attempt whose last candidate the executor has been asked to draw."""
         self._revealed: Attempt | None = None
         self._revealed_line: object = None
-        self.failure = ""
+        self.failure = "it does not stay in its place"
         """Why the executor could not draw the last node."""
 
     def sweep(self, sweep: Sweep, situation: Situation) -> Request | None:
@@ -56,14 +56,14 @@ class Sweeps:
         self._sweeps[sweep] += 1
         if not situation.patient:
             self._final_sweeps.add(sweep)
-        elif self._sweeps[sweep] > MAX_REQUESTS:
+        elif self._sweeps[sweep] > MAX_SWEEPS:
             return None
         return Request(WaitAction(WAIT_SECONDS, sweep=sweep), is_new=self._sweeps[sweep] == 1)
 
     def reveal(self, attempt: Attempt) -> Request | None:
         """Ask for the attempt's last candidate to be drawn."""
         self._reveals += 1
-        if self._reveals > MAX_REQUESTS:
+        if self._reveals > MAX_REVEALS:
             return None
         self._revealing = attempt
         self._revealed = None

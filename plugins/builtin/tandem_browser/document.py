@@ -68,6 +68,8 @@ class Document:
         """Its nodes and those of its frames. It stays the same object until one of them changes."""
         self.shared_workers: set[str] = set()
         """The addresses of the shared workers that it has started."""
+        self.raised_node_limit = 0
+        """Takes the place of `max_nodes` once a step has needed all of this document."""
 
         self._new_prefix = new_prefix
         self._max_nodes = max_nodes
@@ -113,7 +115,7 @@ class Document:
         if report:
             snapshot_request = {
                 "since": f"{self.token} {self.facts.get('version')}",
-                "limit": self._max_nodes,
+                "limit": max(self._max_nodes, self.raised_node_limit),
                 "place": place,
                 "afterWrite": self._effects.has_written,
             }
@@ -165,6 +167,7 @@ class Document:
             self.prefix = self._new_prefix()
             self.nodes_by_number = {}
             self.children = {}
+            self.raised_node_limit = 0
         self.facts = facts
         self._frame_places = frames
         self._add_nodes(changed)

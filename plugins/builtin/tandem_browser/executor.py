@@ -22,6 +22,7 @@ from tandem_browser.options import BrowserOptions
 from tandem_browser.page_log import PageLog
 from tandem_browser.screenshots import Screenshots
 from tandem_browser.selectors import with_selections
+from tandem_browser.sweep.sweeper import Sweeper
 from tandem_browser.window import Window, prefixes
 from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
@@ -52,11 +53,13 @@ class BrowserExecutor:
             features=frozenset(
                 {"hold", "hover", "triple click", "drag path", "screenshot", "pdf", "login", "selectors"}
             ),
+            can_sweep=True,
             resolve_address=address.address_of,
         )
         self._company = CompanyNetwork(options, context.secrets)
         self._page_log = PageLog(context)
         self._prefixes = prefixes()
+        self._sweeper = Sweeper(self._prefixes.__next__)
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
         self._window: Window | None = None
@@ -71,6 +74,7 @@ class BrowserExecutor:
         self._records_every_step = context.settings.options("record", RecordOptions).screenshots == "always"
 
     def start(self, start: Start) -> None:
+        self._sweeper.forget()
         if start.app or start.tree:
             raise UsageError("The browser starts at an address. Give --url, or select another executor.")
         if not start.url:
@@ -92,7 +96,7 @@ class BrowserExecutor:
         if next_view is not None and monotonic() - self._next_view_at < _FRESH_SECONDS:
             self._last_view = next_view
         elif self._window:
-            self._last_view = self._run(self._window.observe())
+            self._last_view = self._sweeper.completed(self._run(self._window.observe()))
         if self._selectors:
             return self._with_selections()
         return self._last_view
@@ -103,6 +107,8 @@ class BrowserExecutor:
         return view
 
     def screenshot(self, stem: Path, hide: Sequence[Bounds]) -> Path | None:
+        if hide:  # A secret in a swept list may show at another place than its node's.
+            hide = [*hide, *self._sweeper.bounds_of_lists(self._last_view)]
         picture = self._window and self._run(self._screenshots.take(self._window, self._last_view, hide))
         if not picture:
             return None
@@ -115,8 +121,12 @@ class BrowserExecutor:
             return Receipt("failed", "The browser runs no commands.")
         if isinstance(request, GuiAction):
             self._selectors = ()
+            self._sweeper.forget()
             if request.action_type == "save" and request.text == "screenshot":
                 return save_screenshot(self._context, request.paths[0])
+        if isinstance(request, WaitAction) and (request.sweep or request.reveal):
+            lists = len(request.sweep.regions) if request.sweep else 1
+            return self._run(self._with_effects(self._sweep(request)), lists * self._options.sweep_timeout_seconds)
         if isinstance(request, WaitAction):
             self._selectors = request.selectors or self._selectors
             return self._run(self._with_effects(self._wait(request)), request.seconds)
@@ -170,6 +180,7 @@ class BrowserExecutor:
         self._window = None
         self._last_view = _BLANK
         self._next_view = None
+        self._sweeper.forget()
 
     def _keep_for_next_observation(self, view: View) -> None:
         self._next_view = view
@@ -282,6 +293,14 @@ class BrowserExecutor:
                 raise Failed(f"The download of {download.suggested_filename} took more than {seconds:g} s.") from None
         return tuple(saved)
 
+    async def _sweep(self, request: WaitAction) -> Receipt:
+        window = await self._open_window()
+        if request.reveal:
+            return await self._sweeper.reveal(request.reveal)
+        assert request.sweep
+        await self._sweeper.sweep(window, request.sweep)
+        return Receipt("delivered")
+
     async def _wait(self, request: WaitAction) -> Receipt:
         seconds = request.seconds
         self._screenshots.discard()
@@ -310,7 +329,7 @@ class BrowserExecutor:
         """The first view that differs from the last one observed, or else the view at the deadline."""
         while True:
             began = monotonic()
-            view = await window.observe()
+            view = self._sweeper.completed(await window.observe())
             seconds_left = deadline - monotonic()
             if view != self._last_view or window.downloads or window.effects.has_unreported or seconds_left <= 0:
                 return view

@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
+from tandem_actions.focus import incomplete
 from tandem_actions.focus.matching import exact
 from tandem_actions.screen.reading import shown_text
-from tandem_actions.verifier.verdicts import achieved_if
 from tandem_actions.words.text import mentions
 from tandem_core.decision import Verdict
 from tandem_core.plan import Phrase, Step
@@ -54,7 +54,11 @@ class ExpectAbsent(Verb[None]):
         if request.step.negated:
             # The words may name an element ("the Save button") or be a text ("Welcome to the table").
             found = bool(elements) or says(screen, phrase.words, own_typing(request.situation))
-            return achieved_if(found, there if found else f'"{phrase.words}" is not on the screen')
+            if found:
+                return Verdict("achieved", there)
+            until = incomplete.sought_label(phrase)
+            sweep = None if request.situation.patient else incomplete.sweep_to_find(screen, phrase, until)
+            return Verdict("pending", f'"{phrase.words}" is not on the screen', sweep=sweep)
         if elements or _is_written(phrase, shown_text(screen)):
             return Verdict("pending", there)
         return absent(request.situation, phrase)

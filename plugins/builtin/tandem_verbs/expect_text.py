@@ -67,7 +67,9 @@ def _shown(wanted: str, printed: str, situation: Situation) -> Verdict:
     if typed and mentions(shown_text(screen), wanted):
         advice = next(_alert(screen), 'For that: expect FIELD has "..."')
         return Verdict("pending", f'"{wanted}" stands only in a field that this run filled. {advice}')
-    return Verdict("pending", ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)]))
+    evidence = ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)])
+    # Lists are searched only now, because a message could come and go while they are scrolled.
+    return Verdict("pending", evidence, sweep=incomplete.sweep_to_find(screen, until=wanted))
 
 
 def _printed(attempt: Attempt, situation: Situation) -> str:

@@ -1,4 +1,4 @@
-"""What the verbs that only look have in common. They fail where the tree is incomplete."""
+"""What the verbs that only look have in common. Where the tree is incomplete, they ask for the rest or fail."""
 
 from collections.abc import Collection
 
@@ -9,14 +9,13 @@ from tandem_actions.verifier.verdicts import STILL_WORKING, achieved_if, is_busy
 from tandem_actions.words.text import affirms, holds
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Phrase
-from tandem_core.protocol import Node
+from tandem_core.protocol import Node, Sweep
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 from tandem_core.traits import Targeting
 from tandem_core.verbs import StepRequest
 
 ABSENT_SO_FAR = Verdict("unconfirmed", "absent so far, but the screen is still working; raise session.wait_seconds")
-INCOMPLETE = Verdict("failed", "the screen is too large to read whole, so this cannot be told")
 
 
 def own_typing(situation: Situation) -> set[str]:
@@ -36,8 +35,8 @@ def own_typing(situation: Situation) -> set[str]:
     return typed
 
 
-def cannot_tell(problem: str) -> Verdict:
-    return Verdict("failed", f"{problem}, so this cannot be told")
+def cannot_tell(problem: str, sweep: Sweep | None = None) -> Verdict:
+    return Verdict("failed", f"{problem}, so this cannot be told", sweep=sweep)
 
 
 def absent(situation: Situation, phrase: Phrase | None = None) -> Verdict:
@@ -45,9 +44,9 @@ def absent(situation: Situation, phrase: Phrase | None = None) -> Verdict:
     if is_busy(situation):
         return STILL_WORKING
     if situation.screen.view.truncated:
-        return INCOMPLETE
+        return cannot_tell(incomplete.too_large(situation.screen), Sweep())
     if problem := incomplete.absence_problem(situation.screen, phrase):
-        return cannot_tell(problem)
+        return cannot_tell(problem, incomplete.sweep_to_find(situation.screen, phrase))
     return ABSENT_SO_FAR if situation.screen.view.busy else achieved_if(True, "absent")
 
 
@@ -69,7 +68,8 @@ def partial_reading(reading: Reading, situation: Situation) -> Verdict | None:
     """The failure of a step that needs all of a value, if the tree holds only a part of it."""
     for source in reading.sources:
         if problem := incomplete.reading_problem(source, situation.screen):
-            return STILL_WORKING if is_busy(situation) else cannot_tell(problem)
+            sweep = incomplete.sweep_to_read(source, situation.screen)
+            return STILL_WORKING if is_busy(situation) else cannot_tell(problem, sweep)
     return None
 
 

@@ -12,13 +12,13 @@ from tandem_actions.screen.tables import table_rows, unmarked_body
 from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_core.decision import Verdict
 from tandem_core.plan import Query, Step
-from tandem_core.protocol import Node
+from tandem_core.protocol import Node, Sweep
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest
 from tandem_core.traits import OBSERVES, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.targets import parse_target
-from tandem_verbs.looking import INCOMPLETE
+from tandem_verbs.looking import cannot_tell
 from tandem_verbs.wording import write_name
 
 
@@ -52,13 +52,16 @@ class ReadTable(Verb[None]):
         if is_busy(request.situation):
             return STILL_WORKING
         body = unmarked_body(table, screen)
-        if problem := incomplete.reading_problem(body or table, screen):
-            return Verdict("failed", f"{problem}, so it cannot be read whole")
         if body:
             return Verdict("failed", "only its header is a table, and the page does not mark the cells of its rows")
-        rows = None if screen.view.truncated else table_rows(table, screen)
+        if screen.view.truncated:
+            return cannot_tell(incomplete.too_large(screen), Sweep())
+        if problem := incomplete.reading_problem(table, screen):
+            sweep = incomplete.sweep_to_read(table, screen)
+            return Verdict("failed", f"{problem}, so it cannot be read whole", sweep=sweep)
+        rows = table_rows(table, screen)
         if rows is None:
-            return INCOMPLETE
+            return cannot_tell("the sheet is too large to read whole: its data may run past the cells in view")
         return Verdict("achieved", f"{len(rows)} rows", outputs={request.step.name or "": rows})
 
     def render(self, step: Step, target: str, destination: str) -> str:

@@ -2,10 +2,12 @@
 
 An executor gives such a region the state `incomplete`. If it knows where the rest lies, the node's `kind` lists
 those sides, as in "above below". Without a `kind`, the rest may lie on any side.
+Each `..._problem` says why a step cannot go on, and each `sweep_to_...` what to ask the executor for so that it can.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve
 
@@ -14,12 +16,12 @@ from tandem_actions.focus.guesses import bare_name
 from tandem_actions.focus.matching import exact, uncounted
 from tandem_actions.focus.scope import Scopes
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import content, enclosing, has_children, same_column, same_line
+from tandem_actions.screen.layout import content, enclosing, has_children, holds_filters, same_column, same_line
 from tandem_actions.words.names import is_identifier
 from tandem_actions.words.people import is_person
 from tandem_actions.words.text import key, mentions, plain, stands_apart
 from tandem_core.plan import Phrase, Query, Step
-from tandem_core.protocol import Bounds, Node
+from tandem_core.protocol import Bounds, Node, Sweep
 from tandem_core.screen import Screen
 from tandem_core.traits import Targeting
 
@@ -65,7 +67,8 @@ def explain(region: Node, screen: Screen) -> str:
     if region.role == "canvas":
         return f"{name} may show text that is only drawn"
     if sides := where_the_rest_is(region):
-        return f"only a part of {name} is on the page, with more {sides}"
+        why = f" ({region.why_incomplete})" if region.why_incomplete else ""
+        return f"only a part of {name} is on the page, with more {sides}{why}"
     if has_children(region, screen) or region.value:
         return f"only a part of {name} can be read"
     return f"the text of {name} cannot be read"
@@ -83,35 +86,80 @@ def _lies_in(node: Node, outer: Node, screen: Screen) -> bool:
     return node.id == outer.id or any(other.id == outer.id for other in screen.ancestors(node))
 
 
+def _sweep(among: Iterable[Node], columns_first: bool = False, until: str = "") -> Sweep | None:
+    """The request for those regions that scrolling may complete. Columns are much quicker to get than rows."""
+    lists = [region for region in among if missing_sides(region) and _is_list(region)]
+    lists = [region for region in lists if not region.why_incomplete and "blocked" not in region.states]
+    if columns_first and (narrow := [region for region in lists if _lacks_columns(region)]):
+        return Sweep(tuple(region.id for region in narrow), columns_only=True)
+    return Sweep(tuple(region.id for region in lists), until=until) if lists else None
+
+
+def _lacks_columns(region: Node) -> bool:
+    return not {"left", "right"}.isdisjoint(missing_sides(region))
+
+
+def _regions_cutting(node: Node, screen: Screen) -> Iterator[Node]:
+    yield from (inner for inner in (node, *screen.descendants(node)) if "incomplete" in inner.states)
+    yield from (o for o in screen.ancestors(node) if "incomplete" in o.states and _is_cut_by(o, node, screen))
+
+
 def reading_problem(node: Node, screen: Screen) -> str:
     """Why the text in `node` is not all that it holds."""
-    for inner in (node, *screen.descendants(node)):
-        if "incomplete" in inner.states:
-            return explain(inner, screen)
-    for outer in screen.ancestors(node):
-        if "incomplete" in outer.states and _is_cut_by(outer, node, screen):
-            return explain(outer, screen)
-    return ""
+    return next((explain(region, screen) for region in _regions_cutting(node, screen)), "")
+
+
+def sweep_to_read(node: Node, screen: Screen) -> Sweep | None:
+    return _sweep(_regions_cutting(node, screen), columns_first=node.role == "row")
 
 
 def _is_cut_by(region: Node, node: Node, screen: Screen) -> bool:
     """Whether a node inside the region runs on into its missing part: a row without some columns, or a box of rows."""
     if node.role == "row":
-        return not {"left", "right"}.isdisjoint(missing_sides(region))
+        return _lacks_columns(region)
     if not _is_list(region):
         return False
     item = _item_around(node, region, screen)
     return item is None and len(screen.descendants(node)) * 2 > len(screen.descendants(region))
 
 
+def _fullest_reading(phrase: Phrase | None) -> Query:
+    """Of the readings, the one that understands the most words says most about where to look."""
+    return max(phrase.readings, key=lambda q: (bool(q.scope), bool(q.role))) if phrase else Query()
+
+
+def _regions_that_could_hold(phrase: Phrase | None, screen: Screen) -> Iterator[Node]:
+    query = _fullest_reading(phrase)
+    return (region for region in regions(screen) if _could_hold(region, query, screen))
+
+
 def absence_problem(screen: Screen, phrase: Phrase | None = None) -> str:
     """Why a text, or what the phrase names, may be there although the tree lacks it."""
-    # Of the readings, the one that understands the most words says most about where to look.
-    query = max(phrase.readings, key=lambda q: (bool(q.scope), bool(q.role))) if phrase else Query()
-    for region in regions(screen):
-        if _could_hold(region, query, screen):
-            return explain(region, screen)
-    return ""
+    return next((explain(region, screen) for region in _regions_that_could_hold(phrase, screen)), "")
+
+
+def sweep_to_find(screen: Screen, phrase: Phrase | None = None, until: str = "") -> Sweep | None:
+    """For a text, or what the phrase names, that the tree lacks."""
+    if screen.view.truncated:
+        return Sweep()
+    return _sweep(_regions_that_could_hold(phrase, screen), columns_first=bool(phrase), until=until)
+
+
+def sought_label(phrase: Phrase) -> str:
+    """The text that a list shows once it is scrolled to the phrase's target."""
+    query = _fullest_reading(phrase)
+    rows = (part.label for part in _contexts(query.scope) if part.role in ("row", "listitem"))
+    return next(rows, "") or query.label
+
+
+def names_an_item(phrase: Phrase, screen: Screen) -> bool:
+    """Whether the words are of a kind with those in a list's items: a person among people, or one of a series."""
+    label = plain(sought_label(phrase))
+    series = re.sub(r"\d+", "0", label)
+    names = (node.name for region in regions(screen) for node in screen.descendants(region) if node.name)
+    if is_person(sought_label(phrase)):
+        return any(map(is_person, names))
+    return series != label and any(re.sub(r"\d+", "0", plain(name)) == series for name in names)
 
 
 def missing_row_problem(phrase: Phrase, scopes: Scopes) -> str:
@@ -120,7 +168,8 @@ def missing_row_problem(phrase: Phrase, scopes: Scopes) -> str:
     if not rows or any(map(scopes.anchors, rows)):
         return ""
     for region in filter(_is_list, regions(scopes.screen)):
-        return f'nothing fits "{phrase.words}", but {explain(region, scopes.screen)}. Scroll to the row first'
+        advice = "" if region.why_incomplete else ". Scroll to the row first"
+        return f'nothing fits "{phrase.words}", but {explain(region, scopes.screen)}{advice}'
     return ""
 
 
@@ -141,16 +190,36 @@ def _could_hold(region: Node, query: Query, screen: Screen) -> bool:
     )
 
 
-def choice_problem(node: Node, query: Query, screen: Screen, step: Step) -> str:
-    """Why `node`, the one match for `query` in the tree, may not be the one that is meant."""
+def _doubts(node: Node, query: Query, screen: Screen, step: Step) -> Iterator[tuple[Node, str]]:
     for region in regions(screen):
         if _lies_in(node, region, screen):
             problem = _problem_inside(region, node, query, screen, step)
         else:
             problem = _problem_outside(region, node, query, screen)
         if problem:
-            return f"{explain(region, screen)}, so {problem}"
-    return ""
+            yield region, problem
+
+
+def choice_problem(node: Node, query: Query, screen: Screen, step: Step) -> str:
+    """Why `node`, the one match for `query` in the tree, may not be the one that is meant."""
+    if screen.view.truncated and any((part.ordinal or 0) < 0 for part in _contexts(query)):
+        return f"{too_large(screen)}, so {_UNCOUNTED}"
+    doubts = _doubts(node, query, screen, step)
+    return next((f"{explain(region, screen)}, so {problem}" for region, problem in doubts), "")
+
+
+def sweep_to_choose(node: Node, query: Query, screen: Screen, step: Step) -> Sweep | None:
+    counts_back = any((part.ordinal or 0) < 0 for part in _contexts(query))
+    if screen.view.truncated and (counts_back or enclosing(node, screen, ("row",))):
+        return Sweep()
+    return _sweep((region for region, _ in _doubts(node, query, screen, step)), columns_first=not counts_back)
+
+
+def too_large(screen: Screen) -> str:
+    """Why the view is truncated."""
+    if screen.view.surface == "browser":
+        return "the page is too large to read whole (raise executor.max_rows), or one of its frames does not answer"
+    return "the screen is too large to read whole (raise executor.max_nodes), or a window has no accessibility tree"
 
 
 def _contexts(query: Query | None) -> Iterator[Query]:
@@ -180,7 +249,11 @@ def _problem_inside(region: Node, node: Node, query: Query, screen: Screen, step
     if node.id == region.id or any(part.ref for part in _contexts(query)):
         return ""
     item = _item_around(node, region, screen)
-    if item is None or any(cell.role == "columnheader" for cell in (item, *screen.descendants(item))):
+    if (
+        item is None
+        or holds_filters(item)
+        or any(cell.role == "columnheader" for cell in (item, *screen.descendants(item)))
+    ):
         sides = ("left", "right") if node.role == "columnheader" else ("above", "below")
         if not _miscounts(query, region, *sides):
             return ""
@@ -266,8 +339,10 @@ def _item_around(node: Node, region: Node, screen: Screen) -> Node | None:
         return by_role[0] if by_role[0].role == "treeitem" else by_role[-1]
     inside = screen.descendants(region)
 
+    counts = Counter((other.parent, other.role) for other in inside)
+
     def fellows(box: Node) -> int:
-        return sum((other.parent, other.role) == (box.parent, box.role) for other in inside)
+        return counts[box.parent, box.role]
 
     item = max(reversed(path), key=fellows)
     holds_rows = any(inner.role == "row" for inner in screen.descendants(item)) if item.id in screen.position else False

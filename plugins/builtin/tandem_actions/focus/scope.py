@@ -10,7 +10,7 @@ from attrs import frozen
 from tandem_actions.focus import records
 from tandem_actions.focus.ownership import belonging_to, is_container
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import cell_under, enclosing, has_children, rows_of
+from tandem_actions.screen.layout import cell_under, enclosing, has_children, holds_filters, rows_of
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
 from tandem_actions.words.text import key, mentions, plain
@@ -279,6 +279,8 @@ class Scopes:
         return found[0]
 
     def _is_header(self, row: Node) -> bool:
+        if holds_filters(row):
+            return True
         return row.role == "row" and any(cell.role == "columnheader" for cell in self.screen.descendants(row))
 
     def _cards(self, boxes: list[Node]) -> list[Node]:

@@ -21,7 +21,7 @@ from tandem_actions.words.text import key, mentions
 from tandem_core.decision import Candidate, Shortlist
 from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.plan import PLACEHOLDER, Phrase, Query, Step
-from tandem_core.protocol import Node
+from tandem_core.protocol import Node, Sweep
 from tandem_core.stages import FocusRequest
 
 NAMED_RIVALS = 4
@@ -44,7 +44,7 @@ class Focus:
         if by_part:
             found, query = matcher.best_guess()
         if refusal := _refused_context(request.phrase, query, matcher.scopes):
-            return refusal
+            return evolve(refusal, sweep=_sweep_to_find(request))
         if len(found) > 1 and not step.observes:
             found = break_tie(found, step, situation)
         if len(found) > 1:
@@ -52,10 +52,19 @@ class Focus:
             problem = f'{len(found)} targets fit "{request.phrase.words}" equally: {rivals}. {_ADVICE}'
             return Shortlist(problem=problem, tied=True)
         if not found and (problem := incomplete.missing_row_problem(request.phrase, matcher.scopes)):
-            return Shortlist(problem=problem, tied=True)  # Not even a `try` may take the row for absent.
+            # Not even a `try` may take the row for absent.
+            return Shortlist(problem=problem, tied=True, sweep=_sweep_to_find(request))
         if not found or query is None:
-            return evolve(_without_match(request, nodes, matcher.scopes), hover=hover_for(request, matcher.scopes))
+            # A `try` is mostly for something that is not there, and must not scroll through every list for it.
+            may_skip = step.optional and not incomplete.names_an_item(request.phrase, screen)
+            sweep = None if may_skip else _sweep_to_find(request)
+            hover = hover_for(request, matcher.scopes)
+            return evolve(_without_match(request, nodes, matcher.scopes), sweep=sweep, hover=hover)
         return _with_match(request, verb.retarget(step, found[0], screen), query, by_part, matcher.scopes)
+
+
+def _sweep_to_find(request: FocusRequest) -> Sweep | None:
+    return incomplete.sweep_to_find(request.situation.screen, request.phrase, incomplete.sought_label(request.phrase))
 
 
 def _with_match(request: FocusRequest, node: Node, query: Query, by_part: bool, scopes: Scopes) -> Shortlist:
@@ -65,8 +74,9 @@ def _with_match(request: FocusRequest, node: Node, query: Query, by_part: bool, 
     (match,) = _with_contexts([node], request)
     if problem := why_pruned(match, request.attempt, situation.history) or why_too_early(match, query, request):
         return Shortlist(problem=problem)
+    sweep = incomplete.sweep_to_choose(node, query, situation.screen, step)
     if problem := incomplete.choice_problem(node, query, situation.screen, step):
-        return Shortlist(problem=problem, tied=step.optional)  # A `try` may not take it for absent.
+        return Shortlist(problem=problem, tied=step.optional, sweep=sweep)  # A `try` may not take it for absent.
     if problem := guesses.why_earlier_guess_was_wrong(node, step, situation) or why_id_is_stale(node, query, request):
         return Shortlist(problem=problem)
 
@@ -75,8 +85,10 @@ def _with_match(request: FocusRequest, node: Node, query: Query, by_part: bool, 
         return Shortlist(problem=f'nothing fits "{request.phrase.words}"{did_you_mean([match], reason)}')
     guessed_name = guessed_name or _guessed_option(node, step)
     if guessed_name:
-        return GuardedShortlist(guess=match, suggestion=guessed_name)
-    return _among_near_matches(request, match, query, scopes) if request.always_rank else Shortlist(exact=match)
+        return GuardedShortlist(guess=match, suggestion=guessed_name, sweep=_sweep_to_find(request))
+    if request.always_rank:
+        return _among_near_matches(request, match, query, scopes)
+    return Shortlist(exact=match, sweep=sweep)
 
 
 def _among_near_matches(request: FocusRequest, match: Candidate, query: Query, scopes: Scopes) -> Shortlist:

@@ -114,27 +114,7 @@ def _own_rows(table: Node, screen: Screen) -> list[list[Node]]:
         if node.role in CELLS and enclosing(node, screen, TABLES) is table:
             # A desktop table has no row nodes.
             rows.setdefault(node.bounds.y if node.parent == table.id else node.parent, []).append(node)
-    return _joined(list(rows.values()), screen)
-
-
-def _joined(rows: list[list[Node]], screen: Screen) -> list[list[Node]]:
-    """A grid with pinned columns draws each row in pieces, each in the box of its own columns."""
-    whole: list[list[Node]] = []
-    pieces_at: dict[int, tuple[list[Node], set[str | None]]] = {}
-    for cells in rows:
-        row = screen.get(cells[0].parent)
-        if row is None or row.role != "row":
-            whole.append(cells)
-            continue
-        earlier, boxes = pieces_at.get(row.bounds.y, ([], set()))
-        if earlier and row.parent not in boxes and not same_column(earlier[0].bounds, cells[0].bounds):
-            earlier += cells
-            earlier.sort(key=lambda cell: cell.bounds.x)
-            boxes.add(row.parent)
-        else:
-            whole.append(cells)
-            pieces_at[row.bounds.y] = (cells, {row.parent})
-    return whole
+    return list(rows.values())
 
 
 def detached_header(table: Node, screen: Screen) -> Node | None:
@@ -152,7 +132,19 @@ def detached_header(table: Node, screen: Screen) -> Node | None:
 
 def cell_under(header: Node, cells: Iterable[Node]) -> Node | None:
     middle = header.bounds.centre[0]
-    return next((c for c in cells if c.role in CELLS and c.bounds.x <= middle < c.bounds.x + c.bounds.width), None)
+    under = [cell for cell in cells if cell.role in CELLS and 0 <= middle - cell.bounds.x < cell.bounds.width]
+
+    def misfit(cell: Node) -> tuple[bool, bool]:
+        """A pinned column lies over those that scroll."""
+        is_in_line = abs(cell.bounds.x - header.bounds.x) <= ALIGNED
+        return (cell.kind == "pinned") != (header.kind == "pinned"), not is_in_line
+
+    return min(under, key=misfit, default=None)
+
+
+def holds_filters(row: Node | None) -> bool:
+    """Whether it is a row of fields under the header, and no record."""
+    return row is not None and row.kind == "filters"
 
 
 def column_title(node: Node, screen: Screen) -> str:

@@ -3,7 +3,8 @@
 from itertools import islice
 
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import ALIGNED, cell_under, content, following, gap_below, rows_of
+from tandem_actions.screen.headers import column_names, title_of
+from tandem_actions.screen.layout import ALIGNED, cell_under, content, following, gap_below, holds_filters, rows_of
 from tandem_actions.screen.reading import toggle_state
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -11,25 +12,44 @@ from tandem_core.screen import Screen
 
 def table_rows(table: Node, screen: Screen) -> list[dict[str, str]] | list[list[str]] | None:
     """One object a row, keyed by the headers; one list a row if the table has none. None if only a part shows."""
-    rows = rows_of(table, screen)
-    headers = [cell for row in rows if _is_header(row) for cell in row]
+    rows = [row for row in rows_of(table, screen) if not holds_filters(screen.get(row[0].parent))]
+    header_rows = list(filter(_is_header, rows))
+    # A second row of headers may hold nothing but a filter for each column.
+    titled = [row for row in header_rows if any(title_of(cell, screen) for cell in row)] or header_rows[:1]
+    headers = [cell for row in titled for cell in row]
     body = [row for row in rows if not _is_header(row)]
     if not headers:
         texts = [[_cell_text(cell, screen) for cell in row] for row in body]
         return _used_range(texts, body[0][0]) if body and is_sheet_cell(body[0][0]) else texts
     # Of stacked headers, the lowest over each column names it.
     columns = [cell for cell in headers if not any(_stands_under(other, cell) for other in headers)]
-    columns.sort(key=lambda cell: cell.bounds.x)
-    names = _column_names(columns, screen)
-    records = []
+    columns = _from_the_left(columns)
+    body_cells: list[list[Node | None]] = []
     spanning: list[Node] = []  # Cells of earlier rows that reach down into this one.
     for row in body:
         middle = min(cell.bounds.centre[1] for cell in row)
         spanning = [*row, *(cell for cell in spanning if cell.bounds.y + cell.bounds.height > middle > cell.bounds.y)]
-        cells = row if len(row) == len(columns) else [cell_under(column, spanning) for column in columns]
-        texts_of_row = (_cell_text(cell, screen) if cell else "" for cell in cells)
-        records.append(dict(zip(names, texts_of_row, strict=True)))
-    return records
+        in_order = _from_the_left(row)
+        if len(row) == len(columns) and all(a.kind == b.kind for a, b in zip(in_order, columns, strict=True)):
+            body_cells.append([*in_order])
+        else:
+            body_cells.append([cell_under(column, spanning) for column in columns])
+    names = column_names(columns, headers, body_cells, screen)
+    return [
+        {name: _cell_text(cell, screen) if cell else "" for name, cell in zip(names, cells, strict=True) if name}
+        for cells in body_cells
+    ]
+
+
+def _from_the_left(cells: list[Node]) -> list[Node]:
+    """Pinned cells lie over the others. Those that are written after the others are pinned to the right."""
+    scrolling = sorted((cell for cell in cells if cell.kind != "pinned"), key=lambda cell: cell.bounds.x)
+    if len(scrolling) == len(cells):
+        return scrolling
+    start = next((index for index, cell in enumerate(cells) if cell.kind != "pinned"), len(cells))
+    left = sorted(cells[:start], key=lambda cell: cell.bounds.x)
+    right = sorted((cell for cell in cells[start:] if cell.kind == "pinned"), key=lambda cell: cell.bounds.x)
+    return [*left, *scrolling, *right]
 
 
 def unmarked_body(table: Node, screen: Screen) -> Node | None:
@@ -52,15 +72,8 @@ def _is_header(row: list[Node]) -> bool:
 
 
 def _stands_under(lower: Node, upper: Node) -> bool:
-    return lower.bounds.y > upper.bounds.y + ALIGNED and cell_under(lower, [upper]) is not None
-
-
-def _column_names(columns: list[Node], screen: Screen) -> list[str]:
-    names: list[str] = []
-    for number, column in enumerate(columns, 1):
-        name = content(column, screen) or f"column {number}"
-        names.append(f"{name} {number}" if name in names else name)
-    return names
+    is_lower = lower.bounds.y > upper.bounds.y + ALIGNED
+    return is_lower and lower.kind == upper.kind and cell_under(lower, [upper]) is not None
 
 
 def _cell_text(cell: Node, screen: Screen) -> str:

@@ -9,6 +9,7 @@ import { disarmGuard } from "./actions/press-guard.js";
 import { Refusal } from "./actions/refusal.js";
 import { scrollInDirection } from "./actions/scroll.js";
 import { settle } from "./actions/settle.js";
+import { beginSweep, countRows, sweepTo } from "./actions/sweep.js";
 import { nextFrame, stringify } from "./dom/natives.js";
 import { jsonArray } from "./dom/strings.js";
 import { beginAction, serialUnderWay, setSerial } from "./effects/action.js";
@@ -45,6 +46,10 @@ const CALLS = {
   dropPoint,
   hoverPoint,
   scroll: scrollInDirection,
+  // Long lists
+  beginSweep,
+  sweepTo,
+  countRows,
   // Typing and choosing
   ...FIELD_CALLS,
   // Files and writes

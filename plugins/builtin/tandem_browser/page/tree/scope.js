@@ -136,7 +136,7 @@ export function clippedScope(box, rect, scope) {
     bottom: overflowY === "visible" ? Infinity : rect.bottom,
   };
   const reachable = intersect(scope.reachable, clip);
-  if (allowsScrolling(overflowX)) {
+  if (allowsScrolling(overflowX) || (overflowX === "hidden" && followsColumns(element))) {
     reachable.left = rect.left - element.scrollWidth;
     reachable.right = rect.right + element.scrollWidth;
   }
@@ -152,6 +152,15 @@ export function clippedScope(box, rect, scope) {
     clipper: element,
     unclipped: box.position === "static" ? (scope.unclipped ?? scope) : null,
   };
+}
+
+/**
+ * A table's header hides its overflow, and a script scrolls it along with the rows. A virtual table's body may too.
+ * @param {Element} element
+ */
+function followsColumns(element) {
+  if (element.scrollWidth <= element.clientWidth + 1) return false;
+  return /virtual/i.test(classOf(element)) || !!element.querySelector("th, [role=columnheader]");
 }
 
 /**

@@ -76,9 +76,28 @@ function missingRows(table, rows, count) {
   const drawnByIndex = indexes[0] === 2 ? indexes.length + 1 : 0;
   const lacksRows = count < 0 || count > Math.max(drawnByPosition, drawnByIndex);
   if (!lacksRows) return [];
-  if (indexes.length) return missingSides([1, ...indexes], count, VERTICAL);
+  if (indexes.length) return sidesOfMissingRows(table, rows, count);
   if (/above|below/.test(table.kind)) return []; // The sides are known already.
   return isScrolledDown(table.element) ? VERTICAL.sides : ["below"];
+}
+
+/**
+ * A grid keeps the row that has the focus drawn, however far below the others it lies. What is missing before that row
+ * is still below.
+ * @param {Item} table
+ * @param {Item[]} rows
+ * @param {number} count
+ * @returns {Side[]}
+ */
+function sidesOfMissingRows(table, rows, count) {
+  /** @param {Item[]} some */
+  const sidesAround = (some) => {
+    const elements = some.map((row) => row.element);
+    return missingSides([1, ...indexesOf(elements, "aria-rowindex")], count, VERTICAL);
+  };
+  const ofAll = sidesAround(rows);
+  const lacksAbove = sidesAround(rows.filter((row) => row.rect.top < table.rect.bottom)).includes("above");
+  return ofAll.includes("above") && !lacksAbove ? ["below"] : ofAll;
 }
 
 /** @param {Element} table */

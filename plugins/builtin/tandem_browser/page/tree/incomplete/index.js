@@ -4,6 +4,7 @@ import { HORIZONTAL, VERTICAL } from "../../dom/geometry.js";
 import { STATE } from "../../python.js";
 import { isContainer } from "../item.js";
 import { walk } from "../walk-state.js";
+import { joinPiecesOfRows } from "../widgets/tables.js";
 import { mayShowText } from "./canvas.js";
 import { isCountedList, markCountedList, markCountedTable } from "./counted.js";
 import { markEndlessList } from "./endless.js";
@@ -38,6 +39,8 @@ export function markIncompleteLists(roots) {
     if (scroller.scrollsVertically) markEndlessList(scroller, roots);
   }
   for (const button of walk.loadMoreButtons) markListAboveButton(button, roots);
+  // Until here, each piece of a row had to stay in the box that scrolls it.
+  walk.tables.forEach(joinPiecesOfRows);
   walk.tables.forEach(markCountedTable);
   walk.countedLists.forEach(markCountedList);
 }

@@ -12,11 +12,12 @@ import { hasState, sortByPosition } from "../item.js";
 import { commonContainer, isBlankTablePart, markListIncomplete } from "./lists.js";
 import { contentSpanOf } from "./scrollers.js";
 
-/** @import { Axis, Rect } from "../../dom/geometry.js" */
+/** @import { Axis, Rect, Side } from "../../dom/geometry.js" */
 /** @import { Item } from "../item.js" */
 /** @import { Scroller, Span } from "./scrollers.js" */
 
 const DEFAULT_ROW_PITCH = 40;
+const NARROW_COLUMN = 40;
 const MIN_GAP = 12;
 const MAX_GAP_IN_VIEW = 80;
 
@@ -28,15 +29,50 @@ const MAX_GAP_IN_VIEW = 80;
 export function markVirtualList(scroller, axis, roots) {
   const pieces = piecesOf(scroller.items, axis, lengthOf(scroller.rect, axis));
   if (!pieces.length) return;
-  for (const gap of gapsBetween(pieces, axis, contentSpanOf(scroller, axis))) {
+  const content = contentSpanOf(scroller, axis);
+  const span = axis === VERTICAL ? content : withoutPinnedColumns(content, pieces, scroller.rect);
+  for (const gap of gapsBetween(pieces, axis, span)) {
     const drawn = drawnRowsBeside(gap, pieces, scroller, axis);
     const container = drawn && commonContainer(drawn, roots);
     if (!container) continue;
     const viewMiddle = (scroller.rect[axis.start] + scroller.rect[axis.end]) / 2;
     const liesBeforeView = (gap.start + gap.end) / 2 < viewMiddle;
     markListIncomplete(container, drawn, axis.sides[liesBeforeView ? 0 : 1]);
+    if (axis === VERTICAL && !scroller.isPage) {
+      for (const side of sidesOutOfView(scroller)) markListIncomplete(container, drawn, side);
+    }
     if (container.children) sortByPosition(container.children);
   }
+}
+
+/**
+ * A pinned column stays in view, and leaves its own place at the edge of the content empty.
+ * @param {Span} content
+ * @param {Item[]} pieces
+ * @param {Rect} view
+ * @returns {Span}
+ */
+function withoutPinnedColumns(content, pieces, view) {
+  const pinned = pieces.filter((piece) => piece.kind === "pinned").map((piece) => piece.rect);
+  const middle = (view.left + view.right) / 2;
+  const atLeft = pinned.filter((rect) => rect.left < middle).map((rect) => rect.right - view.left);
+  const atRight = pinned.filter((rect) => rect.left >= middle).map((rect) => view.right - rect.left);
+  /** @param {number[]} widths */
+  const widest = (widths) => widths.reduce((a, b) => Math.max(a, b), 0);
+  return { start: content.start + widest(atLeft), end: content.end - widest(atRight) };
+}
+
+/**
+ * A list that estimates its rows' heights may keep no room for the last few. Its end is certain only in view.
+ * @param {Scroller} scroller
+ */
+function sidesOutOfView(scroller) {
+  const content = contentSpanOf(scroller, VERTICAL);
+  /** @type {Side[]} */
+  const sides = [];
+  if (content.start < scroller.rect.top - MIN_GAP) sides.push("above");
+  if (content.end > scroller.rect.bottom + MIN_GAP) sides.push("below");
+  return sides;
 }
 
 /**
@@ -82,7 +118,9 @@ function gapsBetween(pieces, axis, content) {
   gaps.push({ start: coveredTo, end: content.end });
   pitches.sort((a, b) => a - b);
   const medianPitch = pitches[Math.floor((pitches.length - 1) / 2)] ?? DEFAULT_ROW_PITCH;
-  return gaps.filter(({ start, end }) => end - start >= Math.max(medianPitch * 0.9, MIN_GAP));
+  // Rows are mostly of one height, but one column may be much narrower than the others.
+  const pitch = axis === VERTICAL ? medianPitch : Math.min(medianPitch, NARROW_COLUMN);
+  return gaps.filter(({ start, end }) => end - start >= Math.max(pitch * 0.9, MIN_GAP));
 }
 
 /**

@@ -1,0 +1,1 @@
+"""Getting all of a virtual or endless list, by scrolling through it."""
