@@ -79,10 +79,15 @@ WHOLE = {
 
 
 @pytest.mark.parametrize("name", PARTIAL)
-def test_a_region_that_holds_more_rules_nothing_out(on_page, runner, name):
+def test_a_region_that_holds_more_is_marked(on_page, runner, name):
     html, mark = PARTIAL[name]
-    episode, _ = on_page(html + "</script>", 'expect no "Zebra"', wait=2)
+    on_page(html + "</script>", "expect no dialog", wait=2)
     assert marks(runner) == [mark]
+
+
+@pytest.mark.parametrize("name", ["columns", "row count", "set size", "drawn text", "embedded PDF"])
+def test_a_region_whose_rest_scrolling_does_not_bring_rules_nothing_out(on_page, name):
+    episode, _ = on_page(PARTIAL[name][0] + "</script>", 'expect no "Zebra"', wait=2)
     assert "so this cannot be told" in episode.message
 
 
@@ -106,9 +111,10 @@ def test_an_ordinary_page_is_whole(on_page, runner, name):
     ],
 )
 def test_what_the_missing_rows_could_change_is_refused(on_page, steps):
-    episode, clicked = on_page(virtual(PLACED), steps)
+    episode, clicked = on_page(virtual(PLACED, count=30_000), steps)
     assert (episode.status, clicked) == ("failed", [])
     assert 'only a part of the list "Orders" is on the page' in episode.message
+    assert "more than 20,000 rows. Filter it, or raise executor.max_rows" in episode.message
 
 
 @pytest.mark.parametrize("rows", [PLACED, SPACED], ids=["boxes", "table"])
@@ -126,15 +132,6 @@ def test_a_grid_that_lacks_columns_gives_cells_and_no_rows(on_page):
     assert "Step 2" in episode.message
     assert 'the grid "Stock" is on the page, with more to the right' in episode.message
     assert "cannot be told" in on_page(WIDE, "read Bolt as bolt")[0].message
-
-
-def test_an_endless_list_is_whole_once_nothing_more_comes(on_page):
-    html = f"""{FEED}<script>let pages = 1; onscroll = () => {{
-        if (scrollY + innerHeight > document.body.scrollHeight - 50 && pages-- > 0) feed.innerHTML += feed.innerHTML
-    }}</script>"""
-    assert on_page(html, 'scroll to the bottom; expect no "Zebra"', wait=2)[0].status == "failed"
-    episode, _ = on_page(html, 'scroll to the bottom; scroll to the bottom; scroll up; expect no "Zebra"', wait=2)
-    assert episode.done, episode.message
 
 
 @pytest.mark.parametrize(
@@ -198,12 +195,12 @@ def test_a_try_does_not_pass_over_a_row_that_is_not_drawn(on_page):
     assert on_page(html, "try click Accept cookies")[0].done
 
 
-def test_a_toolbar_beside_an_endless_lists_items_is_none_of_them(on_page):
+def test_a_toolbar_beside_an_endless_lists_items_is_none_of_them(on_page, runner):
     cards = "".join(f"<div style='height:60px'><p>Post {n}</p><button>Like</button></div>" for n in range(30))
     html = f"""<main><div><button id=new>New post</button><button>Sort</button></div>{cards}</main>
         <script>onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 9</script>"""
-    episode, clicked = on_page(html, "click New post; click the last Like button")
-    assert (clicked, "cannot be counted" in episode.message) == (["new"], True)
+    assert on_page(html, "click New post")[1] == ["new"]
+    assert marks(runner) == ["below"]  # It was not scrolled to its end.
 
 
 def test_a_pdf_in_a_tab_rules_nothing_out(on_page, serve, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
 
+from attrs import evolve
 from playwright.async_api import Error, Playwright, async_playwright
 
 from tandem_actions.screen.picture import save_screenshot
@@ -314,7 +315,8 @@ class BrowserExecutor:
             with contextlib.suppress(DialogOpened, DocumentReplaced):
                 await window.await_page(window.tab.top.focused_document.call("leaveField"))
         if request.hover and window.tabs and not window.dialog:
-            await hovering.bring_up(window, request.hover, self._context)
+            over = request.hover.over and await self._sweeper.drawn_id(request.hover.over)
+            await hovering.bring_up(window, evolve(request.hover, over=over), self._context)
         if request.looking_for and window.tabs and not self._last_view.busy:
             with contextlib.suppress(DialogOpened):
                 await window.await_page(window.tab.find_closed_roots())

@@ -5,6 +5,7 @@ from attrs import evolve
 from tandem_actions.focus import incomplete
 from tandem_actions.focus.matching import exact
 from tandem_actions.screen.reading import shown_text
+from tandem_actions.verifier.verdicts import achieved_if
 from tandem_actions.words.text import mentions
 from tandem_core.decision import Verdict
 from tandem_core.plan import Phrase, Step

@@ -63,8 +63,9 @@ def unmarked_body(table: Node, screen: Screen) -> Node | None:
     if any(node.role in roles.TABLES for node in inside):
         return None
     # An empty table may be followed by a notice, or by buttons for its pages.
-    texts = [node for node in inside if node.role == "text"]
-    return below if len(texts) > 1 or "incomplete" in below.states else None
+    texts = [node for node in inside if node.name and node.role in ("text", "generic") and not roles.operable(node)]
+    is_long = any("incomplete" in node.states for node in (below, *inside))
+    return below if len(texts) > 1 or is_long else None
 
 
 def _is_header(row: list[Node]) -> bool:

@@ -69,11 +69,18 @@ class Collector:
         self._check_limits()
         if "below" in self._scroller.missing_sides:
             raise Refused(_NOT_BY_SCROLLING)
-        if any(line.is_placeholder for line in self._body):
+        if self._ends_in_empty_room() or any(line.is_placeholder for line in self._body):
             raise Refused("some of its rows did not load")
         if not await self._starts_with(first_lines, settle=False) and not await self._starts_with(first_lines, True):
             raise Refused(ROWS_CHANGED)
         return [*self._header, *self._body, *self._footer_below_body()]
+
+    def _ends_in_empty_room(self) -> bool:
+        """Whether the list keeps room for more rows, and shows none in it."""
+        position = self._scroller.position
+        box = self._scroller.region[0].bounds
+        last_bottom = self._body[-1].bottom - self._drift - position.top
+        return last_bottom < position.view_top and box.y + box.height > position.view_top + position.view_height / 2
 
     async def _starts_with(self, first_lines: list[Line], settle: bool) -> bool:
         again = self._scrolling(await self._scroller.read(0, settle))

@@ -19,7 +19,8 @@ NUDGE = 7
 _LOAD_SECONDS = 12.0  # More than the page script itself waits.
 _NO_COLUMNS = "scrolling does not bring its other columns"
 _MIN_STEP = 50
-_MAX_GAP_BETWEEN_COLUMNS = 30
+_MAX_MARGIN = 30
+"""So much of a grid's width may be padding or a scroll bar, and no column."""
 
 
 @frozen
@@ -112,7 +113,7 @@ class Scroller:
         if self.position.max_left < 1:
             return
         at_left = await self.move(top, 0, settle=False)
-        if not self._may_lack_columns(at_left):
+        if not await self._lacks_columns(at_left):
             return
         self._goes_sideways = True
         nudged = await self.move(top, NUDGE, settle=False)
@@ -139,12 +140,19 @@ class Scroller:
                 end = max(end, x + width)
         return end
 
-    def _may_lack_columns(self, lines: Sequence[Line]) -> bool:
+    async def _lacks_columns(self, lines: Sequence[Line]) -> bool:
         if {"left", "right"} & set(self.missing_sides):
             return True
         rows = [line for line in lines if line.row and not line.is_header]
-        drawn = max((sum(cell.node.bounds.width for cell in row.cells) for row in rows), default=float("inf"))
-        return self.position.view_width + self.position.max_left - drawn > _MAX_GAP_BETWEEN_COLUMNS
+        if not rows:
+            return False
+        width = max(sum(cell.node.bounds.width for cell in row.cells) for row in rows)
+        if self.position.view_width + self.position.max_left - width <= _MAX_MARGIN:
+            return False
+        # The room may be only spacing between the cells.
+        at_right = await self.move(self.position.top, self.position.max_left, settle=False)
+        await self.move(self.position.top, 0, settle=False)
+        return any(line.texts != later.texts for line, later in _same_lines(rows, at_right))
 
     def require_all_columns(self) -> None:
         if not self._goes_sideways and {"left", "right"} & set(self.missing_sides):
@@ -159,9 +167,9 @@ class Scroller:
         while self._goes_sideways and left < self.position.max_left - 1:
             left = self._next_left(drawn)
             drawn = await self.move(top, left, settle=False)
-            if settle and any(line.is_placeholder or any(cell.is_blank for cell in line.cells) for line in drawn):
+            if self._lags(drawn) or (settle and any(map(_may_be_loading, drawn))):
                 drawn = await self.move(top, left, settle=True)
-            if abs(self.position.left - min(left, self.position.max_left)) > NUDGE:
+            if self._lags(drawn) or abs(self.position.left - min(left, self.position.max_left)) > NUDGE:
                 raise Refused(_NO_COLUMNS)
             wider = {id(line): _widened(line, part, self.position) for line, part in _same_lines(whole, drawn)}
             # A line that is no longer drawn is left out, since it lacks these columns.
@@ -169,6 +177,14 @@ class Scroller:
         if self._goes_sideways:
             whole = [_in_column_order(line, self.position) for line in whole]
         return whole
+
+    def _lags(self, drawn: Sequence[Line]) -> bool:
+        """Whether the columns that are in view have yet to be drawn."""
+        position = self.position
+        body = [line for line in drawn if not line.is_header]
+        right = position.view_left + position.view_width - sum(w for x, w in self._pinned if x > self._scrolling_start)
+        spans = {(cell.x, cell.node.bounds.width) for line in body for cell in line.cells} - self._pinned
+        return max((x + width for x, width in spans), default=0) < right - _MAX_MARGIN
 
     async def show(self, cell: Cell, left: float) -> list[Line]:
         """Scroll sideways to `left` or, if the cell would then be out of view or under a pinned one, to the cell."""
@@ -201,6 +217,10 @@ def _same_lines(earlier: Sequence[Line], later: Sequence[Line]) -> list[tuple[Li
         if same:
             pairs.append((line, same))
     return pairs
+
+
+def _may_be_loading(line: Line) -> bool:
+    return line.is_placeholder or any(cell.is_blank for cell in line.cells)
 
 
 def _stands_still(cell: Cell, later: Cell) -> bool:

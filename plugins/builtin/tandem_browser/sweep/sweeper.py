@@ -1,6 +1,7 @@
 """Carrying out a wait's `sweep` and `reveal`, and showing in the next views what they have found."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable
 from time import monotonic
 
@@ -9,7 +10,7 @@ from attrs import evolve
 from tandem_browser.document import Document
 from tandem_browser.errors import DialogOpened, DocumentReplaced, Refused
 from tandem_browser.sweep.collector import Collector, Found
-from tandem_browser.sweep.lines import end_of
+from tandem_browser.sweep.lines import Line, end_of
 from tandem_browser.sweep.scroller import Scroller
 from tandem_browser.sweep.swept import SweptList
 from tandem_browser.window import Window
@@ -22,7 +23,7 @@ _INTERRUPTED = "the page changed while it was scrolled"
 
 
 class Sweeper:
-    """Rows that are not drawn can change unseen. So a sweep is kept only for as long as it took, and until an action."""
+    """Rows that are not drawn can change unseen. So a sweep is kept only as long as it took, or until an action."""
 
     def __init__(self, new_prefix: Callable[[], str]) -> None:
         self._new_prefix = new_prefix
@@ -136,7 +137,7 @@ class Sweeper:
         scroller.require_all_columns()
         # An endless list that keeps all its rows is now whole by itself.
         if scroller.missing_sides or len(scroller.lines) < len(lines):
-            self._keep(SweptList(scroller, lines, self._new_prefix()))
+            self._keep(SweptList(scroller, _as_drawn_now(lines, scroller), self._new_prefix()))
 
     def _keep(self, swept: SweptList) -> None:
         self._lists[swept.region_id] = swept
@@ -157,6 +158,13 @@ class Sweeper:
             document.raised_node_limit = 0
             self._too_large.add(document.token)
 
+    async def drawn_id(self, node_id: str) -> str:
+        """The id of a node as the page knows it. One that is not drawn is scrolled to."""
+        if not any(swept.holds(node_id) for swept in self._lists.values()):
+            return node_id
+        receipt = await self.reveal(node_id)
+        return receipt.message if receipt.status == "delivered" else node_id
+
     async def reveal(self, node_id: str) -> Receipt:
         swept = next((swept for swept in self._lists.values() if swept.holds(node_id)), None)
         self.forget()
@@ -168,3 +176,12 @@ class Sweeper:
             return Receipt("rejected", str(refusal))
         except (DialogOpened, DocumentReplaced):
             return Receipt("rejected", _INTERRUPTED)
+
+
+def _as_drawn_now(lines: list[Line], scroller: Scroller) -> list[Line]:
+    """The row under the pointer may show buttons that it lacked as it scrolled by."""
+    if scroller.position.max_left:
+        return lines
+    counts = Counter(line.texts for line in lines)
+    drawn = {line.texts: line for line in scroller.lines if counts[line.texts] == 1}
+    return [evolve(drawn[line.texts], y=line.y) if line.texts in drawn else line for line in lines]

@@ -9,7 +9,7 @@ from attrs import evolve
 from tandem_browser.errors import Refused
 from tandem_browser.sweep.lines import ALIGNED, Cell, Line, beside_rows, texts_in
 from tandem_browser.sweep.scroller import ROWS_CHANGED, Scroller
-from tandem_core.protocol import Bounds, Node
+from tandem_core.protocol import Bounds, Node, State
 
 _TRIES_TO_REVEAL = 5
 
@@ -49,7 +49,7 @@ class SweptList:
 
     def _add_node(self, node: Node, bounds: Bounds, parent: str) -> str:
         position = self._scroller.position
-        states = tuple(state for state in node.states if state != "offscreen")
+        states: tuple[State, ...] = tuple(state for state in node.states if state != "offscreen")
         if not -bounds.height < bounds.y - position.view_top < position.view_height:
             states += ("offscreen",)
         node_id = f"{self._prefix}{len(self._nodes) + 1}"

@@ -160,7 +160,8 @@ export function clippedScope(box, rect, scope) {
  */
 function followsColumns(element) {
   if (element.scrollWidth <= element.clientWidth + 1) return false;
-  return /virtual/i.test(classOf(element)) || !!element.querySelector("th, [role=columnheader]");
+  const isVirtual = [element, element.firstElementChild].some((box) => box && /virtual/i.test(classOf(box)));
+  return isVirtual || !!element.querySelector("th, [role=columnheader]");
 }
 
 /**

@@ -6,6 +6,7 @@ import { contains } from "../../dom/traversal.js";
 import { flatten, isContainer } from "../item.js";
 import { walk } from "../walk-state.js";
 import { isBlankTablePart, markIncomplete } from "./lists.js";
+import { pageOf } from "./pages.js";
 
 /** @import { Axis, Side } from "../../dom/geometry.js" */
 /** @import { Container, Item } from "../item.js" */
@@ -45,8 +46,11 @@ function missingSides(indexes, count, axis) {
   return sides;
 }
 
-/** @param {Container} table */
-export function markCountedTable(table) {
+/**
+ * @param {Container} table
+ * @param {Item[]} roots
+ */
+export function markCountedTable(table, roots) {
   /** @param {string} attribute */
   const countIn = (attribute) =>
     Number(table.element.getAttribute(attribute) ?? table.headerTable?.getAttribute(attribute));
@@ -56,27 +60,42 @@ export function markCountedTable(table) {
   const rows = flatten(table.children)
     .filter(isContainer)
     .filter((item) => item.role === "row" && !isBlankTablePart(item));
-  markIncomplete(table, missingRows(table, rows, rowCount));
+  markIncomplete(table, missingRows(table, rows, rowCount, roots));
   markIncomplete(table, missingColumns(table, rows, columnCount));
+}
+
+/** @param {Item[]} rows */
+function rowIndexesOf(rows) {
+  const elements = rows.map((row) => row.element);
+  return indexesOf(elements, "aria-rowindex");
 }
 
 /**
  * @param {Item} table
  * @param {Item[]} rows
  * @param {number} count
+ * @param {Item[]} roots
  * @returns {Side[]}
  */
-function missingRows(table, rows, count) {
-  const indexes = indexesOf(
-    rows.map((row) => row.element),
-    "aria-rowindex",
-  );
+function missingRows(table, rows, count, roots) {
+  const indexes = rowIndexesOf(rows);
   // A header often has no index, and may stand in a table of its own.
   const drawnByPosition = new Set(rows.map((row) => Math.round(row.rect.top))).size;
   const drawnByIndex = indexes[0] === 2 ? indexes.length + 1 : 0;
   const lacksRows = count < 0 || count > Math.max(drawnByPosition, drawnByIndex);
   if (!lacksRows) return [];
-  if (indexes.length) return sidesOfMissingRows(table, rows, count);
+
+  // The count covers all pages. One page is whole by itself, as it is in a table that has no count.
+  // A list that says "1–20 of 60" of what it has loaded so far is marked by the script that loads more.
+  const page = pageOf(table, count, roots);
+  if (page && rows.length - page.headerRows >= page.size) return [];
+  if (page && indexes.length) {
+    const body = rows.filter((row) => rowIndexesOf([row])[0] > page.headerRows);
+    const countsAllPages = rowIndexesOf(body).every((index) => index > page.headerRows + page.skipped);
+    const offset = page.headerRows + (countsAllPages ? page.skipped : 0);
+    return sidesOfMissingRows(table, body, page.size, (some) => rowIndexesOf(some).map((index) => index - offset));
+  }
+  if (indexes.length) return sidesOfMissingRows(table, rows, count, (some) => [1, ...rowIndexesOf(some)]);
   if (/above|below/.test(table.kind)) return []; // The sides are known already.
   return isScrolledDown(table.element) ? VERTICAL.sides : ["below"];
 }
@@ -87,16 +106,13 @@ function missingRows(table, rows, count) {
  * @param {Item} table
  * @param {Item[]} rows
  * @param {number} count
+ * @param {(rows: Item[]) => number[]} numbersOf
  * @returns {Side[]}
  */
-function sidesOfMissingRows(table, rows, count) {
-  /** @param {Item[]} some */
-  const sidesAround = (some) => {
-    const elements = some.map((row) => row.element);
-    return missingSides([1, ...indexesOf(elements, "aria-rowindex")], count, VERTICAL);
-  };
-  const ofAll = sidesAround(rows);
-  const lacksAbove = sidesAround(rows.filter((row) => row.rect.top < table.rect.bottom)).includes("above");
+function sidesOfMissingRows(table, rows, count, numbersOf) {
+  const ofAll = missingSides(numbersOf(rows), count, VERTICAL);
+  const upToView = rows.filter((row) => row.rect.top < table.rect.bottom);
+  const lacksAbove = missingSides(numbersOf(upToView), count, VERTICAL).includes("above");
   return ofAll.includes("above") && !lacksAbove ? ["below"] : ofAll;
 }
 

@@ -41,6 +41,6 @@ export function markIncompleteLists(roots) {
   for (const button of walk.loadMoreButtons) markListAboveButton(button, roots);
   // Until here, each piece of a row had to stay in the box that scrolls it.
   walk.tables.forEach(joinPiecesOfRows);
-  walk.tables.forEach(markCountedTable);
+  for (const table of walk.tables) markCountedTable(table, roots);
   walk.countedLists.forEach(markCountedList);
 }

@@ -4,7 +4,7 @@ import { union, widthOf } from "../../dom/geometry.js";
 import { styleOf } from "../../dom/natives.js";
 import { contains } from "../../dom/traversal.js";
 import { STATE } from "../../python.js";
-import { createItem, flatten, isContainer, sortByPosition } from "../item.js";
+import { createItem, flatten, isContainer, sortByPosition, textsIn } from "../item.js";
 import { CELL_ROLES, FIELD_ROLES, TABLE_ROLES } from "../roles.js";
 import { walk } from "../walk-state.js";
 
@@ -167,7 +167,7 @@ function linesUpWith(box, headers) {
 function rowsDrawnIn(box, headers) {
   if (box.role !== "generic" || !box.children) return [];
   const rows = box.children.filter((child) => linesUpWith(child, headers));
-  if (rows.length === box.children.length) return rows;
+  if (textsIn(rows).length === textsIn(box.children).length) return rows;
   const [only, ...others] = box.children.filter(isContainer);
   return only && !others.length ? rowsDrawnIn(only, headers) : [];
 }
