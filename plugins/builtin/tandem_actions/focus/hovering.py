@@ -3,6 +3,7 @@
 from tandem_actions.focus.scope import Scopes
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import enclosing, has_children
+from tandem_core.plan import Query
 from tandem_core.protocol import Hover, Node
 from tandem_core.screen import Screen
 from tandem_core.stages import FocusRequest
@@ -22,6 +23,16 @@ def hover_for(request: FocusRequest, scopes: Scopes) -> Hover | None:
             title = _title_of(anchors[0], scopes.screen)
             return Hover(query.label, over=title.id if title else None)
     return Hover(readings[-1].label) if readings[-1].label else None
+
+
+def hover_before_taking(node: Node, query: Query, request: FocusRequest, scopes: Scopes) -> Hover | None:
+    """In a tree, a match in a row under the named one may show only because the pointer rests there."""
+    own_row = enclosing(node, scopes.screen, roles.ROWS) if query.scope else None
+    if own_row is None or query.scope is None:
+        return None
+    outer_rows = {outer.id for outer in scopes.screen.ancestors(own_row) if outer.role == own_row.role}
+    is_nested = any(anchor.id in outer_rows for anchor in scopes.anchors(query.scope))
+    return hover_for(request, scopes) if is_nested else None
 
 
 def _title_of(context: Node, screen: Screen) -> Node | None:

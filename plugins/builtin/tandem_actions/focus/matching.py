@@ -11,7 +11,7 @@ from tandem_actions.focus.guesses import bare_name, says_more
 from tandem_actions.focus.scope import Scopes, nth
 from tandem_actions.focus.writes import commands_a_change
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import enclosing, has_children, preceding, texts_of
+from tandem_actions.screen.layout import has_children, preceding, texts_of
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
 from tandem_actions.words.text import MAX_LABEL, after_label, key, opposed, plain
@@ -166,8 +166,7 @@ class Matcher:
         # `Close in the alert` has every word of the button `Close alert`.
         if any(name == key(f"{label} {place}") for place in _PLACE.findall(plain(self._words))):
             return True
-        record = enclosing(node, self._screen, roles.ROWS) or self._screen.get(node.parent)
-        texts = texts_of(record, self._screen)[:RECORD_TEXTS] if record else []
+        texts = _texts_of_record(node, self._screen)[:RECORD_TEXTS]
         unquoted = key(_QUOTES.sub("", node.name))
         labels = (label, f"{label} options", f"{label} actions") if key(label) == "more" else (label,)
         spellings = product(labels, (" ", ": ", " for ", " of "), texts)
@@ -188,6 +187,9 @@ class Matcher:
         else:
             if self._targeting.by_section:
                 yield self._in_titled_section(query.label)
+            if self._targeting.clicks:
+                # Only an editor's whole text names it. A click for one of several lines would land on another.
+                yield [n for n in self._nodes if "multiline" in n.states and key(n.value or "") == wanted]
             if self._targeting.by_value:
                 yield [n for n in self._nodes if n.value and n.role in ("combobox", "cell") and key(n.value) == wanted]
 
@@ -277,6 +279,13 @@ class Matcher:
                 for alias in set(map(key, aliases)):
                     nodes[alias].append(node)
         return nodes
+
+
+def _texts_of_record(control: Node, screen: Screen) -> list[str]:
+    """What the control's row says. A row's buttons may be the items of a list of their own, which say nothing."""
+    rows = [outer for outer in screen.ancestors(control) if outer.role in roles.ROWS]
+    records = rows or filter(None, [screen.get(control.parent)])
+    return next(filter(None, (texts_of(record, screen) for record in records)), [])
 
 
 def _only_adds_a_shortcut(node: Node, label: str) -> bool:

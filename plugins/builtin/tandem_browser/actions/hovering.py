@@ -18,8 +18,7 @@ async def bring_up(window: Window, hover: Hover, context: Context) -> None:
     execution = Execution(window, GuiAction("hover", anchor), context, takes_snapshot=False)
     with contextlib.suppress(Refused, Failed, DialogOpened, DocumentReplaced):
         if anchor:
-            await pointer.hover(execution)
-            await _let_it_appear(execution)
+            await _rest_on(execution, anchor)
         await _open_menus_around(execution, hover.label)
 
 
@@ -27,6 +26,18 @@ async def move_pointer_away(window: Window) -> None:
     """Left where the last episode had it, the pointer would bring up the buttons of whichever row lies there."""
     with contextlib.suppress(DialogOpened):
         await window.await_page(window.tab.page.mouse.move(-1, -1))
+
+
+async def _rest_on(execution: Execution, anchor: Anchor) -> None:
+    """What the pointer leaves may fold up and shift the row, so the pointer follows it once."""
+    last_point = None
+    for _ in range(2):
+        point = await pointer.aim(execution, anchor, press=False, enabled=False, hovers=True)
+        if point == last_point:
+            return
+        last_point = point
+        await execution.send(execution.tab.page.mouse.move(*point))
+        await _let_it_appear(execution)
 
 
 async def _open_menus_around(execution: Execution, label: str) -> None:
