@@ -55,18 +55,13 @@ class Focus:
             # Not even a `try` may take the row for absent.
             return Shortlist(problem=problem, tied=True, sweep=_sweep_to_find(request))
         if not found or query is None:
-<<<<<<< HEAD
             # A `try` is mostly for something that is not there, and must not scroll through every list for it.
             may_skip = step.optional and not incomplete.names_an_item(request.phrase, screen)
             sweep = None if may_skip else _sweep_to_find(request)
             hover = hover_for(request, matcher.scopes)
             return evolve(_without_match(request, nodes, matcher.scopes), sweep=sweep, hover=hover)
-        return _with_match(request, verb.retarget(step, found[0], screen), query, by_part, matcher.scopes)
-=======
-            return evolve(_without_match(request, nodes, matcher.scopes), hover=hover_for(request, matcher.scopes))
         shortlist = _with_match(request, verb.retarget(step, found[0], screen), query, by_part, matcher.scopes)
         return evolve(shortlist, hover=hover_before_taking(found[0], query, request, matcher.scopes))
->>>>>>> b792c94 (Test and document drawn controls, and hover again in a tree's row)
 
 
 def _sweep_to_find(request: FocusRequest) -> Sweep | None:

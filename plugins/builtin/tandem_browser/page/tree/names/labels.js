@@ -77,7 +77,8 @@ export function ariaLabelOf(element) {
   const labels = ids?.map((id) => rootOf(element).getElementById(id));
   // A slider's handle may be labelled by the group around it, whose text is only the values.
   const group = labels?.find((label) => label !== element && label?.contains(element) && label.ariaLabel);
-  if (group) return normalizeSpace((labels?.includes(element) && element.ariaLabel) || group.ariaLabel);
+  if (group)
+    return normalizeSpace((labels?.some((label) => label === element) && element.ariaLabel) || group.ariaLabel);
   return (labels && joinLabels(labels, element)) || normalizeSpace(element.getAttribute("aria-label"));
 }
 
