@@ -54,7 +54,7 @@ class Sweeps:
         if sweep in self._final_sweeps:
             return None
         self._sweeps[sweep] += 1
-        if not situation.patient:
+        if sweep.optional or not situation.patient:
             self._final_sweeps.add(sweep)
         elif self._sweeps[sweep] > MAX_SWEEPS:
             return None

@@ -344,6 +344,8 @@ class Sweep:
     """Get only the missing columns of the rows that are drawn."""
     until: str = ""
     """A list that is too long to have whole is scrolled until it shows this text, and is left there."""
+    optional: bool = False
+    """The step can do without it. So give up on a list that loads more as it is scrolled, and note no reason."""
 
 
 @frozen

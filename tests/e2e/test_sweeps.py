@@ -67,6 +67,7 @@ def test_a_row_is_found_wherever_it_lies(on_page):
     ("steps", "message"),
     [
         ("click Pay in the row of Ann Lee", "2 targets fit"),
+        ("read Order in the row of Ann Lee as order", "2 targets fit"),
         ('expect no "Bob Ray"', '"Bob Ray" is on the screen'),
         ("click Pay in the row of Order 400", "nothing fits"),
     ],

@@ -36,6 +36,8 @@ _ITEMS = roles.ROWS | {"option", "treeitem"}
 _OVERLAYS = ("dialog", "alert", "status", "menu", "tooltip", "progressbar")
 """Role words for what opens over a region, and is never one of its undrawn items."""
 _UNCOUNTED = "its items cannot be counted. Name the item instead"
+_HARMLESS_NAMESAKE = "another row may have this name"
+"""A doubt that is worth a look, but does not stop the step if the list cannot be had whole."""
 _FIGURE = re.compile(
     r"[$€£¥￥%元年月]|\d[.,:]\d\d\b(?!\.)|\b\d{4}-\d\d?-\d\d?\b|\b\d\d?[/.-]\d\d?[/.-]\d\d|\b(?:19|20)\d\d$(?<![#-]....)"
 )
@@ -147,9 +149,9 @@ def sweep_to_find(screen: Screen, phrase: Phrase | None = None, until: str = "")
 
 def sought_label(phrase: Phrase) -> str:
     """The text that a list shows once it is scrolled to the phrase's target."""
-    query = _fullest_reading(phrase)
-    rows = (part.label for part in _contexts(query.scope) if part.role in ("row", "listitem"))
-    return next(rows, "") or query.label
+    contexts = (part for query in phrase.readings for part in _contexts(query.scope))
+    rows = (part.label for part in contexts if part.label and part.role in ("row", "listitem"))
+    return next(rows, "") or min((query.label for query in phrase.readings if query.label), key=len, default="")
 
 
 def names_an_item(phrase: Phrase, screen: Screen) -> bool:
@@ -205,14 +207,19 @@ def choice_problem(node: Node, query: Query, screen: Screen, step: Step) -> str:
     if screen.view.truncated and any((part.ordinal or 0) < 0 for part in _contexts(query)):
         return f"{too_large(screen)}, so {_UNCOUNTED}"
     doubts = _doubts(node, query, screen, step)
-    return next((f"{explain(region, screen)}, so {problem}" for region, problem in doubts), "")
+    problems = (f"{explain(region, screen)}, so {why}" for region, why in doubts if why != _HARMLESS_NAMESAKE)
+    return next(problems, "")
 
 
 def sweep_to_choose(node: Node, query: Query, screen: Screen, step: Step) -> Sweep | None:
     counts_back = any((part.ordinal or 0) < 0 for part in _contexts(query))
     if screen.view.truncated and (counts_back or enclosing(node, screen, ("row",))):
         return Sweep()
-    return _sweep((region for region, _ in _doubts(node, query, screen, step)), columns_first=not counts_back)
+    doubts = list(_doubts(node, query, screen, step))
+    # A row that has been named needs no more columns. One that is counted to may.
+    counts_on = not counts_back and any(why == _UNCOUNTED for _, why in doubts)
+    sweep = _sweep((region for region, _ in doubts), columns_first=counts_on)
+    return sweep and evolve(sweep, optional=all(why == _HARMLESS_NAMESAKE for _, why in doubts))
 
 
 def too_large(screen: Screen) -> str:
@@ -278,10 +285,10 @@ def _problem_inside(region: Node, node: Node, query: Query, screen: Screen, step
     names = [part.label for part in (*within, chooser) if _names_the_item(part.label, item, items, screen)]
     if not names:
         return f'"{chooser.label or chooser.role}" may fit other items too. Name the item by its whole name'
-    if not _changes_the_item(step, node, item, names[0], screen):
-        return ""
     if any(_identifies(name, item, items, screen) for name in names):
         return ""
+    if not _changes_the_item(step, node, item, names[0], screen):
+        return "" if chooser is query or item.role == "option" else _HARMLESS_NAMESAKE
     return (
         f'another item may be called "{names[0]}" too. Filter the list until all of it shows, name the item by its '
         f"number or email address, or count from the top, as in: the first row of {names[0]}"

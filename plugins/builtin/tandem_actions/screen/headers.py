@@ -70,7 +70,7 @@ def _name_by_content(header: Node, cells: Sequence[Node], screen: Screen, number
         return ""
     if shown and all(map(roles.checkable, shown)):
         return "Selected"
-    if label := header.name or content(header, screen) or next(iter(header.aliases), ""):
+    if label := header.name or content(header, screen):
         return label
     holds_only_commands = shown and all(node.role in ("button", "link") for node in shown)
     # Links that differ from row to row are the records' names.

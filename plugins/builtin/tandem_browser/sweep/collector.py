@@ -107,9 +107,10 @@ class Collector:
 
     async def _read_first_stop(self) -> None:
         scroller = self._scroller
+        lines = await scroller.read(0, settle=True)
         nudged = await scroller.read(NUDGE, settle=False)
         has_moved = scroller.position.top >= 1
-        lines = await scroller.read(0, settle=True)
+        await scroller.move(0, 0, settle=False)
         if has_moved:
             self._pinned = {(line.y, line.texts) for line in lines} & {(line.y, line.texts) for line in nudged}
         self._body = self._scrolling(lines)

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from tandem_browser.document import Document
 from tandem_browser.errors import Refused
-from tandem_browser.sweep.lines import ALIGNED, Cell, Line, end_of, lines_of, texts_in
+from tandem_browser.sweep.lines import ALIGNED, TABLES, Cell, Line, end_of, lines_of, texts_in
 from tandem_browser.window import Window
 from tandem_core.protocol import Node
 
@@ -17,6 +17,7 @@ NUDGE = 7
 """A scroll of so many pixels shows what is pinned. No row or column is as small."""
 
 _LOAD_SECONDS = 12.0  # More than the page script itself waits.
+_DRAWN_ANEW = "it was drawn anew while it was scrolled"
 _NO_COLUMNS = "scrolling does not bring its other columns"
 _MIN_STEP = 50
 _MAX_MARGIN = 30
@@ -102,8 +103,14 @@ class Scroller:
         if start is None:  # The page has replaced the list's element.
             alike = [index for index, node in enumerate(nodes) if _is_in_place_of(node, self._node)]
             if len(alike) != 1:
-                raise Refused("it was drawn anew while it was scrolled")
+                raise Refused(_DRAWN_ANEW)
             (start,) = alike
+        if self._node.role in TABLES and nodes[start].role not in TABLES:
+            # Which of its boxes stands for a table without roles may change as its scroll bar shows.
+            around = [i for i in range(start) if nodes[i].role in TABLES and end_of(nodes, i) > start]
+            if not around:
+                raise Refused(_DRAWN_ANEW)
+            start = around[-1]
         self._node = nodes[start]
         self.region = nodes[start : end_of(nodes, start)]
 

@@ -98,9 +98,11 @@ class Sweeper:
             if request.columns_only:
                 await self._get_columns(scroller)
             else:
-                await self._get_all(scroller, Collector(scroller, window.options, request.until))
+                options = evolve(window.options, max_loads=0) if request.optional else window.options
+                await self._get_all(scroller, Collector(scroller, options, request.until))
         except Refused as refusal:
-            self._failures[scroller.region[0].id] = str(refusal)
+            if not request.optional:
+                self._failures[scroller.region[0].id] = str(refusal)
         except (DialogOpened, DocumentReplaced):
             self._failures[scroller.region[0].id] = _INTERRUPTED
 

@@ -168,7 +168,7 @@ function rowsDrawnIn(box, headers) {
   if (box.role !== "generic" || !box.children) return [];
   const rows = box.children.filter((child) => linesUpWith(child, headers));
   if (textsIn(rows).length === textsIn(box.children).length) return rows;
-  const [only, ...others] = box.children.filter(isContainer);
+  const [only, ...others] = box.children.filter((child) => textsIn([child]).length > 0);
   return only && !others.length ? rowsDrawnIn(only, headers) : [];
 }
 
