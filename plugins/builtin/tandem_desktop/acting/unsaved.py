@@ -46,10 +46,15 @@ class Unsaved:
         """Raise if the action was a save that has neither written a file nor changed the screen."""
         if self._before_save is None:
             return
-        if wait_for(lambda: self._saves.check() or self._shown() != self._before_save, SAVE_SECONDS):
+        if wait_for(self._shows_a_save, SAVE_SECONDS):
             return
-        if not self._driver.is_working():
+        # An app that is still working may yet save. On a loaded machine an idle one looks so for a moment too.
+        is_idle = wait_for(lambda: not self._driver.is_working(), SAVE_SECONDS)
+        if is_idle and not self._shows_a_save():
             raise Failed("nothing was saved. What was typed is still in its editor; it may have to be applied first")
+
+    def _shows_a_save(self) -> bool:
+        return self._saves.check() or self._shown() != self._before_save
 
     def _has_unsaved_text(self) -> bool:
         typing = self._typing
