@@ -17,7 +17,7 @@ from tandem_actions.focus.writes import (
 from tandem_actions.screen import roles
 from tandem_actions.screen.calendars import calendar_days
 from tandem_actions.screen.fields import lies_within
-from tandem_actions.screen.layout import enclosing, same_line
+from tandem_actions.screen.layout import enclosing, same_column, same_line
 from tandem_actions.screen.options import OPTION
 from tandem_actions.verifier.verdicts import achieved_if, current, is_busy
 from tandem_actions.words.dates import read_period
@@ -251,8 +251,10 @@ def _then_close(request: StepRequest, verdict: Verdict) -> Verdict:
         return verdict
     if request.screen.view.surface != "browser" or not request.attempt.first.delivered:
         return verdict
+    assert request.attempt.target
+    option = request.attempt.target.bounds
     new = choices.appeared(request.situation, request.attempt)
-    buttons = [node for node in new if node.role == "button" and not same_line(node.bounds, owner.bounds)]
-    if any(not lies_within(button.bounds, owner.bounds) for button in buttons):
+    buttons = [node.bounds for node in new if node.role == "button" and not same_line(node.bounds, owner.bounds)]
+    if any(same_column(button, option) and not lies_within(button, owner.bounds) for button in buttons):
         return verdict
     return evolve(verdict, follow_up=evolve(request.step, verb=CloseList.name, target=None))

@@ -107,7 +107,8 @@ def lies_within(inner: Bounds, outer: Bounds) -> bool:
 
 def chips_of(field: Node, screen: Screen) -> list[str]:
     """The choices or tags that are drawn inside a field's box."""
-    if field.id not in screen.position:
+    is_one_line_field = field.role in ("combobox", "textbox", "searchbox") and "multiline" not in field.states
+    if not is_one_line_field or field.id not in screen.position:
         return []
     if has_children(field, screen):
         inside = [node for node in screen.descendants(field) if lies_within(node.bounds, field.bounds)]

@@ -116,6 +116,8 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     """What the target holds or, for a label, what it labels. None if that cannot be told."""
     if roles.checkable(node):
         return Reading(toggle_state(node))
+    if node.role == "listbox":
+        node = _owner_of_open_list(node, screen) or node
     if roles.takes_text(node) and not node.value and (chips := chips_of(node, screen)):
         return Reading(", ".join(chips))
     if (whole := _value_of_parts(node, phrase, screen)) is not None:
@@ -146,6 +148,12 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
     if inside or pointed_at:
         return Reading(text, (node,))
     return _near_value(node, text, screen)
+
+
+def _owner_of_open_list(options: Node, screen: Screen) -> Node | None:
+    """A drop-down's list bears its name too, but may leave out what has been chosen."""
+    is_open = (node for node in screen.targets if node.role == "combobox" and "expanded" in node.states)
+    return next((node for node in is_open if node.name and node.name == options.name), None)
 
 
 def _value_of_parts(node: Node, phrase: Phrase, screen: Screen) -> str | None:
