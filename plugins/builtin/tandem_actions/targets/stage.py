@@ -231,7 +231,9 @@ def _adjacent_label(nodes: Sequence[Node], index: int, start: int) -> Node | Non
         return left or right
     if left or before is None or before.role == "columnheader":
         return left
-    reach = REACH_ABOVE_TABLE if node.role in TABLES else REACH_ABOVE_FIELD
+    # An editor's frame and margins are no part of its node.
+    is_large = node.role in TABLES or ("multiline" in node.states and before.parent == node.parent)
+    reach = REACH_ABOVE_TABLE if is_large else REACH_ABOVE_FIELD
     above = same_column(before.bounds, box) and -box.height <= gap_below(before.bounds, box) <= reach
     pairs = pairwise(nodes[max(index - NEIGHBOURS - 1, 0) : index])
     remark = any(text is before and _is_remark(text, control, box) for control, text in pairs)
