@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from attrs import evolve, fields_dict
 from playwright.async_api import BrowserContext, Error, Frame, Page
 
+from tandem_actions.words import acts
 from tandem_actions.words.tone import reports_deletion
 from tandem_browser.effects.network import NetworkWatch
 from tandem_browser.effects.repeats import RepeatBlocker
@@ -221,12 +222,21 @@ class EffectTracker:
 
     def _shows_new_error(self, view: View) -> bool:
         """Whether the page that the action was sent on has come to show an error message."""
-        errors = [text for text in self._new_errors if not reports_deletion(text)]
+        errors = [text for text in self._new_errors if not (reports_deletion(text) and self._deletes())]
         self._new_errors = []
         if not errors or urlsplit(view.url).path != urlsplit(self._view_before.url).path:
             return False
         shown_before = _without_spaces("".join(node.name for node in self._view_before.nodes))
         return any(_without_spaces(text) not in shown_before for text in errors)
+
+    def _deletes(self) -> bool:
+        """Whether the action pressed a control that deletes, or answered a question about deleting."""
+        anchor = self._action.target if self._action else None
+        for node in self._view_before.nodes:
+            is_pressed = anchor is not None and node.id == anchor.id
+            if "delete" in (acts.of_control(node) if is_pressed else acts.asked_about(node.name, in_dialog=False)):
+                return True
+        return False
 
     def _marks_errors(self, view: View) -> bool:
         invalid = {node.name for node in view.nodes if "invalid" in node.states}

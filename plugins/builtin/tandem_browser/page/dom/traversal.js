@@ -30,6 +30,8 @@ export const parentNodeOf = nativeGetter(Node, "parentNode");
 export const firstChildOf = nativeGetter(Node, "firstChild");
 /** @type {(node: Node) => Node | null} */
 export const nextSiblingOf = nativeGetter(Node, "nextSibling");
+/** @type {(element: Element) => HTMLCollection} */
+const childrenOf = nativeGetter(Element, "children");
 /** @type {(element: Element) => string} */
 export const tagOf = nativeGetter(Element, "localName");
 
@@ -41,6 +43,13 @@ export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element
 
 /** @param {Element} element */
 export const classOf = (element) => element.getAttribute("class") ?? "";
+
+/**
+ * `childElementCount` counts them all, and so makes a walk over a long list quadratic.
+ * @param {Element} element
+ * @param {number} limit
+ */
+export const hasMoreChildrenThan = (element, limit) => childrenOf(element).item(limit) !== null;
 
 /**
  * The parent as rendered.

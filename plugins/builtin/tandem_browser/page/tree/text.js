@@ -3,7 +3,7 @@
 import { rectOf } from "../dom/geometry.js";
 import { styleOf } from "../dom/natives.js";
 import { normalizeSpace } from "../dom/strings.js";
-import { classOf } from "../dom/traversal.js";
+import { classOf, hasMoreChildrenThan } from "../dom/traversal.js";
 import { SEPARATOR } from "../python.js";
 import { createItem, rangeOfRun } from "./item.js";
 import { ifDecoratable } from "./names/decorations.js";
@@ -172,7 +172,7 @@ function hasTwinAt(element, direction) {
  * @param {Element | null} element
  */
 function readsAsOneLabel(element) {
-  if (!element || element.childElementCount >= 5) return false;
+  if (!element || hasMoreChildrenThan(element, 4)) return false;
   return /^\p{Lu}\p{Ll}+( \p{Ll}+)+$/u.test(normalizeSpace(element.textContent));
 }
 

@@ -71,7 +71,8 @@ export function ifDecoratable(nodes) {
  * @param {Item[]} items
  */
 export function textNodesOfItems(items) {
-  const nodes = items.flatMap(textNodesIn);
+  // Most leaves are one run of text, and `flatMap` is slow.
+  const nodes = items.length === 1 ? textNodesIn(items[0]) : items.flatMap(textNodesIn);
   return nodes.length <= MAX_TEXT_NODES ? nodes : null;
 }
 

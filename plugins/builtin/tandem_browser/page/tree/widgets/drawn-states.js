@@ -1,6 +1,6 @@
 // The states of tabs, menu entries, chips and drop-downs that show only in their classes.
 
-import { classOf } from "../../dom/traversal.js";
+import { classOf, hasMoreChildrenThan } from "../../dom/traversal.js";
 import { wordSet } from "../../dom/strings.js";
 import { STATE } from "../../python.js";
 import { hasState } from "../item.js";
@@ -106,6 +106,6 @@ function hasMark(element) {
  */
 function peersOf(element) {
   const parent = element.parentElement;
-  if (!parent || parent.childElementCount > MAX_PEERS) return [];
+  if (!parent || hasMoreChildrenThan(parent, MAX_PEERS)) return [];
   return [...parent.children].filter((sibling) => sibling.localName === element.localName);
 }

@@ -5,7 +5,7 @@ import { hasArea, heightOf, overlaps, rectOf, widthOf } from "../../dom/geometry
 import { LISTENS, pointerListenersOf } from "../../dom/listeners.js";
 import { styleOf } from "../../dom/natives.js";
 import { normalizeSpace } from "../../dom/strings.js";
-import { closest, parentOf } from "../../dom/traversal.js";
+import { closest, hasMoreChildrenThan, parentOf } from "../../dom/traversal.js";
 import { STATE } from "../../python.js";
 import { addField } from "../fields.js";
 import { surfaceOf } from "../item.js";
@@ -44,7 +44,7 @@ function isClipped(element) {
 /** @param {Element} input */
 function isInClippedWrapper(input) {
   const wrapper = input.parentElement;
-  if (!wrapper || wrapper.childElementCount > 1) return false;
+  if (!wrapper || hasMoreChildrenThan(wrapper, 1)) return false;
   const isCollapsed = styleOf(wrapper).overflowX === "hidden" && widthOf(rectOf(wrapper)) <= 2;
   return isCollapsed || isClipped(wrapper);
 }

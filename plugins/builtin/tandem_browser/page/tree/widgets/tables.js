@@ -2,7 +2,7 @@
 
 import { union, widthOf } from "../../dom/geometry.js";
 import { styleOf } from "../../dom/natives.js";
-import { contains } from "../../dom/traversal.js";
+import { contains, hasMoreChildrenThan } from "../../dom/traversal.js";
 import { STATE } from "../../python.js";
 import { createItem, flatten, isContainer, sortByPosition, textsIn } from "../item.js";
 import { CELL_ROLES, FIELD_ROLES, TABLE_ROLES } from "../roles.js";
@@ -65,7 +65,7 @@ function isPinned(cell, row) {
  */
 function isFilterRow(row) {
   const group = row.element.parentElement;
-  if (!group || group.childElementCount > MAX_HEADER_ROWS || isHeaderRow(row)) return false;
+  if (!group || hasMoreChildrenThan(group, MAX_HEADER_ROWS) || isHeaderRow(row)) return false;
   const others = [...group.children].filter((sibling) => sibling !== row.element && sibling.role === "row");
   const holdsOnlyHeaders = others.length > 0 && others.every((other) => other.querySelector("[role=columnheader]"));
   const standsWithHeader = group.localName === "thead" || (holdsOnlyHeaders && !TABLE_ROLES.has(group.role ?? ""));
