@@ -136,7 +136,10 @@ class Attempt:
     @property
     def first(self) -> "Attempt":
         """The part that holds the step as it was written."""
-        return self.earlier.first if self.earlier else self
+        part = self
+        while part.earlier:  # A step that turns pages has thousands of parts.
+            part = part.earlier
+        return part
 
     @property
     def target(self) -> Node | None:

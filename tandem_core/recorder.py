@@ -132,7 +132,7 @@ class Recorder:
         if kind == "llm_call":
             return self._llm_call(data)
         if kind == "action":
-            data["screenshot"] = self._picture()
+            data["screenshot"] = self._picture() if data["action"].get("screenshot", True) else None
             self._write_digest()
         elif kind == "ranking":
             self._counts["fast_calls"] += 1

@@ -312,6 +312,8 @@ class GuiAction(Message):
     """The ids of writes that were delivered. The executor stops the app from sending the same again."""
     not_like: tuple[str, ...] = field(default=(), kw_only=True, metadata=_SPARSE)
     """The same, whatever data the app would send with them."""
+    screenshot: bool = field(default=True, kw_only=True, metadata=_SPARSE)
+    """False for one of a step's many like actions, such as turning a page. The record keeps no picture of it."""
 
     @property
     def features(self) -> set[str]:

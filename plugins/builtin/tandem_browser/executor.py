@@ -255,7 +255,7 @@ class BrowserExecutor:
                     await window.await_page(document.call("forbidMessages", messages))
         if action.action_type == "open" and "Control" in action.keys and not window.dialog:
             await window.new_tab()
-        takes_screenshot = self._records_every_step and self._context.journal is not None
+        takes_screenshot = action.screenshot and self._records_every_step and self._context.journal is not None
         execution = Execution(window, action, self._context, takes_snapshot=not takes_screenshot)
         if not window.dialog:  # A download may have to be confirmed first.
             self._download_to = action.paths[0] if action.action_type == "download" and action.paths else None

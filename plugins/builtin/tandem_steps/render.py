@@ -14,7 +14,8 @@ def quote(text: str) -> str:
     return '"' + re.sub(r"[\x00-\x1f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", body) + '"'
 
 
-def _words(phrase: Phrase | None) -> str:
+def words_of(phrase: Phrase | None) -> str:
+    """The target as a step would say it."""
     if phrase is None:
         return ""
     if phrase.selector_kind:
@@ -24,8 +25,8 @@ def _words(phrase: Phrase | None) -> str:
 
 def render(step: Step, target: str | None = None, destination: str | None = None) -> str:
     """One line for `step`. `target` and `destination` are words, already quoted, that replace its own."""
-    target = _with_place(target or _words(step.target), step.at)
-    destination = _with_place(destination or _words(step.destination), step.to)
+    target = _with_place(target or words_of(step.target), step.at)
+    destination = _with_place(destination or words_of(step.destination), step.to)
     line = step.definition.render(step, target, destination)
     if step.timeout is not None:
         line += f" within {step.timeout:g} seconds"

@@ -1,6 +1,6 @@
 """What the verbs that only look have in common. Where the tree is incomplete, they ask for the rest or fail."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from tandem_actions.focus import incomplete
 from tandem_actions.screen import roles
@@ -70,6 +70,19 @@ def partial_reading(reading: Reading, situation: Situation) -> Verdict | None:
         if problem := incomplete.reading_problem(source, situation.screen):
             sweep = incomplete.sweep_to_read(source, situation.screen)
             return STILL_WORKING if is_busy(situation) else cannot_tell(problem, sweep)
+    return None
+
+
+def partial_listing(boxes: Iterable[Node], screen: Screen, loads_more: bool = False) -> Verdict | None:
+    """The failure of a step that reads a whole table or list. With `loads_more`, it will fetch what lies below."""
+    if screen.view.truncated:
+        return cannot_tell(incomplete.too_large(screen), Sweep())
+    if loads_more and all(region.kind == "below" for region in incomplete.regions(screen)):
+        return None
+    for box in boxes:
+        if problem := incomplete.reading_problem(box, screen):
+            sweep = incomplete.sweep_to_read(box, screen)
+            return Verdict("failed", f"{problem}, so it cannot be read whole", sweep=sweep)
     return None
 
 

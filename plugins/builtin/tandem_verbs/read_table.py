@@ -1,24 +1,28 @@
-"""`read table Orders as rows`"""
+"""`read table Orders as rows` and `read table Orders across Next as rows`"""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from attrs import evolve
 
-from tandem_actions.focus import incomplete
 from tandem_actions.focus.scope import Scopes
+from tandem_actions.pages import Page
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import detached_header
+from tandem_actions.screen.lists import Listing, table_listing
 from tandem_actions.screen.tables import table_rows, unmarked_body
 from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_core.decision import Verdict
 from tandem_core.plan import Query, Step
-from tandem_core.protocol import Node, Sweep
+from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest
 from tandem_core.traits import OBSERVES, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.targets import parse_target
-from tandem_verbs.looking import cannot_tell
+from tandem_verbs import across
+from tandem_verbs.across import Across
+from tandem_verbs.looking import cannot_tell, partial_listing
 from tandem_verbs.wording import write_name
 
 
@@ -28,16 +32,23 @@ def _tables_under(title: str, tables: Sequence[Node], screen: Screen) -> Iterato
     yield scopes.within(Query(title), tables) if scopes.is_exact(Query(title)) else []
 
 
-class ReadTable(Verb[None]):
+class ReadTable(Verb[Across]):
     name = "read_table"
-    english = ("<read> [the] table [{target}] <as> {name:name}", "<read> (target: {title} table) <as> {name:name}")
-    chinese = ("<read> 表格 <as> {name:name}", "<read> 表格 {target} <as> {name:name}")
-    examples = ("read table Orders as rows",)
+    english = (
+        "<read> [the] table <across> <as> {name:name}",
+        "<read> [the] table {target} <across> <as> {name:name}",
+        "<read> (target: {title} table) <across> <as> {name:name}",
+    )
+    chinese = ("<read> 表格 <翻页> <as> {name:name}", "<read> 表格 {target} <翻页> <as> {name:name}")
+    synonyms = across.SYNONYMS
+    examples = ("read table Orders as rows", "read table Invoices across Next as rows")
+    prompt = "read table T [across Next] as name (across reads all its pages)"
+    payload = Across
     traits = OBSERVES
     targeting = Targeting(guesses_plain_text=True, fixed_label=True, fallback=_tables_under)
 
     def build(self, step: Step, match: Match) -> Step:
-        return step if step.target else evolve(step, target=parse_target("table"))
+        return evolve(step, target=step.target or parse_target("table"), payload=Across.said_in(match))
 
     def candidates(self, request: CandidateRequest) -> Iterable[Node]:
         screen = request.situation.screen
@@ -51,19 +62,44 @@ class ReadTable(Verb[None]):
         assert table
         if is_busy(request.situation):
             return STILL_WORKING
-        body = unmarked_body(table, screen)
-        if body:
-            return Verdict("failed", "only its header is a table, and the page does not mark the cells of its rows")
-        if screen.view.truncated:
-            return cannot_tell(incomplete.too_large(screen), Sweep())
-        if problem := incomplete.reading_problem(table, screen):
-            sweep = incomplete.sweep_to_read(table, screen)
-            return Verdict("failed", f"{problem}, so it cannot be read whole", sweep=sweep)
+        paging = self.payload_of(request.step)
+        if paging.every_page:
+            return across.read_across(request.step, paging, _Rows(), table_listing(table, screen), screen)
+        if partial := _why_partial(table, screen):
+            return partial
         rows = table_rows(table, screen)
         if rows is None:
-            return cannot_tell("the sheet is too large to read whole: its data may run past the cells in view")
+            return _SHEET_TOO_LARGE
         return Verdict("achieved", f"{len(rows)} rows", outputs={request.step.name or "": rows})
 
     def render(self, step: Step, target: str, destination: str) -> str:
         table = "table" if target == "the table" else f"table {target}"
-        return f"read {table} as {write_name(step.name)}"
+        return f"read {table}{self.payload_of(step).render()} as {write_name(step.name)}"
+
+
+_SHEET_TOO_LARGE = cannot_tell("the sheet is too large to read whole: its data may run past the cells in view")
+
+
+def _why_partial(table: Node, screen: Screen, loads_more: bool = False) -> Verdict | None:
+    if unmarked_body(table, screen):
+        return Verdict("failed", "only its header is a table, and the page does not mark the cells of its rows")
+    return partial_listing([table], screen, loads_more)
+
+
+class _Rows:
+    """The `Reader` for tables."""
+
+    def why_partial(self, listing: Listing, screen: Screen, loads_more: bool) -> Verdict | None:
+        assert listing.box
+        is_a_sheet = screen.view.surface == "desktop" and table_rows(listing.box, screen) is None
+        return _SHEET_TOO_LARGE if is_a_sheet else _why_partial(listing.box, screen, loads_more)
+
+    def read(self, listing: Listing, page: Page, screen: Screen) -> Sequence[Any]:
+        assert listing.box
+        around_pager = {outer.id for control in page.pager for outer in screen.ancestors(control)}
+        return table_rows(listing.box, screen, without=around_pager - {listing.box.id}) or []
+
+    def records(self, rows: Sequence[Any]) -> list[Any]:
+        """A column without a title is left out of a page on which it is empty."""
+        columns = dict.fromkeys((name for row in rows if isinstance(row, dict) for name in row), "")
+        return [columns | row if isinstance(row, dict) else row for row in rows]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tandem_core.verbs import Verb
+from tandem_verbs.across import ReadPage
 from tandem_verbs.check import Check, Uncheck
 from tandem_verbs.click import Click
 from tandem_verbs.double_click import DoubleClick
@@ -27,6 +28,7 @@ from tandem_verbs.scroll import Scroll
 from tandem_verbs.select import FOLLOW_UPS, Select
 from tandem_verbs.tabs import CloseTab, SwitchTab
 from tandem_verbs.triple_click import TripleClick
+from tandem_verbs.turn_page import TurnPage
 from tandem_verbs.type_text import Type
 from tandem_verbs.upload import Upload
 from tandem_verbs.wait import Wait
@@ -62,6 +64,8 @@ VERBS: tuple[type[Verb[Any]], ...] = (
     Run,
     Read,
     ReadTable,
+    ReadPage,
+    TurnPage,
     ExpectText,
     ExpectAbsent,
     ExpectValue,

@@ -50,7 +50,11 @@ def column_header(node: Node, screen: Screen) -> str:
 
 
 def is_in_identifier_column(node: Node, screen: Screen) -> bool:
-    header = plain(column_header(node, screen))
+    return is_identifier_header(column_header(node, screen))
+
+
+def is_identifier_header(header: str) -> bool:
+    header = plain(header)
     is_unique = _IDENTIFIER_HEADER.search(header) or re.search(r"\b(?:user ?name|host ?name)\b|用户名", header)
     return bool(is_unique) and not names_a_relation(header)
 

@@ -1,5 +1,6 @@
 """A table's rows as data."""
 
+from collections.abc import Collection
 from itertools import islice
 
 from tandem_actions.screen import roles
@@ -10,9 +11,14 @@ from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 
-def table_rows(table: Node, screen: Screen) -> list[dict[str, str]] | list[list[str]] | None:
-    """One object a row, keyed by the headers; one list a row if the table has none. None if only a part shows."""
-    rows = [row for row in rows_of(table, screen) if not holds_filters(screen.get(row[0].parent))]
+def table_rows(
+    table: Node, screen: Screen, without: Collection[str | None] = ()
+) -> list[dict[str, str]] | list[list[str]] | None:
+    """One object a row, keyed by the headers; one list a row if the table has none. None if only a part shows.
+
+    `without` has the ids of rows to leave out.
+    """
+    rows = [row for row in _without_filters(table, screen) if row[0].parent not in without]
     header_rows = list(filter(_is_header, rows))
     # A second row of headers may hold nothing but a filter for each column.
     titled = [row for row in header_rows if any(title_of(cell, screen) for cell in row)] or header_rows[:1]
@@ -24,6 +30,8 @@ def table_rows(table: Node, screen: Screen) -> list[dict[str, str]] | list[list[
     # Of stacked headers, the lowest over each column names it.
     columns = [cell for cell in headers if not any(_stands_under(other, cell) for other in headers)]
     columns = _from_the_left(columns)
+    if len(columns) > 1 and len(body) == 1 and _runs_across(body[0], columns):
+        body = []  # It says that there is no data.
     body_cells: list[list[Node | None]] = []
     spanning: list[Node] = []  # Cells of earlier rows that reach down into this one.
     for row in body:
@@ -39,6 +47,26 @@ def table_rows(table: Node, screen: Screen) -> list[dict[str, str]] | list[list[
         {name: _cell_text(cell, screen) if cell else "" for name, cell in zip(names, cells, strict=True) if name}
         for cells in body_cells
     ]
+
+
+def record_rows(table: Node, screen: Screen) -> list[list[Node]]:
+    """The cells of each row but the headers, and those that are one cell across: a notice, a subtitle or a pager."""
+    rows = _without_filters(table, screen)
+    widest = max(rows, key=len, default=[])
+    return [row for row in rows if not _is_header(row) and not (len(widest) > 1 and _runs_across(row, widest))]
+
+
+def header_titles(table: Node, screen: Screen) -> tuple[str, ...]:
+    header = next(filter(_is_header, rows_of(table, screen)), [])
+    return tuple(title_of(cell, screen) for cell in header)
+
+
+def _without_filters(table: Node, screen: Screen) -> list[list[Node]]:
+    return [row for row in rows_of(table, screen) if not holds_filters(screen.get(row[0].parent))]
+
+
+def _runs_across(row: list[Node], columns: list[Node]) -> bool:
+    return len(row) == 1 and sum(cell_under(column, row) is not None for column in columns) > 1
 
 
 def _from_the_left(cells: list[Node]) -> list[Node]:

@@ -1,5 +1,6 @@
 // The states of tabs, menu entries, chips and drop-downs that show only in their classes.
 
+import { styleOf } from "../../dom/natives.js";
 import { classOf, hasMoreChildrenThan } from "../../dom/traversal.js";
 import { wordSet } from "../../dom/strings.js";
 import { STATE } from "../../python.js";
@@ -17,6 +18,7 @@ const TAB_CLASS = /(^|[\s_-])tabs?([-_]+(item|button|btn|link))(\s|$)|(^|[\s_-])
 const SELECTED_CLASS = /item-+selected(\s|$)/;
 const CHECKABLE_CLASS = /(^|[\s_-])(checkable|checked)(\s|$)/;
 const DROP_DOWN_CLASS = /(^|[\s_-])(drop-?down|select)(\s|$)/i;
+const DISABLED_CLASS = /(^|\s)([\w-]+[_-])?(?<!not[_-])disabled(\s|$)/;
 const MAX_PEERS = 50;
 
 /**
@@ -32,6 +34,7 @@ export function addDrawnStates(item, isInteractive) {
     }
     return;
   }
+  if (isInteractive && looksDisabled(element)) item.states |= STATE.disabled;
   if (role === "menuitem" && SELECTED_CLASS.test(classOf(element))) item.states |= STATE.selected;
   if (!SELECTABLE_ROLES.has(role) || (!isInteractive && role !== "listitem")) return;
   if (isCurrent(element)) item.states |= STATE.selected;
@@ -43,6 +46,16 @@ export function addDrawnStates(item, isInteractive) {
   if (DROP_DOWN_CLASS.test(className) && !element.hasAttribute("aria-expanded")) {
     item.states |= stateBits(stateByClass(element, OPEN), STATE.expanded, STATE.collapsed);
   }
+}
+
+/**
+ * A link has no attribute for this. A class alone may be mere style, so the pointer must be turned away too.
+ * @param {Element} element
+ */
+function looksDisabled(element) {
+  if (!DISABLED_CLASS.test(`${classOf(element)} ${classOf(entryOf(element))}`)) return false;
+  const { pointerEvents, cursor } = styleOf(element);
+  return pointerEvents === "none" || cursor === "not-allowed" || (element.localName === "a" && cursor === "default");
 }
 
 /**
