@@ -8,11 +8,11 @@ from attrs import evolve, frozen
 
 from tandem_core import selectors
 from tandem_core.convert import unstructure
-from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist
+from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist, Verdict
 from tandem_core.errors import BackendError
 from tandem_core.guessing import GuardedShortlist, did_you_mean
 from tandem_core.pipeline import Pipeline
-from tandem_core.plan import Phrase, substitute
+from tandem_core.plan import Phrase, Step, substitute
 from tandem_core.protocol import Hover, Node, Sweep, WaitAction
 from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, FocusRequest, GroundRequest, RankRequest, Situation
@@ -36,6 +36,8 @@ class NotReady:
     try_grounder: bool = False
     request: Request | None = None
     """What the executor is asked for in place of a plain wait."""
+    refuted: bool = False
+    """What the step expects is plainly not so."""
 
 
 def _nothing_fits(phrase: Phrase, advice: str = "") -> NotReady:
@@ -83,6 +85,11 @@ def _by_spelling(words: str, candidates: Sequence[Candidate]) -> list[Candidate]
     return sorted(candidates, key=likeness, reverse=True)
 
 
+def _is_about_an_item_itself(step: Step) -> bool:
+    """As `expect this row is gone` is."""
+    return step.target is not None and all(query.ref for query in step.target.readings)
+
+
 def _bind_selector(situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | NotReady:
     candidate, problem = selectors.candidate_for(phrase, attempt, situation.screen)
     if candidate:
@@ -100,11 +107,16 @@ class Binder:
         self._sweeps = Sweeps()
         self._sweeps_are_for: object = None
 
-    def bind(self, situation: Situation, attempt: Attempt) -> Attempt | NotReady:
-        """The attempt with a candidate chosen for each of its phrases."""
+    def bind(self, situation: Situation, attempt: Attempt, lost: Verdict | None = None) -> Attempt | NotReady:
+        """The attempt with a candidate chosen for each of its phrases. `lost` says why `this row` was not found."""
         attempt = evolve(attempt, chosen=(), ranked=False)
+        if lost and not attempt.step.phrases and not (lost.refuted and _is_about_an_item_itself(attempt.step)):
+            return self._without_item(situation, attempt, lost)
         for phrase in attempt.step.phrases:
-            bound = self._sweeps_of(attempt).revealed(attempt, situation) or self._bind(situation, attempt, phrase)
+            bound: Attempt | NotReady | None = self._sweeps_of(attempt).revealed(attempt, situation)
+            if bound is None and lost and phrase.item:
+                return self._without_item(situation, attempt, lost)
+            bound = bound or self._bind(situation, attempt, phrase)
             if isinstance(bound, NotReady) and bound.try_grounder and bound.looking_for:
                 grounded = self.ground(situation, bound.looking_for)
                 bound = self._bind(grounded, attempt, phrase) if grounded else bound
@@ -124,6 +136,9 @@ class Binder:
             return NotReady("the screen is still changing")
         request = self._sweeps_of(attempt).sweep(sweep, situation)
         return NotReady("only a part of a list has been read", request=request) if request else None
+
+    def _without_item(self, situation: Situation, attempt: Attempt, lost: Verdict) -> NotReady:
+        return self.sweep(situation, attempt, lost.sweep) or NotReady(lost.evidence, tied=not lost.refuted)
 
     def _reveal(self, attempt: Attempt) -> NotReady:
         sweeps = self._sweeps_of(attempt)
@@ -147,7 +162,7 @@ class Binder:
         view = evolve(screen.view, truncated=screen.view.truncated and not drawn)
         known = tuple(map(_after_grounding, screen.nodes))
         targets = tuple(map(_after_grounding, screen.targets))
-        return evolve(situation, screen=Screen(view, known + nodes, targets + nodes))
+        return evolve(situation, screen=Screen(view, known + nodes, targets + nodes, items=screen.items))
 
     def _bind(self, situation: Situation, attempt: Attempt, phrase: Phrase) -> Attempt | NotReady:
         if phrase.selector_kind:

@@ -12,7 +12,7 @@ from tandem_core.errors import UsageError
 from tandem_core.options import SessionOptions
 from tandem_core.protocol import FileRef, Observation
 from tandem_core.secrets import Secrets
-from tandem_core.stages import Model
+from tandem_core.stages import GuardsFiles, Model
 
 __all__ = ["Context", "Workspace"]
 
@@ -59,6 +59,8 @@ class Context:
     """What the selected executor has declared."""
     eager: bool = False
     """The screen will be needed at once, so an executor may set slow start-up work going as it is built."""
+    file_guards: list[GuardsFiles] = field(factory=list, kw_only=True)
+    """The selected guards that must be asked before a model's `include` is read."""
 
     @property
     def model(self) -> Model:

@@ -109,10 +109,33 @@ class Verdict:
     """The value that the field showed, for a step that typed into one."""
     sweep: Sweep | None = field(default=None, kw_only=True)
     """The lists whose missing rows could change the verdict. The executor is asked for them, if it can sweep."""
+    refuted: bool = field(default=False, kw_only=True)
+    """Of a `pending` one: it is plainly not so now. Only then is a condition false, and not just undecided."""
 
     @property
     def passed(self) -> bool:
         return self.outcome in ("achieved", "unconfirmed", "skipped")
+
+
+@frozen
+class Round:
+    """One pass through a loop's body."""
+
+    number: int
+    """Of the step that began it."""
+    label: str
+    head: Step = field(eq=False)
+    value: Any = field(default=None, eq=False)
+
+    @property
+    def name(self) -> str:
+        """What a `for each` calls its item. Empty for a `repeat until`."""
+        return self.head.name or ""
+
+
+def for_other_items(ours: Sequence[Round], theirs: Sequence[Round]) -> bool:
+    """Whether steps in these rounds are about different items of a `for each`."""
+    return any(one != other and one.name for one, other in zip(ours, theirs, strict=False))
 
 
 @frozen
@@ -132,6 +155,12 @@ class Attempt:
     """The attempt that this one follows up."""
     ranked: bool = False
     """Whether a target is a guess: the ranker's choice, or a match by a part of its name."""
+    rounds: tuple[Round, ...] = field(default=(), kw_only=True)
+    """The rounds that it is part of, the outermost first."""
+
+    def in_other_round(self, other: "Attempt") -> bool:
+        """Whether a loop has moved on between the two, so that to do the same is no repeat."""
+        return any(ours != theirs for ours, theirs in zip(self.rounds, other.rounds, strict=False))
 
     @property
     def first(self) -> "Attempt":

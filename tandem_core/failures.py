@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tandem_core.decision import Attempt
+from tandem_core.decision import Attempt, for_other_items
 from tandem_core.effects import EffectLog, is_refusal, what_it_said
 from tandem_core.protocol import Effect, GuiAction
 from tandem_core.screen import Screen
@@ -60,6 +60,8 @@ class Failures:
             return False  # Signing in again is no second try of what a lapsed sign-in has lost.
         first = self._attempt(failed_at)
         second = self._attempt(number)
+        if first and self._is_for_other_item(first, number):
+            return False
         same_address = write.label == failure.label
         # What typing sets off is a check or an autosave of a form that is still being filled.
         came_from_typing = first is not None and first.step.traits.types
@@ -71,6 +73,12 @@ class Failures:
         # If a field has been filled anew, the second try is about something else, and the first is still lost.
         return _typed_into(self._history[:failed_at]).isdisjoint(_typed_into(self._history[failed_at:number]))
 
+    def _is_for_other_item(self, first: Attempt, number: int) -> bool:
+        """Whether a loop had moved on to another item by step `number`, which may still be running."""
+        later = self._history[first.number : number]
+        heads = (past for past in later if past.step.block == "each" and past.verdict and past.verdict.passed)
+        return any(len(head.rounds) < len(first.rounds) for head in heads)
+
     def _attempt(self, number: int) -> Attempt | None:
         return self._history[number - 1].first if 0 < number <= len(self._history) else None
 
@@ -79,7 +87,8 @@ class Failures:
         action = attempt.action
         for failure in self._effects.failures:
             cause = self._attempt(self._effects.step_of(failure))
-            if failure.id in self._shown_to_planner or (cause and cause.aim == attempt.aim) or screen.questions:
+            tries_again = cause and cause.aim == attempt.aim and not for_other_items(cause.rounds, attempt.rounds)
+            if failure.id in self._shown_to_planner or tries_again or screen.questions:
                 continue
             if failure.kind == "load":
                 goes_on_here = isinstance(action, GuiAction) and action.target is not None
@@ -101,12 +110,17 @@ class Failures:
                 return f"{self._origin(effect)} sent {effect.label}, which has not been answered"
         return ""
 
-    def why_question_blocks_done(self) -> str:
+    def why_round_is_not_done(self, began_at: int) -> str:
+        """A loop does not go on to its next item from one that a run could not end on."""
+        rejected = (self._describe(failure) for failure in self._effects.failures if failure.kind == "write")
+        return next(rejected, "") or self.why_question_blocks_done(after=began_at)
+
+    def why_question_blocks_done(self, after: int = 0) -> str:
         for question in self._effects.questions:
             number = self._effects.step_of(question)
             stored = any(effect.state == "accepted" for effect in self._effects.of_step(number))
             reports_success = question.notice and stored
-            if number and not reports_success and (question.id, number) not in self._looked_at:
+            if number > after and not reports_success and (question.id, number) not in self._looked_at:
                 asked = f'{self._origin(question)} brought up the question "{question.label}", which is still open'
                 return f"{asked}. Add a step that answers it, or one that expects its text"
         return ""

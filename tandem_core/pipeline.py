@@ -23,7 +23,17 @@ from tandem_core.options import SessionOptions
 from tandem_core.plan import Plan, Step
 from tandem_core.protocol import CliAction, Receipt, View, WaitAction
 from tandem_core.screen import Screen
-from tandem_core.stages import ActionRequest, Compiled, Executor, Model, ModelReply, ModelRequest, ReadsSteps, Refusal
+from tandem_core.stages import (
+    ActionRequest,
+    Compiled,
+    Executor,
+    GuardsFiles,
+    Model,
+    ModelReply,
+    ModelRequest,
+    ReadsSteps,
+    Refusal,
+)
 from tandem_core.task import Task
 
 __all__ = ["Pipeline", "build"]
@@ -107,6 +117,8 @@ class Pipeline:
                 self._wrap(part)
             elif kind == "guard":
                 self._implement("tandem_check_action", part.check)
+                if isinstance(part, GuardsFiles):
+                    self.context.file_guards.append(part)
             elif kind == "observer":
                 notify = hookimpl(lambda event: part.notify(event))
                 self._manager.register(SimpleNamespace(tandem_event=notify), name)

@@ -13,6 +13,10 @@ from tandem_core.verbs import Verb
 __all__ = ["PLACEHOLDER", "Phrase", "Plan", "Query", "Step", "substitute"]
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\s][^{}]*?)\s*\}\}")
+THIS = "this "
+"""How a query's `ref` begins if it means the item of a loop. The loop's name follows."""
+
+Block = Literal["", "if", "else", "until", "each", "once", "end"]
 
 
 def substitute(template: str, values: Mapping[str, str], quote: Callable[[str], str] = str) -> str:
@@ -31,12 +35,19 @@ class Query:
     scope: "Query | None" = None
     """Where to look: a row, a section, a dialog, or just some text that stands with the target."""
     ref: str | None = None
-    """A node's id, written `@id`."""
+    """A node's id, written `@id`, or a loop's item, such as `this row`."""
     whole: bool = False
     """Of a context: its label may not be part of a longer name."""
 
     def map(self, change: Callable[[str], str]) -> "Query":
         return evolve(self, label=change(self.label), scope=self.scope and self.scope.map(change))
+
+    @property
+    def item(self) -> str:
+        """The name of the loop whose item it is, or lies in. Empty if there is none."""
+        if self.ref and self.ref.startswith(THIS):
+            return self.ref.removeprefix(THIS)
+        return self.scope.item if self.scope else ""
 
 
 @frozen
@@ -56,6 +67,10 @@ class Phrase:
     def selector(self) -> str:
         """As an executor gets it, such as `css=#save`. Empty for any other target."""
         return f"{self.selector_kind}={self.readings[0].label}" if self.selector_kind in ("css", "test-id") else ""
+
+    @property
+    def item(self) -> str:
+        return self.readings[0].item if self.readings else ""
 
     @classmethod
     def literal(cls, label: str) -> "Phrase":
@@ -99,6 +114,36 @@ class Step:
     skipped_with_previous: bool = False
     """A later part of one `try` sentence. If the sentence's first part finds nothing, it is left out too."""
     _definition: Verb[Any] | None = field(default=None, eq=False, repr=False, alias="definition")
+    block: Block = field(default="", kw_only=True)
+    """Which line of a block it is. The head of an `if` or an `until` is the expectation that it tests."""
+    max_rounds: int | None = field(default=None, kw_only=True)
+    """`at most 500 times`, on the head of an `until`."""
+    implied: bool = field(default=False, kw_only=True)
+    """Nobody wrote it: a loop needs it to reach its next item, as when it turns a page."""
+    file: str = field(default="", kw_only=True)
+    """The included file in which its `line` is."""
+
+    @property
+    def is_condition(self) -> bool:
+        return self.block in ("if", "until")
+
+    @property
+    def is_loop(self) -> bool:
+        return self.block in ("until", "each")
+
+    @property
+    def opens_block(self) -> bool:
+        return self.block not in ("", "else", "end")
+
+    @property
+    def items(self) -> list[str]:
+        """The names of the loops whose items its targets speak of, as `Remind in this row` does."""
+        return [phrase.item for phrase in (self.target, self.destination) if phrase and phrase.item]
+
+    @property
+    def where(self) -> str:
+        """For a message: `line 3`, or `login.steps, line 3`."""
+        return f"{self.file}, line {self.line}" if self.file else f"line {self.line}"
 
     @property
     def is_defined(self) -> bool:

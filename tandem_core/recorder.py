@@ -185,6 +185,7 @@ class Recorder:
             "line": step.line,
             "closing": step.closing,
         }
+        head |= _place_in_blocks(attempt)
         chosen = {
             "chosen": [record_of(candidate) for candidate in first.chosen],
             "ranked": first.ranked or attempt.ranked,
@@ -252,6 +253,12 @@ def _plan(plan: Plan, repairing: Step | None) -> dict[str, Any]:
     return data | {"action_proposals": steps, "repairing": repairing and repairing.source}
 
 
+def _place_in_blocks(attempt: Attempt) -> dict[str, Any]:
+    step = attempt.first.step
+    place = {"block": step.block, "file": step.file, "rounds": [round.label for round in attempt.rounds]}
+    return {key: value for key, value in place.items() if value}
+
+
 def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
     nodes = islice((node for node in screen.targets if ("offscreen" in node.states) == offscreen), RECORDED_TARGETS)
     named = ((node, node.name or next(iter(node.aliases), ""), node.bounds) for node in nodes)
@@ -260,6 +267,5 @@ def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
     data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None))
-    return {
-        key: value for key, value in data.items() if key not in ("follow_up", "plan", "expected", "read_back", "sweep")
-    }
+    internal = ("follow_up", "plan", "expected", "read_back", "sweep", "refuted")
+    return {key: value for key, value in data.items() if key not in internal}

@@ -14,13 +14,15 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from tandem_core.agenda import Agenda
-from tandem_core.decision import Attempt
+from tandem_core.decision import Attempt, for_other_items
 from tandem_core.effects import EffectLog, may_be_stored
 from tandem_core.protocol import GuiAction
 
 
 def with_blocked_writes(action: GuiAction, agenda: Agenda, effects: EffectLog, history: Sequence[Attempt]) -> GuiAction:
     """A repair may not send what was sent before it, nor may the user's later steps send what a repair has sent."""
+    if not agenda.serving and agenda.earlier_loops:
+        return evolve(action, not_again=_writes_for_items(effects, history, agenda))
     if not agenda.serving or not (agenda.repairing or agenda.repairs):
         return action
     writes = [effect for effect in effects if effect.kind == "write" and may_be_stored(effect) and not effect.sign_in]
@@ -43,6 +45,13 @@ def with_blocked_writes(action: GuiAction, agenda: Agenda, effects: EffectLog, h
     return action
 
 
+def _writes_for_items(effects: EffectLog, history: Sequence[Attempt], agenda: Agenda) -> tuple[str, ...]:
+    """What the loops of earlier plans have sent for their items. A later plan may not send it again."""
+    earlier = (attempt for attempt in history[: agenda.planned_at] if any(round.name for round in attempt.rounds))
+    writes = (write for attempt in earlier for write in effects.writes_of(attempt.number))
+    return tuple(write.id for write in writes if may_be_stored(write) and not write.sign_in)
+
+
 def _is_wanted_twice(number: int, failure: Attempt | None, agenda: Agenda, history: Sequence[Attempt]) -> bool:
     """Whether step `number` has the same words as the user's current one, who then wants its write again."""
     assert agenda.serving
@@ -50,5 +59,7 @@ def _is_wanted_twice(number: int, failure: Attempt | None, agenda: Agenda, histo
         return False  # It came before this task.
     if failure and (number >= failure.number or failure.first.delivered):
         return False  # The current step has had its own write.
+    if for_other_items(history[number - 1].rounds, agenda.rounds):
+        return False  # That was another row's write, which this round must not send.
     written = agenda.repairs.get(number, history[number - 1].first.step)
     return written.source == agenda.serving.source

@@ -1,10 +1,10 @@
 """A view with its targets, indexed for the stages that search it."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from attrs import frozen
+from attrs import field, frozen
 
 from tandem_core.protocol import Effect, Node, View
 
@@ -20,6 +20,8 @@ class Screen:
     """The nodes that can be operated. Plain text can be pointed at too, and is among `nodes`."""
     questions: tuple[Effect, ...] = ()
     """What the screen is asking, as effects that are `open`."""
+    items: Mapping[str, str] = field(factory=dict, kw_only=True, hash=False)
+    """The ids that `this row` and the like stand for in the running step. `get` takes those names too."""
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -33,7 +35,7 @@ class Screen:
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()
 
     def get(self, node_id: str | None) -> Node | None:
-        index = self.position.get(node_id or "")
+        index = self.position.get(self.items.get(node_id or "", node_id or ""))
         return None if index is None else self.nodes[index]
 
     def ancestors(self, node: Node) -> Iterator[Node]:

@@ -1,6 +1,7 @@
 """The state machine: an observation in, an action out. It never calls the executor, and has no clock.
 
     CHOOSING ──► BINDING ──► SENT ──► VERIFYING ──► CHOOSING      one step
+        ├──────► ADVANCING ──► CHOOSING                           the head of a `for each`
         ├──────► PLANNING ──► CHOOSING                            no steps are left, or one has failed
         └──────► CONCLUDING ──► ENDED, or CHOOSING                every step has run
 
@@ -13,22 +14,27 @@ from typing import Any
 
 from attrs import evolve
 
-from tandem_core import selectors
+from tandem_core import conditions, selectors
 from tandem_core.agenda import Agenda
 from tandem_core.binding import GLANCE_SECONDS, Binder, NotReady, record_of
+from tandem_core.blocks import part_of
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.effects import EffectLog
+from tandem_core.errors import UsageError
+from tandem_core.loops import Item, Loop
 from tandem_core.pipeline import Pipeline
-from tandem_core.plan import Plan
+from tandem_core.plan import THIS, Plan, Step
 from tandem_core.progress import Progress
 from tandem_core.protocol import (
     MAX_HOLD_SECONDS,
     Action,
+    CliAction,
     Effect,
     FailAction,
     FinishAction,
     GuiAction,
+    Node,
     Observation,
     StopReason,
     WaitAction,
@@ -38,7 +44,8 @@ from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Start, Task
 from tandem_core.timeouts import StepTimer
-from tandem_core.values import Origin, Outputs, fill
+from tandem_core.values import Origin, Outputs, fill, loop_values
+from tandem_core.verbs import StepRequest, call_verb
 from tandem_core.vocabulary import Vocabulary
 from tandem_core.waiting import awaited_by, pending_effects
 
@@ -59,6 +66,8 @@ class State(Enum):
     """The action is with the executor. The next observation brings its receipt."""
     VERIFYING = auto()
     """The action was delivered. Wait for what it set off, and judge the step."""
+    ADVANCING = auto()
+    """Ask a `for each` for its next item."""
     PLANNING = auto()
     """Ask the planner for steps."""
     CONCLUDING = auto()
@@ -85,7 +94,7 @@ class TandemSession:
         self._emit = pipeline.context.emit
         self.state = State.CHOOSING
         self.attempt: Attempt | None = None
-        """The running step, in the states BINDING, SENT and VERIFYING."""
+        """The running step, in the states BINDING, SENT, VERIFYING and ADVANCING."""
         self.in_field = False
         """The last action typed into a field, and the focus has not been taken from it."""
         self._progress: Progress = self._new_progress(Agenda(Task("")))
@@ -96,7 +105,9 @@ class TandemSession:
         for name in task.secrets:
             self._pipeline.context.secrets.add(name)
         self._vocabulary = Vocabulary(self._pipeline.context.verbs)
-        steps = [self._vocabulary.define(step) for step in self._pipeline.given_steps(task)]
+        steps = [self._vocabulary.define(step) for step in part_of(self._pipeline.given_steps(task), task.part)]
+        if not steps and task.part == "once":
+            raise UsageError("The steps have no `once` block.")
         self.task = task
         self.max_steps = self._options.max_steps or len(steps) + MODEL_STEPS
         self._progress = self._new_progress(Agenda(task, steps, requirements), continues=task.start == Start())
@@ -144,6 +155,7 @@ class TandemSession:
             State.BINDING: self._bind,
             State.SENT: self._receive,
             State.VERIFYING: self._verify,
+            State.ADVANCING: self._advance,
             State.PLANNING: self._plan,
             State.CONCLUDING: self._conclude,
         }
@@ -174,9 +186,11 @@ class TandemSession:
             return None
         if len(self.history) >= self.max_steps and not step.closing:
             return self._stop("max_steps", f"The step limit ({self.max_steps}) was reached.")
-        step, problem = fill(step, self.task, self.outputs, self._pipeline.context.secrets)
-        self._turn_to(Attempt(self.step_number, step))
-        return self._finish_step(Verdict("failed", problem)) if problem else None
+        rounds = self.agenda.rounds
+        items, no_column = loop_values(step, rounds)
+        step, problem = fill(step, self.task, self.outputs | items, self._pipeline.context.secrets)
+        self._turn_to(Attempt(self.step_number, step, rounds=rounds))
+        return self._finish_step(Verdict("failed", no_column or problem)) if problem else None
 
     def _flush_before_closing_steps(self) -> Action | None:
         """Before the closing checks: leave the focused field, let delayed writes go out, and wait for their answers."""
@@ -190,12 +204,15 @@ class TandemSession:
         assert self.attempt
         if gave_up := self._end_if_effects_overdue(self.attempt):
             return gave_up
-        if self.in_field and self.attempt.step.traits.leaves_page:
+        if self.in_field and (self.attempt.step.traits.leaves_page or self.attempt.step.is_loop):
             return self._leave_field()
         if unresolved := selectors.unresolved(self.attempt.step, self._screen.view):
             return self._resolve(unresolved)
+        if self.attempt.step.block and (wait := self._wait_to_settle(self.attempt)):
+            return wait
+        lost = self._find_items(self.attempt.step)
         situation = self._situation()
-        attempt = self._binder.bind(situation, self.attempt)
+        attempt = self._binder.bind(situation, self.attempt, lost)
         if isinstance(attempt, NotReady):
             return self._wait_or_fail_step(attempt)
         compiled: Compiled = self._pipeline.call("compiler", ActionRequest(situation, attempt))
@@ -211,6 +228,9 @@ class TandemSession:
         if isinstance(action, GuiAction):
             action = with_blocked_writes(action, self.agenda, self.effects, self.history)
         self.attempt = evolve(attempt, action=action, receipt=None, before=self._screen.digest)
+        if attempt.step.block == "each":
+            self.state = State.ADVANCING
+            return None
         if action is None:
             return self._judge(self.attempt)  # A step with nothing to send is bound anew each time that it waits.
         return self._send(self.attempt, situation)
@@ -263,7 +283,8 @@ class TandemSession:
             return self._finish_step(Verdict("failed", f"it is not known whether this happened{cause}"), "receipt_lost")
         if receipt.status == "rejected":  # Nothing was done, so it is safe to try again.
             self.state = State.BINDING
-            return self._wait_or_fail_step(NotReady(receipt.message, at_most=RETRY_SECONDS))
+            found_no_file = isinstance(attempt.action, CliAction) and attempt.action.probe is not None
+            return self._wait_or_fail_step(NotReady(receipt.message, at_most=RETRY_SECONDS, refuted=found_no_file))
         self._note_delivery(attempt)
         if receipt.status == "failed":
             return self._finish_step(Verdict("failed", receipt.message))
@@ -286,10 +307,13 @@ class TandemSession:
 
     def _verify(self) -> Action | None:
         assert self.attempt
+        self._find_items(self.attempt.step)
         return self._end_if_effects_overdue(self.attempt) or self._judge(self.attempt)
 
     def _judge(self, attempt: Attempt) -> Action | None:
         situation = self._situation()
+        if conditions.is_decided_now(attempt.step, situation):
+            situation = evolve(situation, patient=False)
         verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(situation, attempt))
         # Text may be drawn where the tree has none, so its absence from the tree settles nothing.
         not_in_tree = attempt.step.traits.searches_screen and (attempt.step.negated or not verdict.passed)
@@ -297,13 +321,83 @@ class TandemSession:
             verdict = self._pipeline.call("verifier", VerifyRequest(grounded, attempt))
         if sweep := self._binder.sweep(situation, attempt, verdict.sweep):
             return self._wait_or_fail_step(sweep)
+        if attempt.step.is_condition and (doubt := conditions.why_not_certain(attempt, verdict, situation)):
+            return self._wait_or_fail_step(NotReady(doubt))
         if verdict.outcome == "pending":
-            return self._wait_or_fail_step(NotReady(verdict.evidence))
+            return self._wait_or_fail_step(NotReady(verdict.evidence, refuted=verdict.refuted))
+        if attempt.step.is_condition and verdict.passed:
+            return self._branch(verdict, holds=True)
         if verdict.follow_up and verdict.passed:
             step = self._vocabulary.define(evolve(verdict.follow_up, author=attempt.step.author))
-            self._turn_to(Attempt(attempt.number, step, earlier=attempt))
+            self._turn_to(Attempt(attempt.number, step, earlier=attempt, rounds=attempt.rounds))
             return None
         return self._finish_step(verdict)
+
+    def _branch(self, verdict: Verdict, holds: bool) -> Action | None:
+        """Go into the block of a condition that has been decided, or past it."""
+        assert self.attempt
+        program = self.agenda.program
+        if holds == self.attempt.step.is_loop:
+            program.skip_block()
+        elif self.attempt.step.is_loop:
+            situation = self._situation()
+            if problem := program.loops[-1].why_not_repeat(situation):
+                return self._finish_step(Verdict("failed", f"{verdict.evidence}: {problem}"), final=True)
+            program.loops[-1].begin_round(self.attempt.number, situation)
+        return self._finish_step(evolve(verdict, evidence=f"{'yes' if holds else 'no'}: {verdict.evidence}"))
+
+    # ADVANCING
+
+    def _advance(self) -> Action | None:
+        assert self.attempt
+        attempt = self.attempt
+        program = self.agenda.program
+        loop = program.loops[-1]
+        self.state = State.BINDING  # After a wait, the screen has to settle anew.
+        if loop.rounds_begun and (problem := self._progress.failures.why_round_is_not_done(loop.round_began_at)):
+            return self._finish_step(Verdict("failed", problem))
+        situation = self._situation()
+        outcome = self._ask_cursor(loop, StepRequest(situation, attempt, self._pipeline.context))
+        if isinstance(outcome, Item):
+            loop.begin_round(attempt.number, situation, outcome)
+            self._progress.outputs.forget(loop.own_names)
+            return self._finish_step(Verdict("achieved", outcome.label))
+        if isinstance(outcome, Step):
+            head = attempt.step
+            implied = evolve(outcome, implied=True, author=head.author, line=head.line, file=head.file)
+            program.again(after=self._vocabulary.define(implied))
+            self._turn_to(None)
+            return None
+        if sweep := self._binder.sweep(situation, attempt, outcome.sweep):
+            return self._wait_or_fail_step(sweep)
+        if outcome.outcome == "pending":
+            return self._wait_or_fail_step(NotReady(outcome.evidence))
+        if outcome.passed:
+            program.skip_block()
+        # A repair cannot make a row's identity surer, and must not act on the row instead.
+        return self._finish_step(outcome, final=self.agenda.from_user)
+
+    def _ask_cursor(self, loop: Loop, request: StepRequest) -> Item | Step | Verdict:
+        verb = request.step.definition
+        if loop.cursor is None:
+            is_outermost_of_plan = not (self.agenda.from_user or request.attempt.rounds)
+            loop.cursor = verb.cursor(loop, self.agenda.earlier_loops if is_outermost_of_plan else ())
+        answers = (Item, Step, Verdict)
+        with self._pipeline.timed("loop"):
+            outcome: Item | Step | Verdict = call_verb(verb, loop.cursor.advance, request, returns=answers)
+        return outcome
+
+    def _find_items(self, step: Step) -> Verdict | None:
+        """Note on the screen what `this row` stands for. Returns the verdict on an item that was not found."""
+        if not step.items:
+            return None
+        cursors = {loop.head.name: loop.cursor for loop in self.agenda.loops}
+        with self._pipeline.timed("loop"):
+            found = {name: cursor.locate(self._situation()) for name in step.items if (cursor := cursors.get(name))}
+        ids = {THIS + name: node.id for name, node in found.items() if isinstance(node, Node)}
+        if ids != self._screen.items:
+            self._screen = evolve(self._screen, items=ids)
+        return next((lost for lost in found.values() if isinstance(lost, Verdict)), None)
 
     # PLANNING
 
@@ -329,7 +423,7 @@ class TandemSession:
         self._emit("plan", plan=plan, repairing=self.agenda.repairing)
         if plan.task_status == "infeasible":
             return self._stop("infeasible", plan.reason)
-        self.agenda.adopt(plan, one_action=self._options.execution_mode == "step")
+        self.agenda.adopt(plan, one_action=self._options.execution_mode == "step", steps_run=len(self.history))
         progress.failures.on_plan()
         progress.outputs.keep(plan.outputs)
         progress.plans_without_action += 1
@@ -379,12 +473,21 @@ class TandemSession:
             if not_ready.request.is_new and self._situation().patient:
                 self._progress.timer.restart()
             return not_ready.request.action
+        if conditions.is_false(step, not_ready, self._situation()):
+            return self._branch(Verdict("skipped", not_ready.problem), holds=False)
         wait = self._progress.timer.wait(step, self.agenda.running_a_plan, not_ready.looking_for, not_ready.at_most)
         if wait:
             return wait
         has_acted = self.attempt.first.delivered and not step.observes
         may_skip = step.optional and not not_ready.tied and not has_acted
-        return self._finish_step(Verdict("skipped" if may_skip else "failed", not_ready.problem))
+        problem = f"{conditions.UNDECIDED}: {not_ready.problem}" if step.is_condition else not_ready.problem
+        return self._finish_step(Verdict("skipped" if may_skip else "failed", problem))
+
+    def _wait_to_settle(self, attempt: Attempt) -> Action | None:
+        """What a block does must not be chosen on a screen that is about to change."""
+        if self._screen.view.busy or awaited_by(attempt, self.effects, self._screen):
+            return self._progress.timer.wait(attempt.step)
+        return None
 
     def _end_if_effects_overdue(self, attempt: Attempt) -> Action | None:
         """Stop the step's clock while the effects that it waits for are pending. Ends the run if they are overdue."""
@@ -434,8 +537,8 @@ class TandemSession:
         self.state = State.BINDING if attempt else State.CHOOSING
         self._progress.timer.restart()
 
-    def _finish_step(self, verdict: Verdict, reason: StopReason = "step_failed") -> Action | None:
-        """Put the running step into the history. Returns the ending, if it failed beyond repair."""
+    def _finish_step(self, verdict: Verdict, reason: StopReason = "step_failed", final: bool = False) -> Action | None:
+        """Put the running step into the history. Returns the ending, if it failed beyond repair or is `final`."""
         assert self.attempt
         progress = self._progress
         attempt = evolve(self.attempt, verdict=verdict)
@@ -444,19 +547,22 @@ class TandemSession:
             progress.failures.on_step_passed(attempt, given=self.agenda.from_user)
         self._emit("step", attempt=attempt)
         progress.history.append(attempt)
-        if verdict.outcome == "skipped":
+        if verdict.outcome == "skipped" and not attempt.step.block:
             self.agenda.on_step_skipped(attempt.first.step)
+        if verdict.passed and self.agenda.program.loops and not self._options.max_steps:
+            self.max_steps += 1  # A loop has bounds of its own.
         self._turn_to(None)
-        return None if verdict.passed else self._note_failure(attempt, verdict.evidence, reason)
+        return None if verdict.passed else self._note_failure(attempt, verdict.evidence, reason, final)
 
-    def _note_failure(self, attempt: Attempt, evidence: str, reason: StopReason) -> Action | None:
+    def _note_failure(self, attempt: Attempt, evidence: str, reason: StopReason, final: bool) -> Action | None:
         step = attempt.first.step
         if step.closing and reason == "step_failed":
             reason = "check_failed"
-        where = f"Step {attempt.number} (line {step.line})" if step.line else f"Step {attempt.number}"
+        where = f"Step {attempt.number} ({step.where})" if step.line else f"Step {attempt.number}"
+        where += "".join(f", in {round.label}," for round in attempt.rounds[-1:])
         failure = FailAction(reason, f"{where} failed: {step.source}: {evidence}")
         self._progress.last_failure = failure
-        may_repair = self.agenda.on_step_failed(attempt)
+        may_repair = self.agenda.on_step_failed(attempt) and not final
         if not may_repair or reason == "receipt_lost" or (reason == "refused" and step.author == "user"):
             return self._end(failure)
         return None
@@ -489,4 +595,5 @@ class TandemSession:
             seen=progress.screens,
             effects=progress.effects,
             earlier=progress.earlier,
+            rounds=self.agenda.rounds,
         )

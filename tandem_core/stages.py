@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol, runtime_checkable
 
 from attrs import field, frozen
 
-from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist, Verdict
+from tandem_core.decision import Attempt, Candidate, Ranking, Round, Shortlist, Verdict
 from tandem_core.effects import EffectLog
 from tandem_core.plan import Phrase, Plan, Step
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Node, Observation, Receipt, View, WaitAction
@@ -30,6 +30,7 @@ __all__ = [
     "GroundRequest",
     "Grounder",
     "Guard",
+    "GuardsFiles",
     "GuardsScreens",
     "GuardsStart",
     "Model",
@@ -72,6 +73,8 @@ class Situation:
     """What the run's actions have set off."""
     earlier: Sequence[Attempt] = ()
     """The last steps of the live tasks that went before this one on the same screen."""
+    rounds: tuple[Round, ...] = field(default=(), kw_only=True)
+    """Those of the loops that are running, the outermost first."""
 
 
 @frozen
@@ -253,6 +256,14 @@ class GuardsStart(Protocol):
 
     def starting(self, start: Start) -> None:
         """Called before the executor starts. It raises UsageError to refuse."""
+
+
+@runtime_checkable
+class GuardsFiles(Protocol):
+    """A guard that also judges the files that a model's steps include."""
+
+    def including(self, path: Path, task: Task) -> None:
+        """Called before the file is read. It raises UsageError to refuse."""
 
 
 @runtime_checkable

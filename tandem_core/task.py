@@ -81,3 +81,14 @@ class Task:
     """Copied into the results, to group episodes by: `benchmark`, `task`, `seed`."""
     live: bool = field(default=False, metadata={"omit_if_default": True})
     """More tasks will follow on this screen, so this one may end in a field, on a question or in an undo window."""
+    file: str = field(default="", kw_only=True, metadata={"omit_if_default": True})
+    """The steps file that the instruction was read from. What it includes is looked for beside it."""
+    included: Mapping[str, str] = field(factory=dict, hash=False, kw_only=True, metadata={"omit_if_default": True})
+    """The texts of included files, by their paths. A file that is not here is read when the steps are parsed."""
+    part: Literal["all", "once", "rest"] = field(default="all", kw_only=True, metadata={"omit_if_default": True})
+    """Which steps run: all, those in `once` blocks, or the others."""
+
+    @property
+    def text(self) -> str:
+        """The instruction with the texts that it includes."""
+        return "\n".join([self.instruction, *self.included.values()])

@@ -1,6 +1,7 @@
 """A run's values, and filling `{{placeholders}}` with them."""
 
 import json
+import re
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 from enum import IntEnum
@@ -9,7 +10,8 @@ from urllib.parse import quote
 
 from attrs import evolve
 
-from tandem_core.errors import UsageError
+from tandem_core.decision import Round
+from tandem_core.errors import UsageError, hint
 from tandem_core.plan import PLACEHOLDER, Step, substitute
 from tandem_core.secrets import Secrets
 from tandem_core.task import Task
@@ -40,6 +42,40 @@ class Outputs:
             if origin >= self._origins.get(name, origin):
                 self.values[name] = value
                 self._origins[name] = origin
+
+    def forget(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.values.pop(name, None)
+
+
+def column_named(name: str, row: Mapping[str, Any]) -> str | None:
+    """Letter case, spaces, `_` and `-` do not matter, unless that leaves two columns."""
+
+    def folded(text: str) -> str:
+        return re.sub(r"[\s_-]", "", text.casefold())
+
+    alike = [name] if name in row else [column for column in row if folded(column) == folded(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def no_such_column(name: str, row: object) -> str:
+    if not isinstance(row, Mapping):
+        return f'the item has no column "{name}", since it is not a row with headers'
+    return f'there is no column "{name}", only {", ".join(row)[:300]}.{hint(name, row)}'.rstrip(".")
+
+
+def loop_values(step: Step, rounds: Iterable[Round]) -> tuple[dict[str, Any], str]:
+    """The items and their cells that the step names, as in `{{row.Amount}}`, and what is wrong if one is missing."""
+    items = {round.name: round.value for round in rounds if round.name}
+    values = dict(items)
+    for placeholder in step.placeholders if items else ():
+        name, _, wanted = placeholder.partition(".")
+        if name in items and wanted:
+            column = column_named(wanted, items[name]) if isinstance(items[name], Mapping) else None
+            if column is None:
+                return values, no_such_column(wanted, items[name])
+            values[placeholder] = items[name][column]
+    return values, ""
 
 
 def fill_start(task: Task, secrets: Secrets) -> Task:

@@ -13,6 +13,7 @@ from tandem_core.traits import Targeting, Traits
 if TYPE_CHECKING:
     from tandem_core.context import Context
     from tandem_core.decision import Attempt, Candidate, Verdict
+    from tandem_core.loops import Cursor, Loop
     from tandem_core.plan import Phrase, Step
     from tandem_core.protocol import Node
     from tandem_core.screen import Screen
@@ -141,6 +142,13 @@ class Verb(Generic[Payload]):
     def verify(self, request: StepRequest) -> Verdict | None:
         """Judge the step by the screen now. None leaves it to the general rule: a write or a visible change."""
         return None
+
+    def cursor(self, loop: Loop, earlier: Sequence[Loop]) -> Cursor:
+        """For a verb that heads a `for each`: what takes one run of the loop through its items.
+
+        `earlier` are the loops of a planner's earlier plans, whose work must not be done again.
+        """
+        raise NotImplementedError
 
     def render(self, step: Step, target: str, destination: str) -> str:
         """The step as a line that parses to the same. `target` and `destination` are words, ready to be used."""

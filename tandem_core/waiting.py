@@ -19,6 +19,6 @@ def awaited_by(attempt: Attempt, effects: EffectLog, screen: Screen) -> list[Eff
     if step.traits.pauses:
         return []
     # What is expected may come only with a delayed write, and leaving the page would lose that write.
-    expects = step.observes and not (step.negated or step.optional)
+    expects = step.is_condition or (step.observes and not (step.negated or step.optional or step.is_loop))
     leaves = not attempt.delivered and (step.traits.runs_command or step.definition.leaves_page(attempt))
     return pending_effects(effects, screen, delayed_too=expects or leaves)

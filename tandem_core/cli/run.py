@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from tandem_core import config
+from tandem_core.blocks import depths
 from tandem_core.cli.common import approver, settings_options
 from tandem_core.cli.flags import Invocation, RunFlags, with_plugin_flags
 from tandem_core.cli.main import ExtensibleCommand, tandem
@@ -85,6 +86,7 @@ def command(instruction: str, steps_file: Path | None, settings: config.Settings
         instruction,
         id=steps_file.stem if steps_file else "task",
         start=Start(options["url"], options["app"]),
+        file=str(steps_file or ""),
         form="steps" if steps_file else "auto",
         variables=options["variables"],
         secrets=options["secrets"],
@@ -139,8 +141,10 @@ def _run_once(invocation: Invocation, as_json: bool) -> int:
 
 def _dry_run(runner: Runner, task: Task) -> Episode:
     runner.begin(task)
-    for number, step in enumerate(runner.session.agenda.given, 1):
-        say(runner.context.secrets.mask(f"{number:>4}  {step.source}"))
+    steps = runner.session.agenda.given.steps
+    for number, (step, depth) in enumerate(zip(steps, depths(steps), strict=True), 1):
+        origin = f"  ({step.where})" if step.file else ""
+        say(runner.context.secrets.mask(f"{number:>4}  {'  ' * depth}{step.source}{origin}"))
     with tempfile.TemporaryDirectory() as scratch:
         episode = runner.run(task, directory=Path(scratch, task.id), dry_run=True)
     if episode.exit_code:

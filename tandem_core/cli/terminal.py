@@ -49,12 +49,14 @@ class Terminal:
             notes = [f"→ {effect}" for effect in map(_effect, data["effects"]) if effect.is_notable]
             if data["ranked"]:
                 notes.insert(0, f"(a guess: {targets})")
-            if mark in "~-" or (mark == "✗" and data["author"] == "model"):  # A plan goes on, so say why here.
+            plan_goes_on = mark == "✗" and data["author"] == "model"  # So the reason is not given at the end.
+            if mark in "~-" or (mark == "✓" and "block" in data) or plan_goes_on:
                 notes.append(data["evidence"])
             if data["ranked"] and mark == "✓":
                 mark, colour = GUESSED
             notes += [f"{name} = {str(value)[:200]}" for name, value in data["outputs"].items()]
-            say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {'  '.join([data['source'], *notes])}", colour)
+            indent = "  " * len(data.get("rounds", ()))
+            say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {indent}{'  '.join([data['source'], *notes])}", colour)
 
 
 def _failure_screenshot(episode: Episode) -> Path | None:

@@ -178,10 +178,12 @@ def _verb_definition(verb: Verb[Any], parse: Callable[[str], list[Step]]) -> Non
             continue  # It stands for other verbs' steps.
         has_own_steps = True
         line = verb.render(step, _words(step.target, step.at), _words(step.destination, step.to))
-        assert parse(line) == [step], f"`{example}` is rendered as `{line}`, which is another step"
+        body = example[example.index(";") :] if step.block else ""  # A block's head parses only with its body.
+        wanted = parse(example) if body else [step]
+        assert parse(line + body) == wanted, f"`{example}` is rendered as `{line}`, which is another step"
     if not has_own_steps:
         return
-    checks = type(verb).verify is not Verb.verify
+    checks = type(verb).verify is not Verb.verify or type(verb).cursor is not Verb.cursor
     acts = type(verb).compile is not Verb.compile
     assert checks or not verb.traits.observes, "a verb that only looks has a `verify`"
     assert acts or verb.traits.observes or verb.traits.pauses, "a verb that acts has a `compile`"

@@ -63,7 +63,8 @@ def test_the_order_of_verbs_and_forms_does_not_matter():
         verb.english = chance.sample(verb.english, len(verb.english))
         verb.chinese = chance.sample(verb.chinese, len(verb.chinese))
     chance.shuffle(verbs)
-    for sentence in sentences("\n".join([*CONTESTED, *(example for verb in verbs for example in verb.examples)])):
+    examples = (example.removesuffix("; end") for verb in verbs for example in verb.examples)
+    for sentence in sentences("\n".join([*CONTESTED, *examples])):
         verb, match = best_match(sentence, sentence.words, verbs)
         usual, usual_match = best_match(sentence, sentence.words, Vocabulary())
         assert (verb.name, match) == (usual.name, usual_match)

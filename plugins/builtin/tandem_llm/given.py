@@ -13,6 +13,8 @@ from tandem_steps.planner import StepsPlanner
 
 def _only_a_program_says(step: Step, alone: bool) -> bool:
     """Prose such as "click the cheapest room" parses too, so that is no sign. Prose does not assert or bind names."""
+    if step.block or step.file:
+        return True
     if step.traits.asserts:
         return step.source.casefold().startswith("expect") or (not alone and bool(re.search('["“「]', step.source)))
     return step.name is not None

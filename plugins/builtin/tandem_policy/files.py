@@ -7,8 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.request import url2pathname
 
+from attrs import frozen
+
+from tandem_core.context import Workspace
 from tandem_core.plan import Step
-from tandem_policy.move import Move
+from tandem_core.task import Task
+from tandem_policy.move import Move, user_words
 from tandem_policy.sites import split
 
 # Chinese puts no space around a path, so only these characters continue one.
@@ -16,16 +20,30 @@ _PART = r"A-Za-z0-9_~/\\@%+\-"
 _QUOTES = "\"'`“”‘’「」"
 
 
-def _in_workspace_home(move: Move) -> bool:
+@frozen
+class Reading:
+    """What the rules need to know of an `include`, which is read before any action."""
+
+    workspace: Workspace
+    task: Task
+    kind = "include"
+    on_desktop = False
+
+    @property
+    def user_words(self) -> str:
+        return user_words(self.task)
+
+
+def _in_workspace_home(move: Move | Reading) -> bool:
     """Probes and apps see the workspace's home folder. A browser takes `~` for the user's own."""
     return move.kind == "probe" or move.on_desktop
 
 
-def _home(move: Move) -> Path:
+def _home(move: Move | Reading) -> Path:
     return move.workspace.path("~") if _in_workspace_home(move) else Path.home()
 
 
-def real(move: Move, name: str) -> Path:
+def real(move: Move | Reading, name: str) -> Path:
     """The file that `name` ends up at, through `..` and links."""
     name = name if _in_workspace_home(move) else os.path.expanduser(name)  # noqa: PTH111 (Path's raises on `~nobody`)
     return Path(os.path.realpath(move.workspace.path(name)))
@@ -40,7 +58,7 @@ def from_address(address: str) -> str | None:
     return url2pathname(path if parts.netloc in ("", "localhost") else f"//{parts.netloc}{path}")
 
 
-def _spellings(move: Move, path: Path) -> set[str]:
+def _spellings(move: Move | Reading, path: Path) -> set[str]:
     found = {str(path), path.as_uri(), f"file://{path}"}
     for base, prefixes in ((move.workspace.directory, ("", "./")), (_home(move), ("~/",))):
         if path.is_relative_to(base := Path(os.path.realpath(base))):
@@ -48,7 +66,7 @@ def _spellings(move: Move, path: Path) -> set[str]:
     return found
 
 
-def _written(move: Move, spelling: str, after: str = "") -> bool:
+def _written(move: Move | Reading, spelling: str, after: str = "") -> bool:
     """Whether the user wrote this whole path. A plain word names a file only in quotes."""
     if not re.search(r"\w", spelling):
         return False
@@ -60,7 +78,7 @@ def _written(move: Move, spelling: str, after: str = "") -> bool:
     return bool(re.search(after + pattern, move.user_words))
 
 
-def named(move: Move, name: str, after: str = "") -> bool:
+def named(move: Move | Reading, name: str, after: str = "") -> bool:
     """Whether the user named the file, in any spelling, or both its folder and its own name."""
     path = real(move, name)
     if any(_written(move, spelling, after) for spelling in {name, *_spellings(move, path)}):

@@ -22,6 +22,7 @@ from tandem_policy import asked, controls, files, network
 from tandem_policy.move import Move, locate, user_words
 from tandem_policy.options import PolicyOptions
 from tandem_policy.sites import BLANK, SHELL, HostPattern, addresses, grant, origin, split
+from tandem_steps.includes import Includes
 from tandem_steps.parser import parse
 
 LEAVING = ("open", "back", "switch_tab", "close_tab", "run", "probe")
@@ -48,11 +49,21 @@ class Policy:
         self._steps: tuple[Step, ...] | None = None
         """The instruction's steps, once they have been needed. None of a model's plans is among them."""
         self._approved: tuple[int, str] | None = None
+        self._approved_includes: set[Path] = set()
 
     def starting(self, start: Start) -> None:
         if start.url and (reason := self._off_limits(locate(start.url, self._context))):
             raise UsageError(f"The run cannot start: {reason}.")
         self._reset(start)
+
+    def including(self, path: Path, task: Task) -> None:
+        """A file's lines reach the model, if only in the error that one of them is not a step."""
+        if path in self._approved_includes or files.named(files.Reading(self._context.workspace, task), str(path)):
+            return
+        concern = f"you did not name the file {path}"
+        if not self._context.approve(f"A model wants to include steps ({concern}). Allow it?"):
+            raise UsageError(f"refused: {self._unapproved([concern])}")
+        self._approved_includes.add(path)
 
     def withhold(self, view: View, task: Task) -> tuple[View, list[Bounds]]:
         """Keep from a model what a redirect, a script or a frame has fetched from the user's own network."""
@@ -79,8 +90,11 @@ class Policy:
             for url in self._reached(move) if move.by_model else ():
                 self._network.allow(url)
             return None
+        return Refusal(self._unapproved(concerns))
+
+    def _unapproved(self, concerns: list[str]) -> str:
         answer = "which you declined" if self._context.approver else "and nobody can be asked: use a terminal or --yes"
-        return Refusal(f"{' and '.join(concerns)}, so it needs approval, {answer}")
+        return f"{' and '.join(concerns)}, so it needs approval, {answer}"
 
     @staticmethod
     def _question(move: Move, concerns: list[str]) -> str:
@@ -249,7 +263,9 @@ class Policy:
     def _instruction_steps(self, task: Task) -> tuple[Step, ...]:
         if self._steps is None:
             try:
-                self._steps = () if task.form == "text" else parse(task.instruction, verbs=self._context.verbs)
+                includes = Includes(task, self._context)
+                verbs = self._context.verbs
+                self._steps = () if task.form == "text" else parse(task.instruction, verbs=verbs, includes=includes)
             except UsageError:
                 self._steps = ()
         return self._steps

@@ -33,12 +33,14 @@ SLOTS = {
     "word": r"\S+",
     "figure": r"\S*\d\S*",
     "quoted": _VALUE,  # A quoted text or a placeholder.
+    "placeholder": ATOM,
     "list": rf"{_VALUE}(?:(?:, ?|,? and | ?[、和] ?| ){_VALUE})*",
     "file": rf"{_VALUE}|\S*\w\.\w+",
     "name": rf"[\w-]+|{_VALUE}",
     "number": r"\d{1,4}(?:\.\d+)?",
     "integer": r"\d{1,9}",
     "amount": rf"-?\d+(?:\.\d+)?|{ATOM}",  # A number or a placeholder.
+    "sign": r"[<>!=]=|[<>=≤≥≠]",
     "point": r"\(?\d{1,5}, ?\d{1,5}\)?",
     "points": r"\(?\d{1,5}, ?\d{1,5}\)?(?:(?:,? and |,? to |, ?| ?[、和] ?| )\(?\d{1,5}, ?\d{1,5}\)?)*",
     "offset": r"-?\d{1,5}, ?-?\d{1,5}",

@@ -5,6 +5,7 @@ from tandem_core.errors import UsageError
 from tandem_core.plan import Plan, Step
 from tandem_core.stages import PlanRequest
 from tandem_core.task import Start, Task
+from tandem_steps.includes import Includes
 from tandem_steps.parser import NotAStep, parse
 from tandem_steps.start import starting
 
@@ -23,7 +24,9 @@ class StepsPlanner:
             raise UsageError(ADD_A_MODEL)
         try:
             known = (*task.variables, *task.secrets)
-            steps = parse(task.instruction, verbs=self._context.verbs, known=known, author=task.author)
+            includes = Includes(task, self._context)
+            verbs = self._context.verbs
+            steps = parse(task.instruction, verbs=verbs, known=known, author=task.author, includes=includes)
         except UsageError as error:
             advice = f" {ADD_A_MODEL}" if isinstance(error, NotAStep) and task.form == "auto" else ""
             raise UsageError(self._context.secrets.mask(f"{error}{advice}")) from None

@@ -28,8 +28,12 @@ def render(step: Step, target: str | None = None, destination: str | None = None
     target = _with_place(target or words_of(step.target), step.at)
     destination = _with_place(destination or words_of(step.destination), step.to)
     line = step.definition.render(step, target, destination)
+    if step.is_condition:
+        line = f"{'if' if step.block == 'if' else 'repeat until'} {re.sub('^(expect|if) ', '', line)}"
     if step.timeout is not None:
         line += f" within {step.timeout:g} seconds"
+    if step.max_rounds:
+        line += f" at most {step.max_rounds} times"
     return f"try {line}" if step.optional else line
 
 

@@ -13,7 +13,7 @@ from tandem_core.selectors import selection_of
 from tandem_core.traits import EXPECTS, Targeting
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_verbs.expect_text import ExpectText
-from tandem_verbs.looking import absent, own_typing, says
+from tandem_verbs.looking import absent, not_found, own_typing, says
 
 
 class ExpectAbsent(Verb[None]):
@@ -59,9 +59,9 @@ class ExpectAbsent(Verb[None]):
                 return Verdict("achieved", there)
             until = incomplete.sought_label(phrase)
             sweep = None if request.situation.patient else incomplete.sweep_to_find(screen, phrase, until)
-            return Verdict("pending", f'"{phrase.words}" is not on the screen', sweep=sweep)
+            return not_found(request.situation, f'"{phrase.words}" is not on the screen', sweep, phrase)
         if elements or _is_written(phrase, shown_text(screen)):
-            return Verdict("pending", there)
+            return achieved_if(False, there)
         return absent(request.situation, phrase)
 
     def render(self, step: Step, target: str, destination: str) -> str:

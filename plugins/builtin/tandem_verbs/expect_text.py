@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from tandem_actions.focus import incomplete
 from tandem_actions.screen.layout import content
 from tandem_actions.screen.reading import shown_text
-from tandem_actions.verifier.verdicts import QUOTED_CHARACTERS, STILL_WORKING, is_busy
+from tandem_actions.verifier.verdicts import QUOTED_CHARACTERS, STILL_WORKING, achieved_if, is_busy
 from tandem_actions.words.text import affirms, mentions, plain
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Step
@@ -17,7 +17,7 @@ from tandem_core.stages import Situation
 from tandem_core.traits import EXPECTS
 from tandem_core.verbs import Match, StepRequest, Verb
 from tandem_steps.render import quote
-from tandem_verbs.looking import absent, own_typing, says
+from tandem_verbs.looking import absent, not_found, own_typing, says
 from tandem_verbs.wording import require_text
 
 MIN_LIKENESS = 70
@@ -44,7 +44,7 @@ class ExpectText(Verb[None]):
         if not request.step.negated:
             return _shown(wanted, printed, request.situation)
         if mentions(shown_text(request.screen) + printed, wanted, inflected=True):
-            return Verdict("pending", f'"{wanted}" is on the screen')
+            return achieved_if(False, f'"{wanted}" is on the screen')
         return absent(request.situation)
 
     def render(self, step: Step, target: str, destination: str) -> str:
@@ -66,10 +66,10 @@ def _shown(wanted: str, printed: str, situation: Situation) -> Verdict:
         return Verdict("pending", f'"{wanted}" runs across separate paragraphs. Expect each part by itself')
     if typed and mentions(shown_text(screen), wanted):
         advice = next(_alert(screen), 'For that: expect FIELD has "..."')
-        return Verdict("pending", f'"{wanted}" stands only in a field that this run filled. {advice}')
+        return not_found(situation, f'"{wanted}" stands only in a field that this run filled. {advice}', None)
     evidence = ". ".join([f'"{wanted}" is not on the screen', *_instead(wanted, text, screen)])
     # Lists are searched only now, because a message could come and go while they are scrolled.
-    return Verdict("pending", evidence, sweep=incomplete.sweep_to_find(screen, until=wanted))
+    return not_found(situation, evidence, incomplete.sweep_to_find(screen, until=wanted))
 
 
 def _printed(attempt: Attempt, situation: Situation) -> str:

@@ -73,7 +73,8 @@ class ExpectValue(Verb[Comparison]):
         if reading is None:
             return no_value(attempt)
         value = reading.text
-        needs_all = comparison.whole or (negated and not mentions(value, wanted))
+        may_be_absent = (negated or request.step.is_condition) and not mentions(value, wanted)
+        needs_all = comparison.whole or may_be_absent
         if needs_all and (partial := partial_reading(reading, situation)):
             return partial
         found = holds(value, wanted)

@@ -50,6 +50,13 @@ def absent(situation: Situation, phrase: Phrase | None = None) -> Verdict:
     return ABSENT_SO_FAR if situation.screen.view.busy else achieved_if(True, "absent")
 
 
+def not_found(situation: Situation, evidence: str, sweep: Sweep | None, phrase: Phrase | None = None) -> Verdict:
+    """The verdict on something that is expected to be there, and is not in the tree."""
+    screen = situation.screen
+    is_certain = not (situation.patient or screen.view.truncated or incomplete.absence_problem(screen, phrase))
+    return Verdict("pending", evidence, sweep=sweep, refuted=is_certain)
+
+
 def says(screen: Screen, wanted: str, leave_out: Collection[str] = ()) -> bool:
     """The end of one paragraph and the start of the next make no phrase, unless the phrase has lines itself."""
     return affirms(shown_text(screen, leave_out), wanted) and (
@@ -87,7 +94,7 @@ def partial_listing(boxes: Iterable[Node], screen: Screen, loads_more: bool = Fa
 
 
 def no_value(attempt: Attempt) -> Verdict:
-    return achieved_if(False, f"{attempt.chosen[0].describe()} was found, but no value that plainly belongs to it")
+    return Verdict("pending", f"{attempt.chosen[0].describe()} was found, but no value that plainly belongs to it")
 
 
 def is_unchanged(attempt: Attempt, situation: Situation) -> bool:

@@ -6,6 +6,7 @@ from tandem_core.verbs import Verb
 from tandem_verbs.across import ReadPage
 from tandem_verbs.check import Check, Uncheck
 from tandem_verbs.click import Click
+from tandem_verbs.compare import Compare
 from tandem_verbs.double_click import DoubleClick
 from tandem_verbs.download import Download
 from tandem_verbs.drag import Drag
@@ -17,6 +18,7 @@ from tandem_verbs.expect_text import ExpectText
 from tandem_verbs.expect_value import ExpectValue
 from tandem_verbs.history import Back, Forward, Reload
 from tandem_verbs.hover import Hover
+from tandem_verbs.loops.for_each import ForEach
 from tandem_verbs.open import Open
 from tandem_verbs.press import Press
 from tandem_verbs.read import Read
@@ -71,6 +73,8 @@ VERBS: tuple[type[Verb[Any]], ...] = (
     ExpectValue,
     ExpectState,
     ExpectFile,
+    Compare,
+    ForEach,
 )
 
 

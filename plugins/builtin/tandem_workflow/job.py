@@ -11,6 +11,7 @@ from attrs import frozen
 
 from tandem_core.plan import Step
 from tandem_core.task import Task
+from tandem_steps.render import render
 
 _WEB_ADDRESS = re.compile(r"(?:https?://)?(?:www\.)?([^/?#]*)(.*)", re.IGNORECASE | re.DOTALL)
 _REMOTE = re.compile(r"https?://(?!(?:localhost|127\.[\d.]+|\[::1\])(?:[:/?#]|$))", re.IGNORECASE)
@@ -36,7 +37,8 @@ class Job:
     @classmethod
     def of(cls, task: Task, steps: tuple[Step, ...]) -> Self:
         """`steps` is empty for an instruction in plain words."""
-        actions = [_action(step) for step in steps if not step.observes] if steps else [fingerprint(task.instruction)]
+        acting = [_action(step) for step in steps if step.block or not step.observes]
+        actions = acting if steps else [fingerprint(task.instruction)]
         setting = fingerprint(task.start.url, task.start.app, sorted(task.variables.items()))
         writing = [_action(step) for step in steps if step.traits.may_write]
         return cls(task.id if task.form == "steps" else None, tuple(actions), setting, writing[-1] if writing else "")
@@ -88,6 +90,8 @@ class Site:
 
 
 def _action(step: Step) -> str:
+    if step.block:  # A condition decides which steps act, so all that it says counts.
+        return fingerprint(step.block, render(step).casefold())
     targets = [phrase.words.casefold() for phrase in step.phrases]
     return fingerprint(step.verb, *step.definition.fingerprint(step), targets)
 

@@ -89,10 +89,8 @@ class Saver:
         agenda = self._session.agenda
         if event.kind == "approval":
             self._approved.add(event.step)
-        elif event.kind == "step" and self._given and not agenda.repairing and not event.data["closing"]:
-            place = len(self._given) - len(agenda.given) - 1
-            if self._session.attempt and self._session.attempt.first.step.source == self._given[place].source:
-                self._given_at[event.step] = place
+        elif event.kind == "step" and agenda.from_user:
+            self._given_at[event.step] = agenda.given.place
 
     def save(self, runner: Runner, episode: Episode) -> None:
         if not episode.done:
@@ -159,6 +157,10 @@ class Saver:
         last = {place: number for number, place in self._given_at.items() if place in passed}
         changes = {}
         for place, attempts in repairs.items():
+            step = self._given[place]
+            if step.file or step.block or attempts[0].rounds:
+                self._warnings.append(f"the repair of `{step.source}` ({step.where}) was not saved")
+                continue
             before = [attempt for attempt in attempts if attempt.number < last.get(place, attempt.number + 1)]
             lines = list(self._lines(before, task, self._given[place]))
             changes[place] = lines, place in passed, list(self._lines(attempts[len(before) :], task))

@@ -25,7 +25,7 @@ def splice(text: str, steps: Sequence[Step], changes: Mapping[int, Change], verb
     newline = "\r\n" if "\r\n" in text else "\n"
     for number in {steps[place].line for place in changes}:
         line = parts[2 * number - 2]
-        here = [(step, changes.get(place)) for place, step in enumerate(steps) if step.line == number]
+        here = [(step, changes.get(place)) for place, step in enumerate(steps) if step.line == number and not step.file]
         indent = newline + line[: len(line) - len(line.lstrip())]
         edited = line
         wanted = []

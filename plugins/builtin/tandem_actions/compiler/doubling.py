@@ -18,13 +18,20 @@ def why_it_is_a_double(attempt: Attempt, situation: Situation) -> str:
     kinds = _acts_of(attempt)
     if not kinds or situation.screen.questions:  # To answer "Really pay?" is to finish the first payment.
         return ""
-    steps = list(_with_their_extras([*situation.history, attempt]))
+    related = (past for past in situation.history if not past.in_other_round(attempt) or _same_row(past, attempt))
+    steps = list(_with_their_extras([*related, attempt]))
     is_extra = bool(steps[-1][1] & kinds)
     for earlier, extras in steps[:-1]:
         writes = situation.effects.writes_of(earlier.number)
         if _acts_of(earlier) & kinds and (is_extra or extras & kinds) and any(map(may_be_stored, writes)):
             return f"`{earlier.first.step.source}` has been delivered, and this would {min(kinds)} a second time"
     return ""
+
+
+def _same_row(past: Attempt, attempt: Attempt) -> bool:
+    """Whether a repair has gone back to the row of an earlier round."""
+    contexts = [[choice.context for choice in one.chosen] for one in (past, attempt)]
+    return bool(past.step.items) and not attempt.step.items and contexts[0] == contexts[1]
 
 
 def _acts_of(attempt: Attempt) -> frozenset[str]:

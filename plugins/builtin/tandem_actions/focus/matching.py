@@ -82,7 +82,7 @@ class Matcher:
     def _groups(self, query: Query) -> Iterator[list[Node]]:
         """The nodes in the query's context that its label fits: by name, and then less directly."""
         if query.ref:
-            yield [node for node in self._nodes if node.id == query.ref]
+            yield [node for node in self._nodes if node.id == self._screen.items.get(query.ref, query.ref)]
             return
         if not key(query.label):
             groups = [self.scopes.of_role(query.role, self._nodes) if query.role else list(self._nodes)]

@@ -17,6 +17,7 @@ def why_pruned(candidate: Candidate, attempt: Attempt, history: Sequence[Attempt
     if step.author == "user" or step.observes:
         return ""
     parts = (entry.first if entry.first.step.verb == step.verb else entry for entry in history)
+    parts = (past for past in parts if not past.in_other_round(attempt))
     verdicts = [past.verdict for past in parts if past.verdict and _did_the_same(past, candidate, step)]
     if len(verdicts) > 1 and not any(verdict.state_changed for verdict in verdicts[-2:]):
         return f"this was done twice to {candidate.describe()} and changed nothing"
@@ -36,7 +37,7 @@ def why_id_is_stale(node: Node, query: Query, request: FocusRequest) -> str:
     situation = request.situation
     attempt = request.attempt
     planned = [step.source for step in situation.plan.action_proposals] if situation.plan else []
-    if not query.ref or attempt.earlier or attempt.step.source not in planned:
+    if not query.ref or query.item or attempt.earlier or attempt.step.source not in planned:
         return ""
     first_of_plan = attempt.number - planned.index(attempt.step.source)
     then = next((screen for number, screen in situation.seen if number >= first_of_plan), None)

@@ -141,7 +141,8 @@ class Scopes:
 
     def _find(self, scope: Query) -> Anchors:
         if scope.ref:
-            return Anchors([node for node in self._reachable if node.id == scope.ref])
+            meant = self.screen.get(scope.ref)
+            return Anchors([node for node in self._reachable if node is meant])
         if not scope.label:
             return Anchors(self._counted(scope) if scope.role else [])
         tiers = list(self._tiers(scope))

@@ -18,8 +18,11 @@ QUOTED_CHARACTERS = 200
 
 
 def achieved_if(passed: bool, evidence: str) -> Verdict:
-    """Achieved if `passed`. Otherwise pending, which fails the step once its time has run out."""
-    return Verdict("achieved" if passed else "pending", evidence)
+    """Achieved if `passed`. Otherwise pending, which fails the step once its time has run out.
+
+    As a condition the step is then false. If that is not certain, return a plain `pending` verdict.
+    """
+    return Verdict("achieved" if passed else "pending", evidence, refuted=not passed)
 
 
 def is_busy(situation: Situation) -> bool:

@@ -1,0 +1,69 @@
+"""`for each row in Invoices where Status is "Overdue"` and `for each name in {{names}}`"""
+
+import re
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from tandem_core.errors import UsageError
+from tandem_core.loops import Cursor, Loop
+from tandem_core.plan import Step
+from tandem_core.traits import OBSERVES
+from tandem_core.verbs import Match, Verb
+from tandem_steps.render import quote
+from tandem_verbs.loops.values import ValueCursor
+from tandem_verbs.loops.where import Items
+from tandem_verbs.relations import Relation, notation, read_test, write_test
+
+MAX_TESTS = 3
+_JOINS = re.compile(r"where|whose|and|or|with|that|is|其中|或者?", re.IGNORECASE)
+
+
+def _test(number: int) -> str:
+    return f"{{column{number}}} (relation{number}: <relation>) {{operand{number}:word}}"
+
+
+class ForEach(Verb[Items]):
+    name = "for_each"
+    english = (
+        "for (each|every) {name:word} (in|of) {text:placeholder} [<where>] [:]",
+        "for (each|every) {name:word} (in|of) {values:list} [<where>] [:]",
+    )
+    chinese = (
+        "(对于|对|针对) {text:placeholder} <的每个> {name:name} [<where>] [:]",
+        "(对于|对|针对) {values:list} <的每个> {name:name} [<where>] [:]",
+    )
+    synonyms = {
+        "where": f"[,] (where|whose|其中) {_test(0)} [<and> {_test(1)} [<and> {_test(2)}]]",
+        "and": "[,] (and|且|并且)",
+        "relation": notation(*Relation),
+        "的每个": "[中|里][的]每[一][个|张|条]",
+    }
+    examples = ('for each size in "S", "M"; check {{size}}; end',)
+    payload = Items
+    traits = evolve(OBSERVES, needs_target=False)
+
+    def build(self, step: Step, match: Match) -> Step:
+        if not re.fullmatch(r"[\w-]+", step.name or ""):
+            raise UsageError("the name of a loop's item is one word, such as row")
+        numbers = [number for number in range(MAX_TESTS) if f"column{number}" in match]
+        for number in numbers:
+            if any(map(_JOINS.fullmatch, match.unquoted_words(f"column{number}"))):
+                raise UsageError(f"`where` takes up to {MAX_TESTS} tests, joined by `and`, with their texts in quotes")
+        tests = [read_test(match, f"relation{number}", f"operand{number}") for number in numbers]
+        items = Items(
+            values=match.texts("values"),
+            columns=tuple(match.text(f"column{number}") for number in numbers),
+            relations=tuple(relation for relation, _ in tests),
+            operands=tuple(operand for _, operand in tests),
+        )
+        return evolve(step, block="each", payload=items)
+
+    def cursor(self, loop: Loop, earlier: Sequence[Loop]) -> Cursor:
+        return ValueCursor(loop, earlier)
+
+    def render(self, step: Step, target: str, destination: str) -> str:
+        items = self.payload_of(step)
+        line = f"for each {step.name} in {target or step.template or ', '.join(map(quote, items.values))}"
+        tests = [f"{quote(column)} {write_test(relation, operand)}" for column, relation, operand in items.tests]
+        return f"{line} where {' and '.join(tests)}" if tests else line

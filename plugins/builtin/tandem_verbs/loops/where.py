@@ -1,0 +1,66 @@
+"""`where Status is "Overdue"`: which of a loop's items it is for."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from attrs import frozen
+
+from tandem_actions.words.quantities import Undecided, notations_of
+from tandem_core.values import column_named, no_such_column
+from tandem_verbs.relations import Relation, is_so
+
+WHOLE_ITEM = "it"
+
+
+@frozen
+class Items:
+    """What the head of a `for each` says beside its target or its `{{list}}`."""
+
+    values: tuple[str, ...] = ()
+    """Those that are written out."""
+    columns: tuple[str, ...] = ()
+    relations: tuple[Relation, ...] = ()
+    operands: tuple[str, ...] = ()
+    """These three hold one part each of the tests after `where`."""
+    this_page_only: bool = False
+
+    @property
+    def tests(self) -> list[tuple[str, Relation, str]]:
+        return list(zip(self.columns, self.relations, self.operands, strict=True))
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def summary(value: Any) -> str:
+    """All that an item says, in one line."""
+    cells = value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else [value]
+    return ", ".join(filter(None, map(as_text, cells)))
+
+
+def _cell(value: Any, column: str) -> str:
+    name = column_named(column, value) if isinstance(value, Mapping) else None
+    if name is None and column.lower() != WHOLE_ITEM:
+        raise Undecided(no_such_column(column, value))
+    return summary(value) if name is None else as_text(value[name])
+
+
+def wanted(values: Sequence[Any], items: Items) -> list[bool]:
+    """For each item, whether it passes every test. Raises Undecided if that cannot be told for one of them."""
+    passes = [True] * len(values)
+    for column, relation, operand in items.tests:
+        cells = [_cell(value, column) for value in values]
+        shown = notations_of(cells)
+        passes = [so_far and is_so(cell, relation, operand, shown) for so_far, cell in zip(passes, cells, strict=True)]
+    return passes
+
+
+def why_none(values: Sequence[Any], items: Items) -> str:
+    """What the first test's column does hold, since a loop without a round is often a slip."""
+    if not (values and items.tests):
+        return "there are none"
+    column = items.columns[0]
+    cells = list(dict.fromkeys(f'"{_cell(value, column)[:40]}"' for value in values))
+    return f"none of the {len(values)} fits. {column} is {', '.join(cells[:5])}{', ...' if cells[5:] else ''}"
