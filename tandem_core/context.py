@@ -9,7 +9,7 @@ from attrs import define, field
 from tandem_core.capabilities import Capabilities
 from tandem_core.config import Settings
 from tandem_core.errors import UsageError
-from tandem_core.options import SessionOptions
+from tandem_core.options import RecordOptions, SessionOptions
 from tandem_core.protocol import FileRef, Observation
 from tandem_core.secrets import Secrets
 from tandem_core.stages import GuardsFiles, Model
@@ -47,6 +47,7 @@ class Workspace:
 @define
 class Context:
     session: SessionOptions = field(factory=SessionOptions)
+    record: RecordOptions = field(factory=RecordOptions, kw_only=True)
     settings: Settings = field(factory=lambda: Settings({}))
     secrets: Secrets = field(factory=Secrets)
     workspace: Workspace = field(factory=Workspace)

@@ -40,4 +40,4 @@ class SessionOptions:
 
 @frozen
 class RecordOptions:
-    screenshots: Literal["always", "failures", "never"] = "always"
+    screenshots: Literal["always", "failures", "minimal", "never"] = "always"

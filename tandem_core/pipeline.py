@@ -19,7 +19,7 @@ from tandem_core.convert import unstructure
 from tandem_core.decision import Ranking, Shortlist, Verdict
 from tandem_core.errors import BackendError, TandemError, UsageError
 from tandem_core.hookspecs import hookimpl
-from tandem_core.options import SessionOptions
+from tandem_core.options import RecordOptions, SessionOptions
 from tandem_core.plan import Plan, Step
 from tandem_core.protocol import CliAction, Receipt, View, WaitAction
 from tandem_core.screen import Screen
@@ -67,6 +67,7 @@ class Pipeline:
         self.context = context or Context()
         self.context.settings = settings
         self.context.session = settings.options("session", SessionOptions)
+        self.context.record = settings.options("record", RecordOptions)
         for name in self.context.session.key_variables:
             self.context.secrets.api_key(name)
         self.parts: dict[str, Any] = {}

@@ -3,7 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
 from pathlib import Path
 from time import perf_counter
@@ -15,8 +15,8 @@ from tandem_core.binding import record_of
 from tandem_core.contents import holds_a_secret
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Verdict
+from tandem_core.errors import TandemError
 from tandem_core.files import encode, file_ref, private_file, private_folder, read_lines, replace_file, write_json
-from tandem_core.options import RecordOptions
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Plan, Step
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Observation, Receipt
@@ -30,11 +30,11 @@ MAX_DELIVERABLE_BYTES = 100_000_000
 
 
 class Recorder:
-    def __init__(self, path: Path, session: TandemSession, pipeline: Pipeline, options: RecordOptions) -> None:
+    def __init__(self, path: Path, session: TandemSession, pipeline: Pipeline) -> None:
         self.path = path
         self._session = session
         self._pipeline = pipeline
-        self._mode = options.screenshots
+        self._mode = pipeline.context.record.screenshots
         self._secrets = pipeline.context.secrets
         self._mask = self._secrets.mask_data
         self._masked_at = self._secrets.version
@@ -100,7 +100,7 @@ class Recorder:
         self._hide = hide
         self._frame = None
         if first:
-            frame = self._relative(self.frame(step=0)) if self._mode != "never" else None
+            frame = self._relative(self.frame(step=0)) if self._mode in ("always", "failures") else None
             view = screen.view
             self._publish(
                 "start", {"url": view.url, "width": view.width, "height": view.height, "screenshot": frame}, 0
@@ -125,7 +125,7 @@ class Recorder:
         return {"path": path.relative_to(self.path).as_posix() if inside else ref.path, "sha256": ref.sha256}
 
     def _picture(self, failed: bool = False) -> dict[str, str] | None:
-        wanted = self._mode == "always" or (failed and self._mode == "failures")
+        wanted = self._mode == "always" or (failed and self._mode != "never")
         return self._relative(self.frame()) if wanted else None
 
     def emit(self, kind: str, **data: Any) -> None:
@@ -228,6 +228,7 @@ class Recorder:
 
     def finish(self, **outcome: Any) -> Episode:
         """Write `episode.json`, whatever else can no longer be written."""
+        last_screen = {"screenshot": self._last_picture()} if outcome["status"] == "failed" else {}
         counts = self._counts
         session = self._session
         names = ("slow_calls", "fast_calls", "decisions", "ranked_decisions", "unconfirmed_steps")
@@ -243,8 +244,15 @@ class Recorder:
         )
         with self._cleanup:
             self.episode.save()
-            self._publish("end", outcome, session.step_number if session.attempt else len(session.history))
+            last_step = session.step_number if session.attempt else len(session.history)
+            self._publish("end", outcome | last_screen, last_step)
         return self.episode
+
+    def _last_picture(self) -> dict[str, str] | None:
+        """A run can fail with every step passed, as when its write is rejected."""
+        with suppress(TandemError, OSError):  # The executor or the disk may be what has failed.
+            return self._picture(failed=True)
+        return None
 
 
 def _plan(plan: Plan, repairing: Step | None) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from tandem_core.config import Settings
 from tandem_core.context import Context
 from tandem_core.convert import unstructure
 from tandem_core.errors import BackendError, TandemError, UsageError
-from tandem_core.options import RecordOptions
 from tandem_core.passwords import Passwords, learn_addresses
 from tandem_core.pipeline import Pipeline
 from tandem_core.protocol import Bounds, Budget, FailAction, FinishAction, Observation, Receipt, View, WaitAction
@@ -55,7 +54,6 @@ class Runner:
         eager: bool = False,
     ) -> None:
         self.context = Context(approver=approver, eager=eager)
-        self._record = settings.options("record", RecordOptions)
         self.pipeline = Pipeline(settings, self.context, given)
         self.executor: Executor = self.pipeline.parts["executor"]
         self.session = TandemSession(self.pipeline)
@@ -134,21 +132,25 @@ class Runner:
         self.begin(task, requirements)
         if directory is None:
             try:
-                self.folder = self.folder or RunFolder(self._out, **self.describe())
+                directory = self.open_folder().episode_path(task.id)
             except BackendError as error:
                 raise RecordError(str(error), Episode(task.id)) from error
-            directory = self.folder.episode_path(task.id)
         recorder = None
         try:
-            recorder = Recorder(directory.absolute(), self.session, self.pipeline, self._record)
+            recorder = Recorder(directory.absolute(), self.session, self.pipeline)
             return self._record_episode(recorder, dry_run)
         except OSError as error:
             episode = recorder.episode if recorder else Episode(directory.name, directory=str(directory))
             raise RecordError(_unwritten(directory, error), episode) from error
 
+    def open_folder(self) -> RunFolder:
+        """This runner's run, which is made when it is first needed."""
+        self.folder = self.folder or RunFolder(self._out, **self.describe())
+        return self.folder
+
     def describe(self) -> dict[str, Any]:
         """The selected plugins and all options, for `code_version.json`."""
-        options = {"session": unstructure(self.context.session), "record": unstructure(self._record)}
+        options = {"session": unstructure(self.context.session), "record": unstructure(self.context.record)}
         return dict(self.context.secrets.mask_data({"plugins": self.pipeline.selection, **options}))
 
     def _record_episode(self, recorder: Recorder, dry_run: bool) -> Episode:

@@ -33,6 +33,7 @@ __all__ = [
     "GuardsFiles",
     "GuardsScreens",
     "GuardsStart",
+    "KeepsLogin",
     "Model",
     "ModelReply",
     "ModelRequest",
@@ -297,3 +298,17 @@ class Executor(Protocol):
 
     def close(self) -> None:
         """Leave nothing running. Safe to call twice, and after a failed start."""
+
+
+@runtime_checkable
+class KeepsLogin(Protocol):
+    """An executor that can carry a sign-in over a reset. A login is whatever it likes, if that can be pickled."""
+
+    def login(self) -> Any:
+        """What keeps the user signed in now."""
+
+    def renewed(self, login: Any) -> Any:
+        """`login`, with those of its credentials that the app has since replaced."""
+
+    def restore(self, login: Any) -> None:
+        """Leave nothing of the last episode, and go on with `login`. With None, go on as a new executor would."""

@@ -27,6 +27,8 @@ class Invocation:
     dry_run: bool = False
     result: Any = None
     """What `--json` prints at the end, even after an error. The usual run leaves its Episode here."""
+    yes: bool = False
+    """The user has approved beforehand whatever the policy would ask about."""
 
 
 @frozen

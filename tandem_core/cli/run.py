@@ -110,7 +110,7 @@ def run_task(
     invocation = None
     try:
         with Runner(settings, out, approver(yes or dry_run), eager=bool(task.start.url)) as runner:
-            invocation = Invocation(runner, task, dry_run)
+            invocation = Invocation(runner, task, dry_run, yes=yes)
             proceed: Callable[[], int] = partial(_run_once, invocation, as_json)
             for flags in sorted(plugin_flags, key=lambda flags: not flags.replaces_run):
                 proceed = flags.around(proceed, invocation, values)

@@ -59,11 +59,10 @@ class Terminal:
             say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {indent}{'  '.join([data['source'], *notes])}", colour)
 
 
-def _failure_screenshot(episode: Episode) -> Path | None:
-    """The screen on which the last step ended, if it was recorded."""
+def failure_screenshot(episode: Episode) -> Path | None:
+    """The screen on which the run ended, if it was recorded."""
     events = Path(episode.directory, "events.jsonl")
-    steps = [event for event in read_lines(events) if event["kind"] == "step"] if events.is_file() else []
-    picture = steps[-1]["screenshot"] if steps else None
+    picture = next((event.get("screenshot") for event in read_lines(events) if event["kind"] == "end"), None)
     return Path(episode.directory, picture["path"]) if picture else None
 
 
@@ -78,7 +77,7 @@ def conclude(episode: Episode, outputs: bool = False) -> None:
         say(f"Error: {episode.message}", "red")
     elif episode.status == "failed":
         say(f"Not done ({episode.stop_reason}). {episode.message}", "red")
-        if picture := _failure_screenshot(episode):
+        if picture := failure_screenshot(episode):
             say(
                 f"The screen then: {picture.relative_to(Path.cwd()) if picture.is_relative_to(Path.cwd()) else picture}"
             )

@@ -34,7 +34,7 @@ def state(tmp_path_factory, monkeypatch):
 def browser(tmp_path_factory):
     """One Chromium for a module's tests, lent without its `close`."""
     with Runner(config.load(), tmp_path_factory.mktemp("unused")) as runner:
-        names = ("start", "observe", "execute", "screenshot", "reset")
+        names = ("start", "observe", "execute", "screenshot", "reset", "login", "renewed", "restore")
         yield SimpleNamespace(**{name: getattr(runner.executor, name) for name in names})
 
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tandem_core.errors import UsageError
-from tandem_workflow.rows import parse_table, read_table, to_csv
+from tandem_workflow.rows import parse_table, to_csv
+from tandem_workflow.table_file import read_table
 
 NEEDED = ["full_name", "zip"]
 
@@ -49,7 +50,7 @@ def test_exports_read_like_a_clean_file(tmp_path, text):
         (b"full_name,zip\nLee, Ada,1\n", "line 2 has more cells"),
         (b"full_name,zip\nAda,1\nExported today\n", "line 3 has 1 of"),
         (b'full_name,zip\nAda,"1\nBob,2\n', "line 2 cannot be read"),
-        ("full_name,zip\nZoë,1\n".encode("cp1252"), "not UTF-8"),
+        ("full_name,zip\nZoë,1\n".encode("cp1252"), "not UTF-8 text. Name its encoding with --encoding"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_cause(tmp_path, data, message):

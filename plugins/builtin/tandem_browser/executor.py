@@ -18,6 +18,7 @@ from tandem_browser.actions.execution import Execution, describe
 from tandem_browser.company import CompanyNetwork
 from tandem_browser.errors import DialogOpened, DocumentReplaced, Failed, Refused, Rejected, short_message
 from tandem_browser.launch import Launcher
+from tandem_browser.login import Login, read_login, renewed, restore_session_storage, saved_login
 from tandem_browser.loop import LoopThread
 from tandem_browser.options import BrowserOptions
 from tandem_browser.page_log import PageLog
@@ -25,11 +26,11 @@ from tandem_browser.screenshots import Screenshots
 from tandem_browser.selectors import with_selections
 from tandem_browser.sweep.sweeper import Sweeper
 from tandem_browser.window import Window, prefixes
+from tandem_browser.wiping import Wiper
 from tandem_core.capabilities import Capabilities
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import file_ref
-from tandem_core.options import RecordOptions
 from tandem_core.protocol import Bounds, CliAction, FileRef, GuiAction, Receipt, View, WaitAction
 from tandem_core.task import Start
 
@@ -64,6 +65,9 @@ class BrowserExecutor:
         self._playwright: Playwright | None = None
         self._launcher: Launcher | None = None
         self._window: Window | None = None
+        self._wiper: Wiper | None = None
+        self._restored: Login | None = None
+        """What the next window begins with. Only such a window has a wiper, so other runs pay nothing for one."""
         self._last_view = _BLANK
         """What `observe` last returned."""
         self._next_view: View | None = None
@@ -72,7 +76,6 @@ class BrowserExecutor:
         self._download_to: str | None = None
         self._selectors: tuple[str, ...] = ()
         self._screenshots = Screenshots()
-        self._records_every_step = context.settings.options("record", RecordOptions).screenshots == "always"
 
     def start(self, start: Start) -> None:
         self._sweeper.forget()
@@ -142,11 +145,32 @@ class BrowserExecutor:
         if not self.capabilities.can_reset:
             raise UsageError("A saved profile or a running browser cannot be reset. Leave out profile and attach.")
         window = self._window
+        self._restored = None
         self._forget_window()
         if window and (window.fatal_error or window.closed):
             self.close()
         elif window:
             self._run(window.context.close())
+
+    def login(self) -> Login:
+        """The cookies and the storage as they are now."""
+        return self.with_window(read_login)
+
+    def renewed(self, login: Login) -> Login:
+        if not self._window or self._window.dialog:
+            return login
+        with contextlib.suppress(DialogOpened, BackendError):  # The page is being replaced, or the next call will tell.
+            return self._run(renewed(self._window, login))
+        return login
+
+    def restore(self, login: Login | None) -> None:
+        """Like `reset`, but it goes on with `login`, and in the same context where that can be cleaned."""
+        login = login or saved_login(self._options)
+        if self._wiper and self._run(self._wiper.wipe(login)):
+            self._forget_page()
+        else:
+            self.reset()
+        self._restored = login
 
     def with_window(self, work: Callable[[Window], Awaitable[T]]) -> T:
         """For recorders: run `work` on the executor's thread, with the browser open."""
@@ -179,6 +203,10 @@ class BrowserExecutor:
 
     def _forget_window(self) -> None:
         self._window = None
+        self._wiper = None
+        self._forget_page()
+
+    def _forget_page(self) -> None:
         self._last_view = _BLANK
         self._next_view = None
         self._sweeper.forget()
@@ -207,10 +235,13 @@ class BrowserExecutor:
             self._launcher = self._launcher or Launcher(
                 self._playwright, self._options, self._context.child_env(), self._company
             )
-            window = Window(await self._launcher.context(), self._options, self._prefixes.__next__)
+            window = Window(await self._launcher.context(self._restored), self._options, self._prefixes.__next__)
             self._page_log.listen(window.context)
             await window.open()
             self._window = window
+            if self._restored:
+                await restore_session_storage(window, self._restored)
+                self._wiper = Wiper(window)
         await self._window.ensure_tab()
         return self._window
 
@@ -255,7 +286,8 @@ class BrowserExecutor:
                     await window.await_page(document.call("forbidMessages", messages))
         if action.action_type == "open" and "Control" in action.keys and not window.dialog:
             await window.new_tab()
-        takes_screenshot = action.screenshot and self._records_every_step and self._context.journal is not None
+        records_every_step = self._context.record.screenshots == "always" and self._context.journal is not None
+        takes_screenshot = action.screenshot and records_every_step
         execution = Execution(window, action, self._context, takes_snapshot=not takes_screenshot)
         if not window.dialog:  # A download may have to be confirmed first.
             self._download_to = action.paths[0] if action.action_type == "download" and action.paths else None

@@ -10,6 +10,7 @@ from playwright.async_api import Browser, BrowserContext, Error, Playwright
 
 from tandem_browser.company import CompanyNetwork, trust_authority
 from tandem_browser.errors import short_message
+from tandem_browser.login import Login, saved_login
 from tandem_browser.options import BrowserOptions
 from tandem_core.errors import BackendError, UsageError
 
@@ -83,7 +84,7 @@ class Launcher:
         self._browser: Browser | None = None
         self._home: TemporaryDirectory[str] | None = None
 
-    async def context(self) -> BrowserContext:
+    async def context(self, login: Login | None = None) -> BrowserContext:
         options = self._options
         if options.attach:
             return await self._attach(options.attach)
@@ -95,11 +96,11 @@ class Launcher:
             except (Error, OSError) as error:
                 raise BackendError(self._explain(error)) from error
             await self._company.send_headers(self._browser)
-        state = options.storage_state and Path(options.storage_state).expanduser()
+        state: Any = (login or saved_login(options)).as_state()
         try:
-            return await self._browser.new_context(storage_state=state or None, **self._context_options())
-        except (Error, OSError, ValueError) as error:
-            subject = f"{state} as a saved login" if state else "the executor's options"
+            return await self._browser.new_context(storage_state=state, **self._context_options())
+        except Error as error:
+            subject = f"{options.storage_state} as a saved login" if options.storage_state else "the executor's options"
             raise UsageError(f"Cannot use {subject}: {short_message(error)}.") from error
 
     async def _launch_with_profile(self) -> BrowserContext:

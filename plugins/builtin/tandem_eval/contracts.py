@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from attrs import field, frozen
 
@@ -13,7 +13,7 @@ from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Task
 
-__all__ = ["Benchmark", "Engine", "Job", "Problem", "Score", "Setting", "Trial", "Worker"]
+__all__ = ["AnyJob", "Benchmark", "Engine", "Job", "Problem", "Score", "Setting", "Trial", "Worker"]
 
 OVERTIME_SECONDS = 5.0
 """How long after its time limit an agent that is inside a call is stopped."""
@@ -82,9 +82,45 @@ class Benchmark(Protocol):
         """Every task, quickly and without setting any up."""
 
 
+class Handler(Protocol):
+    """Carries out jobs inside a worker process. It is built once, with an Event that is set when the process ends."""
+
+    def run(self, job: Any, directory: Path, folder: Path) -> None:
+        """Leave the record in `directory`. `folder` is empty, and is there to work in."""
+
+    def close(self) -> None: ...
+
+
+class AnyJob(Protocol):
+    """What an engine may know of a job, which is an evaluation's `Job` or a row of `--each`. It can be pickled."""
+
+    handler: ClassVar[str]
+    """The class of its `Handler`, as `module:name`."""
+    may_repeat: ClassVar[bool]
+    """Whether it may start again after its worker is lost."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def keep(self) -> bool:
+        """Keep the folder that it worked in."""
+
+    @property
+    def limit(self) -> float:
+        """The seconds after which it has hung."""
+
+    @property
+    def grace(self) -> float:
+        """The seconds that it gets to clean up when it is interrupted."""
+
+
 @frozen
 class Job:
-    """One episode to run."""
+    """One episode of an evaluation."""
+
+    handler: ClassVar[str] = "tandem_eval.episode:Episodes"
+    may_repeat: ClassVar[bool] = True
 
     id: str
     problem: Problem
@@ -113,7 +149,7 @@ class Job:
 class Worker(Protocol):
     """Runs one episode at a time."""
 
-    def run(self, job: Job, directory: Path) -> None:
+    def run(self, job: AnyJob, directory: Path) -> None:
         """Leave the episode's record in `directory`. BackendError says why it could not be scored."""
 
     def close(self) -> None:
@@ -121,7 +157,10 @@ class Worker(Protocol):
 
 
 class Engine(Protocol):
-    """A component of the stage `engine`: what runs the episodes. A `close()`, if it has one, is called at the end."""
+    """A component of the stage `engine`: what runs the episodes. A `close()`, if it has one, is called at the end.
+
+    `--each` takes only an engine that says `heeds_may_repeat = True`, since a row must never be started twice.
+    """
 
     def capacity(self) -> int:
         """How many workers to use unless the user says."""

@@ -58,11 +58,11 @@ class _Outages:
 class Episodes:
     """Runs jobs one after another. An executor that has `reset` stays open between jobs with equal settings."""
 
-    def __init__(self) -> None:
+    def __init__(self, stopping: threading.Event) -> None:
         self._runner: Runner | None = None
         self._settings: Settings | None = None
         self._outages = _Outages()
-        self.stopping = threading.Event()
+        self._stopping = stopping
         """Set before `interrupt` is called to end the process."""
 
     def run(self, job: Job, directory: Path, folder: Path) -> None:
@@ -128,7 +128,7 @@ class Episodes:
             timer.start()
             return runner.run(task, directory=directory)
         except KeyboardInterrupt:
-            if self.stopping.is_set() or not overran.is_set():
+            if self._stopping.is_set() or not overran.is_set():
                 raise
         finally:
             timer.cancel()

@@ -15,7 +15,7 @@ from pathlib import Path
 from tandem_core.context import Context
 from tandem_core.errors import BackendError
 from tandem_core.options import NoOptions
-from tandem_eval.contracts import Job
+from tandem_eval.contracts import AnyJob
 from tandem_shell.reaping import new_mark, stop_tree
 
 __all__ = ["LocalWorker", "default_workers"]
@@ -86,11 +86,11 @@ class LocalWorker:
     def _started(self) -> _Process:
         with self._lock:
             if self._closed:
-                raise BackendError("The evaluation was interrupted.")
+                raise BackendError("The run was interrupted.")
             self._process = self._process or _Process(self.scratch)
             return self._process
 
-    def run(self, job: Job, directory: Path) -> None:
+    def run(self, job: AnyJob, directory: Path) -> None:
         process = self._started()
         folder = directory / "workspace" if job.keep else process.scratch / f"home-{secrets.token_hex(3)}"
         folder.mkdir(parents=True)
@@ -130,6 +130,8 @@ class LocalWorker:
 
 
 class LocalEngine:
+    heeds_may_repeat = True
+
     def __init__(self, options: NoOptions, context: Context) -> None:
         pass
 

@@ -6,6 +6,7 @@ A job of None ends the worker, and so does the end of that input, which means th
 import json
 import os
 import pickle
+import pkgutil
 import queue
 import shutil
 import signal
@@ -17,15 +18,16 @@ from pathlib import Path
 from typing import IO, Any
 
 from tandem_core.errors import TandemError
-from tandem_eval.episode import Episodes, interrupt
+from tandem_eval.contracts import Handler
+from tandem_eval.episode import interrupt
 from tandem_shell.reaping import MARK, kill_marked, with_mark
 
 
 class _Inbox(threading.Thread):
-    def __init__(self, pipe: IO[bytes], episodes: Episodes, scratch: Path) -> None:
+    def __init__(self, pipe: IO[bytes], scratch: Path) -> None:
         super().__init__(daemon=True)
         self._pipe = pipe
-        self._episodes = episodes
+        self.stopping = threading.Event()
         self._scratch = scratch
         self.jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._orphaned = False
@@ -39,7 +41,7 @@ class _Inbox(threading.Thread):
                 self.jobs.put(payload)
         except (EOFError, pickle.UnpicklingError):
             self._orphaned = True
-        self._episodes.stopping.set()
+        self.stopping.set()
         interrupt()
         time.sleep(grace)  # Still here: the main thread is stuck.
         self.sweep()
@@ -60,15 +62,17 @@ def main(scratch: Path, mark: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    episodes = Episodes()
-    inbox = _Inbox(jobs, episodes, scratch)
+    handlers: dict[str, Handler] = {}
+    inbox = _Inbox(jobs, scratch)
     try:
         inbox.start()
         while True:
-            payload = inbox.jobs.get()
+            job, directory, folder = pickle.loads(inbox.jobs.get())
+            if job.handler not in handlers:
+                handlers[job.handler] = pkgutil.resolve_name(job.handler)(inbox.stopping)
             problem = None
             try:
-                episodes.run(*pickle.loads(payload))
+                handlers[job.handler].run(job, directory, folder)
             except TandemError as error:
                 problem = str(error)
             with suppress(BrokenPipeError):  # The inbox is about to notice too.
@@ -77,7 +81,8 @@ def main(scratch: Path, mark: str) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     finally:
         try:
-            episodes.close()
+            for handler in handlers.values():
+                handler.close()
         finally:
             inbox.sweep()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,9 +12,10 @@ from tandem_core.errors import UsageError
 _FILE = click.Path(path_type=Path, dir_okay=False)
 _OPTIONS = (
     click.Option(["--save"], type=_FILE, help="Write a successful run as a steps file."),
-    click.Option(
-        ["--each"], type=_FILE, metavar="ROWS.csv", help="Run once for each row, with the columns as variables."
-    ),
+    click.Option(["--each"], type=_FILE, metavar="TABLE", help="Run once for each row of a CSV, xlsx or ods file."),
+    click.Option(["--encoding"], metavar="NAME", help="With --each: the CSV's encoding, if it is not UTF-8."),
+    click.Option(["--workers"], type=click.IntRange(1, 4096), help="With --each: how many rows run at a time."),
+    click.Option(["--engine"], metavar="NAME", help="With --each: what runs the rows, such as ray."),
     click.Option(["--key"], multiple=True, metavar="COLUMN", help="With --each: the columns that identify a row."),
     click.Option(
         ["--redo"], metavar="ROWS", help="With --each: run these rows again, such as 3,7 or held, repeats or all."
@@ -22,22 +24,14 @@ _OPTIONS = (
 )
 
 
-def _run(
-    invocation: Invocation,
-    proceed: Callable[[], int],
-    save: Path | None,
-    each: Path | None,
-    key: tuple[str, ...],
-    redo: str | None,
-    mark_done: str | None,
-) -> int:
+def _run(invocation: Invocation, proceed: Callable[[], int], save: Path | None, each: Path | None, **rest: Any) -> int:
     if each and save:
         raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
     if each:
-        return _run_rows(invocation, proceed, each, key, redo, mark_done)
-    for flag, value in {"--key": key, "--redo": redo, "--mark-done": mark_done}.items():
+        return _run_rows(invocation, proceed, each, **rest)
+    for name, value in rest.items():
         if value:
-            raise UsageError(f"{flag} goes with --each.")
+            raise UsageError(f"--{name.replace('_', '-')} goes with --each.")
     return _run_and_save(invocation, proceed, save) if save and not invocation.dry_run else proceed()
 
 
@@ -58,10 +52,15 @@ def _run_rows(
     key: tuple[str, ...],
     redo: str | None,
     mark_done: str | None,
+    encoding: str | None,
+    workers: int | None,
+    engine: str | None,
 ) -> int:
-    from tandem_workflow.batch import Batch
+    from tandem_workflow.batch import Batch, Parallel
 
-    batch = Batch(path, invocation.runner.context)
+    is_parallel = engine or (workers or 1) > 1
+    parallel = Parallel(engine or "local", workers, invocation.yes) if is_parallel else None
+    batch = Batch(path, invocation.runner.context, encoding, parallel)
     if invocation.dry_run:
         invocation.task = batch.preview(invocation.runner, invocation.task, key)
         return proceed()

@@ -55,10 +55,9 @@ class Ledger:
         self._file = file
         self._bytes_read = 0
         self._lines_read = 0
-        self.entries: dict[str, Entry] = {}
 
     def read(self) -> list[Entry]:
-        """Take in the lines that others have added, and return their entries."""
+        """The entries that others have added since the last call. None is kept, so a long job's memory stays flat."""
         self._file.seek(self._bytes_read)
         *lines, unended = self._file.read().split(b"\n")
         added = [self._parse(line) for line in lines]
@@ -72,9 +71,7 @@ class Ledger:
                 added.append(self._parse(unended))
                 self._append(b"\n")
         self._bytes_read = self._file.seek(0, os.SEEK_END)
-        latest = {entry.id: entry for entry in added if entry}
-        self.entries |= latest
-        return list(latest.values())
+        return list({entry.id: entry for entry in added if entry}.values())
 
     def _parse(self, line: bytes) -> Entry | None:
         self._lines_read += 1
@@ -91,22 +88,22 @@ class Ledger:
             ) from None
         return structure(data, Entry, f"{self._path}, line {self._lines_read}")
 
-    def write(self, entries: Iterable[Entry]) -> None:
-        """Returns once the entries are on the disk."""
+    def write(self, entries: Iterable[Entry], sync: bool = True) -> None:
+        """With `sync`, it returns once the entries are on the disk. Without, only a power cut can lose them."""
         added = {entry.id: entry for entry in entries}
         if added:
-            self._append(b"".join(encode(unstructure(entry)) for entry in added.values()))
+            self._append(b"".join(encode(unstructure(entry)) for entry in added.values()), sync)
             self._bytes_read = self._file.tell()
             self._lines_read += len(added)
-            self.entries |= added
 
-    def _append(self, data: bytes) -> None:
+    def _append(self, data: bytes, sync: bool = True) -> None:
         size = self._file.seek(0, os.SEEK_END)
         try:
             rest = memoryview(data)
             while rest:
                 rest = rest[self._file.write(rest) :]
-            os.fsync(self._file.fileno())
+            if sync:
+                os.fsync(self._file.fileno())
         except OSError as error:
             with suppress(OSError):
                 self._file.truncate(size)  # Or the next line would continue half of this one.

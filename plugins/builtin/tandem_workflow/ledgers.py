@@ -33,12 +33,14 @@ class Ledgers:
         self._lock = lock
         self._news: list[Entry] = []
         self._reported: set[str] = set()
-        own.read()
+        self._at_start = own.read()
+        self._own_times = {entry.id: entry.time for entry in self._at_start}
         with self.turn():
+            known = {entry.id for entry in self._news}
             # Of two copies of an entry, the later one counts.
             self._news = sorted([*self._neighbours(), *self._news], key=lambda entry: entry.time)
             # A ledger may have come from another machine, or from before there was one for the site.
-            unshared = [e for e in own.entries.values() if e.job.setting == job.setting and e.id not in shared.entries]
+            unshared = [e for e in self._at_start if e.job.setting == job.setting and e.id not in known]
             shared.write(self._for_the_site(entry) for entry in unshared)
 
     @contextmanager
@@ -49,12 +51,12 @@ class Ledgers:
             yield
 
     def own(self) -> list[Entry]:
-        """The entries of this table that may be this job's."""
+        """The entries of this table that may be this job's, as they were when the run began."""
         relation = cache(self._job.relation)
-        return [entry for entry in self._own.entries.values() if relation(entry.job) != "other"]
+        return [entry for entry in self._at_start if relation(entry.job) != "other"]
 
     def secret_columns(self) -> set[str]:
-        return {name for entry in [*self._own.entries.values(), *self._news] for name in entry.secret}
+        return {name for entry in [*self._at_start, *self._news] for name in entry.secret}
 
     def from_other_tables(self) -> list[Entry]:
         """The rows that this job may have written from other tables. Each call gives only what is new."""
@@ -69,12 +71,14 @@ class Ledgers:
         self._reported.update(entry.id for entry in new)
         return new
 
-    def write(self, *entries: Entry) -> None:
-        """Returns once the entries are on the disk, in both ledgers."""
+    def write(self, *entries: Entry, sync: bool = True) -> list[Entry]:
+        """Add the entries to both ledgers, and return them as they were written."""
         current = [evolve(entry, table=str(self._table), version=LEDGER_VERSION) for entry in entries]
         with self.turn():
-            self._own.write(current)
-            self._shared.write(map(self._for_the_site, current))
+            self._own.write(current, sync)
+            self._shared.write(map(self._for_the_site, current), sync)
+        self._own_times |= {entry.id: entry.time for entry in current}
+        return current
 
     def _for_the_site(self, entry: Entry) -> Entry:
         """The site's ledger outlives the table, so it keeps nothing that was on the screen."""
@@ -82,8 +86,7 @@ class Ledgers:
 
     def _is_own(self, entry: Entry) -> bool:
         """A copy of a table with its ledger shares the entries, until either table runs a row again."""
-        own = self._own.entries.get(entry.id)
-        return own is not None and own.time >= entry.time
+        return entry.id in self._own_times and self._own_times[entry.id] >= entry.time
 
     def _neighbours(self) -> Iterable[Entry]:
         """The entries of the other tables in the folder, which the site's ledger may not have seen."""

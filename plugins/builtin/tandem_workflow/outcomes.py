@@ -1,21 +1,19 @@
-"""What became of each row: the progress bar, the table, the CSV and the JSON."""
+"""What became of each row: the table, the CSV and the JSON."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from attrs import field, frozen
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
 from tandem_core.cli.common import counted, printable
 from tandem_core.cli.terminal import say
-from tandem_core.context import Context
 from tandem_core.files import encode, replace_file
 from tandem_core.results import FORMAT_VERSION
 from tandem_workflow.rows import Row, to_csv
@@ -41,33 +39,6 @@ class Outcome:
     def output(self, name: str) -> str:
         value = self.outputs.get(name, "")
         return value if isinstance(value, str) else encode(value).decode().strip()
-
-
-@contextmanager
-def progress(total: int, context: Context) -> Iterator[Callable[[Outcome], None]]:
-    """A bar on a terminal, and a line for each row elsewhere. Yields the function that counts a row."""
-    console = Console(stderr=True)
-    approver = context.approver
-    columns = ("Rows", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False)
-    task = bar.add_task("", total=total)
-
-    def advance(outcome: Outcome) -> None:
-        bar.advance(task)
-        if outcome.status != "done" or not console.is_terminal:
-            line = f"Row {outcome.row.number}: {outcome.status}. {outcome.message}".strip()
-            console.print(Text(printable(line), STYLES[outcome.status]), soft_wrap=True)
-
-    def ask(question: str) -> bool:
-        bar.stop()  # It would draw over the prompt.
-        try:
-            return bool(approver and approver(question))
-        finally:
-            bar.start()
-
-    context.approver = approver and ask
-    with bar:
-        yield advance
 
 
 def _output_names(outcomes: Sequence[Outcome]) -> list[str]:

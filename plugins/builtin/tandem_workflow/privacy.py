@@ -13,6 +13,15 @@ from tandem_workflow.rows import Row
 from tandem_workflow.work import Work
 
 
+def columns_sent(attempt: Attempt, values: Mapping[str, str], secrets: Secrets) -> dict[str, bool]:
+    """The names of those of a row's values that the attempt sends, each with whether it is a password."""
+    step = attempt.step
+    into_password = step.traits.types and attempt.target is not None and "password" in attempt.target.states
+    # A model may write the value where a person writes the name.
+    sent = [name for name, value in values.items() if value and (name in step.placeholders or value == step.text)]
+    return {name: into_password or name in secrets.variables for name in sent}
+
+
 class Privacy:
     """Which columns hold passwords. One cell that goes into a password field makes its whole column secret."""
 
@@ -26,16 +35,11 @@ class Privacy:
     def recall(self, secret_columns: Iterable[str]) -> None:
         self._secret.update(secret_columns)
 
-    def sending(self, attempt: Attempt, row: Row) -> bool:
-        """Note where the row's values are about to go, and say whether that tells anything new about a column."""
+    def learn(self, sent: Mapping[str, bool]) -> bool:
+        """Take in what `columns_sent` has found, and say whether that tells anything new about a column."""
         known = len(self._secret) + len(self._seen_plain)
-        step = attempt.step
-        into_password = step.traits.types and attempt.target is not None and "password" in attempt.target.states
-        for name, value in self._work.values(row).items():
-            # A model may write the value where a person writes the name.
-            if value and (name in step.placeholders or value == step.text):
-                is_secret = into_password or name in self._secrets.variables
-                (self._secret if is_secret else self._seen_plain).add(name)
+        for name, is_secret in sent.items():
+            (self._secret if is_secret else self._seen_plain).add(name)
         return len(self._secret) + len(self._seen_plain) > known
 
     def finished(self) -> None:

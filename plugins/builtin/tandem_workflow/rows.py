@@ -1,4 +1,4 @@
-"""Reading the rows of `--each`, and writing cells that a spreadsheet takes as text."""
+"""The table of `--each`, and writing cells that a spreadsheet takes as text."""
 
 import csv
 import io
@@ -11,9 +11,7 @@ from pathlib import Path
 from attrs import frozen
 
 from tandem_core.errors import UsageError
-from tandem_core.files import read_text
 
-MAX_BYTES = 20_000_000
 MAX_LINES = 200_000
 MAX_COLUMNS = 16_384
 DELIMITERS = ",;\t|"
@@ -24,6 +22,9 @@ _LOST = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|#{4,})")
 """An error, or a column that was too narrow."""
 _LONG_NUMBER = re.compile(r"-?\d(?:[.,](?P<decimals>\d+))?E\+0?(?P<exponent>1[1-9]|2\d)")
 _NUMBER = re.compile(r"[-+]?\d[\d., ]*")
+
+Record = tuple[int, tuple[str, ...]]
+"""A line's number and its cells."""
 
 
 @frozen
@@ -54,13 +55,13 @@ def _places(header: Sequence[str], name: str) -> list[int]:
     return exact or [place for place, heading in enumerate(header) if _plain(heading) == _plain(name)]
 
 
-def _clean(cell: str) -> str:
+def clean_cell(cell: str) -> str:
     cell = cell.strip().replace("\r\n", "\n").replace("\u00a0", " ").replace("\u202f", " ")
     kept_as_text = re.fullmatch(r'="([^"]*)"', cell)  # How exports protect leading zeros.
     return kept_as_text[1] if kept_as_text else cell
 
 
-def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[int, tuple[str, ...]]]:
+def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[Record]:
     """Each record that is not blank, with the line that it starts on."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
@@ -68,7 +69,7 @@ def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[
         for record in reader:
             if len(record) > MAX_COLUMNS:
                 raise ValueError(f"line {line} has more than the limit of {MAX_COLUMNS:,} cells")
-            if any(cells := tuple(map(_clean, record))):
+            if any(cells := tuple(map(clean_cell, record))):
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -76,29 +77,28 @@ def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[tuple[
             raise ValueError(f"line {line} cannot be read ({error}). Check its quotes") from error
 
 
-def read_table(path: Path, needed: Collection[str]) -> Table:
-    """The rows below the first line that names every `needed` column. Any doubt about a cell stops the whole run."""
-    text = read_text(path, MAX_BYTES)
-    try:
-        return parse_table(text, needed)
-    except ValueError as error:
-        raise UsageError(f"{path}: {error}.") from error
-
-
 def parse_table(text: str, needed: Collection[str]) -> Table:
+    """The table in a CSV's text."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise ValueError(f"the file has more than the limit of {MAX_LINES:,} lines. Split it")
-    heads = [(d, line, cells) for d in DELIMITERS for line, cells in islice(_records(text, d), HEADER_WITHIN)]
+    heads = [(d, record) for d in DELIMITERS for record in islice(_records(text, d), HEADER_WITHIN)]
     if not heads:
         raise ValueError("the file is empty")
+    delimiter, head = max(heads, key=lambda head: fit_as_header(head[1], needed))
+    return make_table(head, _records(text.rstrip("\x1a"), delimiter, strict=True), needed, delimiter)
 
-    def fit(head: tuple[str, int, tuple[str, ...]]) -> tuple[int, int, int]:
-        _, line, cells = head
-        found = sum(bool(_places(cells, name)) for name in needed)
-        # Among lines that name as many columns, the first; where none names any, the widest is the one to quote.
-        return (found, -line, len(cells)) if found else (0, len(cells), -line)
 
-    delimiter, header_line, header = max(heads, key=fit)
+def fit_as_header(record: Record, needed: Collection[str]) -> tuple[int, int, int]:
+    """The greater the better. It begins with the number of needed columns that the record names."""
+    line, cells = record
+    found = sum(bool(_places(cells, name)) for name in needed)
+    # Among lines that name as many columns, the first; where none names any, the widest is the one to quote.
+    return (found, -line, len(cells)) if found else (0, len(cells), -line)
+
+
+def make_table(head: Record, records: Iterable[Record], needed: Collection[str], delimiter: str = "") -> Table:
+    """The rows below `head`. Any doubt about a cell raises ValueError, and so stops the whole run."""
+    header_line, header = head
     for name in needed:
         if len(places := _places(header, name)) > 1:
             raise ValueError(f"{len(places)} columns on line {header_line} are called {name!r}. Rename all but one")
@@ -110,7 +110,7 @@ def parse_table(text: str, needed: Collection[str]) -> Table:
     width = max(place for place, heading in enumerate(header) if heading) + 1
     reach = max((_places(header, name)[0] + 1 for name in needed), default=0)
     rows: list[Row] = []
-    for line, cells in _records(text.rstrip("\x1a"), delimiter, strict=True):
+    for line, cells in records:
         if line <= header_line or cells == header:
             continue
         if any(cells[len(header) :]):

@@ -14,7 +14,8 @@ from tandem_workflow.job import Job, Site, fingerprint
 from tandem_workflow.ledger import Entry
 from tandem_workflow.matching import gists
 from tandem_workflow.outcomes import RESULTS_SUFFIX
-from tandem_workflow.rows import Row, Table, key_columns, read_table
+from tandem_workflow.rows import Row, Table, key_columns
+from tandem_workflow.table_file import read_table
 
 
 @frozen
@@ -28,6 +29,8 @@ class Work:
     key: tuple[int, ...]
     job: Job
     site: Site
+    once: Task | None = None
+    """The `once` block. `task` is then the rest."""
 
     @property
     def remembered(self) -> dict[str, int]:
@@ -41,6 +44,11 @@ class Work:
     def task_for(self, row: Row) -> Task:
         variables = {**self.task.variables, **self.values(row)}
         return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables)
+
+    @property
+    def rows_have_addresses(self) -> bool:
+        """Whether a column says where its row begins."""
+        return any(name in self.columns for name in PLACEHOLDER.findall(self.task.start.url or ""))
 
     def entry_for(self, row: Row, plain: Collection[str]) -> Entry:
         """A new entry. `plain` names the cells that are known to be no secrets."""
@@ -58,7 +66,7 @@ class Work:
         return {places[name] for name in password_variables(self.steps, places)}
 
 
-def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str]) -> Work:
+def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str], encoding: str | None) -> Work:
     for name in task.secrets:
         runner.context.secrets.add(name)
     names = PLACEHOLDER.findall(task.instruction)
@@ -70,7 +78,7 @@ def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str]) -> Work:
         raise UsageError("The steps use no column, so every row would do the same. Write {{column}} in a step.")
     if path.name.endswith(RESULTS_SUFFIX):
         raise UsageError(f"{path} holds results, and its rows would all run again. Give the original file.")
-    table = read_table(path, needed)
+    table = read_table(path, needed, encoding)
     for name in used:
         if name not in needed and table.column(name) is not None:
             raise UsageError(f"{name} is a column of {path} and is also given by a flag. Remove one of the two.")

@@ -1,6 +1,7 @@
 """What a row has written, by the run's record of effects."""
 
 from collections.abc import Iterator
+from http import HTTPStatus
 
 from tandem_actions.words import acts
 from tandem_core.decision import Attempt
@@ -24,6 +25,10 @@ def only_looked(session: TandemSession) -> bool:
 
 def sign_in_was_refused(session: TandemSession) -> bool:
     return any(write.sign_in and write.state == "rejected" for write in _writes(session))
+
+
+def lacked_a_sign_in(session: TandemSession) -> bool:
+    return any(effect.status == HTTPStatus.UNAUTHORIZED and not effect.sign_in for effect in session.effects)
 
 
 def describe(session: TandemSession) -> str:

@@ -1,4 +1,4 @@
-"""Each worker is a Ray actor. An episode whose actor or node is lost starts again on a new one."""
+"""Each worker is a Ray actor. An episode whose actor or node is lost starts again on a new one, if it may."""
 
 import io
 import os
@@ -10,7 +10,7 @@ from typing import Any
 
 from tandem_core.context import Context
 from tandem_core.errors import BackendError, UsageError
-from tandem_eval.contracts import Job
+from tandem_eval.contracts import AnyJob
 from tandem_eval.local import default_workers
 from tandem_ray import cluster
 from tandem_ray.node import EpisodeHost
@@ -29,10 +29,10 @@ class RayWorker:
         self._grace = 0.0
         self._lock = threading.Lock()
 
-    def _attempt(self, job: Job) -> tuple[bytes, str | None]:
+    def _attempt(self, job: AnyJob) -> tuple[bytes, str | None]:
         with self._lock:
             if self._closed:
-                raise BackendError("The evaluation was interrupted.")
+                raise BackendError("The run was interrupted.")
             self._host = self._host or self._host_class.remote()
             host = self._host
             self._grace = job.grace
@@ -54,9 +54,10 @@ class RayWorker:
                         self._ray.get(host.close.remote(), timeout=self._grace + 5)
                 self._ray.kill(host)
 
-    def _run_with_retries(self, job: Job) -> tuple[bytes, str | None]:
+    def _run_with_retries(self, job: AnyJob) -> tuple[bytes, str | None]:
         errors = self._ray.exceptions
-        for _ in range(self._options.retries + 1):
+        tries = self._options.retries + 1 if job.may_repeat else 1
+        for _ in range(tries):
             try:
                 return self._attempt(job)
             except errors.RayError as error:
@@ -68,9 +69,9 @@ class RayWorker:
                 if isinstance(error, errors.RayTaskError) or getattr(error, "actor_init_failed", False):
                     advice = "Every node needs the same Tandem and plugins as this machine."
                     raise BackendError(f"Ray could not run the episode. {cause} {advice}") from None
-        raise BackendError(f"The episode's Ray worker was lost {self._options.retries + 1} times.")
+        raise BackendError("The episode's Ray worker was lost" + (f" {tries} times." if tries > 1 else "."))
 
-    def run(self, job: Job, directory: Path) -> None:
+    def run(self, job: AnyJob, directory: Path) -> None:
         archive, problem = self._run_with_retries(job)
         with zipfile.ZipFile(io.BytesIO(archive)) as record:
             # The score comes last, so that a record that was unpacked in part never counts as finished.
@@ -84,6 +85,8 @@ class RayWorker:
 
 
 class RayEngine:
+    heeds_may_repeat = True
+
     def __init__(self, options: RayOptions, context: Context) -> None:
         address = options.address or os.environ.get("RAY_ADDRESS")
         self._options = options

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 from tandem_core.errors import BackendError
-from tandem_eval.contracts import Job
+from tandem_eval.contracts import AnyJob
 from tandem_eval.local import LocalWorker
 
 
@@ -16,7 +16,7 @@ class EpisodeHost:
         self._worker = LocalWorker()
         self._busy = threading.Lock()
 
-    def run(self, job: Job) -> tuple[bytes, str | None]:
+    def run(self, job: AnyJob) -> tuple[bytes, str | None]:
         """The zipped record, and what went wrong around it."""
         directory = self._worker.scratch / job.id
         problem = None

@@ -1,4 +1,4 @@
-"""The `ray` engine for `tandem eval`."""
+"""The `ray` engine for `tandem eval` and `--each`."""
 
 from attrs import field, frozen
 from attrs.validators import ge, gt

@@ -41,6 +41,10 @@ class NetworkWatch:
         self._navigated = False
         self._posts.clear()
 
+    def forget(self) -> None:
+        self._under_way.clear()
+        self._unexplained.clear()
+
     def saw_more_than(self, known: Collection[tuple[str, str]]) -> bool:
         """Whether something other than these requests has been posted since the last call, and is not a poll."""
         posts = [(method, url.partition("?")[0]) for method, url in self._posts if (method, url) not in known]

@@ -65,6 +65,14 @@ class EffectTracker:
         self._talks_to_server = False
         self._stores_locally = False
 
+    def forget_requests(self) -> None:
+        """The next episode must be judged as in a new window, however like the last one it is."""
+        self._unsettled.clear()
+        self._settled_writes.clear()
+        self._earlier_error_texts.clear()
+        self._new_errors.clear()
+        self._network.forget()
+
     @property
     def is_pending(self) -> bool:
         return any(tracked.state == "pending" and not tracked.delayed for tracked in self._unsettled.values())

@@ -24,7 +24,7 @@ const modelMs = (step) => sum(list(step.calls), (call) => +call.ms || 0);
 const msOf = (step) => step.result?.ms ?? (step.calls ? modelMs(step) : null);
 const timingsOf = (step) => step.result?.timings_ms ?? { model: modelMs(step) };
 const chosenIn = (step) => list(step.actions?.[0]?.chosen ?? step.result?.chosen);
-const afterOf = (step) => step.result?.screenshot ?? step.start?.screenshot;
+const afterOf = (step) => step.result?.screenshot ?? step.start?.screenshot ?? step.end?.screenshot;
 
 // The frames that belong to a step, as [caption, image]. The first is the one that it was decided on.
 function framesOf(replay, step) {
