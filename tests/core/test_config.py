@@ -59,7 +59,7 @@ def test_profiles(tmp_path):
         ("[session]\nwait_seconds = nan", "a number"),
         ("[session]\nwait_seconds = -1", "wait_seconds"),
         ("[session]\nwait_second = 1", "Did you mean 'wait_seconds'"),
-        ('[record]\nscreenshots = "some"', "always, failures, never"),
+        ('[record]\nscreenshots = "some"', "always, failures, minimal, never"),
         ("[sesion]\nwait_seconds = 1", "Did you mean 'session'"),
         ('ranker = "kev"', "must be a table"),
         ("[ranker]\nuse = “kev”", "straight quotes"),

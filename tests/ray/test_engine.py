@@ -105,6 +105,8 @@ def test_a_lost_worker_is_retried_and_records_come_back(lab):
     assert "touch made" in Path(episodes["slow"]["directory"], "traj.jsonl").read_text()
     lab.assert_gone(among=[episode])
 
+    rows_are_never_repeated(lab, address)
+
     (lab.folder / "began").unlink()
     running = lab.evaluate({"again": SLOW}, "--set", f"engine.ray.address={address}")
     episode = lab.slow_episode(running)
@@ -112,6 +114,20 @@ def test_a_lost_worker_is_retried_and_records_come_back(lab):
     running.kill()  # The cluster outlives the command, and must be left clean all the same.
     lab.assert_gone(among=family)
     head.communicate("", timeout=100)
+
+
+ROW = "run `echo {{name}} >> sent`; run `test {{name}} != doomed || { kill -9 $(ps -o ppid= $PPID); sleep 600; }`"
+
+
+def rows_are_never_repeated(lab, address):
+    """A row whose actor is lost is held, where an evaluation's episode would start again."""
+    (lab.folder / "rows.csv").write_text("name\nAda\ndoomed\nBob\n")
+    flags = ["--each=rows.csv", "--engine=ray", f"--set=engine.ray.address={address}", "--plugin=executor=shell"]
+    printed, said = lab.popen("-m", "tandem_core", "run", ROW, *flags, "--json").communicate(timeout=200)
+    rows = json.loads(printed)["rows"]
+    assert [row["status"] for row in rows] == ["done", "held", "done"], said
+    assert sorted((lab.folder / "sent").read_text().split()) == ["Ada", "Bob", "doomed"]
+    assert json.loads(Path(rows[2]["record"], "episode.json").read_text())["directory"] == rows[2]["record"]
 
 
 @pytest.mark.timeout(400)
