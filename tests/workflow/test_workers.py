@@ -82,7 +82,7 @@ def test_rows_run_side_by_side_and_a_lost_workers_row_is_held(job):
     first.kill()
     until(lambda: "Bob" in job.sent())  # Its successor has gone on, while the other worker still waits.
     assert job.finish() == (1, ["held", "done", "done", "done"])
-    assert "Its worker was lost" in job.rows[0]["message"]
+    assert "The worker ended" in job.rows[0]["message"]
     assert job.rows[2]["outputs"] == {"greeting": "Hello Ada"}
     assert json.loads(Path(job.rows[2]["record"], "episode.json").read_text())["status"] == "done"
     assert job.sent() == ["Ada", "Bob", "slow1", "slow2"]

@@ -8,6 +8,7 @@ import queue
 import tempfile
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -126,6 +127,8 @@ class Pool:
 
 def _lost(answer: _Answer) -> RowResult:
     """It counts as a failed row and not as a backend's error, since the other rows can go on."""
-    message = f"Its worker was lost. {answer.error}"
+    message = f"It was cut off. {answer.error}"
     episode = Episode(answer.directory.name, "failed", "receipt_lost", message, 1, directory=str(answer.directory))
+    with suppress(OSError):  # The ledger has what matters.
+        episode.save()
     return RowResult(episode, acted=True, wrote=True)

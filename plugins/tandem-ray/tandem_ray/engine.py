@@ -2,9 +2,10 @@
 
 import io
 import os
+import sys
 import threading
 import zipfile
-from contextlib import suppress
+from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,10 @@ class RayEngine:
         import ray
 
         self._ray = ray
+        self._cleanup = ExitStack()
+        # Ray reports a lost worker on standard output, where it would spoil the result of --json.
+        self._cleanup.enter_context(redirect_stdout(sys.stderr))
+        self._cleanup.callback(ray.shutdown)
         # On a private Ray nothing else competes for the cores, so --workers alone decides.
         needs: dict[str, Any] = {"num_cpus": 0 if self._private else options.cpus, "resources": options.resources}
         # An actor that Ray ends would kill the episode's process, which has yet to remove its environment.
@@ -114,4 +119,4 @@ class RayEngine:
         return RayWorker(self._ray, self._host_class, self._options)
 
     def close(self) -> None:
-        self._ray.shutdown()
+        self._cleanup.close()
