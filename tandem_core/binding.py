@@ -109,7 +109,8 @@ class Binder:
 
     def bind(self, situation: Situation, attempt: Attempt, lost: Verdict | None = None) -> Attempt | NotReady:
         """The attempt with a candidate chosen for each of its phrases. `lost` says why `this row` was not found."""
-        attempt = evolve(attempt, chosen=(), ranked=False)
+        step = attempt.step.definition.restate(attempt.step, situation.screen)
+        attempt = evolve(attempt, step=step, chosen=(), ranked=False)
         if lost and not attempt.step.phrases and not (lost.refuted and _is_about_an_item_itself(attempt.step)):
             return self._without_item(situation, attempt, lost)
         for phrase in attempt.step.phrases:

@@ -108,6 +108,10 @@ class Verb(Generic[Payload]):
         """Finish a step that the parser has filled from the form's usual labels. Bad values raise UsageError."""
         return step
 
+    def restate(self, step: Step, screen: Screen) -> Step:
+        """The step that is meant on this screen, where the same words may also be another verb's."""
+        return step
+
     def accepts(self, node: Node) -> bool:
         """Whether the verb can be aimed at this node at all."""
         return True

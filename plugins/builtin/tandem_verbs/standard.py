@@ -22,6 +22,8 @@ from tandem_verbs.loops.for_each import ForEach
 from tandem_verbs.open import Open
 from tandem_verbs.press import Press
 from tandem_verbs.read import Read
+from tandem_verbs.read_address import ReadAddress, ReadPagePart
+from tandem_verbs.read_list import ReadList
 from tandem_verbs.read_table import ReadTable
 from tandem_verbs.right_click import RightClick
 from tandem_verbs.run import Run
@@ -66,6 +68,9 @@ VERBS: tuple[type[Verb[Any]], ...] = (
     Run,
     Read,
     ReadTable,
+    ReadList,
+    ReadAddress,
+    ReadPagePart,
     ReadPage,
     TurnPage,
     ExpectText,

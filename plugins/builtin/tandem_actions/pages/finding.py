@@ -86,18 +86,20 @@ class ListLook:
         if _path_of(node, screen) != self.path:
             return False
         shape = shape_of(node, screen)
-        inside = (inner for inner in screen.descendants(node) if inner.role == node.role)
-        holds_items = any(shape_of(inner, screen) in self.shapes for inner in inside)
-        return not holds_items and any(_is_of_a_kind(shape, known) for known in self.shapes)
+        if shape in self.shapes:
+            return True
+        inside = [inner for inner in screen.descendants(node) if inner.role == node.role]
+        holds_items = sum(self._fits(shape_of(inner, screen)) for inner in inside) > 1
+        return self._fits(shape) and not holds_items
+
+    def _fits(self, shape: Shape) -> bool:
+        titles = shape.parts["heading"]
+        return any(known.parts["heading"] == titles and (titles == 1 or shape.is_like(known)) for known in self.shapes)
 
 
 def look_of(listing: Listing, screen: Screen) -> TableLook | ListLook:
     listing = without_pager(listing, screen)
     return TableLook.of(listing.box, screen) if listing.box and listing.is_table else ListLook.of(listing, screen)
-
-
-def _is_of_a_kind(shape: Shape, known: Shape) -> bool:
-    return shape.is_like(known) or shape.parts["heading"] == known.parts["heading"] == 1
 
 
 def _path_of(item: Node, screen: Screen) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from attrs import frozen
 
@@ -75,9 +75,9 @@ def listing_around(item: Node, screen: Screen) -> Listing:
     parent = screen.get(item.parent)
     # The parent may be one row of a grid.
     for box in (parent and screen.get(parent.parent), parent):
-        items = finder.items_in(box)
-        if item in items:
-            return Listing(box, items)
+        for items in finder.groups_in(box):
+            if item in items:
+                return Listing(box, items)
     return Listing(parent, (item,))
 
 
@@ -112,6 +112,18 @@ def listing_in(scope: Node | None, screen: Screen) -> Listing | None:
     if alike[0] is not found[0] or (scope is None and len(alike) > 1):
         return None
     return joined(alike, screen)
+
+
+def lone_card(section: Sequence[Node], screen: Screen) -> Listing | None:
+    """The one result of a search, which has no neighbour to show that it is a card: a box with a title or a link."""
+    for box in section:
+        if box.role != "generic" or not has_children(box, screen) or enclosing(box, screen, _FRAME):
+            continue
+        parts = shape_of(box, screen).parts
+        has_controls = any(role in roles.FIELDS or role in roles.CELLS for role in parts)
+        if not has_controls and parts["heading"] <= 1 and (parts["heading"] or parts["link"] == 1) and parts["text"]:
+            return Listing(screen.get(box.parent), (box,))
+    return None
 
 
 def joined(groups: Sequence[Listing], screen: Screen) -> Listing:
@@ -155,15 +167,13 @@ class _Finder:
 
     def listings(self, box: Node | None, beside: Node | None = None) -> Iterator[Listing]:
         """A box that holds the node `beside` is a section and no item, however like its neighbours it is."""
-        items = self.items_in(box)
-        if beside and any(outer in items for outer in self._screen.ancestors(beside)):
-            items = ()
-        taken = {item.id for item in items} | {item.parent for item in items}
-        is_due = bool(items)
+        outers = list(self._screen.ancestors(beside)) if beside else []
+        groups = [group for group in self.groups_in(box) if not any(outer in group for outer in outers)]
+        starts = {start: group for group in groups for start in (group[0].id, group[0].parent)}
+        taken = {node for group in groups for item in group for node in (item.id, item.parent)}
         for child in self._children[box.id if box else None]:
-            if child.id in taken and is_due:
-                is_due = False
-                yield Listing(box, items)
+            if child.id in starts:
+                yield Listing(box, starts[child.id])
             elif child.id not in taken and self._may_hold_a_list(child):
                 yield from self.listings(child, beside)
 
@@ -171,8 +181,14 @@ class _Finder:
         is_content = box.role not in _FRAME and "blocked" not in box.states
         return is_content and box.role not in roles.TABLES and bool(self._children[box.id])
 
-    def items_in(self, box: Node | None) -> tuple[Node, ...]:
+    def groups_in(self, box: Node | None) -> list[tuple[Node, ...]]:
+        """The box's own items. A heading between two of them starts another list."""
         children = self._without_grid_rows(self._children[box.id if box else None])
+        ids = {item.id for item in self._items_among(children)}
+        telling = (child for child in children if child.id in ids or child.role == "heading")
+        return [tuple(group) for are_items, group in groupby(telling, lambda child: child.id in ids) if are_items]
+
+    def _items_among(self, children: list[Node]) -> tuple[Node, ...]:
         for role in _DECLARED_ITEMS:
             if declared := tuple(child for child in children if child.role == role):
                 return declared
@@ -182,7 +198,7 @@ class _Finder:
             return ()
         # A card that lacks a part may be no more than its one text or link.
         between = children[children.index(cards[0]) : children.index(cards[-1]) + 1]
-        return tuple(node for node in between if node in cards or node.role in ("link", "generic"))
+        return tuple(node for node in between if node.role in (cards[0].role, "link", "generic"))
 
     def _run_of(self, boxes: list[Node]) -> list[Node]:
         """Those from the first to the last that are like the usual one. A toolbar or a pager may be at either end."""
