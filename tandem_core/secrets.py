@@ -74,6 +74,11 @@ class Secrets:
                 self._entries["text", secret.value] = secret.placeholder
             self._changed()
 
+    @property
+    def learned(self) -> tuple[Secret, ...]:
+        """For another process that works on the same task to `learn`."""
+        return tuple(self._learned.values())
+
     def name_for(self, value: str, wanted: str, taken: Iterable[str] = ()) -> str:
         """`wanted`, with a number if that stands for something else."""
         others = {*taken, *(name for name, known in self._values.items() if known != value)}

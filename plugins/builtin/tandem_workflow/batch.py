@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from tandem_core import registry
 from tandem_core.component import close_component
@@ -53,7 +53,7 @@ class Batch:
     def preview(self, runner: Runner, task: Task, key: Sequence[str] = ()) -> Task:
         """The task of the first row, with the `once` block, once all of the rows have been checked."""
         work = self._prepare(runner, task, key)
-        return work.task_for(work.table.rows[0])
+        return evolve(work.task_for(work.table.rows[0]), part="all")
 
     def _prepare(self, runner: Runner, task: Task, key: Sequence[str]) -> Work:
         work = prepare(runner, task, self._path, key, self._encoding)

@@ -9,6 +9,7 @@ from typing import Literal, Self
 
 from attrs import frozen
 
+from tandem_core.blocks import outermost
 from tandem_core.plan import Step
 from tandem_core.task import Task
 from tandem_steps.render import render
@@ -37,6 +38,9 @@ class Job:
     @classmethod
     def of(cls, task: Task, steps: tuple[Step, ...]) -> Self:
         """`steps` is empty for an instruction in plain words."""
+        # Putting the sign-in into a `once` block makes no new job.
+        groups = (group[1:-1] if group[0].block == "once" else group for group in outermost(steps))
+        steps = tuple(step for group in groups for step in group)
         acting = [_action(step) for step in steps if step.block or not step.observes]
         actions = acting if steps else [fingerprint(task.instruction)]
         setting = fingerprint(task.start.url, task.start.app, sorted(task.variables.items()))

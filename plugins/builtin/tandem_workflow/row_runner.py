@@ -96,6 +96,8 @@ class RowRunner:
         if row.sign_in and row.sign_in.number != self._login_number:
             self._login = row.sign_in.login
             self._login_number = row.sign_in.number
+            for password in row.sign_in.passwords:
+                runner.context.secrets.learn(password)
         self._may_renew_login = self._login is not None and not row.has_own_address
         if capabilities.can_reset and isinstance(runner.executor, KeepsLogin):
             with runner.pipeline.blaming("executor"):

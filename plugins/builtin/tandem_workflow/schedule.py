@@ -2,8 +2,6 @@
 
 from collections import deque
 
-from attrs import evolve
-
 from tandem_core.runner import Runner
 from tandem_workflow.expiry import Expiry
 from tandem_workflow.interrupts import GentleInterrupt
@@ -25,7 +23,7 @@ class Schedule:
         self._workers = workers
         self._progress = progress
         self._waiting = deque(tracker.waiting())
-        self._signer = Signer(runner) if work.once else None
+        self._signer = Signer(runner) if work.has_once else None
         self._sign_in: SignIn | None = None
         self._expiry = Expiry()
         self._stuck = 0
@@ -69,11 +67,7 @@ class Schedule:
         if self._sign_in:
             self._check_renewal(self._sign_in)
             self._progress.say("The sign-in seems to have expired, so `once` runs again.")
-        once = self._work.once
-        assert once
-        if self._work.rows_have_addresses:
-            once = evolve(once, variables=self._work.task_for(next_row).variables)
-        self._sign_in = signer.sign_in(once, self._work.rows_have_addresses)
+        self._sign_in = signer.sign_in(self._work.once_before(next_row), self._work.rows_have_addresses)
         self._expiry.renewed()
 
     def _check_renewal(self, last: SignIn) -> None:

@@ -14,6 +14,7 @@ from tandem_core.protocol import GuiAction, Receipt
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.screen import Screen
+from tandem_core.spellings import Secret
 from tandem_core.stages import KeepsLogin
 from tandem_core.task import Start, Task
 from tandem_workflow.sign_in_form import SignInForm, site_of
@@ -33,15 +34,17 @@ class SignIn:
 
     number: int
     """1 for a job's first."""
-    login: Any = field(repr=False)
-    """The executor's, or None where the browser is the user's own and keeps it by itself."""
     values: Mapping[str, str]
     """What the block read."""
-    start: Start | None
-    """Where rows begin, if not where the task says."""
     forms: tuple[SignInForm, ...]
     other_write: str
     """A step of the block that wrote something after it had signed in."""
+    passwords: tuple[Secret, ...] = field(repr=False)
+    """Those that stand in the steps or the variables, which the rows' records must not show."""
+    start: Start | None = None
+    """Where rows begin, if not where the task says."""
+    login: Any = field(default=None, repr=False)
+    """The executor's, or None where the browser is the user's own and keeps it by itself."""
 
     def apply_to(self, task: Task) -> Task:
         return evolve(task, start=self.start or task.start, variables={**self.values, **task.variables})
@@ -87,7 +90,7 @@ class Signer:
         acted = [attempt for attempt in afterwards if attempt.delivered and not attempt.step.observes]
         writes = [attempt.step.source for attempt in acted if runner.session.effects.may_have_written(attempt)]
         values = {name: _as_text(value) for name, value in episode.outputs.items()}
-        sign_in = SignIn(self._count, None, values, None, forms, writes[0] if writes else "")
+        sign_in = SignIn(self._count, values, forms, writes[0] if writes else "", runner.context.secrets.learned)
         went_on = any(isinstance(attempt.action, GuiAction) for attempt in acted)
         if not rows_have_addresses:
             sign_in = evolve(sign_in, start=self._where_rows_begin(sign_in, went_on))

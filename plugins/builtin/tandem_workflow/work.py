@@ -5,11 +5,14 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from tandem_core.blocks import needed_names, part_of
 from tandem_core.errors import UsageError
 from tandem_core.passwords import password_variables
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.runner import Runner
+from tandem_core.stages import KeepsLogin
 from tandem_core.task import Task
+from tandem_steps.includes import with_includes
 from tandem_workflow.job import Job, Site, fingerprint
 from tandem_workflow.ledger import Entry
 from tandem_workflow.matching import gists
@@ -29,8 +32,6 @@ class Work:
     key: tuple[int, ...]
     job: Job
     site: Site
-    once: Task | None = None
-    """The `once` block. `task` is then the rest."""
 
     @property
     def remembered(self) -> dict[str, int]:
@@ -43,12 +44,26 @@ class Work:
 
     def task_for(self, row: Row) -> Task:
         variables = {**self.task.variables, **self.values(row)}
-        return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables)
+        return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables, part="rest")
+
+    @property
+    def has_once(self) -> bool:
+        return any(step.block == "once" for step in self.steps)
+
+    def once_before(self, row: Row) -> Task:
+        """The `once` block. Of the row it takes only what the start address needs."""
+        cells = {name: value if name in self._in_address else "" for name, value in self.values(row).items()}
+        variables = {**self.task.variables, **cells}
+        return evolve(self.task, id=f"{self.task.id}-once", variables=variables, part="once", checks=())
+
+    @property
+    def _in_address(self) -> set[str]:
+        return self.columns.keys() & PLACEHOLDER.findall(self.task.start.url or "")
 
     @property
     def rows_have_addresses(self) -> bool:
         """Whether a column says where its row begins."""
-        return any(name in self.columns for name in PLACEHOLDER.findall(self.task.start.url or ""))
+        return bool(self._in_address)
 
     def entry_for(self, row: Row, plain: Collection[str]) -> Entry:
         """A new entry. `plain` names the cells that are known to be no secrets."""
@@ -69,11 +84,14 @@ class Work:
 def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str], encoding: str | None) -> Work:
     for name in task.secrets:
         runner.context.secrets.add(name)
-    names = PLACEHOLDER.findall(task.instruction)
+    task = with_includes(task, runner.context)
+    names = PLACEHOLDER.findall(task.text)
     # Parsed as if every name had a value: which of them the table must supply is found from the steps.
     steps = runner.pipeline.given_steps(evolve(task, variables=dict.fromkeys(names, "")))
+    if part_of(steps, "once"):
+        _check_once(runner, task, steps)
     used = _used_names(task, steps)
-    needed = [name for name in used if name not in task.variables and name not in task.secrets]
+    needed = [name for name in used if name not in task.variables]
     if not needed:
         raise UsageError("The steps use no column, so every row would do the same. Write {{column}} in a step.")
     if path.name.endswith(RESULTS_SUFFIX):
@@ -91,14 +109,27 @@ def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str], encoding
 def _used_names(task: Task, steps: tuple[Step, ...]) -> list[str]:
     """The names that need a value from outside, as no earlier `read` gives them one."""
     used = PLACEHOLDER.findall(task.start.url or task.start.app or "")
-    if not steps:
-        used += PLACEHOLDER.findall(task.instruction)
-    known = set(task.secrets)
-    for step in steps:
-        used += [name for name in step.placeholders if name not in known]
-        known.add(step.name or "")
-    used += [name for check in task.checks for name in PLACEHOLDER.findall(check.command) if name not in known]
-    return list(dict.fromkeys(used))
+    used += needed_names(steps) if steps else PLACEHOLDER.findall(task.instruction)
+    read = {step.name for step in steps}
+    used += [name for check in task.checks for name in PLACEHOLDER.findall(check.command) if name not in read]
+    return [name for name in dict.fromkeys(used) if name not in task.secrets]
+
+
+def _check_once(runner: Runner, task: Task, steps: tuple[Step, ...]) -> None:
+    once = part_of(steps, "once")
+    if len(once) == len(steps):
+        raise UsageError("Every step is inside `once`, so a row has nothing to do. Put its steps after the `end`.")
+    for name in needed_names(once):
+        if name not in task.variables and name not in task.secrets:
+            raise UsageError(
+                "`once` runs before any row, so {{" + name + "}} cannot come from a column. "
+                f"Give it with --var {name}=... or --secret {name}, or move its step below the block."
+            )
+    if runner.context.capabilities.can_reset and not isinstance(runner.executor, KeepsLogin):
+        raise UsageError(
+            f"The {runner.pipeline.name_of('executor')} starts anew for each row, and keeps nothing of `once`. "
+            "Remove `once` and its `end`, so that each row does those steps."
+        )
 
 
 def _refuse_blank_targets(path: Path, steps: tuple[Step, ...], table: Table, columns: Mapping[str, int]) -> None:
