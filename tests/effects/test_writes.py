@@ -150,6 +150,8 @@ def test_receipts_and_the_terminal_show_effects(play, capsys):
         ("fetch('/items/7/delete')", True),
         ("post('save?status=422')", False),
         ("post('login')", False),
+        (f"post('save?to={quote('/login?next=/')}')", False),
+        (f"post('save?to={quote('/list?to=' + quote('/login?next=/'))}')", True),
         ("post('sessions')", True),
         ("post('jobs?reply=' + JSON.stringify({id: 7, status: 'failed'})).then(r => r.json())", True),
         ("fetch('/api/metrics/7', {method: 'DELETE'})", True),

@@ -25,6 +25,8 @@ class NetworkWatch:
         self._under_way: dict[NetworkRequest, tuple[Request, Frame | None]] = {}
         self._posts: list[tuple[str, str]] = []
         self._unexplained: Counter[tuple[str, str]] = Counter()
+        self.redirected_twice: set[tuple[str, str]] = set()
+        """The methods and addresses of writes whose latest answer came by way of another page."""
         self._serial = 0
         self._navigated = False
         self._shows_frames = False
@@ -44,6 +46,7 @@ class NetworkWatch:
     def forget(self) -> None:
         self._under_way.clear()
         self._unexplained.clear()
+        self.redirected_twice.clear()
 
     def saw_more_than(self, known: Collection[tuple[str, str]]) -> bool:
         """Whether something other than these requests has been posted since the last call, and is not a poll."""
@@ -61,6 +64,7 @@ class NetworkWatch:
     def _note_request(self, sent: NetworkRequest) -> None:
         kind = sent.resource_type
         posts = kind in ("fetch", "xhr") and sent.method != "GET"
+        self._note_redirects(sent)
         if sent.redirected_from or not (posts or kind in ("document", "script")):
             return
         try:
@@ -77,6 +81,13 @@ class NetworkWatch:
             self._follow(sent, Request(next(self._numbers), "load", "GET", sent.url, serial=self._serial), frame)
         elif kind == "document":
             self._note_document(sent, frame, is_own)
+
+    def _note_redirects(self, sent: NetworkRequest) -> None:
+        first = sent.redirected_from and sent.redirected_from.redirected_from
+        if first and first.method != "GET":
+            self.redirected_twice.add((first.method, first.url))
+        elif self.redirected_twice:
+            self.redirected_twice.discard((sent.method, sent.url))
 
     def _note_document(self, sent: NetworkRequest, frame: Frame | None, is_own: bool) -> None:
         request = Request.for_document(next(self._numbers), sent.method, sent.url, self._serial)

@@ -44,6 +44,8 @@ class Request:
     status: int | None = None
     landed: str = ""
     """Where it was redirected to."""
+    by_detour: bool = False
+    """It was first redirected to another page."""
     order: int = 0
     """Its place among the answers that its document has had."""
     after: int = 0

@@ -48,6 +48,8 @@ class TrackedEffect:
             return "pending"
         if self.kind == "load":
             return "rejected" if _load_failed(request) else "finished"
+        if request.was_sent_to_sign_in and request.by_detour:
+            return "unknown"  # The session may have ended only after the server had stored it.
         if request.stopped or request.state == "rejected" or request.was_sent_to_sign_in:
             return "rejected"
         return "accepted" if request.state == "accepted" and not self.page_showed_error else "unknown"

@@ -153,6 +153,7 @@ class EffectTracker:
 
     def _note_request(self, token: str, frame: Frame, row: dict[str, Any]) -> None:
         request = Request(**{name: row[name] for name in fields_dict(Request) if name in row})
+        request.by_detour = request.method_and_url in self._network.redirected_twice
         key = token, request.number
         tracked = self._unsettled.get(key) or self._settled_writes.get(key)
         if tracked is None:
