@@ -7,6 +7,7 @@ from typing import Any
 from tandem_core import config as configuration
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
+from tandem_core.schema import read_schema
 from tandem_core.task import Check, Start, Task
 
 __all__ = ["run"]
@@ -20,6 +21,7 @@ def run(
     variables: Mapping[str, str] | None = None,
     secrets: Iterable[str] = (),
     checks: Iterable[str] = (),
+    schema: Mapping[str, Any] | Path | str | None = None,
     plugins: Iterable[str] = (),
     settings: Mapping[str, Any] | None = None,
     config: Path | str | None = None,
@@ -38,6 +40,7 @@ def run(
         variables=variables or {},
         secrets=tuple(secrets),
         checks=tuple(map(Check, checks)),
+        schema=read_schema(Path(schema)) if isinstance(schema, Path | str) else schema,
     )
     with Runner(loaded, out, approver, eager=bool(start.url)) as runner:
         return runner.run(task)

@@ -111,6 +111,8 @@ class Verdict:
     """The lists whose missing rows could change the verdict. The executor is asked for them, if it can sweep."""
     refuted: bool = field(default=False, kw_only=True)
     """Of a `pending` one: it is plainly not so now. Only then is a condition false, and not just undecided."""
+    typed: Mapping[str, Any] | None = field(default=None, kw_only=True, hash=False)
+    """Of a final one, for a task with a schema: all of the run's outputs, with their texts made into its types."""
 
     @property
     def passed(self) -> bool:

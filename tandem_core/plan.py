@@ -122,6 +122,8 @@ class Step:
     """Nobody wrote it: a loop needs it to reach its next item, as when it turns a page."""
     file: str = field(default="", kw_only=True)
     """The included file in which its `line` is."""
+    data: Mapping[str, Any] = field(factory=dict, hash=False, eq=False, kw_only=True)
+    """The same variables as in `values`, but a row or a table as it is, and not as text."""
 
     @property
     def is_condition(self) -> bool:

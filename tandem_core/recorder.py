@@ -44,6 +44,7 @@ class Recorder:
         self._hide: Sequence[Bounds] = ()
         self._frame: FileRef | None = None
         self._digest = ""
+        self._copies: dict[Path, Path] = {}
         pipeline.seconds.clear()
         self._spent = pipeline.seconds.copy()
         for folder in (path, path / "screenshots", path / "deliverables"):
@@ -207,12 +208,14 @@ class Recorder:
 
     def executed(self, observation: Observation, action: GuiAction | CliAction, receipt: Receipt) -> None:
         with self._pipeline.timed("record"):
-            kept = tuple(self._keep(ref) for ref in receipt.files)
+            is_export = isinstance(action, CliAction) and action.export is not None
+            kept = tuple(self._keep(ref, only_latest=is_export) for ref in receipt.files)
             seen = {"url": observation.view.url, "digest": self._digest, "budget": unstructure(observation.budget)}
             receipt = evolve(receipt, files=kept)
             self._write("traj", {"observation": seen, "action": unstructure(action), "receipt": unstructure(receipt)})
 
-    def _keep(self, ref: FileRef) -> FileRef:
+    def _keep(self, ref: FileRef, only_latest: bool) -> FileRef:
+        """A loop may write one file thousands of times, and `only_latest` keeps one copy of that."""
         source = Path(ref.path)
         if not source.is_file() or source.stat().st_size > MAX_DELIVERABLE_BYTES:
             return ref
@@ -223,6 +226,8 @@ class Recorder:
         copy = self.path / "deliverables" / name
         if copy.exists() and file_ref(copy).sha256 != ref.sha256:
             copy = copy.with_name(f"{self._session.step_number:03}-{name}")
+        if only_latest:
+            copy = self._copies.setdefault(source, copy)
         shutil.copyfile(source, private_file(copy))
         return FileRef(f"deliverables/{copy.name}", ref.sha256)
 
@@ -274,6 +279,6 @@ def _listed(screen: Screen, offscreen: bool) -> list[list[Any]]:
 
 
 def _verdict(verdict: Verdict) -> dict[str, Any]:
-    data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None))
-    internal = ("follow_up", "plan", "expected", "read_back", "sweep", "refuted")
+    data: dict[str, Any] = unstructure(evolve(verdict, follow_up=None, plan=None, typed=None))
+    internal = ("follow_up", "plan", "expected", "read_back", "sweep", "refuted", "typed")
     return {key: value for key, value in data.items() if key not in internal}

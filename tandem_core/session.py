@@ -40,6 +40,7 @@ from tandem_core.protocol import (
     WaitAction,
 )
 from tandem_core.repeats import with_blocked_writes
+from tandem_core.schema import check_schema, mismatch
 from tandem_core.screen import Screen
 from tandem_core.stages import ActionRequest, Compiled, PlanRequest, Situation, VerifyRequest
 from tandem_core.task import Requirement, Start, Task
@@ -104,6 +105,9 @@ class TandemSession:
         task = Task(instruction) if isinstance(instruction, str) else instruction
         for name in task.secrets:
             self._pipeline.context.secrets.add(name)
+        if task.schema is not None:
+            check_schema(task.schema)
+            task = evolve(task, schema=None) if task.part == "once" else task  # It describes what the rest reads.
         self._vocabulary = Vocabulary(self._pipeline.context.verbs)
         steps = [self._vocabulary.define(step) for step in part_of(self._pipeline.given_steps(task), task.part)]
         if not steps and task.part == "once":
@@ -444,6 +448,8 @@ class TandemSession:
         self._emit("verdict", done=done, verdict=verdict)
         if done:
             progress.outputs.keep(verdict.outputs)
+            if verdict.typed is not None:
+                progress.outputs.values = dict(verdict.typed)
             return self._end(FinishAction(self.outputs))
         message = f"The task is not done: {verdict.evidence or '; '.join(unmet)}"
         progress.last_failure = FailAction("check_failed", message)
@@ -454,14 +460,18 @@ class TandemSession:
         return None
 
     def _final_verdict(self) -> Verdict:
-        """No verifier can overrule the effects."""
+        """No verifier can overrule the effects or the schema."""
         objection = self._progress.failures.why_not_done()
         if not objection and not self.task.live:
             objection = self._progress.failures.why_question_blocks_done()
         if objection:
             return Verdict("failed", objection)
         verdict: Verdict = self._pipeline.call("verifier", VerifyRequest(self._situation(), None))
-        return verdict
+        if self.task.schema is None or verdict.outcome != "achieved":
+            return verdict
+        typed = {**verdict.outputs, **self.outputs} if verdict.typed is None else verdict.typed
+        problem = mismatch(typed, self.task.schema)
+        return Verdict("failed", problem) if problem else evolve(verdict, typed=typed)
 
     # Waiting, in any state
 
@@ -595,5 +605,6 @@ class TandemSession:
             seen=progress.screens,
             effects=progress.effects,
             earlier=progress.earlier,
+            planned_at=self.agenda.planned_at,
             rounds=self.agenda.rounds,
         )

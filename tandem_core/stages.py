@@ -76,6 +76,8 @@ class Situation:
     """The last steps of the live tasks that went before this one on the same screen."""
     rounds: tuple[Round, ...] = field(default=(), kw_only=True)
     """Those of the loops that are running, the outermost first."""
+    planned_at: int = field(default=0, kw_only=True)
+    """How many steps had run when the latest plan was made."""
 
 
 @frozen

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from attrs import field, frozen
 
@@ -87,6 +87,8 @@ class Task:
     """The texts of included files, by their paths. A file that is not here is read when the steps are parsed."""
     part: Literal["all", "once", "rest"] = field(default="all", kw_only=True, metadata={"omit_if_default": True})
     """Which steps run: all, those in `once` blocks, or the others."""
+    schema: Mapping[str, Any] | None = field(default=None, hash=False, kw_only=True, metadata={"omit_if_default": True})
+    """A JSON Schema for the outputs. They are given its types, and the run is not done unless they fit it."""
 
     @property
     def text(self) -> str:

@@ -39,6 +39,8 @@ class Traits:
     """It puts a checkbox or a switch into a given state."""
     leaves_page: bool = False
     """It puts an end to the page, so delayed writes must go out first."""
+    replaces_file: bool = False
+    """It writes the run's values to the file that its text names, in place of what an earlier task wrote there."""
     pauses: bool = False
     """It only waits, whatever is pending, for as many seconds as its text says."""
     searches_screen: bool = False

@@ -116,6 +116,7 @@ def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -
     filled = evolve(
         step,
         values=values,
+        data=found,
         secrets=tuple(name for name in values if name in task.secrets),
         target=step.target and step.target.map(words),
         destination=step.destination and step.destination.map(words),

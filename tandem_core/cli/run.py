@@ -20,6 +20,7 @@ from tandem_core.errors import UsageError
 from tandem_core.files import encode, read_text
 from tandem_core.results import Episode
 from tandem_core.runner import RecordError, Runner
+from tandem_core.schema import read_schema
 from tandem_core.task import Check, Start, Task
 
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -69,6 +70,7 @@ class _RunCommand(ExtensibleCommand):
 @click.option("--var", "variables", multiple=True, metavar="NAME=VALUE", callback=_variables, help="Fill {{NAME}}.")
 @click.option("--secret", "secrets", multiple=True, metavar="NAME", help="Fill {{NAME}} from the environment, masked.")
 @click.option("--check", "checks", multiple=True, metavar="COMMAND", help="Must exit with 0 for the run to be done.")
+@click.option("--schema", type=FILE, help="A JSON Schema that the outputs are typed by and must fit.")
 @click.option("--yes", is_flag=True, help="Approve whatever the policy would ask about.")
 @click.option("--out", type=click.Path(path_type=Path), default="runs", help="Where the results go.  [default: runs]")
 @click.option("--json", "as_json", is_flag=True, help="Print episode.json, and nothing else, on standard output.")
@@ -91,6 +93,7 @@ def command(instruction: str, steps_file: Path | None, settings: config.Settings
         variables=options["variables"],
         secrets=options["secrets"],
         checks=tuple(map(Check, options["checks"])),
+        schema=options["schema"] and read_schema(options["schema"]),
     )
     click.get_current_context().exit(run_task(task, settings, **options))
 

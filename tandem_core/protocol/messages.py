@@ -325,6 +325,17 @@ class GuiAction(Message):
 
 
 @frozen
+class Export:
+    """Rows for a file, whose suffix says the format: .csv, .json or .xlsx."""
+
+    path: str
+    rows: list[Any] = field(hash=False)
+    """Each is an object, or a list of cells."""
+    adds: bool = False
+    """They go after the rows of this executor's earlier exports to that path. Otherwise they replace the file."""
+
+
+@frozen
 class CliAction(Message):
     command: str
     timeout_s: float = 90.0
@@ -334,6 +345,8 @@ class CliAction(Message):
     probe: str | None = None
     """Run nothing and look for this file: `delivered` with the file if it exists, otherwise `rejected`."""
     kind: Literal["cli"] = "cli"
+    export: Export | None = field(default=None, kw_only=True, metadata=_SPARSE)
+    """Run nothing and write this file, whole or not at all. The receipt lists it."""
 
 
 @frozen

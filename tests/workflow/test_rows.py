@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tandem_core.errors import UsageError
-from tandem_workflow.rows import parse_table, to_csv
+from tandem_shell.exports import to_csv
+from tandem_workflow.rows import parse_table
 from tandem_workflow.table_file import read_table
 
 NEEDED = ["full_name", "zip"]

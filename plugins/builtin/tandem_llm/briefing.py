@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from tandem_actions.screen.outline import outline, quoted
+from tandem_core.schema import is_for_one_value
 from tandem_core.stages import Situation
 from tandem_core.task import Task
 from tandem_llm.fencing import clip, fence
@@ -23,6 +24,11 @@ def task_part(task: Task, limit: int | None = None) -> str:
     if task.variables:
         values = ("{{" + name + "}} = " + quoted(value, 120) for name, value in task.variables.items())
         lines += ["Write the variables by name:", fence("variables", "\n".join(values))]
+    if task.schema is not None:
+        which = "The output answer" if is_for_one_value(task.schema) else "The outputs"
+        how = "Give numbers and dates as texts, exactly as they are shown: they are converted afterwards"
+        lines.append(f"{which} must fit this JSON Schema. A `read` step's name counts as an output. {how}.")
+        lines.append(json.dumps(task.schema, ensure_ascii=False, separators=(",", ":")))
     return "\n".join(lines)
 
 

@@ -68,7 +68,8 @@ You are now the checker. Decide from evidence alone whether the whole task is do
 carried out: a form may be unsent or rejected, a wrong item chosen. A false "achieved" is the worst mistake.
 Reply: {"checks": [{"id": "r1", "evidence": "what shows it", "met": true}], "outcome": "achieved", \
 "outputs": {"answer": ...}}
-Check every requirement. Give "outputs" only if the task asks for information: the bare value."""
+Check every requirement. Give "outputs" only if the task asks for information: the bare value, as it is shown. \
+For one that you counted, calculated or put in your own words, add "derived": {"answer": "how"}."""
 
 CONTINUE = """ If work or proof is missing: "outcome": "unfinished", with "steps" and "done". If you have seen \
 that it cannot be done: "outcome": "infeasible", "evidence": "why"."""

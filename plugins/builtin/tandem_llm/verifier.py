@@ -18,6 +18,7 @@ from tandem_llm.briefing import briefing
 from tandem_llm.fencing import fence
 from tandem_llm.given import given_steps
 from tandem_llm.options import VerifierOptions
+from tandem_llm.outputs import with_outputs
 from tandem_llm.plans import read_plan
 from tandem_llm.replies import BadReply, Reply, field
 from tandem_llm.trail import describe_step
@@ -92,7 +93,7 @@ class LLMVerifier:
             verdict = Verdict("failed", evidence, requirement_checks=checks)
             if outcome == "achieved" and not unmet:
                 _require_proof(reply, verdict, situation)
-                return evolve(verdict, outcome="achieved", outputs={} if of_steps else _outputs(reply))
+                return with_outputs(evolve(verdict, outcome="achieved"), {} if of_steps else reply, situation)
             if outcome == "infeasible" and not of_steps:
                 return evolve(verdict, plan=Plan(task_status="infeasible", reason=evidence))
             if reply.get("steps") and not of_steps:
@@ -113,12 +114,6 @@ def _outcome(reply: Reply, *allowed: str) -> Any:
     if outcome not in allowed:
         raise BadReply(f'"outcome" must be one of {", ".join(allowed[:3])}.')
     return outcome
-
-
-def _outputs(reply: Reply) -> dict[str, Any]:
-    outputs = reply.get("outputs", reply.get("answer"))
-    named = outputs if isinstance(outputs, dict) else {"answer": outputs}
-    return {name: value for name, value in named.items() if value is not None}
 
 
 def _checks(reply: Reply) -> tuple[RequirementCheck, ...]:

@@ -36,7 +36,7 @@ class Reading:
 
 def _in_workspace_home(move: Move | Reading) -> bool:
     """Probes and apps see the workspace's home folder. A browser takes `~` for the user's own."""
-    return move.kind == "probe" or move.on_desktop
+    return move.kind in ("probe", "write") or move.on_desktop
 
 
 def _home(move: Move | Reading) -> Path:
@@ -132,7 +132,7 @@ def concerns(move: Move, start: str) -> Iterator[str]:
             yield f"you did not name the file {real(move, name)}"
     if move.kind == "save" and move.text == "login":
         yield "the file would let anyone who has it sign in"
-    for name in move.paths if move.kind in ("download", "save") else ():
+    for name in move.paths if move.kind in ("download", "save", "write") else ():
         path = real(move, name)
         # A file that the user named may be an input, so only "to FILE" or "as FILE" gives it up.
         if (

@@ -25,7 +25,7 @@ from tandem_policy.sites import BLANK, SHELL, HostPattern, addresses, grant, ori
 from tandem_steps.includes import Includes
 from tandem_steps.parser import parse
 
-LEAVING = ("open", "back", "switch_tab", "close_tab", "run", "probe")
+LEAVING = ("open", "back", "switch_tab", "close_tab", "run", "probe", "write")
 """The actions that do nothing to the page that is showing."""
 
 

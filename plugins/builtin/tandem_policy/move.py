@@ -56,9 +56,11 @@ class Move:
 
     @property
     def kind(self) -> str:
-        """The action's type, or `run` or `probe`."""
+        """The action's type, or `run`, `probe` or `write`."""
         if isinstance(self.action, GuiAction):
             return self.action.action_type
+        if self.action.export:
+            return "write"
         return "run" if self.action.probe is None else "probe"
 
     @property
@@ -78,7 +80,9 @@ class Move:
 
     @property
     def paths(self) -> tuple[str, ...]:
-        return self.action.paths if isinstance(self.action, GuiAction) else ()
+        if isinstance(self.action, GuiAction):
+            return self.action.paths
+        return (self.action.export.path,) if self.action.export else ()
 
     @property
     def user_words(self) -> str:

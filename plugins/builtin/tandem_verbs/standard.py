@@ -36,6 +36,7 @@ from tandem_verbs.turn_page import TurnPage
 from tandem_verbs.type_text import Type
 from tandem_verbs.upload import Upload
 from tandem_verbs.wait import Wait
+from tandem_verbs.write import Write
 
 # The prompt lists them in this order. It makes no difference to parsing.
 VERBS: tuple[type[Verb[Any]], ...] = (
@@ -71,6 +72,7 @@ VERBS: tuple[type[Verb[Any]], ...] = (
     ReadList,
     ReadAddress,
     ReadPagePart,
+    Write,
     ReadPage,
     TurnPage,
     ExpectText,

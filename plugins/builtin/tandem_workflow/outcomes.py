@@ -16,7 +16,8 @@ from tandem_core.cli.common import counted, printable
 from tandem_core.cli.terminal import say
 from tandem_core.files import encode, replace_file
 from tandem_core.results import FORMAT_VERSION
-from tandem_workflow.rows import Row, to_csv
+from tandem_shell.exports import to_csv
+from tandem_workflow.rows import Row
 
 STYLES = {"done": "green", "skipped": "dim", "failed": "red", "held": "yellow", "not run": "dim"}
 TOTALS = {"done": "done", "skipped": "skipped as done before", "failed": "failed", "held": "held back"}

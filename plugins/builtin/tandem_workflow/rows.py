@@ -193,16 +193,3 @@ def _refuse_bad_keys(table: Table, places: Sequence[int]) -> None:
                 f"line {row.line} has the same {names} as line {first_line}. "
                 "Remove one of the two, or add a column to --key that tells them apart"
             )
-
-
-def as_text(cell: str) -> str:
-    """The cell, with an apostrophe before it if a spreadsheet would run it as a formula."""
-    formula = unicodedata.normalize("NFKC", cell.lstrip()[:1]) in tuple("=+-@") or cell.startswith(("\t", "\r"))
-    return f"'{cell}" if formula and not re.fullmatch(r"-\d+(\.\d+)?", cell) else cell
-
-
-def to_csv(rows: Iterable[Iterable[str]]) -> bytes:
-    out = io.StringIO()
-    # Quoted throughout, so that a spreadsheet that splits at semicolons finds no formula inside a cell.
-    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(map(as_text, row) for row in rows)
-    return out.getvalue().encode("utf-8-sig", errors="replace")

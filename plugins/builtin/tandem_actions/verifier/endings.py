@@ -22,7 +22,7 @@ def _last_action(situation: Situation) -> Attempt | None:
     for attempt in reversed(situation.history):
         step = attempt.step
         skipped = attempt.verdict is not None and attempt.verdict.outcome == "skipped"
-        if step.closing or skipped or step.traits.pauses or step.block:
+        if step.closing or skipped or step.traits.pauses or step.traits.replaces_file or step.block:
             continue
         if step.traits.asserts:
             return None

@@ -1,8 +1,10 @@
 """The rules' verdict on a whole run."""
 
+from tandem_actions.typed import typed_outputs
 from tandem_actions.verifier import endings
 from tandem_actions.verifier.verdicts import HELD_BY_PAGE, asks_to_stay
 from tandem_core.decision import Attempt, RequirementCheck, Verdict
+from tandem_core.schema import Mismatch
 from tandem_core.stages import Situation
 from tandem_core.task import Requirement
 
@@ -20,7 +22,13 @@ def final_verdict(situation: Situation) -> Verdict:
         return Verdict("unconfirmed", "a requirement needs a model's verdict", requirement_checks=checks)
     if situation.plan and not (history and _is_proof(history[-1])):
         return Verdict("unconfirmed", "the plan ended with no expectation or check that shows the task is done")
-    return Verdict("achieved", "every step passed", requirement_checks=checks)
+    try:
+        schema = situation.task.schema
+        typed = None if schema is None else typed_outputs(situation.outputs, schema)
+    except Mismatch as problem:
+        # A model may yet give the outputs in another way.
+        return Verdict("unconfirmed", str(problem), requirement_checks=checks)
+    return Verdict("achieved", "every step passed", requirement_checks=checks, typed=typed)
 
 
 def _is_proof(attempt: Attempt) -> bool:

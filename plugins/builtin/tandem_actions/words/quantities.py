@@ -34,18 +34,18 @@ class Undecided(ValueError):
     """Two texts cannot be compared. The message says why."""
 
 
-class _Amount(NamedTuple):
+class Amount(NamedTuple):
     number: Decimal
     unit: str
 
 
-class _Time(NamedTuple):
+class Time(NamedTuple):
     day: date
     second: int | None
     """Of the day."""
 
 
-def _amounts(text: str) -> dict[str, _Amount]:
+def amounts_in(text: str) -> dict[str, Amount]:
     """What the text is worth in each notation that it follows."""
     in_brackets = re.fullmatch(r"\((.+)\)", text)  # As accountants write a negative amount.
     found = _AMOUNT.fullmatch(in_brackets[1] if in_brackets else text)
@@ -57,14 +57,14 @@ def _amounts(text: str) -> dict[str, _Amount]:
     for notation, pattern in _NOTATIONS.items():
         if parts := pattern.fullmatch(found["digits"]):
             whole = re.sub(r"\D", "", parts["whole"])
-            amounts[notation] = _Amount(Decimal(f"{sign}{whole or 0}.{parts['part'] or 0}"), unit)
+            amounts[notation] = Amount(Decimal(f"{sign}{whole or 0}.{parts['part'] or 0}"), unit)
     return amounts
 
 
-def _times(text: str) -> dict[str, _Time]:
+def times_in(text: str) -> dict[str, Time]:
     """The day that the text names in each order of its parts."""
     if text in _TODAY:
-        return dict.fromkeys(_DATE_ORDERS, _Time(date.today(), None))
+        return dict.fromkeys(_DATE_ORDERS, Time(date.today(), None))
     with_figures = text.replace("midnight", "0:00").replace("noon", "12:00").replace(" at ", " ")
     moment = read_moment(with_figures[:MAX_DATE_LENGTH])
     if moment.leftover or len(moment.parts) != 3 or len(text) > MAX_DATE_LENGTH:
@@ -75,13 +75,13 @@ def _times(text: str) -> dict[str, _Time]:
         year, month, day = (moment.parts[place] for place in places)
         if year.number >= _FIRST_FULL_YEAR and not day.is_month_name:
             with suppress(ValueError):
-                times[order] = _Time(date(year.number, month.number, day.number), second)
+                times[order] = Time(date(year.number, month.number, day.number), second)
     return times
 
 
 def _readings(text: str) -> dict[str, Any]:
     text = plain(text)
-    return _times(text) or _amounts(text)
+    return times_in(text) or amounts_in(text)
 
 
 def notations_of(column: Iterable[str]) -> frozenset[str]:
@@ -101,7 +101,7 @@ def _values(text: str, shown: frozenset[str]) -> set[Any]:
 
 
 def is_date(text: str) -> bool:
-    return bool(_times(plain(text)))
+    return bool(times_in(plain(text)))
 
 
 def is_quantity(text: str) -> bool:
@@ -118,9 +118,9 @@ def orders(left: str, right: str, shown: frozenset[str] = frozenset()) -> set[in
         for theirs in _values(right, frozenset()):
             if type(ours) is not type(theirs):
                 raise Undecided(f'of "{left}" and "{right}", one is a date and the other a number')
-            if isinstance(ours, _Amount) and ours.unit and theirs.unit not in ("", ours.unit):
+            if isinstance(ours, Amount) and ours.unit and theirs.unit not in ("", ours.unit):
                 raise Undecided(f'"{left}" and "{right}" are in different units')
-            has_times = isinstance(ours, _Time) and None not in (ours.second, theirs.second)
+            has_times = isinstance(ours, Time) and None not in (ours.second, theirs.second)
             one, other = (ours, theirs) if has_times else (ours[0], theirs[0])
             found.add((one > other) - (one < other))
     return found
