@@ -7,6 +7,7 @@ from tandem_core.plan import Step
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 from tandem_llm.replies import BadReply
+from tandem_verbs.across import reads_every_page
 
 
 def _names(step: Step, screen: Screen) -> set[object]:
@@ -32,6 +33,10 @@ def _acting(steps: Sequence[Step]) -> list[Step]:
 
 def check_repair(steps: Sequence[Step], failed: Step, remaining: Sequence[Step], situation: Situation) -> None:
     """Turn down a repair that ends with what the remaining steps begin with, unless that does no harm."""
+    if reads_every_page(failed):
+        parts = (step for step in steps if step.name == failed.name and not reads_every_page(step))
+        if part := next(parts, None):
+            raise BadReply(f"`{part.source[:200]}` reads one page, and the user's step is to read all of them.")
     # The repair may have begun in an earlier plan.
     latest = takewhile(lambda attempt: not attempt.first.step.is_given, reversed(situation.history))
     begun = [attempt.first.step for attempt in latest if attempt.first.delivered]

@@ -54,7 +54,11 @@ class _Sources:
             if attempt.verdict:
                 texts += [str(value) for _, value in _values_in(attempt.verdict.outputs, ())]
             if attempt.receipt:
-                texts += [attempt.receipt.stdout, attempt.receipt.stderr, *(file.path for file in attempt.receipt.files)]
+                texts += [
+                    attempt.receipt.stdout,
+                    attempt.receipt.stderr,
+                    *(file.path for file in attempt.receipt.files),
+                ]
         self._text = "\n".join(map(plain, "\n".join(texts).split("\n")))
         # With a schema, code converts what the model copies. So a reading of the model's own must be the only one.
         self._is_strict = situation.task.schema is not None

@@ -65,7 +65,9 @@ class ShellExecutor:
         except (OSError, ValueError) as error:
             return Receipt("failed", f"cannot write {path}: {getattr(error, 'strerror', None) or error}")
         self._exported[path.resolve()] = rows
-        return Receipt("delivered", f"{path} has {len(rows):,} row{'' if len(rows) == 1 else 's'}", files=(file_ref(path),))
+        return Receipt(
+            "delivered", f"{path} has {len(rows):,} row{'' if len(rows) == 1 else 's'}", files=(file_ref(path),)
+        )
 
     def _probe(self, name: str) -> Receipt:
         path = self._context.workspace.path(name)

@@ -60,6 +60,10 @@ class Across:
         return part("across", words_of(self.next) or "all pages") if self.every_page else ""
 
 
+def reads_every_page(step: Step) -> bool:
+    return isinstance(step.payload, Across) and step.payload.every_page
+
+
 class Reader(Protocol):
     """What differs between tables and lists."""
 

@@ -44,8 +44,7 @@ def _is_a_heading(node: Node) -> bool:
 
 
 @frozen
-class WhichList:
-    paging: Across = field(factory=Across)
+class WhichList(Across):
     words: Phrase | None = field(default=None, eq=False)
     """All that stands between `read` and `as`."""
 
@@ -68,7 +67,8 @@ class ReadList(Verb[WhichList]):
 
     def build(self, step: Step, match: Match) -> Step:
         paging = Across.said_in(match)
-        return evolve(step, payload=WhichList(paging, None if paging.every_page else match.phrase("words")))
+        words = None if paging.every_page else match.phrase("words")
+        return evolve(step, payload=WhichList(paging.every_page, paging.next, words))
 
     def restate(self, step: Step, screen: Screen) -> Step:
         return as_plain_read(step, self.payload_of(step).words, screen)
@@ -96,7 +96,7 @@ class ReadList(Verb[WhichList]):
         listing = listing or lone_card(_section(scope, screen), screen)
         if listing is None:
             return Verdict("pending", "no list or cards were found there")
-        paging = self.payload_of(request.step).paging
+        paging = self.payload_of(request.step)
         if paging.every_page:
             return across.read_across(request.step, paging, _Cards(), listing, screen)
         if partial := _Cards().why_partial(listing, screen, loads_more=False):
@@ -105,7 +105,7 @@ class ReadList(Verb[WhichList]):
         return Verdict("achieved", f"{len(records)} items", outputs={request.step.name or "": records})
 
     def render(self, step: Step, target: str, destination: str) -> str:
-        return f"read {f'list {target}'.strip()}{self.payload_of(step).paging.render()} as {write_name(step.name)}"
+        return f"read {f'list {target}'.strip()}{self.payload_of(step).render()} as {write_name(step.name)}"
 
 
 def _section(scope: Node | None, screen: Screen) -> Sequence[Node]:

@@ -39,7 +39,10 @@ class Values:
 class Write(Verb[Values]):
     name = "write"
     english = ("(write: write) {values:list} to {text:file}", "(save|export) {values:list} (to|as) {text:file}")
-    chinese = ("(把|将) {values:list} (写入|写到|导出到|保存到) {text:file}", "(写入|导出) {values:list} (到|至) {text:file}")
+    chinese = (
+        "(把|将) {values:list} (写入|写到|导出到|保存到) {text:file}",
+        "(写入|导出) {values:list} (到|至) {text:file}",
+    )
     examples = ('write {{rows}} to "invoices.csv"', 'write {{name}}, {{total}} to "totals.xlsx"')
     prompt = 'write {{name}} to "path.csv" (or .json, .xlsx; in a loop it adds rows)'
     payload = Values
@@ -87,7 +90,9 @@ def _check_path(request: StepRequest) -> None:
         if name in step.secrets:
             raise Mismatch("a file's name cannot hold a secret")
         if not is_given and re.search(r"[/\\\x00-\x1f]|^[.~]", step.values[name]):
-            raise Mismatch("{{" + name + '}} is "' + step.values[name][:60] + '", which cannot be part of a file\'s name')
+            raise Mismatch(
+                "{{" + name + '}} is "' + step.values[name][:60] + "\", which cannot be part of a file's name"
+            )
 
 
 def _rows(names: list[str], request: StepRequest) -> list[Any]:
