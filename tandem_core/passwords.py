@@ -9,6 +9,7 @@ from attrs import evolve
 
 from tandem_core.context import Context
 from tandem_core.hookspecs import hookimpl
+from tandem_core.one_time_codes import seeds_named
 from tandem_core.plan import PLACEHOLDER, Plan, Step, substitute
 from tandem_core.protocol import GuiAction, Node
 from tandem_core.screen import Screen
@@ -95,6 +96,9 @@ class Passwords:
         steps = tuple(steps)
         for text in (task.start.url or "", task.start.app or "", task.instruction, *task.variables.values()):
             learn_addresses(text, self._secrets)
+        named = [*PLACEHOLDER.findall(task.instruction), *(name for step in steps for name in step.placeholders)]
+        for name in seeds_named(named, task.secrets):
+            self._secrets.add_seed(name)
         for name in password_variables(steps, task.variables):
             self._learn_variable(name, task.variables[name], sure=False)
         for step in steps:

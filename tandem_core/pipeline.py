@@ -154,6 +154,8 @@ class Pipeline:
         executor: Executor = self.parts["cli" if isinstance(action, CliAction) else "executor"]
         # Secrets are revealed inside every wrapper, so that only the executor sees them.
         receipt = executor.execute(action if isinstance(action, WaitAction) else self.context.secrets.reveal(action))
+        if receipt.status == "rejected" and not isinstance(action, WaitAction):
+            self.context.secrets.take_back(action)
         mask = self.context.secrets.mask
         effects = tuple(evolve(e, label=mask(e.label), message=mask(e.message)) for e in receipt.effects)
         texts = {"message": mask(receipt.message), "stdout": mask(receipt.stdout), "stderr": mask(receipt.stderr)}

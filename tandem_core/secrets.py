@@ -10,6 +10,7 @@ from urllib.parse import quote
 from attrs import evolve
 
 from tandem_core.errors import UsageError
+from tandem_core.one_time_codes import PREFIX, CodeSource, secret_behind, source_of
 from tandem_core.plan import PLACEHOLDER, substitute
 from tandem_core.protocol import Bounds, CliAction, GuiAction, Node, View
 from tandem_core.spellings import SHORTEST_PART, Secret, squash
@@ -32,6 +33,8 @@ class Secrets:
         """Goes up with each new secret, which earlier records may hold."""
         self.variables: set[str] = set()
         """The names of the variables that hold a password."""
+        self.seeds: set[str] = set()
+        """The names of the secrets that one-time codes are made from."""
         self._declared: dict[str, Secret] = {}
         self._learned: dict[object, Secret] = {}
         self._values: dict[str, str] = {}
@@ -57,6 +60,14 @@ class Secrets:
             self._changed()
         self._values[name] = value
         return value
+
+    def add_seed(self, name: str) -> CodeSource:
+        """Take a secret as the seed of one-time codes. One that is none raises UsageError."""
+        source = source_of(name, self.add(name))
+        self.seeds.add(name)
+        for spelling in source.spellings:
+            self.learn(Secret(name, spelling))
+        return source
 
     def api_key(self, name: str) -> str | None:
         """The key in the environment variable `name`, if it is set. From now on it is masked."""
@@ -229,7 +240,7 @@ class Secrets:
 
     def reveal(self, action: A) -> A:
         """Fill in the secrets that the action's step named, and no others."""
-        values: dict[str, str] = {name: self._values[name] for name in action.secrets}
+        values: dict[str, str] = {name: self._value_now(name) for name in action.secrets}
         if isinstance(action, CliAction):
             return evolve(action, env={key: substitute(value, values) for key, value in action.env.items()})
         if action.text is None:
@@ -241,6 +252,18 @@ class Secrets:
         if action.action_type == "type":
             self._note_typing(action, text, [*values.values(), text.rstrip("\r\n")])
         return evolve(action, text=text) if values else action
+
+    def _value_now(self, name: str) -> str:
+        if name.startswith(PREFIX):
+            code = self.add_seed(secret_behind(name)).next_code()
+            self.learn(Secret(name, code, word=True))
+        return self._values[name]
+
+    def take_back(self, action: GuiAction | CliAction) -> None:
+        """The executor has done nothing with the action, so its one-time codes are still unused."""
+        for name in action.secrets:
+            if name.startswith(PREFIX):
+                self.add_seed(secret_behind(name)).take_back(self._values[name])
 
     def _note_typing(self, action: GuiAction, text: str, values: Sequence[str]) -> None:
         typed = [secret for secret in self._declared.values() if secret.value in values]

@@ -12,6 +12,7 @@ from attrs import evolve
 
 from tandem_core.decision import Round
 from tandem_core.errors import UsageError, hint
+from tandem_core.one_time_codes import secret_behind
 from tandem_core.plan import PLACEHOLDER, Step, substitute
 from tandem_core.secrets import Secrets
 from tandem_core.task import Task
@@ -100,10 +101,13 @@ def _masked_reading(step: Step, outputs: Mapping[str, Any], secrets: Secrets) ->
 
 def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -> tuple[Step, str]:
     """The step with its values, and what is wrong if one is missing. The step was parsed first, so they stay data."""
-    known = {**task.variables, **outputs} | {name: "{{" + name + "}}" for name in task.secrets}
     names = step.placeholders
+    hidden = [name for name in names if secret_behind(name) in task.secrets]
+    known = {**task.variables, **outputs} | {name: "{{" + name + "}}" for name in hidden}
     if not step.closing and (missing := [name for name in names if name not in known]):
-        return step, "{{" + missing[0] + "}} has no value"
+        is_a_code = secret_behind(missing[0]) != missing[0]
+        advice = f". Give its seed with --secret {secret_behind(missing[0])}" if is_a_code else ""
+        return step, "{{" + missing[0] + "}} has no value" + advice
     found = {name: known[name] for name in names if name in known}
     values = {name: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False) for name, v in found.items()}
     sends_text = step.traits.text in ("typed", "address", "command")
@@ -117,7 +121,7 @@ def fill(step: Step, task: Task, outputs: Mapping[str, Any], secrets: Secrets) -
         step,
         values=values,
         data=found,
-        secrets=tuple(name for name in values if name in task.secrets),
+        secrets=tuple(name for name in values if name in hidden),
         target=step.target and step.target.map(words),
         destination=step.destination and step.destination.map(words),
     )

@@ -1,10 +1,13 @@
 """The part of a prompt that changes: the task, the run so far and the screen, within a size."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from tandem_actions.screen.outline import outline, quoted
+from tandem_core.one_time_codes import PREFIX, seeds_named
+from tandem_core.plan import PLACEHOLDER
 from tandem_core.schema import is_for_one_value
 from tandem_core.stages import Situation
 from tandem_core.task import Task
@@ -16,11 +19,17 @@ from tandem_llm.trail import earlier_screens, history
 MIN_ROOM = 2500
 FENCES_CHARS = 160
 
+_MAY_BE_A_SEED = re.compile("otp|seed|[2m]fa|auth", re.IGNORECASE)
+
 
 def task_part(task: Task, limit: int | None = None) -> str:
     lines = [f"<task>\n{clip(task.instruction.strip(), limit or len(task.instruction))}\n</task>"]
     if task.secrets:
-        lines.append("Secrets, to be typed as they stand: " + ", ".join("{{" + name + "}}" for name in task.secrets))
+        seeds = seeds_named(PLACEHOLDER.findall(task.text), task.secrets)
+        names = (PREFIX + name if name in seeds else name for name in task.secrets)
+        lines.append("Secrets, to be typed as they stand: " + ", ".join("{{" + name + "}}" for name in names))
+        if not seeds and any(map(_MAY_BE_A_SEED.search, task.secrets)):
+            lines.append("If NAME is an authenticator's key, its one-time code is {{totp:NAME}}.")
     if task.variables:
         values = ("{{" + name + "}} = " + quoted(value, 120) for name, value in task.variables.items())
         lines += ["Write the variables by name:", fence("variables", "\n".join(values))]

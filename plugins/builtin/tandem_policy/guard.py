@@ -14,6 +14,7 @@ from tandem_actions.words.text import key
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.files import read_toml
+from tandem_core.one_time_codes import secret_behind
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.protocol import Bounds, GuiAction, View
 from tandem_core.stages import ActionRequest, Refusal
@@ -161,6 +162,8 @@ class Policy:
         variables = secrets.variables & move.request.situation.task.variables.keys()
         names = [*move.action.secrets, *variables.intersection(PLACEHOLDER.findall(move.step.template or ""))]
         for name in names:
+            if name in secrets.seeds:
+                yield "a model may not use the seed {{" + name + "}} itself. Its code is {{totp:" + name + "}}"
             yield from self._misplaced(name, move)
         if move.kind == "type" and not move.into_terminal:
             for name in (*names, *secrets.passwords_in(move.text)):
@@ -210,10 +213,10 @@ class Policy:
         for place in places:
             if place in ("", "app:"):
                 yield f"a model may not type {secret} here, because it is not known who would get it"
-            elif place not in home and (name, place) not in self._grants:
+            elif place not in home and (secret_behind(name), place) not in self._grants:
                 yield (
                     f"a model may use {secret} only where the run started, not on {place}. "
-                    f"To allow it, add --set policy.secret_origins={name}={place}"
+                    f"To allow it, add --set policy.secret_origins={secret_behind(name)}={place}"
                 )
 
     def _concerns(self, move: Move) -> Iterator[str]:

@@ -9,6 +9,7 @@ from attrs import define, evolve
 
 from tandem_core.blocks import is_loop_value, marker
 from tandem_core.errors import UsageError
+from tandem_core.one_time_codes import secret_behind
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.task import Author
 from tandem_core.vocabulary import Vocabulary
@@ -203,7 +204,9 @@ class _Parser:
 
 
 def _require_values(step: Step, names: set[str], loops: Sequence[str | None]) -> None:
-    unknown = (name for name in step.placeholders if name not in names and not is_loop_value(name, loops))
-    if missing := next(unknown, None):
+    unknown = (name for name in step.placeholders if names.isdisjoint({name, secret_behind(name)}))
+    if missing := next((name for name in unknown if not is_loop_value(name, loops)), None):
         how = f"Pass --var {missing}=VALUE or --secret {missing}, or read it in an earlier step"
+        if secret_behind(missing) != missing:
+            how = f"Pass --secret {secret_behind(missing)}"
         raise UsageError("{{" + missing + "}} has no value. " + how)

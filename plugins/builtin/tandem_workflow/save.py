@@ -17,6 +17,7 @@ from tandem_core.decision import Attempt, Shortlist, Verdict
 from tandem_core.errors import UsageError
 from tandem_core.files import replace_file
 from tandem_core.hookspecs import hookimpl
+from tandem_core.one_time_codes import secret_behind
 from tandem_core.plan import PLACEHOLDER, Phrase, Plan, Step
 from tandem_core.protocol import GuiAction
 from tandem_core.results import Episode
@@ -127,7 +128,7 @@ class Saver:
     def _replay(self, text: str, task: Task) -> str:
         """The command, with all that the file cannot hold."""
         start = self._start
-        used = PLACEHOLDER.findall(text)
+        used = set(map(secret_behind, PLACEHOLDER.findall(text)))
         words = ["tandem", "run", "--file", str(self._path)]
         words += [word for plugin in self._verb_plugins() for word in ("--plugin", plugin)]
         if start not in (Start(), Start.written_in(text)):
@@ -220,7 +221,7 @@ class Saver:
             asks = (
                 step.traits.runs_command
                 or attempt.number in self._approved
-                or any("{{" + s + "}}" in line for s in task.secrets)
+                or any(secret_behind(name) in task.secrets for name in PLACEHOLDER.findall(line))
             )
             yield f"ask {line}" if asks and not line.lower().startswith("ask ") else line
 

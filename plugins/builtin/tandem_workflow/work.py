@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from tandem_core.blocks import needed_names, part_of
 from tandem_core.errors import UsageError
+from tandem_core.one_time_codes import secret_behind
 from tandem_core.passwords import password_variables
 from tandem_core.plan import PLACEHOLDER, Step
 from tandem_core.runner import Runner
@@ -94,6 +95,7 @@ def prepare(runner: Runner, task: Task, path: Path, key: Sequence[str], encoding
     needed = [name for name in used if name not in task.variables]
     if not needed:
         raise UsageError("The steps use no column, so every row would do the same. Write {{column}} in a step.")
+    _refuse_shared_files(part_of(steps, "rest"), task)
     if path.name.endswith(RESULTS_SUFFIX):
         raise UsageError(f"{path} holds results, and its rows would all run again. Give the original file.")
     table = read_table(path, needed, encoding)
@@ -112,7 +114,17 @@ def _used_names(task: Task, steps: tuple[Step, ...]) -> list[str]:
     used += needed_names(steps) if steps else PLACEHOLDER.findall(task.instruction)
     read = {step.name for step in steps}
     used += [name for check in task.checks for name in PLACEHOLDER.findall(check.command) if name not in read]
-    return [name for name in dict.fromkeys(used) if name not in task.secrets]
+    return [name for name in dict.fromkeys(used) if secret_behind(name) not in task.secrets]
+
+
+def _refuse_shared_files(steps: Sequence[Step], task: Task) -> None:
+    for step in steps:
+        varies = set(PLACEHOLDER.findall(step.template or "")) - set(task.variables)
+        if step.traits.replaces_file and not varies:
+            raise UsageError(
+                f"With `{step.source}`, each row would replace the last one's file. Put a {{{{column}}}} into its "
+                "name, or leave the step out: the results file has what each row has read."
+            )
 
 
 def _check_once(runner: Runner, task: Task, steps: tuple[Step, ...]) -> None:
@@ -120,7 +132,7 @@ def _check_once(runner: Runner, task: Task, steps: tuple[Step, ...]) -> None:
     if len(once) == len(steps):
         raise UsageError("Every step is inside `once`, so a row has nothing to do. Put its steps after the `end`.")
     for name in needed_names(once):
-        if name not in task.variables and name not in task.secrets:
+        if name not in task.variables and secret_behind(name) not in task.secrets:
             raise UsageError(
                 "`once` runs before any row, so {{" + name + "}} cannot come from a column. "
                 f"Give it with --var {name}=... or --secret {name}, or move its step below the block."
