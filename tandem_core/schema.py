@@ -82,7 +82,7 @@ def referred_to(reference: str, root: Schema) -> Any:
 
 def is_for_one_value(schema: Schema) -> bool:
     """A schema describes the object of all outputs, unless it asks for another type."""
-    return schema.get("type", "object") != "object"
+    return bool(schema.get("type", "object") != "object")
 
 
 def described_output(schema: Schema, outputs: Mapping[str, Any]) -> str | None:
