@@ -10,7 +10,7 @@ from tandem_core import selectors
 from tandem_core.convert import unstructure
 from tandem_core.decision import Attempt, Candidate, Ranking, Shortlist, Verdict
 from tandem_core.errors import BackendError
-from tandem_core.guessing import GuardedShortlist, did_you_mean
+from tandem_core.guessing import GuardedShortlist, did_you_mean, part_of_several_names
 from tandem_core.pipeline import Pipeline
 from tandem_core.plan import Phrase, Step, substitute
 from tandem_core.protocol import Hover, Node, Sweep, WaitAction
@@ -43,6 +43,12 @@ class NotReady:
 def _nothing_fits(phrase: Phrase, advice: str = "") -> NotReady:
     label = phrase.readings[-1].label or phrase.words
     return NotReady(f'nothing fits "{phrase.words}"{advice}', label, try_grounder=True)
+
+
+def _no_whole_name(phrase: Phrase, nearest: Sequence[Candidate]) -> NotReady:
+    refusal = _nothing_fits(phrase, did_you_mean(nearest))
+    assert refusal.looking_for is not None
+    return evolve(refusal, problem=part_of_several_names(refusal.looking_for, nearest) or refusal.problem)
 
 
 def record_of(candidate: Candidate) -> dict[str, object]:
@@ -219,12 +225,12 @@ class Binder:
             return shortlist.guess
         if not shortlist.candidates or not may_guess:
             nearest = _by_spelling((shortlist.phrase or phrase).words, shortlist.candidates)
-            return _nothing_fits(phrase, did_you_mean(nearest))
+            return _no_whole_name(phrase, nearest)
         ranking = self._rank(situation, attempt, shortlist.phrase or phrase, shortlist.candidates)
         offered = {candidate.id: candidate for candidate in shortlist.candidates}
         if ranking.winner is None:
             nearest = [offered[key] for key in ranking.scores if key in offered] or list(shortlist.candidates)
-            return _nothing_fits(phrase, did_you_mean(nearest))
+            return _no_whole_name(phrase, nearest)
         if ranking.winner not in offered:
             raise BackendError(f"The {pipeline.name_of('ranker')} chose {ranking.winner!r}, which was not offered.")
         winner = offered[ranking.winner]

@@ -49,4 +49,6 @@ def command(url: str | None, app: str | None, tree: str | None, settings: Settin
         if "incomplete" in node.states:
             click.echo(printable(f"Only a part of this can be read: {Candidate('', node).describe()}"), err=True)
     if screen.view.truncated:
-        click.echo("The screen is too large, so this list is incomplete.", err=True)
+        click.echo(
+            "This list is incomplete: a frame or window cannot be read, or executor.max_nodes is too low.", err=True
+        )

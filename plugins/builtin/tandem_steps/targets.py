@@ -21,6 +21,8 @@ _ROLE_WORDS = {
     "textbox": "text field|text box|textbox|text area|textarea|input field|input box|field|input|box"
     "|输入框|输入栏|文本框|字段",
     "searchbox": "searchbox",
+    "editor": "editor|code editor|text editor|编辑器",
+    "picker": "picker|date picker|time picker",
     "checkbox": "checkbox|check box|tickbox|复选框",
     "radio": "radio button|radio|单选按钮|单选框",
     "switch": "switch|toggle|开关",
@@ -169,6 +171,8 @@ def _plain(words: str) -> Iterator[Query]:
     if bare := re.fullmatch(r"(?:the|an?) (.+)", words, re.IGNORECASE):
         words = bare[1]
         yield Query(words)
+    elif ROLES.get(words.lower()) == "editor":
+        return  # Without an article, it is somebody's role.
     yield from _with_role(words, None)
     counted = _ORDINAL.fullmatch(words)
     # A form's only Name field is neither its First name nor its Last name.

@@ -2,11 +2,13 @@
 
 import re
 
+from tandem_actions.screen.calendars import calendar_days
 from tandem_actions.screen.fields import date_part_of, dates_from, end_of_range, text_of_date
 from tandem_actions.verifier.verdicts import QUOTED_CHARACTERS, achieved_if
 from tandem_actions.words.date_parts import values_for
 from tandem_actions.words.dates import read_days, read_period, shows_day, split_range
 from tandem_core.decision import Verdict
+from tandem_core.plan import Phrase
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
@@ -32,6 +34,12 @@ def read_back(field: Node, text: str, screen: Screen) -> Verdict | None:
     if not is_right and second and len(ends) == 1:
         evidence += f'. If it starts a range, give both days at once: type "{text} to ..." into it'
     return achieved_if(is_right, evidence)
+
+
+def awaits_end_of_range(field: Node, text: str, screen: Screen) -> bool:
+    """Many a range shows its first day only once the second is picked. Its calendar stays open for that."""
+    is_one_day = len(read_period(text)) == 1 and "editable" in field.states
+    return is_one_day and end_of_range(field, screen) is not None and any(calendar_days(screen, Phrase.literal(text)))
 
 
 def _numbers_in(text: str) -> list[int]:

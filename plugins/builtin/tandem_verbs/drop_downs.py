@@ -29,7 +29,7 @@ from tandem_core.screen import Screen
 from tandem_core.stages import CandidateRequest, Compiled
 from tandem_core.traits import REPEATABLE, Targeting
 from tandem_core.verbs import StepRequest, Verb
-from tandem_verbs import choices
+from tandem_verbs import cells, choices
 
 _CREATES = re.compile(r"\b(?:add|create)\b|添加|创建", re.IGNORECASE)
 _BETWEEN_LEVELS = re.compile(r"\s*[/>›→]\s*")
@@ -94,6 +94,8 @@ class Pick(Verb[None]):
             if levels_left:
                 return _then_pick(request, levels_left[0])
         verdict = choices.read_back(attempt, request.situation)
+        if verdict.outcome == "pending" and (editor := _editor_holding_choice(request)):
+            return _then(request, LeaveCell, editor)
         if verdict.outcome == "pending" and _has_further_level(request):
             path = f"{request.shown_text} / ..."
             return Verdict(
@@ -145,7 +147,23 @@ class OpenCell(Verb[None]):
         return after_opening(request)
 
 
-FOLLOW_UPS = (Filter, Pick, CloseList, OpenCell)
+class LeaveCell(Verb[None]):
+    """Some grids take the choice only once the cell's drop-down is left. Enter would open it again."""
+
+    name = "leave_cell"
+    traits = evolve(REPEATABLE, fills_form=True)
+
+    def compile(self, request: StepRequest) -> Compiled:
+        return gui_action(request, "press", keys=("Tab",))
+
+    def verify(self, request: StepRequest) -> Verdict:
+        cell = request.attempt.first.target
+        pick = request.attempt.earlier
+        assert cell and pick and pick.target
+        return cells.read_back(cell, pick.target.name, request.screen)
+
+
+FOLLOW_UPS = (Filter, Pick, CloseList, OpenCell, LeaveCell)
 
 
 def after_opening(request: StepRequest) -> Verdict:
@@ -233,6 +251,15 @@ def _opener_in_cell(request: StepRequest) -> Node | None:
     drop_down = next((node for node in inside if node.role == "combobox" and "expanded" not in node.states), None)
     has_opened = any(node.name for node in choices.appeared(request.situation, attempt))
     return drop_down or (None if attempt.earlier or has_opened else cell)
+
+
+def _editor_holding_choice(request: StepRequest) -> Node | None:
+    cell = _owner(request)
+    option = request.attempt.target
+    if cell is None or option is None or not cells.is_grid_cell(cell, request.screen) or is_busy(request.situation):
+        return None
+    editors = (node for node in request.screen.descendants(cell) if node.role == "combobox")
+    return next((node for node in editors if "expanded" not in node.states and node.value == option.name), None)
 
 
 def _then(request: StepRequest, verb: type[Verb[None]], node: Node) -> Verdict:

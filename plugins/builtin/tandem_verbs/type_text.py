@@ -219,6 +219,9 @@ def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
         verdict = Verdict("achieved", "the field has made a chip of the text")
     else:
         verdict = days.read_back(node, text, screen) or Verdict("pending", evidence)
+        if verdict.outcome == "pending" and days.awaits_end_of_range(node, text, screen):
+            # Like every typed value, it is read once more before the form is sent or the run ends.
+            return Verdict("achieved", "the first day is picked, and the calendar waits for the second")
     return evolve(verdict, read_back=value)
 
 

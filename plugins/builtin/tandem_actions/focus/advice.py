@@ -1,15 +1,29 @@
-"""What to tell the user when an id, a row or a section is not on the screen."""
+"""What to tell the user when an id, a row or a section is not on the screen, or a count runs past the last."""
 
+from attrs import evolve
+
+from tandem_actions.focus.matching import exact
 from tandem_actions.focus.nearby import NAMED_NEAREST, closest
 from tandem_actions.focus.scope import Scopes
 from tandem_actions.screen import roles
 from tandem_core.plan import Phrase
+from tandem_core.protocol import Node
 from tandem_core.stages import FocusRequest
 
 
 def about_missing_id(request: FocusRequest) -> str:
     gone = next((query.ref for query in request.phrase.readings if query.ref), None)
     return f". @{gone} is not on the screen now, and nothing else stands in for an id" if gone else ""
+
+
+def about_count(request: FocusRequest, nodes: list[Node]) -> str:
+    """For `the fifth Remove button` where there are four."""
+    uncounted = tuple(evolve(query, ordinal=None) for query in request.phrase.readings if query.ordinal is not None)
+    targeting = request.attempt.step.definition.targeting
+    found, _ = exact(Phrase(request.phrase.words, uncounted), targeting, nodes, request.situation.screen)
+    if not found:
+        return ""
+    return ". There is only one" if len(found) == 1 else f". There are only {len(found)}"
 
 
 def about_missing_context(phrase: Phrase, scopes: Scopes) -> str:

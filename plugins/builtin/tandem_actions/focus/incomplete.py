@@ -16,7 +16,15 @@ from tandem_actions.focus.guesses import bare_name
 from tandem_actions.focus.matching import exact, uncounted
 from tandem_actions.focus.scope import Scopes
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import content, enclosing, has_children, holds_filters, same_column, same_line
+from tandem_actions.screen.layout import (
+    content,
+    enclosing,
+    has_children,
+    holds_filters,
+    is_code_editor,
+    same_column,
+    same_line,
+)
 from tandem_actions.words.names import is_identifier
 from tandem_actions.words.people import is_person
 from tandem_actions.words.text import key, mentions, plain, stands_apart
@@ -89,8 +97,8 @@ def _lies_in(node: Node, outer: Node, screen: Screen) -> bool:
 
 
 def _sweep(among: Iterable[Node], columns_first: bool = False, until: str = "") -> Sweep | None:
-    """The request for those regions that scrolling may complete. Columns are much quicker to get than rows."""
-    lists = [region for region in among if missing_sides(region) and _is_list(region)]
+    """The request for those regions that the executor may complete. Columns are much quicker to get than rows."""
+    lists = [region for region in among if is_code_editor(region) or (missing_sides(region) and _is_list(region))]
     lists = [region for region in lists if not region.why_incomplete and "blocked" not in region.states]
     if columns_first and (narrow := [region for region in lists if _lacks_columns(region)]):
         return Sweep(tuple(region.id for region in narrow), columns_only=True)

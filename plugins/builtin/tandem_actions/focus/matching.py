@@ -11,10 +11,10 @@ from tandem_actions.focus.guesses import bare_name, says_more
 from tandem_actions.focus.scope import Scopes, nth
 from tandem_actions.focus.writes import commands_a_change
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import has_children, preceding, texts_of
+from tandem_actions.screen.layout import enclosing, has_children, preceding, texts_of
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
-from tandem_actions.words.text import MAX_LABEL, after_label, key, opposed, plain
+from tandem_actions.words.text import MAX_LABEL, after_label, key, mentions, opposed, plain
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -30,6 +30,7 @@ _GO_TO_PAGE = re.compile(r"^go to (?:the )?(?=(?:next|previous|first|last) page$
 _PLACE = re.compile(r" in (?:the )?(?:\w+ )?(row|alert|dialog|modal|banner|notification|toast|panel|drawer)\b")
 _STEPS_UP = re.compile(r"(?:increment|increase)(?: (?:number|value|quantity))?|plus", re.IGNORECASE)
 _STEPS_DOWN = re.compile(r"(?:decrement|decrease)(?: (?:number|value|quantity))?|minus", re.IGNORECASE)
+_KIND_OF_FIELD = re.compile(r" (?:input|field|text ?box|value|select|drop-?down|slider|picker)$", re.IGNORECASE)
 _QUOTES = re.compile("['\"‘’“”]")
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
@@ -155,8 +156,16 @@ class Matcher:
             return True
         if self._adds_its_record(node, label):
             return True
-        before = islice(preceding(node, self._screen), LABEL_REACH) if roles.takes_text(node) else ()
-        return any(other.role in roles.TEXTS and key(other.name) == key(label) for other in before)
+        if not roles.takes_text(node):
+            return False
+        before = islice(preceding(node, self._screen), LABEL_REACH)
+        if any(other.role in roles.TEXTS and key(other.name) == key(label) for other in before):
+            return True
+        # `City Filter Input` and `Filter Value` say only what kind of thing it is, and only to screen readers.
+        is_label_and_kind = key(_KIND_OF_FIELD.sub("", node.name)) == key(label)
+        return is_label_and_kind and not any(
+            other.role in roles.TEXTS and mentions(other.name, node.name) for other in self._screen.nodes
+        )
 
     def _adds_its_record(self, node: Node, label: str) -> bool:
         """In a row, a control is often named after it for screen readers: `Delete Carol Smith`."""
@@ -212,16 +221,22 @@ class Matcher:
             return []
         if not query.label:
             return nth(nodes, query.ordinal)
-        if query.role and not roles.with_role(nodes, query.role, loosely=False):
-            nodes = [node for node in nodes if not self._role_word_is_part_of_name(query, node)]
-        nodes = self._unnested(self._without_titles(roles.with_role(nodes, query.role)))
+        nodes = self._unnested(self._without_titles(self._with_role(query, nodes)))
         if query.ordinal is not None:
             return nth(nodes, query.ordinal)
         if self._targeting.reads_value:
             with_value = (n for n in nodes if has_children(n, self._screen) or after_label(n.name, query.label))
             nodes = list(with_value) or nodes
         nodes = [node for node in nodes if not roles.is_entry(node)] or nodes  # A card may repeat a control's name.
-        return [node for node in nodes if node.name.strip() == query.label] or nodes
+        literal = (n for n in nodes if n.name.strip() == query.label or _only_adds_a_shortcut(n, query.label))
+        return list(literal) or nodes
+
+    def _with_role(self, query: Query, nodes: list[Node]) -> list[Node]:
+        if query.role == "columnheader":  # Its title may be a control or a text in it.
+            return [node for node in nodes if enclosing(node, self._screen, ("columnheader",))]
+        if query.role and not roles.with_role(nodes, query.role, loosely=False):
+            nodes = [node for node in nodes if not self._role_word_is_part_of_name(query, node)]
+        return roles.with_role(nodes, query.role)
 
     def _role_word_is_part_of_name(self, query: Query, node: Node) -> bool:
         """`Close tab` is not the button Close, nor `Select all` the button All. `The Close tab` may be."""
@@ -338,6 +353,8 @@ def _shorter_names(name: str, role: str) -> tuple[str, ...]:
         shorter.append("+")
     if role == "button" and _STEPS_DOWN.fullmatch(name):
         shorter += ["-", "−"]
+    if role in roles.FIELDS:
+        shorter.append(_KIND_OF_FIELD.sub("", name))
     if role == "checkbox":
         shorter.append(_SELECTS.sub("", name))
     if role in roles.TEXTS:

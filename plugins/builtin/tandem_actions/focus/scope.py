@@ -11,6 +11,7 @@ from tandem_actions.focus import records
 from tandem_actions.focus.ownership import belonging_to, is_container
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import cell_under, enclosing, has_children, holds_filters, rows_of
+from tandem_actions.screen.tables import columns_called
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
 from tandem_actions.words.text import key, mentions, plain
@@ -113,16 +114,15 @@ class Scopes:
     def in_column(self, label: str, scope: Query | None) -> set[str]:
         """The ids of the cells under a header and of all in them: in the context's rows, or else in every row."""
         screen = self.screen
-        wanted = key(label)
         rows = {row.id for a in self.anchors(scope) if (row := enclosing(a, screen, ("row",)))} if scope else None
         if rows == set():
             return set()
         found: set[str] = set()
-        for headers, *body in self._tables:
-            for header in headers:
-                if wanted in (key(node.name) for node in (header, *screen.descendants(header))):
-                    cells = (cell_under(header, row) for row in body if rows is None or row[0].parent in rows)
-                    found.update(n.id for cell in filter(None, cells) for n in (cell, *screen.descendants(cell)))
+        for table in self._tables:
+            body = [row for row in table[1:] if rows is None or row[0].parent in rows]
+            for header in columns_called(label, table, screen):
+                cells = (cell for row in body if (cell := cell_under(header, row)) and cell is not header)
+                found.update(node.id for cell in cells for node in (cell, *screen.descendants(cell)))
         return found
 
     def of_role(self, role: str, nodes: Iterable[Node]) -> list[Node]:

@@ -8,7 +8,7 @@ from collections import Counter
 from attrs import evolve
 
 from tandem_actions.focus import guesses, incomplete
-from tandem_actions.focus.advice import about_missing_context, about_missing_id
+from tandem_actions.focus.advice import about_count, about_missing_context, about_missing_id
 from tandem_actions.focus.hovering import hover_before_taking, hover_for
 from tandem_actions.focus.matching import Matcher
 from tandem_actions.focus.nearby import NAMED_NEAREST, SHORTLIST, closest, near_matches
@@ -133,6 +133,7 @@ def _without_match(request: FocusRequest, nodes: list[Node], scopes: Scopes) -> 
     advice = (
         about_missing_id(request)
         or about_missing_context(request.phrase, scopes)
+        or about_count(request, nodes)
         or did_you_mean(_with_contexts(near, request))
     )
     return Shortlist(problem=f'nothing fits "{request.phrase.words}"{advice}')

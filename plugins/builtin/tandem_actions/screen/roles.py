@@ -23,6 +23,8 @@ _WORDS: dict[str, tuple[set[str] | frozenset[str], set[str] | frozenset[str]]] =
     "button": ({"button"}, BUTTONS | {"radio", "switch", "clickable"}),
     "link": ({"link"}, BUTTONS | {"clickable"}),
     "textbox": ({"textbox", "searchbox", "spinbutton"}, FIELDS | TOGGLES | {"editable", "file"}),
+    "editor": (set(), {"multiline"}),
+    "picker": (FIELDS, set()),
     "checkbox": ({"checkbox", "menuitemcheckbox"}, TOGGLES),
     "radio": ({"radio", "menuitemradio"}, set()),
     "switch": ({"switch"}, {"checkbox", "button"}),

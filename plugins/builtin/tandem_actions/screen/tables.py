@@ -1,12 +1,13 @@
 """A table's rows as data."""
 
 from collections.abc import Collection
-from itertools import islice
+from itertools import islice, takewhile
 
 from tandem_actions.screen import roles
 from tandem_actions.screen.headers import column_names, title_of
 from tandem_actions.screen.layout import ALIGNED, cell_under, content, following, gap_below, holds_filters, rows_of
 from tandem_actions.screen.reading import toggle_state
+from tandem_actions.words.text import key
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
@@ -19,17 +20,12 @@ def table_rows(
     `without` has the ids of rows to leave out.
     """
     rows = [row for row in _without_filters(table, screen) if row[0].parent not in without]
-    header_rows = list(filter(_is_header, rows))
-    # A second row of headers may hold nothing but a filter for each column.
-    titled = [row for row in header_rows if any(title_of(cell, screen) for cell in row)] or header_rows[:1]
-    headers = [cell for row in titled for cell in row]
+    headers = _headers_in(rows, screen)
     body = [row for row in rows if not _is_header(row)]
     if not headers:
         texts = [[_cell_text(cell, screen) for cell in row] for row in body]
         return _used_range(texts, body[0][0]) if body and is_sheet_cell(body[0][0]) else texts
-    # Of stacked headers, the lowest over each column names it.
-    columns = [cell for cell in headers if not any(_stands_under(other, cell) for other in headers)]
-    columns = _from_the_left(columns)
+    columns = _from_the_left(_lowest(headers))
     if len(columns) > 1 and len(body) == 1 and _runs_across(body[0], columns):
         body = []  # It says that there is no data.
     body_cells: list[list[Node | None]] = []
@@ -67,6 +63,31 @@ def _without_filters(table: Node, screen: Screen) -> list[list[Node]]:
 
 def _runs_across(row: list[Node], columns: list[Node]) -> bool:
     return len(row) == 1 and sum(cell_under(column, row) is not None for column in columns) > 1
+
+
+def _headers_in(rows: list[list[Node]], screen: Screen) -> list[Node]:
+    header_rows = list(filter(_is_header, rows))
+    # A second row of headers may hold nothing but a filter for each column.
+    titled = [row for row in header_rows if any(title_of(cell, screen) for cell in row)] or header_rows[:1]
+    return [cell for row in titled for cell in row]
+
+
+def _lowest(headers: list[Node]) -> list[Node]:
+    """Of stacked headers, the lowest over each column names it."""
+    return [cell for cell in headers if not any(_stands_under(other, cell) for other in headers)]
+
+
+def columns_called(label: str, rows: list[list[Node]], screen: Screen) -> list[Node]:
+    """The headers of the columns that bear the label. A group's title stands for all its columns."""
+    headers = _headers_in(list(takewhile(_is_header, rows)), screen) or rows[0]
+    called = []
+    for column in _lowest(headers):
+        groups = [header for header in headers if _stands_under(column, header)]
+        names = [node.name for header in (column, *groups) for node in (header, *screen.descendants(header))]
+        names += [f"{title_of(group, screen)} {title_of(column, screen)}" for group in groups]
+        if key(label) in map(key, (title_of(column, screen), *names)):
+            called.append(column)
+    return called
 
 
 def _from_the_left(cells: list[Node]) -> list[Node]:

@@ -83,14 +83,19 @@ class Sweeper:
             await self._read_past_node_limit(window)
         for region_id in request.regions:
             self._lists.pop(region_id, None)
-            documents = window.tab.top.with_descendants()
-            if document := next(
-                (d for d in documents if any(n.id == region_id for n in d.nodes_by_number.values())), None
-            ):
-                await self._sweep_region(Scroller(window, document, region_id), window, request)
+            for document, number in _places_of(region_id, window):
+                if document.nodes_by_number[number].kind == "code":
+                    await self._fetch_code(window, document, number)
+                else:
+                    await self._sweep_region(Scroller(window, document, region_id), window, request)
         self._drawn_nodes = None
         at_least = _MIN_KEPT_SECONDS if self._lists else _FAILURE_KEPT_SECONDS
         self._kept_until = monotonic() + max(monotonic() - began, at_least)
+
+    async def _fetch_code(self, window: Window, document: Document, number: int) -> None:
+        with contextlib.suppress(DialogOpened, DocumentReplaced):
+            await window.await_page(document.call("fetchCode", number))
+            await window.observe()
 
     async def _sweep_region(self, scroller: Scroller, window: Window, request: Sweep) -> None:
         try:
@@ -178,6 +183,12 @@ class Sweeper:
             return Receipt("rejected", str(refusal))
         except (DialogOpened, DocumentReplaced):
             return Receipt("rejected", _INTERRUPTED)
+
+
+def _places_of(node_id: str, window: Window) -> list[tuple[Document, int]]:
+    """The document that holds the node, and its number there. Empty if it has gone."""
+    documents = window.tab.top.with_descendants()
+    return [(d, number) for d in documents for number, node in d.nodes_by_number.items() if node.id == node_id]
 
 
 def _as_drawn_now(lines: list[Line], scroller: Scroller) -> list[Line]:

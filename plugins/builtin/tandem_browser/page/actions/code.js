@@ -2,7 +2,8 @@
 
 import { closest, focusedElement } from "../dom/traversal.js";
 import { beginTyping } from "../effects/typed-text.js";
-import { codeEditorAt, wholeCodeOf } from "../tree/widgets/code-editors.js";
+import { knownItems } from "../tree/registry.js";
+import { codeEditorAt, fetchWholeCode } from "../tree/widgets/code-editors.js";
 import { locateField } from "./locate.js";
 import { Refusal } from "./refusal.js";
 import { adoptFocusedField, requireFocus } from "./typing.js";
@@ -28,10 +29,20 @@ export async function enterCode(target) {
   return adoptFocusedField();
 }
 
+/**
+ * Have the next snapshots hold all of an editor's text.
+ * @param {number} id Of its item.
+ */
+export function fetchCode(id) {
+  const root = knownItems.get(id)?.proxy;
+  const editor = root && codeEditorAt(root);
+  if (editor) fetchWholeCode(editor);
+}
+
 /** @param {string} text */
 export function pasteCode(text) {
   const editor = focusedCodeEditor();
-  codeBeforePaste = wholeCodeOf(editor);
+  codeBeforePaste = fetchWholeCode(editor);
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
   editor.input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
@@ -39,5 +50,5 @@ export function pasteCode(text) {
 
 /** The editor's text before the paste and now. Each is null if it cannot be had. */
 export function readPastedCode() {
-  return { before: codeBeforePaste, after: wholeCodeOf(focusedCodeEditor()) };
+  return { before: codeBeforePaste, after: fetchWholeCode(focusedCodeEditor()) };
 }

@@ -3,7 +3,7 @@
 import { beginTyping } from "../effects/typed-text.js";
 import { aimAtArrow, aimAtConfirmation, aimAtDay, readCalendar, setCalendarYear } from "./calendar.js";
 import { enterCellEditor, isCellInPlace, leaveCellEditor, noteCell } from "./cell.js";
-import { enterCode, pasteCode, readPastedCode } from "./code.js";
+import { enterCode, fetchCode, pasteCode, readPastedCode } from "./code.js";
 import { aimAtCalendarButton, closeCalendar, describeDateField, enterDatePart } from "./date-fields.js";
 import { leaveField } from "./leave-field.js";
 import { setPicker } from "./pickers.js";
@@ -24,6 +24,7 @@ export const FIELD_CALLS = {
   choose: chooseOption,
   setPicker,
   enterCode,
+  fetchCode,
   pasteCode,
   pastedCode: readPastedCode,
   // Sliders

@@ -48,9 +48,11 @@ export function fieldsInLineWith(field) {
   const own = rectOf(field);
   const [, middle] = centreOf(own);
   const inside = wrappersOf(field).at(-1)?.querySelectorAll("input, [contenteditable]") ?? [field];
+  // The parts of an empty date are all transparent until one has the focus.
+  const opacityProperty = field.checkVisibility({ opacityProperty: true });
   return [...inside].filter((other) => {
     const rect = rectOf(other);
     const isInLine = rect.top < middle && rect.bottom > middle && heightOf(rect) > 2;
-    return isInLine && hasArea(rect) && takesText(other) && other.checkVisibility({ opacityProperty: true });
+    return isInLine && hasArea(rect) && takesText(other) && other.checkVisibility({ opacityProperty });
   });
 }

@@ -9,6 +9,7 @@ import { CONTROL_ROLES } from "../roles.js";
 import { isReachable } from "../scope.js";
 import { createBlock, endRun } from "../text.js";
 import { walk } from "../walk-state.js";
+import { copiedCodeOf, copyAllCode } from "./copied-code.js";
 import { labelOfReplacedField } from "./replaced-fields.js";
 
 /** @import { Item } from "../item.js" */
@@ -84,10 +85,22 @@ export function codeEditorAt(root) {
 }
 
 /**
- * All its text, or null if the page does not expose the editor's object.
+ * All its text, or null if the page does not expose the editor's object and it has not just been copied.
  * @param {CodeEditor} editor
  */
-export function wholeCodeOf(editor) {
+const wholeCodeOf = (editor) => exposedCodeOf(editor) ?? copiedCodeOf(editor.input, drawnCodeOf(editor));
+
+/**
+ * The same, but it copies the text if need be. That moves the focus for a moment, so it is done only on request.
+ * @param {CodeEditor} editor
+ */
+export function fetchWholeCode(editor) {
+  if (editor.className === "monaco-editor" && exposedCodeOf(editor) === null) copyAllCode(editor.input);
+  return wholeCodeOf(editor);
+}
+
+/** @param {CodeEditor} editor */
+function exposedCodeOf(editor) {
   try {
     const text = editor.readText(editor.root);
     return typeof text === "string" && text.length <= MAX_CODE_LENGTH ? text.replaceAll("\r\n", "\n") : null;
