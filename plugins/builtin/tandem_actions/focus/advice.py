@@ -31,13 +31,14 @@ def about_missing_context(phrase: Phrase, scopes: Scopes) -> str:
     contexts = [query.scope for query in phrase.readings if query.scope and query.scope.label]
     if any(map(scopes.anchors, contexts)):
         return ""
-    for context in contexts:
+    rows = [context for context in contexts if context.role == "row"]
+    for context in rows or contexts:
         if longer := scopes.longer_names(context):
             offered = " or ".join(f'"{name[:120]}"' for name in longer[:NAMED_NEAREST])
             return f'. No row or section is called "{context.label}". Did you mean {offered}?'
-    row = next((context for context in contexts if context.role == "row"), None)
-    if row is None:
+    if not rows:
         return ""
+    row = rows[0]
     screen = scopes.screen
     texts = [node for node in screen.nodes if node.name and (node.role in roles.TEXTS or node.role == "link")]
     nearest = closest(row.label, [node for node in texts if node.role != "columnheader"], 1)

@@ -13,6 +13,7 @@ from tandem_actions.screen.layout import (
     same_line,
     toggles_after,
 )
+from tandem_actions.screen.sections import WRAPPERS, section_under
 from tandem_actions.words.text import key
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -21,12 +22,6 @@ MAX_RECORD = 200
 """A plain box with more of the wanted nodes than this is no single record."""
 FIRST_TEXT_REACH = 30
 FIELD_REACH = 6
-TITLE_BAR_HEIGHT = 2.5
-"""A box that is at most this many times as tall as its heading is only that heading's bar."""
-SUBHEADING_HEIGHT = (0.55, 0.9)
-"""A subheading's height beside its heading's. One of half the height is an equal whose neighbour has wrapped."""
-
-_WRAPPERS = (roles.TEXTS - roles.ROWS) | {"generic", "banner", "contentinfo", "link"}
 
 Wanted = Mapping[str, Node]
 """The nodes to choose from, by id."""
@@ -42,7 +37,7 @@ def belonging_to(anchor: Node, wanted: Wanted, screen: Screen) -> list[Node]:
     if is_container(anchor, screen):
         return _inside(anchor, wanted, screen)
     heading = enclosing(anchor, screen, ("heading",))
-    if heading and (found := _among(_section(heading, screen), wanted)):
+    if heading and (found := _among(section_under(heading, screen), wanted)):
         return found
     if found := _in_nearest_box(anchor, wanted, screen, same_line_only=bool(heading)):
         return found
@@ -55,7 +50,7 @@ def _card_footer(heading: Node, screen: Screen) -> Sequence[Node]:
     """A card keeps its buttons in a last part of their own, outside the box of its title and its text."""
     for part, card in pairwise(screen.ancestors(heading)):
         inside = screen.descendants(card)
-        if part.role not in _WRAPPERS or any(node.role == "heading" and node is not heading for node in inside):
+        if part.role not in WRAPPERS or any(node.role == "heading" and node is not heading for node in inside):
             break
         rest = inside[screen.position[part.id] - screen.position[card.id] + len(screen.descendants(part)) :]
         if rest:
@@ -92,7 +87,7 @@ def _in_nearest_box(anchor: Node, wanted: Wanted, screen: Screen, same_line_only
         if found:
             anywhere_in_box = outer and not same_line_only and len(found) <= MAX_RECORD
             return _unclaimed(beside or (found if anywhere_in_box else []), anchor, region, screen)
-        if outer is None or outer.role not in _WRAPPERS:
+        if outer is None or outer.role not in WRAPPERS:
             return []
         branch = outer
     return []
@@ -122,28 +117,6 @@ def _inside(container: Node, wanted: Wanted, screen: Screen) -> list[Node]:
         return _among(screen.descendants(container), wanted)
     found = _among((container, *screen.descendants(container)), wanted)
     return [node for node in found if enclosing(node, screen, roles.ROWS) is container] or found
-
-
-def _section(heading: Node, screen: Screen) -> Iterable[Node]:
-    """From a heading to the next one of its level, or else of its size, inside whatever holds it."""
-    height = heading.bounds.height or 1
-    (lowest, tallest) = SUBHEADING_HEIGHT
-    rest = following(heading, screen)
-    for outer in screen.ancestors(heading):
-        if outer.role not in _WRAPPERS or outer.bounds.height > height * TITLE_BAR_HEIGHT:
-            last = screen.position[outer.id] + len(screen.descendants(outer))
-            rest = islice(rest, last - screen.position[heading.id])
-            break
-
-    def lies_within(node: Node) -> bool:
-        if node.role != "heading":
-            return True
-        if node.level and heading.level:
-            # Two that look alike are equals, whatever their markup says.
-            return node.level > heading.level and node.bounds.height != heading.bounds.height
-        return lowest < node.bounds.height / height < tallest
-
-    return takewhile(lies_within, rest)
 
 
 def _in_columns(branch: Node, beside: Node, namesakes: Iterable[Node]) -> bool:

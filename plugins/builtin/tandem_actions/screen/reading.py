@@ -51,15 +51,19 @@ def shown_text(screen: Screen, leave_out: Collection[str] = ()) -> str:
     return "\n".join([*_title(screen), *(text for _, text in _written(screen.nodes, screen, leave_out))])
 
 
-def passages(screen: Screen, leave_out: Collection[str] = (), inside: Node | None = None) -> str:
+def passages(screen: Screen, leave_out: Collection[str] = (), among: Sequence[Node] = ()) -> str:
     """The same text, with a mark that no phrase matches wherever a person would not read on."""
-    nodes = screen.descendants(inside) if inside else screen.nodes
-    parts = [] if inside else _title(screen)
+    nodes = among or screen.nodes
+    parts = [] if among else _title(screen)
     last = None
     for node, text in _written(nodes, screen, leave_out):
         parts += [text] if last and _reads_on(last, node, screen) else [_PASSAGE_END, text]
         last = node
     return "\n".join(parts)
+
+
+def text_of(nodes: Sequence[Node], screen: Screen) -> str:
+    return "\n".join(text for _, text in _written(nodes, screen, ()))
 
 
 def _title(screen: Screen) -> list[str]:

@@ -3,11 +3,15 @@
 import { PICKER_TYPES, takesText } from "../dom/forms.js";
 import { centreOf, containsPoint, rectOf, sameRect } from "../dom/geometry.js";
 import { contains, elementAt, focusedElement } from "../dom/traversal.js";
+import { action, beginAction } from "../effects/action.js";
 import { beginTyping } from "../effects/typed-text.js";
 import { knownItems } from "../tree/registry.js";
+import { Refusal } from "./refusal.js";
+import { currentItemOf } from "./target.js";
 import { adoptFocusedField, focusAndSelect, typedField } from "./typing.js";
 
 /** @import { Rect } from "../dom/geometry.js" */
+/** @import { Target } from "./target.js" */
 
 /**
  * The cell that is being edited, and where it stood at the first click.
@@ -20,6 +24,28 @@ export function noteCell(id) {
   const element = knownItems.get(id)?.element;
   cell = element ? { element, rect: rectOf(element) } : null;
 }
+
+/**
+ * Focus the canvas that a cell is drawn on. The grid then selects some cell of its own choice.
+ * @param {Target} target
+ */
+export function enterCanvasOfCell(target) {
+  const { element } = currentItemOf(target);
+  const canvas = element.closest("canvas");
+  if (!canvas) throw new Refusal("is no longer on the page");
+  beginAction();
+  canvas.scrollIntoView({ block: "nearest", behavior: "instant" });
+  cell = { element, rect: rectOf(canvas) };
+  canvas.focus({ preventScroll: true });
+}
+
+/** Select the cell, by giving the focus to the element that stands for it. */
+export function focusDrawnCell() {
+  action.settleDeadline = 0;
+  cell?.element.focus({ preventScroll: true });
+}
+
+export const isCellSelected = () => !!cell?.element.isConnected && cell.element.ariaSelected === "true";
 
 /** Whether a second click would reach the cell too. The first may have opened a dialog, or moved the rows. */
 export function isCellInPlace() {

@@ -2,7 +2,15 @@
 
 import { beginTyping } from "../effects/typed-text.js";
 import { aimAtArrow, aimAtConfirmation, aimAtDay, readCalendar, setCalendarYear } from "./calendar.js";
-import { enterCellEditor, isCellInPlace, leaveCellEditor, noteCell } from "./cell.js";
+import {
+  enterCanvasOfCell,
+  enterCellEditor,
+  focusDrawnCell,
+  isCellInPlace,
+  isCellSelected,
+  leaveCellEditor,
+  noteCell,
+} from "./cell.js";
 import { enterCode, fetchCode, pasteCode, readPastedCode } from "./code.js";
 import { aimAtCalendarButton, closeCalendar, describeDateField, enterDatePart } from "./date-fields.js";
 import { leaveField } from "./leave-field.js";
@@ -45,6 +53,9 @@ export const FIELD_CALLS = {
   // Cells
   noteCell,
   isCellInPlace,
+  enterCanvasOfCell,
+  focusDrawnCell,
+  isCellSelected,
   enterCellEditor,
   leaveCellEditor,
 };

@@ -75,6 +75,7 @@ export async function locate(target, { enabled = true, scroll = true, centre = f
     if (attempt.obstacle && (position === "center" || !obstacle)) obstacle = attempt.obstacle;
   }
   if (point) return { item, point };
+  if (item.kind === "drawn") throw new Refusal("is drawn on a canvas, at a place that is not known");
   if (!obstacle) throw new Refusal("cannot be scrolled into view");
   if (contains(obstacle, item.element)) throw new Refusal("does not take clicks");
   throw new Refusal(`is covered by ${describeObstacle(obstacle)}`);

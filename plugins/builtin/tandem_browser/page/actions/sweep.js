@@ -48,6 +48,7 @@ function scrollerAround(element, isHorizontal) {
 export function beginSweep(id) {
   const item = knownItems.get(id);
   if (!item?.element.isConnected) throw new Refusal("it left the page");
+  if (item.kind === "drawn") throw new Refusal("it is drawn on a canvas. Scroll to the rows that you need");
   // A cell whose text is cut off may scroll too, but only its own content. A run of text has its parent's element.
   const start = item.firstText ? item.element : (item.element.parentElement ?? item.element);
   sweep = {

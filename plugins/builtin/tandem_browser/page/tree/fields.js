@@ -163,6 +163,7 @@ function describeTextField(item, tag, type) {
   const field = item.element;
   const text = fieldText(field);
   item.value = type === "password" ? "•".repeat([...text].length) : text;
+  if (type === "range") item.value = field.getAttribute("aria-valuetext") ?? text;
   item.states |= field.readOnly ? STATE.readonly : STATE.editable;
   if (type === "password") item.states |= STATE.password;
   else if (tag !== "input") item.states |= STATE.multiline;

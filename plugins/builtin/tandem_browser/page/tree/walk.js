@@ -31,6 +31,7 @@ import {
   noteLaterLabel,
 } from "./text.js";
 import { walk } from "./walk-state.js";
+import { addTableOfCanvas } from "./widgets/canvas-tables.js";
 import { addCodeEditor, codeEditorAt, isEditorChrome } from "./widgets/code-editors.js";
 import { addDrawnToggle } from "./widgets/drawn-toggles.js";
 import {
@@ -197,6 +198,7 @@ function isLabelledOrDraggable(element) {
 function addWidget(box, scope, block) {
   const { element, tag, position, hasAttributes } = box;
   if (addDrawnToggle(box, scope, block)) return true;
+  if (tag === "canvas") addTableOfCanvas(element, scope, block);
   if (tag === "embed" || tag === "object") return addEmbeddedDocument(element, scope, block);
   const mayBeCodeEditor = position !== "static" && hasAttributes && !scope.codeEditor;
   const editor = mayBeCodeEditor && codeEditorAt(element);
