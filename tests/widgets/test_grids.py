@@ -61,3 +61,25 @@ def test_a_page_of_a_paginated_grid_is_whole_by_itself(widget):
     assert result.done, result.message
     assert [row["Item"] for row in result.outputs["rows"]] == [f"Part {n}" for n in range(120, 140)]
     assert result.state == ["Part 102"]
+
+
+def test_a_cell_is_edited_under_stacked_headers(widget):
+    html = f"""{DATA}<script src=/lib/ag-grid-community/dist/ag-grid-community.min.js></script><script>
+    agGrid.createGrid(box, {{ rowData: rows, defaultColDef: {{ editable: true, width: 130 }}, columnDefs: [
+        {{ field: 'Item' }}, {{ headerName: 'Sales', children: [{{ field: 'Jan' }}, {{ field: 'Feb' }}, {{ field: 'Mar' }}] }},
+        {{ field: 'Name', cellEditor: 'agSelectCellEditor', cellEditorParams: {{ values: ['Bob Ray', 'Cy Young'] }} }}] }})
+    </script>"""
+    steps = """type "42" into Feb in the row of Part 160; select "Cy Young" in Name in the row of Part 160
+    read Sales Mar in the row of Part 160 as march; read Sales in the row of Part 160 as sales"""
+    result = widget(html, steps, "[rows[60].Feb, rows[60].Name]", wait=1)
+    assert (result.state, result.outputs) == ([42, "Cy Young"], {"march": "180"}), result.message
+    assert "3 targets fit" in result.message
+
+
+@pytest.mark.parametrize(("count", "is_whole"), [(3, True), (90, False)])
+def test_a_grid_on_a_canvas_is_read_from_its_table_for_screen_readers(widget, count, is_whole):
+    html = f"""<canvas><table role=grid aria-rowcount={count} aria-colcount=2><tr><th>Item<th>Price
+    <tr><td>A-1<td>30<tr><td>A-2<td>120</table></canvas>"""
+    result = widget(html, "read Price in the row of A-2 as price; read table as rows", wait=0.2)
+    assert (result.outputs["price"], result.done) == ("120", is_whole), result.message
+    assert "drawn on a canvas" in widget(None, "click A-1", wait=0.2).message

@@ -1,5 +1,7 @@
 """What a scripted drop-down offers, and what it shows as chosen."""
 
+import re
+
 from tandem_actions.screen import roles
 from tandem_actions.screen.fields import chips_of
 from tandem_actions.screen.layout import gap_right, same_line, toggles_after
@@ -16,6 +18,8 @@ from tandem_verbs import cells, days
 # How far, in pixels, to the left and right of its own field a widget may draw its choice.
 CHOICE_REACH_LEFT = 300
 CHOICE_REACH_RIGHT = 60
+
+_COUNT = re.compile(r"(\d+) (?:\w+ )?selected|已选择? ?(\d+)", re.IGNORECASE)
 
 
 def offered(situation: Situation, attempt: Attempt) -> list[Node]:
@@ -45,6 +49,20 @@ def has_chosen(widget: Node, choice: str, screen: Screen) -> bool:
     return key(choice) in map(key, (*chips_of(widget, screen), *(widget.value or "").split(", ")))
 
 
+def shows_as_chosen(widget: Node, choice: str, screen: Screen) -> bool:
+    """The same, where it cannot be only text that was typed to search the list."""
+    if "editable" in widget.states or screen.view.surface != "browser":
+        return key(choice) in map(key, chips_of(widget, screen))
+    return has_chosen(widget, choice, screen)
+
+
+def _counts_fewer(before: Node, now: Node) -> bool:
+    """Whether a widget that says only `3 selected` has lost a choice."""
+    counts = [_COUNT.search(node.value or node.name) for node in (before, now)]
+    earlier, later = (int(count[1] or count[2]) if count else 0 for count in counts)
+    return later < earlier and (later > 0 or earlier == 1)
+
+
 def search_box(attempt: Attempt, situation: Situation) -> Node | None:
     """The focused field, if it is the list's. One that has merely kept the focus from an earlier step is not."""
     screen = situation.screen
@@ -66,8 +84,12 @@ def read_back(attempt: Attempt, situation: Situation) -> Verdict:
     owner = current(origin, screen)
     if cells.is_grid_cell(origin, screen) and attempt.earlier and not now:
         return cells.read_back(origin, option.name, screen)
+    if owner and attempt.earlier and _counts_fewer(origin, owner):
+        return Verdict("failed", f'"{option.name}" was chosen already, and the click has taken it back')
     if now and {"checked", "selected"} & set(now.states):
         return Verdict("achieved", f'"{option.name}" is selected')
+    if attempt.action is None and owner and shows_as_chosen(owner, option.name, screen):
+        return Verdict("achieved", f'it shows "{option.name}" already')
     if now and roles.checkable(now):
         return Verdict("pending", f'"{option.name}" is not checked')
     changed = screen.digest != attempt.before

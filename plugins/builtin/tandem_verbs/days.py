@@ -13,6 +13,12 @@ from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 
+def may_open_calendar(node: Node, text: str, screen: Screen) -> bool:
+    """Whether the text is a day or a range, and the node a button that only opens something."""
+    is_opener = node.role == "button" and "collapsed" in node.states
+    return is_opener and screen.view.surface == "browser" and bool(read_period(text))
+
+
 def read_back(field: Node, text: str, screen: Screen) -> Verdict | None:
     """None if the text is not a date, and the field has no parts for one."""
     ends = split_range(text)
@@ -30,7 +36,8 @@ def read_back(field: Node, text: str, screen: Screen) -> Verdict | None:
     is_right = len(values) == len(days) and all(map(shows_day, values, days))
     # A field may part the numbers that were typed by signs of its own.
     is_right = is_right or (not days and _numbers_in(" ".join(values)) == _numbers_in(text))
-    evidence = f'the field holds "{" to ".join(values)[:QUOTED_CHARACTERS] if field.value else ""}"'
+    shown = " to ".join(values) if field.value or field.role == "button" else ""
+    evidence = f'the field holds "{shown[:QUOTED_CHARACTERS]}"'
     if not is_right and second and len(ends) == 1:
         evidence += f'. If it starts a range, give both days at once: type "{text} to ..." into it'
     return achieved_if(is_right, evidence)

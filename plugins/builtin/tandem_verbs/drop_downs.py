@@ -227,6 +227,8 @@ def _would_be_unchosen(request: StepRequest, option: Node) -> bool:
     """In a list for several choices, a click takes a choice back. Some lists call the highlighted option selected."""
     owner = _owner(request)
     screen = request.screen
+    if owner and owner.role == "combobox" and choices.shows_as_chosen(owner, option.name, screen):
+        return True
     takes_several = any("multiple" in outer.states for outer in screen.ancestors(option))
     return (
         takes_several and "selected" in option.states and bool(owner and choices.has_chosen(owner, option.name, screen))

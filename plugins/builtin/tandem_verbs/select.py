@@ -17,7 +17,7 @@ from tandem_actions.focus.writes import (
     writes_at_once,
 )
 from tandem_actions.screen import roles
-from tandem_actions.screen.fields import chips_of, first_part_in
+from tandem_actions.screen.fields import first_part_in
 from tandem_actions.screen.layout import following, gap_right, same_line
 from tandem_actions.screen.options import OPTION, guessed_options, native_options, option_for
 from tandem_actions.verifier.verdicts import GONE, QUOTED_CHARACTERS, achieved_if, current
@@ -154,7 +154,7 @@ def compile_choice(request: StepRequest) -> Compiled:
         return _choose_native_option(request, node)
     if _is_date_field(node, request):
         return gui_action(request, "type", text=step.text)
-    if _has_chip(node, request):
+    if _is_chosen(node, request):
         return Compiled()
     opener = _arrow_of(node, screen) or node
     if _is_open(opener, request.shown_text, screen) or not roles.operable(opener):
@@ -165,13 +165,15 @@ def compile_choice(request: StepRequest) -> Compiled:
 def _is_date_field(node: Node, request: StepRequest) -> bool:
     """The executor gives such a field its day, through its calendar if need be."""
     is_plain_field = node.role in ("textbox", "spinbutton") and not node.options
+    if days.may_open_calendar(node, request.shown_text, request.screen):
+        return len(read_period(request.shown_text)) == 2  # One day may as well be an entry of a menu.
     return is_plain_field and request.screen.view.surface == "browser" and bool(read_period(request.shown_text))
 
 
-def _has_chip(node: Node, request: StepRequest) -> bool:
+def _is_chosen(node: Node, request: StepRequest) -> bool:
     """A choice that has been made is often missing from the list, or is taken back by a click on it."""
     is_closed_field = node.role == "combobox" and "expanded" not in node.states
-    return is_closed_field and key(request.shown_text) in map(key, chips_of(node, request.screen))
+    return is_closed_field and choices.shows_as_chosen(node, request.shown_text, request.screen)
 
 
 def _choose_native_option(request: StepRequest, node: Node) -> Compiled:
@@ -229,7 +231,7 @@ def verify_choice(request: StepRequest) -> Verdict:
     if _is_date_field(node, request):
         field = current(node, screen)
         return (field and days.read_back(field, request.shown_text, screen)) or GONE
-    if action is None and _has_chip(node, request):
+    if action is None and _is_chosen(node, request):
         return Verdict("achieved", f'it shows "{request.shown_text}" already')
     return after_opening(request)
 

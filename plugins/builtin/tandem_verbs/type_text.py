@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from attrs import evolve
 
@@ -12,9 +13,10 @@ from tandem_actions.focus.writes import (
     writes_at_once,
 )
 from tandem_actions.screen import roles
-from tandem_actions.screen.fields import boxes_from, chips_of, date_part_of, end_of_range, first_part_in
+from tandem_actions.screen.fields import boxes_from, chips_of, date_part_of, end_of_range, fields_in_line, first_part_in
 from tandem_actions.screen.layout import (
     content,
+    preceding,
     same_line,
 )
 from tandem_actions.screen.options import option_for
@@ -26,7 +28,7 @@ from tandem_actions.verifier.verdicts import (
 )
 from tandem_actions.words.dates import split_range
 from tandem_actions.words.spelled import figure_in, same_setting
-from tandem_actions.words.text import holds, plain
+from tandem_actions.words.text import holds, key, plain
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Phrase, Query, Step
 from tandem_core.protocol import Node
@@ -97,11 +99,18 @@ class Type(Verb[None]):
             second_thumbs = [end_of_range(field, screen) for field in fields if field.role == "slider"]
             fields = [field for field in fields if field not in second_thumbs]
         groups = [node for node in screen.nodes if node.role == "group" and node.name and first_part_in(node, screen)]
-        return (*fields, *groups, *cells.editable_cells(screen, request.phrase))
+        return (
+            *fields,
+            *groups,
+            *_date_buttons(request.attempt.step.text, screen),
+            *cells.editable_cells(screen, request.phrase),
+        )
 
     def retarget(self, step: Step, node: Node, screen: Screen) -> Node:
         if node.role == "group":
             return first_part_in(node, screen) or node
+        if node.role == "text" and "visual" not in node.states and "editable" not in node.states:
+            return neighbour(node, screen) or node
         return _field_after(node, step.text, screen) if node.options else node
 
     def writes_through(self, step: Step, node: Node, screen: Screen) -> bool:
@@ -130,12 +139,25 @@ class Type(Verb[None]):
         node = request.attempt.target
         if node and cells.is_grid_cell(node, request.screen):
             return cells.read_back(node, request.shown_text, request.screen)
+        if node and node.role == "button" and (button := current(node, request.screen)):
+            return days.read_back(button, request.shown_text, request.screen) or GONE
         if node and node.role == "slider" and request.screen.view.surface == "browser":
             return _read_slider_back(request, node)
         return _read_back(request.attempt, request.situation, request.shown_text)
 
     def render(self, step: Step, target: str, destination: str) -> str:
         return f"type {quote(step.template or '')}{part('into', target)}"
+
+
+def _date_buttons(text: str, screen: Screen) -> list[Node]:
+    """A date picker may be a button. Its caption stands for it, if it is not called so itself."""
+    buttons = [node for node in screen.targets if days.may_open_calendar(node, text, screen)]
+    captions = []
+    for button in buttons:
+        before = next(preceding(button, screen), None)
+        if before and before.role == "text" and key(before.name) not in map(key, (button.name, *button.aliases)):
+            captions.append(before)
+    return [*buttons, *captions]
 
 
 def _is_plain_drop_down(node: Node | None) -> bool:
@@ -215,6 +237,8 @@ def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
         verdict = Verdict("achieved", f'the field shows "{value[:QUOTED_CHARACTERS]}" in place of its choice')
     elif not date_part_of(node) and (boxes := boxes_from(node, screen)):
         verdict = _read_code_back(boxes, attempt.step)
+    elif _spreads_over_line(node, text, screen):
+        verdict = Verdict("achieved", "the field and the next ones on its line hold the text")
     elif not value and text in chips_of(node, screen):
         verdict = Verdict("achieved", "the field has made a chip of the text")
     else:
@@ -223,6 +247,13 @@ def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
             # Like every typed value, it is read once more before the form is sent or the run ends.
             return Verdict("achieved", "the first day is picked, and the calendar waits for the second")
     return evolve(verdict, read_back=value)
+
+
+def _spreads_over_line(first: Node, text: str, screen: Screen) -> bool:
+    """The hour and the minute, or the groups of a card's number, may each have a field that passes the focus on."""
+    later = takewhile(lambda field: field.name in ("", first.name), fields_in_line(first, screen)[1:])
+    held = "".join(field.value or "" for field in (first, *later))
+    return bool(first.value) and held == re.sub(r"[ :/.-]", "", text)
 
 
 def _shows_placeholder(before: Node, now: Node) -> bool:

@@ -1,13 +1,18 @@
 """`upload "a.pdf" to Attachment`"""
 
+import re
+from collections.abc import Iterator, Sequence
+
 from attrs import evolve, frozen
 
 from tandem_actions.compiler.gestures import gui_action
 from tandem_actions.screen import roles
 from tandem_actions.verifier.verdicts import by_receipt
+from tandem_actions.words.text import key
 from tandem_core.decision import Verdict
 from tandem_core.plan import Step
 from tandem_core.protocol import Node
+from tandem_core.screen import Screen
 from tandem_core.stages import Compiled
 from tandem_core.traits import Targeting, Traits
 from tandem_core.verbs import Match, StepRequest, Verb
@@ -15,10 +20,18 @@ from tandem_steps.render import quote
 
 __all__ = ["Files"]
 
+_DROPS = re.compile(r"\b(?:drag|drop)\b|拖", re.IGNORECASE)
+_OR = re.compile(r",? or |，?或者?", re.IGNORECASE)
+
 
 @frozen
 class Files:
     paths: tuple[str, ...] = ()
+
+
+def _drop_zones(label: str, nodes: Sequence[Node], screen: Screen) -> Iterator[list[Node]]:
+    """`Drop files here or click to browse` offers two ways to do one thing, and either names it."""
+    yield [node for node in nodes if _DROPS.search(node.name) and key(label) in map(key, _OR.split(node.name))]
 
 
 class Upload(Verb[Files]):
@@ -31,7 +44,9 @@ class Upload(Verb[Files]):
     payload = Files
     traits = Traits(presses=False, fills_form=True, text="path")
     targeting = Targeting(
-        prefers=(lambda node: "file" in node.states, roles.operable, roles.anything), fixed_label=True
+        prefers=(lambda node: "file" in node.states, roles.operable, roles.anything),
+        fixed_label=True,
+        fallback=_drop_zones,
     )
 
     def build(self, step: Step, match: Match) -> Step:

@@ -12,6 +12,7 @@ from tandem_actions.focus.scope import Scopes, nth
 from tandem_actions.focus.writes import commands_a_change
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import enclosing, has_children, preceding, texts_of
+from tandem_actions.screen.sections import titled_by
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
 from tandem_actions.words.text import MAX_LABEL, after_label, key, mentions, opposed, plain
@@ -196,6 +197,7 @@ class Matcher:
         else:
             if self._targeting.by_section:
                 yield self._in_titled_section(query.label)
+                yield self._only_field_under(query.label)
             if self._targeting.clicks:
                 # Only an editor's whole text names it. A click for one of several lines would land on another.
                 yield [n for n in self._nodes if "multiline" in n.states and key(n.value or "") == wanted]
@@ -210,6 +212,18 @@ class Matcher:
         if titles and all(title.role == "heading" or title.role in roles.GROUPS for title in titles):
             return self.scopes.within(Query(section), fields)
         return []
+
+    def _only_field_under(self, label: str) -> list[Node]:
+        """A heading is the label of its section's one field, if no other words stand with that."""
+        screen = self._screen
+        headings = (node for node in screen.nodes if node.role == "heading" and key(node.name) == key(label))
+        found = set()
+        for heading in headings:
+            section = titled_by(heading, screen)
+            fields = [node for node in section if roles.takes_text(node)]
+            if len(fields) == 1 and not fields[0].name:
+                found.add(fields[0].id)
+        return [node for node in self._nodes if node.id in found] if found else []
 
     def _choose(self, query: Query, group: list[Node], tier: Tier) -> list[Node]:
         nodes = list(filter(tier, group))

@@ -31,8 +31,7 @@ async def choose(execution: Execution, document: Document, text: str) -> None:
         raise Failed("No calendar shows whose month can be read. Type the date into its field.")
     if not calendar.is_single:
         raise Failed(f'Several calendars show. Name the field: type "{text}" into FIELD')
-    for day in days:
-        await calendar.pick(day)
+    await calendar.pick_all(days)
 
 
 def _months_between(start: date, end: date) -> int:
@@ -78,6 +77,11 @@ class Calendar:
         await pointer.press_at(self._execution, await pointer.to_screen(self._execution, self._document, point, False))
         return True
 
+    async def pick_all(self, days: list[date]) -> None:
+        """One day, or the two ends of a range."""
+        for day in days:
+            await self.pick(day)
+
     async def pick(self, day: date) -> None:
         month = day.replace(day=1)
         await self._turn_to(month)
@@ -104,7 +108,7 @@ class Calendar:
         raise CannotTurn(f"The calendar cannot be turned to {write_day(month)[2:]}. {reached}.")
 
     async def _turn_once(self, month: date) -> bool:
-        """Whether it now shows other months."""
+        """Whether it has turned towards the month."""
         before = self.months
         if not before:
             return False
@@ -114,4 +118,4 @@ class Calendar:
         await self.read()
         if self.months == before or not self.months:
             await self._read_when_still()
-        return self.months != before
+        return bool(self.months) and self.months != before and (self.months[0] > before[0]) == (month > nearest)

@@ -40,6 +40,9 @@ async def fill(execution: Execution, target: Target, text: str) -> None:
     calendar = Calendar(execution, target.document, of_field=True)
     stated_format = format_in((node.name, *node.aliases))
     is_editable = "editable" in node.states
+    if node.role == "button":
+        await _pick_from_button(execution, target, calendar, days)
+        return
     if parts:
         await _fill_parts(execution, target, parts, text)
     elif not days or (is_editable and _NUMERIC_DATE.match(text)):
@@ -49,6 +52,15 @@ async def fill(execution: Execution, target: Target, text: str) -> None:
     else:
         await _pick_or_type(execution, target, calendar, text, days)
     await _finish(execution, target, calendar, is_half_of_range=facts["startsRange"] and len(split_range(text)) == 1)
+
+
+async def _pick_from_button(execution: Execution, target: Target, calendar: Calendar, days: list[date]) -> None:
+    await text_fields.click_into(execution)
+    if not await calendar.read():
+        await execution.send(execution.tab.page.keyboard.press("Escape"))
+        raise Failed(f"{describe(execution.action.target)} opens no calendar of days. Click what it offers.")
+    await calendar.pick_all(days)
+    await _finish(execution, target, calendar, is_half_of_range=False)
 
 
 async def _fill_parts(execution: Execution, target: Target, parts: list[list[str]], text: str) -> None:
@@ -100,8 +112,7 @@ async def _pick_or_type(execution: Execution, target: Target, calendar: Calendar
         await text_fields.fill(execution, target, days[0].isoformat() if holds_iso else text)
         return
     try:
-        for day in days:
-            await calendar.pick(day)
+        await calendar.pick_all(days)
     except CannotTurn:
         if not (is_editable and is_iso):
             raise

@@ -263,8 +263,22 @@ export function aimAtArrow(distance) {
   const whole = outermost.filter((arrow) => !outermost.some((other) => other !== arrow && contains(other, arrow)));
   const usable = whole.filter((arrow) => !isDisabled(arrow));
   const byYear = Math.abs(distance) > 6 ? usable.find((arrow) => turnOf(arrow)?.byYear) : undefined;
-  const arrow = byYear ?? usable.find((other) => !turnOf(other)?.byYear);
+  const arrow = byYear ?? usable.find((other) => !turnOf(other)?.byYear) ?? unnamedArrow(small, distance > 0);
   return arrow ? pointOn(arrow) : null;
+}
+
+/**
+ * Where no arrow says which it is, two buttons without words go back and forth. Of four, the inner two do.
+ * @param {Element[]} elements
+ * @param {boolean} forwards
+ */
+function unnamedArrow(elements, forwards) {
+  if (elements.some(turnOf)) return undefined;
+  const icons = elements.filter((element) => element.matches("button, [role=button]") && !element.textContent.trim());
+  if (icons.length !== 2 && icons.length !== 4) return undefined;
+  icons.sort((a, b) => rectOf(a).left - rectOf(b).left);
+  const arrow = icons[icons.length / 2 - (forwards ? 0 : 1)];
+  return isDisabled(arrow) ? undefined : arrow;
 }
 
 /**
