@@ -252,8 +252,8 @@ def _read_back(attempt: Attempt, situation: Situation, text: str) -> Verdict:
 def _spreads_over_line(first: Node, text: str, screen: Screen) -> bool:
     """The hour and the minute, or the groups of a card's number, may each have a field that passes the focus on."""
     later = takewhile(lambda field: field.name in ("", first.name), fields_in_line(first, screen)[1:])
-    held = "".join(field.value or "" for field in (first, *later))
-    return bool(first.value) and held == re.sub(r"[ :/.-]", "", text)
+    parts = [re.escape(field.value) for field in (first, *later) if field.value]
+    return bool(first.value) and len(parts) > 1 and re.fullmatch("[ :/.-]?".join(parts), text) is not None
 
 
 def _shows_placeholder(before: Node, now: Node) -> bool:

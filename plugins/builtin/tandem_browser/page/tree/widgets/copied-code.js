@@ -1,6 +1,7 @@
 // A page need not expose its editor's object. All the text is then had as a person would get it: select all, and copy.
 // The copy goes to an event of our own, and never to the clipboard.
 
+import { Refusal } from "../../actions/refusal.js";
 import { now } from "../../dom/natives.js";
 import { focusedElement } from "../../dom/traversal.js";
 import { action } from "../../effects/action.js";
@@ -33,13 +34,22 @@ export function copiedCodeOf(input, drawn) {
 export function copyAllCode(input) {
   const hadFocus = focusedElement();
   input.focus({ preventScroll: true });
+  const text = copyAll(input);
+  if (hadFocus !== input) input.blur();
+  hadFocus?.focus?.({ preventScroll: true });
+  if (text !== null) copies.set(input, { text, actionId: action.id, copiedAt: now() });
+}
+
+/** @param {Element} input */
+function copyAll(input) {
   const selectedBefore = copySelection(input);
+  // Without an answer we could not tell whether the selection came back, so it is left alone.
+  if (selectedBefore === null) return null;
   const hasSelectedAll = pressWithControl(input, "A");
   const text = copySelection(input);
   if (text !== selectedBefore) pressWithControl(input, "U"); // Undoes the last move of the caret.
-  if (hadFocus !== input) input.blur();
-  hadFocus?.focus?.({ preventScroll: true });
-  if (hasSelectedAll && text !== null) copies.set(input, { text, actionId: action.id, copiedAt: now() });
+  if (copySelection(input) !== selectedBefore) throw new Refusal("lost its selection while its text was read");
+  return hasSelectedAll ? text : null;
 }
 
 /**
