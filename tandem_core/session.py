@@ -551,6 +551,8 @@ class TandemSession:
         """Put the running step into the history. Returns the ending, if it failed beyond repair or is `final`."""
         assert self.attempt
         progress = self._progress
+        if self.attempt.first.step.implied:  # What it has read is only for its loop.
+            verdict = evolve(verdict, outputs={})
         attempt = evolve(self.attempt, verdict=verdict)
         if verdict.passed:
             progress.outputs.keep(verdict.outputs, Origin.USER if self.agenda.from_user else Origin.SCREEN)

@@ -61,7 +61,11 @@ def marks_of(listing: Listing, screen: Screen) -> tuple[str, ...]:
 def _mark_of(leaves: list[Node]) -> str:
     """A row stays the same when buttons show under the pointer, or `5 seconds ago` becomes `6 seconds ago`."""
     telling = [leaf for leaf in leaves if leaf.role != "button" and (leaf.value or leaf.name)] or leaves
-    return _AGE.sub("", "\t".join(leaf.value or leaf.name for leaf in telling))
+    return without_ages("\t".join(leaf.value or leaf.name for leaf in telling))
+
+
+def without_ages(text: str) -> str:
+    return _AGE.sub("", text)
 
 
 def page_of(listing: Listing, screen: Screen, named: Sequence[Node] = (), any_next: bool = False) -> Page:

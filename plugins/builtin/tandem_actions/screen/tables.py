@@ -23,8 +23,20 @@ def table_rows(
     headers = _headers_in(rows, screen)
     body = [row for row in rows if not _is_header(row)]
     if not headers:
-        texts = [[_cell_text(cell, screen) for cell in row] for row in body]
+        texts = [[cell_text(cell, screen) for cell in row] for row in body]
         return _used_range(texts, body[0][0]) if body and is_sheet_cell(body[0][0]) else texts
+    records = _under_headers(headers, body, screen)
+    return [{name: cell_text(cell, screen) if cell else "" for name, cell in cells.items()} for cells in records]
+
+
+def cells_by_column(table: Node, body: list[list[Node]], screen: Screen) -> list[dict[str, Node | None]]:
+    """For some of a table's rows, each cell by its column's name. Without headers, those are `column 1` and so on."""
+    if headers := _headers_in(_without_filters(table, screen), screen):
+        return _under_headers(headers, body, screen)
+    return [{f"column {number}": cell for number, cell in enumerate(row, 1)} for row in body]
+
+
+def _under_headers(headers: list[Node], body: list[list[Node]], screen: Screen) -> list[dict[str, Node | None]]:
     columns = _from_the_left(_lowest(headers))
     if len(columns) > 1 and len(body) == 1 and _runs_across(body[0], columns):
         body = []  # It says that there is no data.
@@ -39,10 +51,7 @@ def table_rows(
         else:
             body_cells.append([cell_under(column, spanning) for column in columns])
     names = column_names(columns, headers, body_cells, screen)
-    return [
-        {name: _cell_text(cell, screen) if cell else "" for name, cell in zip(names, cells, strict=True) if name}
-        for cells in body_cells
-    ]
+    return [{name: cell for name, cell in zip(names, cells, strict=True) if name} for cells in body_cells]
 
 
 def record_rows(table: Node, screen: Screen) -> list[list[Node]]:
@@ -126,7 +135,7 @@ def _stands_under(lower: Node, upper: Node) -> bool:
     return is_lower and lower.kind == upper.kind and cell_under(lower, [upper]) is not None
 
 
-def _cell_text(cell: Node, screen: Screen) -> str:
+def cell_text(cell: Node, screen: Screen) -> str:
     if text := content(cell, screen):
         return text
     toggle = next(filter(roles.checkable, screen.descendants(cell)), None)

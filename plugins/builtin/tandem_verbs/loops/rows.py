@@ -1,0 +1,218 @@
+"""The cursor for `for each row in Invoices`.
+
+It first lists all rows, on every page. Those are the loop's, whatever comes into the list later. Then it finds each
+one again when its turn has come.
+"""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from tandem_actions.pages import Page, page_of
+from tandem_actions.pages.finding import ListLook, TableLook, look_of
+from tandem_actions.pages.notices import are_placeholders
+from tandem_actions.pages.page import marks_of
+from tandem_actions.screen.lists import Listing
+from tandem_actions.words.quantities import Undecided
+from tandem_core.decision import Verdict
+from tandem_core.loops import Item, Loop
+from tandem_core.plan import Step
+from tandem_core.protocol import Node
+from tandem_core.screen import Screen
+from tandem_core.stages import Situation
+from tandem_core.verbs import StepRequest
+from tandem_verbs.loops import listings, where
+from tandem_verbs.loops.cursor import NAMED_ITEMS, BaseCursor, short
+from tandem_verbs.loops.paging import Leg, Search, Survey
+from tandem_verbs.loops.records import Missing, Record, Sighting, State
+from tandem_verbs.loops.roster import Roster
+
+_TWINS = "another row says the same, and nothing shows which of them has had its turn"
+
+
+class RowCursor(BaseCursor[Record]):
+    def __init__(self, loop: Loop, earlier: Sequence[Loop]) -> None:
+        super().__init__(loop, earlier)
+        self._roster: Roster | None = None
+        self._look: TableLook | ListLook | None = None
+        self._address = ""
+        """Of the screen on which the loop began."""
+        self._is_paged = False
+        self._survey: Survey | None = None
+        """The one that has been asked for last, until its rows are taken."""
+        self._whole_list: Sequence[Sighting] | None = None
+        """The rows of all pages, if those have been listed since the last round."""
+        self._search = Search(Leg.ONWARD, "")
+        self._seen: tuple[object, list[Sighting]] = (None, [])
+        self._in_doubt: Record | None = None
+        self._why_none = "there are none"
+
+    def _advance(self, request: StepRequest) -> Item | Step | Verdict:
+        try:
+            if self._survey and self._survey.rows:
+                self._take_survey(request, self._survey.rows)
+            if self._roster is None and (not_yet := self._list_rows(request)):
+                return not_yet
+            return self._next_row(request)
+        except Undecided as reason:
+            return Verdict("failed", str(reason))
+
+    # Listing the rows
+
+    def _list_rows(self, request: StepRequest) -> Step | Verdict | None:
+        step = request.step
+        screen = request.screen
+        assert step.target
+        listing = listings.find(step.target, step.name or "", screen)
+        if isinstance(listing, str):
+            return Verdict("pending", listing)
+        is_loading = listing.items and are_placeholders(marks_of(listing, screen))
+        if is_loading or (screen.view.busy and not listing.items):
+            return Verdict("pending", "its rows are still loading")
+        self._address = self._address or screen.view.url
+        if listing.items:
+            self._look = look_of(listing, screen)
+            page = page_of(listing, screen)
+            if page.problem and not step.payload.this_page_only:
+                return Verdict("pending", f"{page.problem}. For only the rows that show, write: on this page")
+            self._is_paged = bool(page.next or page.back or page.is_stranded) and not step.payload.this_page_only
+        if self._is_paged:
+            return self._ask_for_survey(step, listing, screen)
+        if partial := listings.why_partial(listing, screen):
+            return partial
+        self._enrol(request, self._sightings(listing, screen))
+        return None
+
+    def _ask_for_survey(self, head: Step, listing: Listing, screen: Screen) -> Step:
+        self._survey = Survey()
+        return self._survey.step(head, listing, screen)
+
+    def _take_survey(self, request: StepRequest, rows: list[Sighting]) -> None:
+        self._survey = None
+        self._whole_list = rows
+        self._search = Search(Leg.BACK, self._address)
+        if self._roster:
+            self._roster.forget_elements()
+        else:
+            self._enrol(request, rows)
+
+    def _enrol(self, request: StepRequest, rows: list[Sighting]) -> None:
+        if request.step.secrets:
+            raise Undecided("a loop cannot choose its rows by a secret")
+        values = listings.values_of(rows)
+        roster = Roster(rows, values, where.wanted(values, request.step.payload))
+        self._why_none = where.why_none(values, request.step.payload)
+        if self._resumes and self._resumes._roster:
+            done = self._resumes._roster.may_be(self._resumes.written_for(request.situation), rows)
+            if isinstance(done, Record):
+                raise Undecided(f"an earlier loop has done the row ({short(done.value)}), but {_TWINS}")
+            self._left_out = [record for record in roster.waiting if any(record.latest is row for row in done)]
+            for record in self._left_out:
+                record.state = State.BEGUN
+        self._roster = roster
+
+    # Finding the next one
+
+    def _next_row(self, request: StepRequest) -> Item | Step | Verdict:
+        assert self._roster
+        screen = request.screen
+        if not self._roster.waiting:
+            return self._finish(request, self._why_none, [record.value for record in self._left_out])
+        listing = self._listing(screen)
+        if problem := self._why_unusable(listing, request.situation):
+            return Verdict("pending", problem)
+        if self._search.leg is Leg.BACK and (step := self._search.way_back(self._page(listing, screen), request.situation)):
+            self._roster.forget_elements()
+            return step
+        rows = self._sightings(listing, screen) if listing else []
+        partial = listing and listings.why_partial(listing, screen, loads_more=self._is_paged)
+        whole_list = self._whole_list if self._is_paged else None if partial else rows
+        found = self._roster.next_among(rows, whole_list)
+        while isinstance(found, tuple) and not self._is_still_wanted(request.step, *found, rows):
+            found[0].state = State.UNWANTED
+            found = self._roster.next_among(rows, whole_list)
+        if isinstance(found, tuple):
+            return self._give_turn(request, *found, rows)
+        if not self._roster.waiting:
+            return self._next_row(request)
+        return partial or self._look_further(request, listing, found)
+
+    def _why_unusable(self, listing: Listing | None, situation: Situation) -> str:
+        screen = situation.screen
+        if listing and any("blocked" in item.states for item in listing.items):
+            return "the list is behind a dialog. End the loop's steps with one that closes it"
+        if listing and listing.items and are_placeholders(marks_of(listing, screen)):
+            return "its rows are still loading"
+        # A page of a list may be gone with its last row.
+        may_be_emptied = self._is_paged and urlsplit(screen.view.url).path == urlsplit(self._address).path
+        if listing is None and not (may_be_emptied or situation.history[-1].first.step.implied):
+            return "the list is not on the screen. End the loop's steps with one that returns to it, such as: back"
+        return ""
+
+    def _is_still_wanted(self, head: Step, record: Record, row: Sighting, rows: list[Sighting]) -> bool:
+        """A row may have changed since it was listed, as when someone has paid an overdue invoice."""
+        assert self._roster
+        if (row.texts, row.controls) == (record.latest.texts, record.latest.controls):
+            return True
+        record.value = record.value | listings.values_of(rows)[rows.index(row)]
+        return where.wanted([other.value for other in self._roster.records], head.payload)[self._roster.records.index(record)]
+
+    def _give_turn(self, request: StepRequest, record: Record, row: Sighting, rows: list[Sighting]) -> Item:
+        assert self._roster
+        total = len(self._visits) + len(self._roster.waiting)
+        self._roster.begin(record, row, rows)
+        self._whole_list = None
+        self._search = Search(Leg.ONWARD, self._address)
+        return self._begin_round(request, record, record.value, total)
+
+    def _look_further(self, request: StepRequest, listing: Listing | None, in_doubt: Record | None) -> Item | Step | Verdict:
+        """No row on this page is surely one that is waiting."""
+        assert self._roster
+        if self._is_paged and in_doubt and listing and self._whole_list is None:
+            return self._ask_for_survey(request.step, listing, request.screen)  # Twins are counted on all pages.
+        self._in_doubt = in_doubt or self._in_doubt
+        if self._is_paged:
+            if step := self._search.way_on(self._page(listing, request.screen), request.situation):
+                self._roster.forget_elements()
+                return step
+            if self._search.leg is Leg.BACK:
+                return self._next_row(request)
+        if self._in_doubt and self._in_doubt.state is State.WAITING:
+            return Verdict("failed", f"stopped before the row ({short(self._in_doubt.value)}), since {_TWINS}")
+        missing = self._roster.waiting
+        named = "; ".join(short(record.value) for record in missing[:NAMED_ITEMS])
+        evidence = f"{len(self._visits)} done, but {len(missing)} left the list or changed before their turn: {named}"
+        return Verdict("failed" if self._is_paged or not request.situation.patient else "pending", evidence)
+
+    # The row that is having its turn
+
+    def locate(self, situation: Situation) -> Node | Verdict:
+        assert self._roster
+        screen = situation.screen
+        began_at, record = self._visits[-1]
+        listing = self._listing(screen)
+        rows = self._sightings(listing, screen) if listing else []
+        has_acted = any(past.first.delivered and past.step.traits.may_write for past in situation.history[began_at:])
+        found = self._roster.follow(record, rows, has_acted)
+        if isinstance(found, Sighting) and (node := screen.get(found.id)):
+            return node
+        if listing and (partial := listings.why_partial(listing, screen, loads_more=self._is_paged)):
+            return partial
+        if found is Missing.IN_DOUBT:
+            return Verdict("pending", "it is not certain which row is this one, since the list has changed")
+        return Verdict("pending", "this row is no longer on the screen", refuted=True)
+
+    def _close_round(self, situation: Situation) -> None:
+        self.locate(situation)  # What the row says now must not be taken for another row.
+
+    # The screen
+
+    def _listing(self, screen: Screen) -> Listing | None:
+        return self._look.find(screen) if self._look else None
+
+    def _page(self, listing: Listing | None, screen: Screen) -> Page | None:
+        return page_of(listing, screen) if listing and listing.items else None
+
+    def _sightings(self, listing: Listing, screen: Screen) -> list[Sighting]:
+        if self._seen[0] is not screen.nodes:
+            self._seen = screen.nodes, listings.sightings(listing, screen)
+        return self._seen[1]
