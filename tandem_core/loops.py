@@ -32,6 +32,9 @@ class Cursor(Protocol):
     def locate(self, situation: Situation) -> Node | Verdict:
         """Where the current item is on the screen, or why that is not known. `refuted` says that it is gone."""
 
+    def is_in_other_item(self, node: Node, situation: Situation) -> bool:
+        """Whether the node lies in one of the loop's items, and not in the current one."""
+
 
 @define
 class Loop:

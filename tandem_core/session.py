@@ -269,8 +269,14 @@ class TandemSession:
                 return lacking
         if earlier := self.agenda.step_repeated_by(attempt, self.history):
             return f"`{earlier.source}` was already delivered, and a repair may not repeat it"
+        if self.agenda.repairing and self._is_in_other_item(attempt, situation):
+            return "a repair may act only on the row whose turn it is. Write: in this row"
         refusal = self._pipeline.refusal(ActionRequest(situation, attempt))
         return (refusal.reason or "a guard gave no reason") if refusal else ""
+
+    def _is_in_other_item(self, attempt: Attempt, situation: Situation) -> bool:
+        cursors = (loop.cursor for loop in self.agenda.loops if loop.cursor and attempt.step.traits.may_write)
+        return any(attempt.target and cursor.is_in_other_item(attempt.target, situation) for cursor in cursors)
 
     def _lacking(self, features: set[str]) -> str:
         lacking = features - self._pipeline.context.capabilities.features

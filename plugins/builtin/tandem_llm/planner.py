@@ -7,7 +7,7 @@ from attrs import evolve
 from tandem_core.context import Context
 from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER, Plan, Step
-from tandem_core.stages import PlanRequest
+from tandem_core.stages import PlanRequest, Situation
 from tandem_core.task import Requirement, Task
 from tandem_llm import prompts
 from tandem_llm.asking import Asker
@@ -64,12 +64,25 @@ class LLMPlanner:
             return Plan(task_status="failed" if request.repairing else "infeasible", reason=why)
         plan = read_plan(reply, situation, self._context)
         if request.repairing:
+            if any(step.is_loop for step in plan.action_proposals):
+                raise BadReply("A repair stands in for one step, and cannot hold a loop.")
             if plan.done:
                 check_repair(plan.action_proposals, request.repairing, request.remaining, situation)
             return plan
         whole = (Requirement("r1", "All that the task asks."),)
         requirements = () if situation.requirements else read_requirements(reply) or whole
         return evolve(plan, requirements=requirements)
+
+
+def _stopped_in_a_loop(situation: Situation) -> bool:
+    """Whether the last loop of the model's has had a round, and has not reached its end."""
+    for attempt in reversed(situation.history):
+        passed = attempt.verdict is not None and attempt.verdict.passed
+        if any(round.name for round in attempt.rounds):
+            return True
+        if attempt.step.block == "each" and passed:
+            return False
+    return False
 
 
 def _closing(request: PlanRequest) -> Iterator[str]:
@@ -81,6 +94,12 @@ def _closing(request: PlanRequest) -> Iterator[str]:
         yield fence("advice", clip("\n".join(request.advice), 3000))
     if request.failure:
         yield fence("why the run stopped", clip(request.failure, 600))
+    if not request.repairing and _stopped_in_a_loop(situation):
+        yield prompts.LOOP_STOPPED
+    if items := [round for round in situation.rounds if round.name]:
+        yield fence("the loop is at", "\n".join(round.label for round in items))
+        how = f"this {items[-1].name}" if items[-1].head.target else "{{" + items[-1].name + "}}"
+        yield f"Call that `{how}`, and leave the loop's other items alone."
     if request.repairing:
         yield f"The step to repair: {clip(request.repairing.source, 400)}"
         later = [clip(step.source, 100) for step in request.remaining[:SHOWN_REMAINING]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 from textwrap import shorten
 from typing import Any
 
@@ -15,6 +15,7 @@ from tandem_core.stages import Situation
 from tandem_core.task import Requirement
 from tandem_llm.prompts import route_of
 from tandem_llm.replies import BadReply, Reply, field
+from tandem_steps.includes import Includes
 from tandem_steps.parser import parse
 
 MAX_STEPS = 500
@@ -53,17 +54,22 @@ def _restored(step: Step) -> Step:
 
 
 def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Step]:
-    known = {*situation.task.variables, *situation.task.secrets, *situation.outputs}
     written = [reply["steps"]] if isinstance(reply.get("steps"), str) else field(reply, "steps", list[Any]())
-    for text in written:
-        if not isinstance(text, str):
-            raise BadReply('Each of "steps" must be a string, such as "click Save".')
-        try:
-            steps = parse(_one_line(text), verbs=context.verbs, known=known, author="model")
-        except UsageError as error:
-            raise BadReply(f"`{text[:200]}` is not a step. {error}") from error
-        known |= {step.name for step in steps if step.name}
-        yield from (evolve(_restored(step), line=0) for step in steps)
+    if not all(isinstance(text, str) for text in written):
+        raise BadReply('Each of "steps" must be a string, such as "click Save". So is each line of a block.')
+    task = situation.task
+    try:
+        steps = parse(
+            "\n".join(map(_one_line, written)),
+            verbs=context.verbs,
+            known={*task.variables, *task.secrets, *situation.outputs},
+            author="model",
+            includes=Includes(evolve(task, file=""), context),
+            inside=[round.head for round in situation.rounds],
+        )
+    except UsageError as error:
+        raise BadReply(f"One of the lines is not a step that can run. {error}") from error
+    return (evolve(_restored(step), line=0) for step in steps)
 
 
 def _tied(steps: Iterable[Step]) -> Iterator[Step]:
@@ -83,8 +89,16 @@ def _check(step: Step, situation: Situation, route: str) -> None:
     if not (step.traits.runs_command or step.traits.pauses or step.observes) and route == "cli":
         raise BadReply("Only run `command` is allowed in this run.")
     for query in (query for phrase in step.phrases for query in phrase.readings):
-        if query.ref and not situation.screen.get(query.ref) and not step.optional:
+        if query.ref and not query.item and not situation.screen.get(query.ref) and not step.optional:
             raise BadReply(f"There is no @{query.ref} on the screen now. Name that target in words.")
+
+
+def _check_ids(steps: Iterable[Step]) -> None:
+    """An id is one element of the screen as it is now. In a loop, it would be the same row in each round."""
+    for step in dropwhile(lambda step: not step.block, steps):
+        queries = (query for phrase in (step.target, step.destination) if phrase for query in phrase.readings)
+        if any(part.ref and not part.item for query in queries for part in (query, query.scope) if part):
+            raise BadReply(f"`{step.source[:200]}`: in or after a block, name each target in words and not by an @id.")
 
 
 def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
@@ -93,10 +107,11 @@ def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
         raise BadReply(f"It has more than the limit of {MAX_STEPS} steps. Give the first of them.")
     for step in steps:
         _check(step, situation, route_of(context.session))
+    _check_ids(steps)
     done = field(reply, "done", False)
     if not steps and not done:
         raise BadReply('It has no steps. Give some, or say "done": true or "infeasible".')
-    expected = [step.source for step in steps if step.traits.asserts]
+    expected = [step.source for step in steps if step.traits.asserts and not step.block]
     return Plan(
         steps,
         current_goal=field(reply, "goal", "") or shorten("; ".join(s.source for s in steps) or "No more steps", 100),

@@ -20,8 +20,16 @@ ROUTES = {
     "cli": "\nThis task is to be done with the step run `command` (bash, one command a step), not on the screen.",
 }
 
+BLOCKS = """
+For every row that fits, write one loop and never the rows one by one: for each row in T where COLUMN is "text"; \
+click "Remind" in this row; end. T is the heading of a table or of cards, or: the table. The loop finds all rows, \
+on all pages, once each. Its steps must return to the list. Other tests: is not, has, is more than 5, is before \
+2031-12-24 or today, joined by and. A cell is {{row.COLUMN}}. Also: for each x in {{list}}; if "text" \
+(or no "text", T is "value", T is more than 5); else; repeat until "text". Close each block with end."""
+
 PACES = {
-    "stage": """
+    "stage": BLOCKS
+    + """
 Each reply is slow, so give ALL the steps to the end of the task, also for pages and dialogs not yet seen. \
 Guess their labels, with unlike alternatives: click "Save" | "Update" | "Submit"; \
 try click "OK" | "Yes" in the dialog. \
@@ -62,6 +70,10 @@ that has already happened. The user's later steps run afterwards, so do not incl
 tested again: you may clear what is in its way, but never fake it, change the user's values or repeat a delivered step.
 Reply: {"steps": ["..."], "done": true}, with "done": false if you must see their result to go on. If nothing here \
 means the same, or the app turned the user's input down, reply {"infeasible": "why"}."""
+
+LOOP_STOPPED = """\
+Your loop stopped midway. Finish its current item if that is half done, and return to the list. Then write the whole \
+loop again, corrected, even if no item is left: it leaves out those for which something was written."""
 
 JUDGE = """
 You are now the checker. Decide from evidence alone whether the whole task is done. A step that is ok was only \

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -18,6 +19,7 @@ OUTCOMES = {"achieved": "ok", "unconfirmed": "delivered, no visible effect", "fa
 OBVIOUS = ("", "the screen changed", "it set off a write", "exit code 0", "delivered, but nothing visibly changed")
 DETAILS = (2000, 1000, 500, 300, 200, 100, 60)
 MIN_PAGE_CHARS = 250
+MAX_SHOWN_ROUNDS = 4
 
 
 def describe_step(attempt: Attempt, detail: int, effects: EffectLog) -> str:
@@ -30,8 +32,9 @@ def describe_step(attempt: Attempt, detail: int, effects: EffectLog) -> str:
     if first.chosen and (first.ranked or any(mark in first.step.source for mark in "@|")):
         line += f" [{clip(' to '.join(candidate.describe() for candidate in first.chosen), detail)}]"
     if verdict:
-        line += f" -> {OUTCOMES.get(verdict.outcome, verdict.outcome)}"
-        if verdict.evidence not in OBVIOUS and (verdict.outcome != "achieved" or detail > 100):
+        is_decided = first.step.is_condition and verdict.passed
+        line += f" -> {'decided' if is_decided else OUTCOMES.get(verdict.outcome, verdict.outcome)}"
+        if verdict.evidence not in OBVIOUS and (verdict.outcome != "achieved" or detail > 100 or first.step.block):
             line += f": {clip(verdict.evidence, detail if verdict.passed else 3 * detail)}"
     notable = [effect for effect in effects.of_step(attempt.number) if effect.is_notable]
     if notable:
@@ -47,27 +50,60 @@ def describe_step(attempt: Attempt, detail: int, effects: EffectLog) -> str:
 
 def history(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
     """The steps so far. A repair is shown however long ago it was, since the final verdict is about it."""
-    text = _latest(attempts, effects, room)
+    entries = _folded(attempts, effects)
+    text = _latest(entries, effects, room)
     given = any(attempt.first.step.is_given for attempt in attempts)
     repairs = [a for a in attempts if not a.first.step.is_given or not (a.verdict and a.verdict.passed)]
     if not (given and repairs and text.startswith("…")):
         return text
     head = f"Failed steps and their replacements:\n{_latest(repairs, effects, room // 2)}\nAll steps:\n"
-    return head + _latest(attempts, effects, room - len(head))
+    return head + _latest(entries, effects, room - len(head))
 
 
-def _latest(attempts: Sequence[Attempt], effects: EffectLog, room: int) -> str:
+def _folded(attempts: Sequence[Attempt], effects: EffectLog) -> list[Attempt | str]:
+    """The steps, with one line in place of the middle rounds of a long loop, where all of their steps have passed."""
+    entries: list[Attempt | str] = []
+    rounds: list[list[Attempt]] = []
+    for attempt, after in pairwise([*attempts, None]):
+        assert attempt
+        begins_a_round = after is not None and bool(after.rounds) and after.rounds[0].number == attempt.number
+        if begins_a_round:
+            rounds.append([attempt])
+        elif rounds and (attempt.rounds or attempt.first.step.implied):
+            rounds[-1].append(attempt)
+        else:
+            entries += [*_in_short(rounds, effects), attempt]
+            rounds = []
+    return entries + _in_short(rounds, effects)
+
+
+def _in_short(rounds: list[list[Attempt]], effects: EffectLog) -> list[Attempt | str]:
+    middle = [attempt for attempts in rounds[1:-1] for attempt in attempts]
+    notable = [effect for attempt in middle for effect in effects.of_step(attempt.number) if effect.is_notable]
+    went_well = all(attempt.verdict and attempt.verdict.passed for attempt in middle)
+    if len(rounds) <= MAX_SHOWN_ROUNDS or not went_well or any(effect.state != "accepted" for effect in notable):
+        return [attempt for attempts in rounds for attempt in attempts]
+    unseen = sum(attempt.verdict.outcome == "unconfirmed" for attempt in middle if attempt.verdict)
+    summary = f"[{len(rounds) - 2} more rounds: no step failed, {unseen} showed no effect, {len(notable)} writes accepted]"
+    return [*rounds[0], summary, *rounds[-1]]
+
+
+def _describe(entry: Attempt | str, detail: int, effects: EffectLog) -> str:
+    return entry if isinstance(entry, str) else describe_step(entry, detail, effects)
+
+
+def _latest(attempts: Sequence[Attempt | str], effects: EffectLog, room: int) -> str:
     """The steps in as much detail as fits. The oldest lose theirs first, and then their place."""
     recent = attempts[-max(room // 20, 1) :]
     used = 0
     lines: list[str] = []
     for detail in DETAILS:
-        lines = [describe_step(attempt, detail, effects) for attempt in recent]
+        lines = [_describe(attempt, detail, effects) for attempt in recent]
         if (used := len("\n".join(lines))) <= room:
             break
     if lines:
         spare = max(room - used + len(lines[-1]), room // 2)
-        fuller = (describe_step(recent[-1], detail, effects) for detail in DETAILS)
+        fuller = (_describe(recent[-1], detail, effects) for detail in DETAILS)
         lines[-1] = next((line for line in fuller if len(line) <= spare), lines[-1])
     if len(lines) == len(attempts) and len("\n".join(lines)) <= room:
         return "\n".join(lines)

@@ -18,7 +18,7 @@ def words_of(phrase: Phrase | None) -> str:
     """The target as a step would say it."""
     if phrase is None:
         return ""
-    if phrase.selector_kind:
+    if phrase.selector_kind or phrase.item:
         return phrase.words
     return quote(phrase.words) if len(phrase.readings) == 1 and re.search(r"[^\w]", phrase.words) else phrase.words
 

@@ -6,11 +6,15 @@ import shlex
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from attrs import evolve
 
 from tandem_actions.words.text import mentions
+from tandem_core.blocks import is_loop_value
+from tandem_core.program import Program
+from tandem_workflow import blocks
 from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, Shortlist, Verdict
@@ -49,6 +53,8 @@ class Saver:
         self._approved: set[int] = set()
         self._given_at: dict[int, int] = {}
         """For the number of each attempt at one of the user's steps, which of them it was."""
+        self._planned_at: dict[int, tuple[Program, int]] = {}
+        """For the number of each attempt at a plan's step, the plan's steps and which of them it was."""
         self._first: Screen | None = None
         self._end: tuple[Situation, Verdict] | None = None
         self._detours: set[int] = set()
@@ -92,6 +98,8 @@ class Saver:
             self._approved.add(event.step)
         elif event.kind == "step" and agenda.from_user:
             self._given_at[event.step] = agenda.given.place
+        elif event.kind == "step" and not event.data["closing"]:
+            self._planned_at[event.step] = agenda.planned, agenda.planned.place
 
     def save(self, runner: Runner, episode: Episode) -> None:
         if not episode.done:
@@ -99,7 +107,10 @@ class Saver:
             return say(f"Only a run that is done is saved: {kept}.", "yellow")
         task = self._session.task
         self._detours = detours(self._session.history, self._session.effects)
-        text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
+        try:
+            text = self._context.secrets.mask(self._repaired(task) if self._given else self._learned(task))
+        except blocks.NotReplayable as reason:
+            return say(self._context.secrets.mask(f"The run is done, but was not saved, since {reason}."), "yellow")
         text = text if self._in_place else self._headed(text, task)
         try:
             replace_file(self._path, text.encode(errors="replace"))
@@ -150,6 +161,8 @@ class Saver:
         for attempt in self._session.history:
             place = self._given_at.get(attempt.number, place)
             stays = attempt.verdict and attempt.verdict.passed and attempt.number not in self._detours
+            if attempt.first.step.implied:
+                continue
             if attempt.number in self._given_at and stays:
                 passed.add(place)
             elif not attempt.step.closing:
@@ -159,14 +172,26 @@ class Saver:
         changes = {}
         for place, attempts in repairs.items():
             step = self._given[place]
-            if step.file or step.block or attempts[0].rounds:
-                self._warnings.append(f"the repair of `{step.source}` ({step.where}) was not saved")
-                continue
             before = [attempt for attempt in attempts if attempt.number < last.get(place, attempt.number + 1)]
-            lines = list(self._lines(before, task, self._given[place]))
-            changes[place] = lines, place in passed, list(self._lines(attempts[len(before) :], task))
+            if why := blocks.why_repair_is_not_saved(step, self._given, attempts, place in passed):
+                self._warnings.append(f"the repair of `{step.source}` ({step.where}) was not saved, since {why}")
+            elif not attempts[0].rounds:
+                lines = list(self._lines(before, task, step))
+                changes[place] = lines, place in passed, list(self._lines(attempts[len(before) :], task))
+            elif lines := self._repair_of_every_round(attempts, task, step):
+                changes[place] = lines, False, []
         text = splice(task.instruction, self._given, changes, self._context.verbs)
         return text if text.endswith("\n") else text + "\n"
+
+    def _repair_of_every_round(self, attempts: Sequence[Attempt], task: Task, step: Step) -> list[str]:
+        """The lines that stood in for a step of a loop, if they were the same in each round."""
+        rounds = (list(of_round) for _, of_round in groupby(attempts, key=lambda attempt: attempt.rounds))
+        repairs = {tuple(self._lines(of_round, task, step)) for of_round in rounds}
+        in_a_row = (choice for a in attempts for choice in a.first.chosen if not a.first.step.items and a.delivered)
+        if len(repairs) == 1 and not any(choice.context.startswith("the row of") for choice in in_a_row):
+            return list(repairs.pop())
+        self._warnings.append(f"the repair of `{step.source}` ({step.where}) was not saved, since it depends on the row")
+        return []
 
     def _learned(self, task: Task) -> str:
         """A model's run, under a heading that says what was asked and how it began."""
@@ -181,7 +206,7 @@ class Saver:
         flags = [f"--var {name}=..." for name in task.variables] + [f"--secret {name}" for name in task.secrets]
         flags += [f"--plugin {plugin}" for plugin in self._verb_plugins()]
         flags += [f"--check {quote(check.command)}" for check in task.checks]
-        lines = list(self._lines([attempt for attempt in history if not attempt.step.check], task))
+        lines = self._planned_lines([attempt for attempt in history if not attempt.step.check], task)
         lines += self._ending(task)
         for name in task.variables:
             if name not in PLACEHOLDER.findall("\n".join([self._start.url or self._start.app or "", *lines])):
@@ -192,7 +217,32 @@ class Saver:
             head.append(comment(f"Run it with {' '.join(flags)}"))
         return "\n".join([*head, "", *lines, ""])
 
+    def _planned_lines(self, attempts: Sequence[Attempt], task: Task) -> list[str]:
+        """The lines of a model's steps. A block is written once, as it was planned, however it has run."""
+        parts = blocks.parts_of(attempts, self._planned_at)
+        samples = [attempt for part in parts for attempt in blocks.samples(part)]
+        worded: defaultdict[int, list[str]] = defaultdict(list)
+        for attempt, line in self._numbered_lines(samples, task):
+            worded[attempt.number].append(line)
+        lines = []
+        for part in parts:
+            if isinstance(part, Attempt):
+                lines += worded[part.number]
+            elif isinstance(part, str):
+                lines.append(self._doubt(part))
+            else:
+                if blocks.listed_by_the_model(part, task.text):
+                    lines.append(self._doubt("the model listed a loop's items itself, and a replay takes the same ones"))
+                variables = Variables(task.variables, task.instruction)
+                lines += blocks.lines_of(part, worded, variables, lambda step, at: self._asks(step, at, step.source))
+        return lines
+
     def _lines(self, attempts: Sequence[Attempt], task: Task, repaired: Step | None = None) -> Iterator[str]:
+        return (line for _, line in self._numbered_lines(attempts, task, repaired))
+
+    def _numbered_lines(
+        self, attempts: Sequence[Attempt], task: Task, repaired: Step | None = None
+    ) -> Iterator[tuple[Attempt, str]]:
         attempts = [attempt for attempt in attempts if attempt.number not in self._detours]
         replayed = [(attempt, step) for attempt in attempts if (step := _replayed(attempt, attempts))]
         uses: dict[str, list[int]] = {}
@@ -208,7 +258,7 @@ class Saver:
                 covered.pop()
                 continue
             if attempt.number in self._given_at and step.verb == attempt.first.step.verb:
-                yield step.source
+                yield attempt, step.source
                 continue
             if password := self._password_of(step):
                 ending = step.text[len(step.text.rstrip("\r\n")) :]
@@ -216,14 +266,14 @@ class Saver:
             line, variables = self._worded(attempt, step, repaired, uses)
             # Where the model's own words are kept, they may stand for the next steps too, as `3 times` does.
             covered = [line] * (len(parse(line, verbs=self._context.verbs)) - 1) if line == step.source else []
-            yield from (self._doubt(f"in the next step, {doubt}", line) for doubt in dict.fromkeys(variables.doubts))
-            # With `ask` the policy treats the line as a model's, so saving it approves nothing.
-            asks = (
-                step.traits.runs_command
-                or attempt.number in self._approved
-                or any(secret_behind(name) in task.secrets for name in PLACEHOLDER.findall(line))
-            )
-            yield f"ask {line}" if asks and not line.lower().startswith("ask ") else line
+            for doubt in dict.fromkeys(variables.doubts):
+                yield attempt, self._doubt(f"in the next step, {doubt}", line)
+            yield attempt, blocks.asking(line) if self._asks(step, [attempt], line) else line
+
+    def _asks(self, step: Step, attempts: Sequence[Attempt], line: str) -> bool:
+        """With `ask` the policy treats the line as a model's, so saving it approves nothing."""
+        uses_a_secret = any(secret_behind(name) in self._session.task.secrets for name in PLACEHOLDER.findall(line))
+        return step.traits.runs_command or uses_a_secret or any(past.number in self._approved for past in attempts)
 
     def _password_of(self, step: Step) -> str | None:
         """The name of the password that is all that the step types, where the step spells it out."""
@@ -243,6 +293,8 @@ class Saver:
     ) -> tuple[str, Variables]:
         task = self._session.task
         earlier = self._session.history[: attempt.number - 1]
+        if any(is_loop_value(name, [round.name for round in attempt.rounds]) for name in step.values):
+            return step.source, Variables({})  # Other words would be those of this round's item.
         read = {k: v for a in earlier if a.verdict for k, v in a.verdict.outputs.items() if isinstance(v, str)}
         variables = Variables({**task.variables, **read}, repaired.source if repaired else task.instruction, uses)
         searches = [self._searches.get((attempt.number, phrase)) for phrase in step.phrases]
@@ -257,10 +309,13 @@ class Saver:
         history = [a for a in self._session.history if a.verdict and a.verdict.passed and not a.step.check]
         acted = [a for a in history if a.first.delivered and a.step.traits.may_write]
         last = acted[-1].number if acted else 0
-        after = [attempt for attempt in history if attempt.number > last and attempt.step.observes]
+        after = [a for a in history if a.number > last and a.step.observes and not a.step.block]
         before = next((screen for number, screen in end.seen if number == last), None)
         if any(proves(attempt, before) for attempt in after):
             return []
+        if acted and acted[-1].rounds:  # What the last round brought up is about its item, and a replay may have none.
+            is_checked = self._session.effects.writes_of(last) or _checks_itself(acted[-1].first.step)
+            return [] if is_checked else [self._doubt("nothing shows that a round has worked, so add an `expect` to it")]
         cited = "\n".join([verdict.evidence, *(check.evidence for check in verdict.requirement_checks)])
         earlier = [screen for screen in (self._first, before) if screen]
         variables = Variables(task.variables, task.instruction)
@@ -286,6 +341,8 @@ def _replayed(attempt: Attempt, others: Sequence[Attempt]) -> Step | None:
     """What a replay must do for this attempt. One that failed may still have left the screen that the next needed."""
     assert attempt.verdict
     first = attempt.first
+    if first.step.block or first.step.implied:
+        return None
     if attempt.verdict.passed:
         return None if attempt.verdict.outcome == "skipped" else first.step
     if not first.delivered or first.step.observes or not isinstance(first.action, GuiAction):

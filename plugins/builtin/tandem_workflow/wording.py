@@ -57,7 +57,7 @@ def line_for(
             return step.source  # Other words would always find this run's element, whatever the variable says.
         targets.append(words)
     if step.target and not chosen:  # An element that is expected to be absent.
-        return _with_variables(step.source, variables, [], "label")
+        return own_words(step, variables)
     if kind and step.template:
         near = chosen[0][0].name if chosen else ""
         text = step.template
@@ -74,6 +74,11 @@ def line_for(
         return line
     variables.doubts.append("the verb cannot write itself down, so the model's own words are kept")
     return step.source
+
+
+def own_words(step: Step, variables: Variables) -> str:
+    """The step as the model wrote it, with the variables put back into its quoted texts."""
+    return _with_variables(step.source, variables, [], "label")
 
 
 def _reads_back(line: str, step: Step, verbs: Sequence[object]) -> bool:
@@ -144,6 +149,8 @@ def _durable(node: Node, search: FocusRequest, variables: Variables) -> str:
         return exact(parse_target(words), targeting, among, screen)[0]
 
     query = exact(search.phrase, targeting, among, screen)[1]
+    if item := search.phrase.item:
+        return _written(query) if query else f"{quote(node.name)} in this {item}"
     if not query and search.phrase.words in search.attempt.step.values.values():
         return quote(search.phrase.words)  # The rest of the label is this record's: Stone, for Bob.
     own = _written(query) if query and not query.ref else ""
@@ -195,6 +202,8 @@ def _named_contexts(node: Node, screen: Screen, variables: Variables) -> list[tu
 
 
 def _written(query: Query) -> str:
+    if query.ref and query.item:
+        return query.ref
     role = query.role or ""
     label = query.label and quote(query.label)
     if query.ordinal is not None:

@@ -11,7 +11,7 @@ from tandem_core.loops import Item, Loop
 from tandem_core.plan import Step
 from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
-from tandem_verbs.loops.where import summary
+from tandem_verbs.loops import where
 
 LABEL_CHARACTERS = 80
 NAMED_ITEMS = 5
@@ -26,6 +26,9 @@ class BaseCursor(ABC, Generic[Thing]):
         """Each item that has had a round, with the number of the step that began it."""
         self._left_out: list[Thing] = []
         """The items that an earlier loop has written for."""
+        self._listed = 0
+        """How many items there were, whether or not the loop is for them."""
+        self._why_none = ""
         self._ended_at: int | None = None
         self._is_round_open = False
         self._is_resumed = False
@@ -68,9 +71,15 @@ class BaseCursor(ABC, Generic[Thing]):
         self._is_round_open = True
         return Item(value, f"{request.step.name} {len(self._visits)} of {total} ({short(value)})")
 
-    def _finish(self, request: StepRequest, why_none: str, left_out: Sequence[object]) -> Verdict:
+    def _note_choice(self, values: Sequence[object], items: where.Items) -> None:
+        self._listed = len(values)
+        self._why_none = where.why_none(values, items)
+
+    def _finish(self, request: StepRequest, left_out: Sequence[object]) -> Verdict:
         self._ended_at = request.attempt.number
-        evidence = f"all {len(self._visits)} done" if self._visits or left_out else why_none
+        evidence = f"all {len(self._visits)} done" if self._visits or left_out else self._why_none
+        if self._visits and len(self._visits) + len(left_out) < self._listed:
+            evidence += f". The other {self._listed - len(self._visits) - len(left_out)} do not fit"
         if left_out:
             named = "; ".join(map(short, left_out[-NAMED_ITEMS:]))
             evidence += f". {len(left_out)} left out, for which an earlier loop may have written, the last: {named}"
@@ -78,7 +87,7 @@ class BaseCursor(ABC, Generic[Thing]):
 
 
 def short(value: object) -> str:
-    text = " ".join(summary(value).split())
+    text = " ".join(where.summary(value).split())
     return text if len(text) <= LABEL_CHARACTERS else f"{text[: LABEL_CHARACTERS - 1]}…"
 
 

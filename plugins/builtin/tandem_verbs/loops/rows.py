@@ -44,12 +44,12 @@ class RowCursor(BaseCursor[Record]):
         self._search = Search(Leg.ONWARD, "")
         self._seen: tuple[object, list[Sighting]] = (None, [])
         self._in_doubt: Record | None = None
-        self._why_none = "there are none"
 
     def _advance(self, request: StepRequest) -> Item | Step | Verdict:
+        survey, self._survey = self._survey, None
         try:
-            if self._survey and self._survey.rows:
-                self._take_survey(request, self._survey.rows)
+            if survey and _has_just_passed(request.situation):
+                self._take_survey(request, survey.rows)
             if self._roster is None and (not_yet := self._list_rows(request)):
                 return not_yet
             return self._next_row(request)
@@ -87,7 +87,6 @@ class RowCursor(BaseCursor[Record]):
         return self._survey.step(head, listing, screen)
 
     def _take_survey(self, request: StepRequest, rows: list[Sighting]) -> None:
-        self._survey = None
         self._whole_list = rows
         self._search = Search(Leg.BACK, self._address)
         if self._roster:
@@ -100,7 +99,7 @@ class RowCursor(BaseCursor[Record]):
             raise Undecided("a loop cannot choose its rows by a secret")
         values = listings.values_of(rows)
         roster = Roster(rows, values, where.wanted(values, request.step.payload))
-        self._why_none = where.why_none(values, request.step.payload)
+        self._note_choice(values, request.step.payload)
         if self._resumes and self._resumes._roster:
             done = self._resumes._roster.may_be(self._resumes.written_for(request.situation), rows)
             if isinstance(done, Record):
@@ -116,7 +115,7 @@ class RowCursor(BaseCursor[Record]):
         assert self._roster
         screen = request.screen
         if not self._roster.waiting:
-            return self._finish(request, self._why_none, [record.value for record in self._left_out])
+            return self._finish(request, [record.value for record in self._left_out])
         listing = self._listing(screen)
         if problem := self._why_unusable(listing, request.situation):
             return Verdict("pending", problem)
@@ -201,6 +200,12 @@ class RowCursor(BaseCursor[Record]):
             return Verdict("pending", "it is not certain which row is this one, since the list has changed")
         return Verdict("pending", "this row is no longer on the screen", refuted=True)
 
+    def is_in_other_item(self, node: Node, situation: Situation) -> bool:
+        listing = self._listing(situation.screen)
+        around = {outer.id for outer in (node, *situation.screen.ancestors(node))}
+        row = next((item for item in listing.items if item.id in around), None) if listing else None
+        return row is not None and row != self.locate(situation)
+
     def _close_round(self, situation: Situation) -> None:
         self.locate(situation)  # What the row says now must not be taken for another row.
 
@@ -216,3 +221,9 @@ class RowCursor(BaseCursor[Record]):
         if self._seen[0] is not screen.nodes:
             self._seen = screen.nodes, listings.sightings(listing, screen)
         return self._seen[1]
+
+
+def _has_just_passed(situation: Situation) -> bool:
+    """Whether the last step is one that a loop has asked for, and has passed."""
+    last = situation.history[-1]
+    return last.first.step.implied and last.verdict is not None and last.verdict.passed

@@ -10,6 +10,7 @@ from typing import Any
 from tandem_actions.words.quantities import Undecided
 from tandem_core.decision import Verdict
 from tandem_core.loops import Item, Loop
+from tandem_core.protocol import Node
 from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
 from tandem_verbs.loops import where
@@ -22,7 +23,6 @@ class ValueCursor(BaseCursor[Any]):
     def __init__(self, loop: Loop, earlier: Sequence[Loop]) -> None:
         super().__init__(loop, earlier)
         self._waiting: deque[Any] | None = None
-        self._why_none = ""
 
     def _advance(self, request: StepRequest) -> Item | Verdict:
         if self._waiting is None:
@@ -31,7 +31,7 @@ class ValueCursor(BaseCursor[Any]):
             except Undecided as reason:
                 return Verdict("failed", str(reason))
         if not self._waiting:
-            return self._finish(request, self._why_none, self._left_out)
+            return self._finish(request, self._left_out)
         total = len(self._visits) + len(self._waiting)
         value = self._waiting.popleft()
         return self._begin_round(request, value, value, total)
@@ -44,7 +44,7 @@ class ValueCursor(BaseCursor[Any]):
         if len(values) > MAX_VALUES:
             raise Undecided(f"the list has more than the limit of {MAX_VALUES:,} items")
         chosen = [value for value, passes in zip(values, where.wanted(values, items), strict=True) if passes]
-        self._why_none = where.why_none(values, items)
+        self._note_choice(values, items)
         for value in self._resumes.written_for(request.situation) if self._resumes else ():
             if value in chosen:
                 chosen.remove(value)
@@ -53,6 +53,9 @@ class ValueCursor(BaseCursor[Any]):
 
     def locate(self, situation: Situation) -> Verdict:
         return Verdict("failed", "the loop's item is a value, and no row of the screen")
+
+    def is_in_other_item(self, node: Node, situation: Situation) -> bool:
+        return False
 
 
 def _is_printed(request: StepRequest) -> bool:
