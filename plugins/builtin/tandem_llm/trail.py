@@ -84,7 +84,9 @@ def _in_short(rounds: list[list[Attempt]], effects: EffectLog) -> list[Attempt |
     if len(rounds) <= MAX_SHOWN_ROUNDS or not went_well or any(effect.state != "accepted" for effect in notable):
         return [attempt for attempts in rounds for attempt in attempts]
     unseen = sum(attempt.verdict.outcome == "unconfirmed" for attempt in middle if attempt.verdict)
-    summary = f"[{len(rounds) - 2} more rounds: no step failed, {unseen} showed no effect, {len(notable)} writes accepted]"
+    summary = (
+        f"[{len(rounds) - 2} more rounds: no step failed, {unseen} showed no effect, {len(notable)} writes accepted]"
+    )
     return [*rounds[0], summary, *rounds[-1]]
 
 

@@ -43,6 +43,11 @@ def _is_a_heading(node: Node) -> bool:
     return node.role == "heading"
 
 
+def titles_on(screen: Screen) -> list[Node]:
+    """What may bear a list's name, without a link to the list or a field that searches it."""
+    return [node for node in screen.nodes if _is_a_list(node) or node.role == "tab" or node.role not in roles.CONTROLS]
+
+
 @frozen
 class WhichList(Across):
     words: Phrase | None = field(default=None, eq=False)
@@ -74,9 +79,7 @@ class ReadList(Verb[WhichList]):
         return as_plain_read(step, self.payload_of(step).words, screen)
 
     def candidates(self, request: CandidateRequest) -> Iterable[Node]:
-        """A link to the list, or a field that searches it, may bear its name too."""
-        nodes = request.situation.screen.nodes
-        return (node for node in nodes if _is_a_list(node) or node.role == "tab" or node.role not in roles.CONTROLS)
+        return titles_on(request.situation.screen)
 
     def may_guess(self, step: Step, node: Node) -> bool:
         return _is_a_list(node) or _is_a_heading(node)
@@ -91,15 +94,15 @@ class ReadList(Verb[WhichList]):
         listing = listing_in(scope, screen)
         if listing is None and listings_in(scope, screen):
             return Verdict("pending", "several lists may be meant. Name the one by its heading, or by a css selector")
-        if listing is None and says_there_are_none(_section(scope, screen)):
+        if listing is None and says_there_are_none(section_of(scope, screen)):
             return Verdict("achieved", "0 items", outputs={request.step.name or "": []})
-        listing = listing or lone_card(_section(scope, screen), screen)
+        listing = listing or lone_card(section_of(scope, screen), screen)
         if listing is None:
             return Verdict("pending", "no list or cards were found there")
         paging = self.payload_of(request.step)
         if paging.every_page:
-            return across.read_across(request.step, paging, _Cards(), listing, screen)
-        if partial := _Cards().why_partial(listing, screen, loads_more=False):
+            return across.read_across(request.step, paging, Cards(), listing, screen)
+        if partial := Cards().why_partial(listing, screen, loads_more=False):
             return partial
         records = card_records([parts_of(item, screen) for item in without_pager(listing, screen).items])
         return Verdict("achieved", f"{len(records)} items", outputs={request.step.name or "": records})
@@ -108,7 +111,7 @@ class ReadList(Verb[WhichList]):
         return f"read {f'list {target}'.strip()}{self.payload_of(step).render()} as {write_name(step.name)}"
 
 
-def _section(scope: Node | None, screen: Screen) -> Sequence[Node]:
+def section_of(scope: Node | None, screen: Screen) -> Sequence[Node]:
     if scope is None:
         return screen.nodes
     heading = enclosing(scope, screen, ("heading",))
@@ -117,7 +120,7 @@ def _section(scope: Node | None, screen: Screen) -> Sequence[Node]:
     return section_under(heading or scope, screen)
 
 
-class _Cards:
+class Cards:
     """The `Reader` for lists."""
 
     def why_partial(self, listing: Listing, screen: Screen, loads_more: bool) -> Verdict | None:

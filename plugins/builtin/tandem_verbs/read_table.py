@@ -32,6 +32,13 @@ def _tables_under(title: str, tables: Sequence[Node], screen: Screen) -> Iterato
     yield scopes.within(Query(title), tables) if scopes.is_exact(Query(title)) else []
 
 
+def tables_on(screen: Screen) -> list[Node]:
+    """Without those that only hold another's header."""
+    tables = [node for node in screen.nodes if node.role in roles.TABLES]
+    headers = {header.id for table in tables if (header := detached_header(table, screen))}
+    return [table for table in tables if table.id not in headers]
+
+
 class ReadTable(Verb[Across]):
     name = "read_table"
     english = (
@@ -51,10 +58,7 @@ class ReadTable(Verb[Across]):
         return evolve(step, target=step.target or parse_target("table"), payload=Across.said_in(match))
 
     def candidates(self, request: CandidateRequest) -> Iterable[Node]:
-        screen = request.situation.screen
-        tables = [node for node in screen.nodes if node.role in roles.TABLES]
-        headers = {header.id for table in tables if (header := detached_header(table, screen))}
-        return (table for table in tables if table.id not in headers)
+        return tables_on(request.situation.screen)
 
     def verify(self, request: StepRequest) -> Verdict:
         screen = request.screen
@@ -64,7 +68,7 @@ class ReadTable(Verb[Across]):
             return STILL_WORKING
         paging = self.payload_of(request.step)
         if paging.every_page:
-            return across.read_across(request.step, paging, _Rows(), table_listing(table, screen), screen)
+            return across.read_across(request.step, paging, Rows(), table_listing(table, screen), screen)
         if partial := _why_partial(table, screen):
             return partial
         rows = table_rows(table, screen)
@@ -86,7 +90,7 @@ def _why_partial(table: Node, screen: Screen, loads_more: bool = False) -> Verdi
     return partial_listing([table], screen, loads_more)
 
 
-class _Rows:
+class Rows:
     """The `Reader` for tables."""
 
     def why_partial(self, listing: Listing, screen: Screen, loads_more: bool) -> Verdict | None:

@@ -13,8 +13,6 @@ from attrs import evolve
 
 from tandem_actions.words.text import mentions
 from tandem_core.blocks import is_loop_value
-from tandem_core.program import Program
-from tandem_workflow import blocks
 from tandem_core.cli.terminal import say
 from tandem_core.context import Context
 from tandem_core.decision import Attempt, Shortlist, Verdict
@@ -23,6 +21,7 @@ from tandem_core.files import replace_file
 from tandem_core.hookspecs import hookimpl
 from tandem_core.one_time_codes import secret_behind
 from tandem_core.plan import PLACEHOLDER, Phrase, Plan, Step
+from tandem_core.program import Program
 from tandem_core.protocol import GuiAction
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
@@ -34,6 +33,7 @@ from tandem_steps.parser import parse
 from tandem_steps.render import quote
 from tandem_steps.start import start_line
 from tandem_verbs.click import Click
+from tandem_workflow import blocks
 from tandem_workflow.detours import detours
 from tandem_workflow.ending import proves, success_texts, vanished
 from tandem_workflow.splice import comment, splice
@@ -190,7 +190,9 @@ class Saver:
         in_a_row = (choice for a in attempts for choice in a.first.chosen if not a.first.step.items and a.delivered)
         if len(repairs) == 1 and not any(choice.context.startswith("the row of") for choice in in_a_row):
             return list(repairs.pop())
-        self._warnings.append(f"the repair of `{step.source}` ({step.where}) was not saved, since it depends on the row")
+        self._warnings.append(
+            f"the repair of `{step.source}` ({step.where}) was not saved, since it depends on the row"
+        )
         return []
 
     def _learned(self, task: Task) -> str:
@@ -232,7 +234,9 @@ class Saver:
                 lines.append(self._doubt(part))
             else:
                 if blocks.listed_by_the_model(part, task.text):
-                    lines.append(self._doubt("the model listed a loop's items itself, and a replay takes the same ones"))
+                    lines.append(
+                        self._doubt("the model listed a loop's items itself, and a replay takes the same ones")
+                    )
                 variables = Variables(task.variables, task.instruction)
                 lines += blocks.lines_of(part, worded, variables, lambda step, at: self._asks(step, at, step.source))
         return lines
@@ -315,7 +319,9 @@ class Saver:
             return []
         if acted and acted[-1].rounds:  # What the last round brought up is about its item, and a replay may have none.
             is_checked = self._session.effects.writes_of(last) or _checks_itself(acted[-1].first.step)
-            return [] if is_checked else [self._doubt("nothing shows that a round has worked, so add an `expect` to it")]
+            return (
+                [] if is_checked else [self._doubt("nothing shows that a round has worked, so add an `expect` to it")]
+            )
         cited = "\n".join([verdict.evidence, *(check.evidence for check in verdict.requirement_checks)])
         earlier = [screen for screen in (self._first, before) if screen]
         variables = Variables(task.variables, task.instruction)

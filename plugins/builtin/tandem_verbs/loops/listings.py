@@ -31,14 +31,15 @@ _TELLING_STATES = ("checked", "disabled")
 
 def find(phrase: Phrase, noun: str, screen: Screen) -> Listing | str:
     """The one listing that the words name, or else why there is none. It is never guessed."""
-    tables = [] if noun.lower() in _CARDS else _named(phrase, read_table.tables_on(screen), read_table.TARGETING, screen)
+    tables = [] if noun.lower() in _CARDS else read_table.tables_on(screen)
+    tables = _named(phrase, tables, read_table.ReadTable.targeting, screen)
     if len(tables) == 1:
         return without_pager(table_listing(tables[0], screen), screen)
     if tables:
         return f"{len(tables)} tables fit. Name the one by its heading, or count: the second table"
     scopes: Sequence[Node | None] = [None]
     if phrase != ANY_LIST:
-        scopes = _named(phrase, read_list.titles_on(screen), read_list.TARGETING, screen)
+        scopes = _named(phrase, read_list.titles_on(screen), read_list.ReadList.targeting, screen)
     if len(scopes) != 1:
         return f'{"several lists are" if scopes else "no table or list is"} called "{phrase.words}"'
     (scope,) = scopes

@@ -59,5 +59,3 @@ def keys_of(row: Sighting, columns: Sequence[str]) -> tuple[Key, Key, Key]:
 
 def first_texts(rows: Iterable[Sighting], column: str) -> list[str]:
     return [next(iter(row.texts.get(column, ())), "") for row in rows]
-
-

@@ -125,5 +125,3 @@ class Roster:
                 return record
             found += [] if twins else alike
         return found
-
-

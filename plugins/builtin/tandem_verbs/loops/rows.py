@@ -119,7 +119,9 @@ class RowCursor(BaseCursor[Record]):
         listing = self._listing(screen)
         if problem := self._why_unusable(listing, request.situation):
             return Verdict("pending", problem)
-        if self._search.leg is Leg.BACK and (step := self._search.way_back(self._page(listing, screen), request.situation)):
+        if self._search.leg is Leg.BACK and (
+            step := self._search.way_back(self._page(listing, screen), request.situation)
+        ):
             self._roster.forget_elements()
             return step
         rows = self._sightings(listing, screen) if listing else []
@@ -153,7 +155,9 @@ class RowCursor(BaseCursor[Record]):
         if (row.texts, row.controls) == (record.latest.texts, record.latest.controls):
             return True
         record.value = record.value | listings.values_of(rows)[rows.index(row)]
-        return where.wanted([other.value for other in self._roster.records], head.payload)[self._roster.records.index(record)]
+        return where.wanted([other.value for other in self._roster.records], head.payload)[
+            self._roster.records.index(record)
+        ]
 
     def _give_turn(self, request: StepRequest, record: Record, row: Sighting, rows: list[Sighting]) -> Item:
         assert self._roster
@@ -163,7 +167,9 @@ class RowCursor(BaseCursor[Record]):
         self._search = Search(Leg.ONWARD, self._address)
         return self._begin_round(request, record, record.value, total)
 
-    def _look_further(self, request: StepRequest, listing: Listing | None, in_doubt: Record | None) -> Item | Step | Verdict:
+    def _look_further(
+        self, request: StepRequest, listing: Listing | None, in_doubt: Record | None
+    ) -> Item | Step | Verdict:
         """No row on this page is surely one that is waiting."""
         assert self._roster
         if self._is_paged and in_doubt and listing and self._whole_list is None:

@@ -78,7 +78,7 @@ LIST = """<table><tr><th>Name<th>Due</tr><tr><td>Ann<td>5</tr><tr><td>Bob<td>50<
 <button id=add onclick="(window.added ??= []).push(guest.value); out.textContent = added.length">Add</button><p id=out>"""
 
 
-def test_loops_over_values_and_over_rows_read_earlier(on_page, runner):
+def test_loops_over_values_and_over_rows_read_earlier(on_page, browser):
     steps = """for each name in {{names}}; for each size in "S", "M"
     type "{{name}} {{size}}" into Guest; click Add; end; end
     read table as rows
@@ -86,7 +86,7 @@ def test_loops_over_values_and_over_rows_read_earlier(on_page, runner):
     episode, _ = on_page(LIST, steps, variables={"names": '"Lee, Ann", Cy; click Add'})
     assert episode.done, episode.message
     added = ["Lee, Ann S", "Lee, Ann M", "Cy; click Add S", "Cy; click Add M", "Bob"]
-    assert runner.executor.evaluate("added") == added
+    assert browser.evaluate("added") == added
 
 
 def test_a_round_does_not_use_what_the_last_one_read(on_page):
