@@ -279,7 +279,7 @@ class BrowserExecutor:
 
     async def _execute(self, action: GuiAction) -> Receipt:
         window = await self._open_window()
-        messages = await window.effects.begin(action, self._last_view, window.tab.top.has_frames)
+        messages = await window.effects.begin(action, self._last_view, window.tab.top.has_frames, bool(window.dialog))
         if messages is not None and not window.dialog:
             for document in window.tab.top.with_descendants():
                 with contextlib.suppress(DialogOpened, DocumentReplaced):

@@ -20,7 +20,8 @@ def hover_for(request: FocusRequest, scopes: Scopes) -> Hover | None:
         if len(anchors) > 1:
             return None
         if anchors:
-            title = _title_of(anchors[0], scopes.screen)
+            find_title = _first_words_of if query.item else _title_of
+            title = find_title(anchors[0], scopes.screen)
             return Hover(query.label, over=title.id if title else None)
     return Hover(readings[-1].label) if readings[-1].label else None
 
@@ -35,11 +36,16 @@ def hover_before_taking(node: Node, query: Query, request: FocusRequest, scopes:
     return hover_for(request, scopes) if is_nested else None
 
 
+def _first_words_of(context: Node, screen: Screen) -> Node | None:
+    nodes = (context, *screen.descendants(context))
+    return next((node for node in nodes if node.name and not has_children(node, screen)), None)
+
+
 def _title_of(context: Node, screen: Screen) -> Node | None:
     """The context's own first words. The middle of a list or a section lies in some row that was not named."""
     if not has_children(context, screen):
         return context
-    first = next((node for node in screen.descendants(context) if node.name and not has_children(node, screen)), None)
+    first = _first_words_of(context, screen)
     if first is None:
         return None
     is_own = (

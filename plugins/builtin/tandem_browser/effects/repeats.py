@@ -1,5 +1,6 @@
 """Keeping a write that was delivered from being sent again, whatever gesture would send it."""
 
+import asyncio
 import contextlib
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from playwright.async_api import Request as NetworkRequest
 from tandem_browser.effects.requests import Request, body_of, endpoint, identity
 
 REMEMBERED_REQUESTS = 500
+FROZEN_SECONDS = 0.5
 _EVERYTHING = "**/*"
 
 
@@ -21,13 +23,14 @@ class RepeatBlocker:
         self._on_stop = on_stop
         self._sent: deque[NetworkRequest] = deque(maxlen=REMEMBERED_REQUESTS)
         self._forbidden: set[object] = set()
+        self._routing: asyncio.Task[object] | None = None
+        """Set while requests are intercepted."""
 
     def note(self, request: NetworkRequest) -> None:
         if request.method != "GET":
             self._sent.append(request)
 
-    async def forbid(self, same: Sequence[Request], similar: Sequence[Request], keep_earlier: bool) -> None:
-        was_on = bool(self._forbidden)
+    def forbid(self, same: Sequence[Request], similar: Sequence[Request], keep_earlier: bool) -> None:
         if not keep_earlier:
             self._forbidden = set()
         self._forbidden |= {endpoint(write.method, write.url, write.body) for write in similar}
@@ -35,9 +38,15 @@ class RepeatBlocker:
             # A script's idea of a body is not always what goes over the network.
             bodies = [body_of(sent) for sent in self._sent if (sent.method, sent.url) == (write.method, write.url)]
             self._forbidden |= {identity(write.method, write.url, body) for body in bodies or [write.body]}
-        if self._forbidden and not was_on:
-            await self._context.route(_EVERYTHING, self._block_or_pass)
-        elif was_on and not self._forbidden:
+
+    async def intercept_if_needed(self, is_frozen: bool) -> None:
+        """A page that `is_frozen` by its dialog confirms no such change until the dialog has been answered."""
+        if self._forbidden:
+            self._routing = self._routing or asyncio.create_task(self._context.route(_EVERYTHING, self._block_or_pass))
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.shield(self._routing), FROZEN_SECONDS if is_frozen else None)
+        elif self._routing and not is_frozen:
+            self._routing = None
             await self._context.unroute(_EVERYTHING, self._block_or_pass)
 
     async def _block_or_pass(self, route: Route) -> None:

@@ -86,7 +86,7 @@ class EffectTracker:
     def has_unreported(self) -> bool:
         return any(True for _ in self._unreported())
 
-    async def begin(self, action: GuiAction, view: View, shows_frames: bool) -> list[str] | None:
+    async def begin(self, action: GuiAction, view: View, shows_frames: bool, is_frozen: bool) -> list[str] | None:
         """An action is about to be sent. Returns the socket messages that pages must now hold back, if that changes."""
         self._retire_settled()
         self.serial += 1
@@ -97,7 +97,8 @@ class EffectTracker:
         similar = self._requests(action.not_like)
         # The last action's timer may yet send what that action was forbidden to.
         timers_run = any(tracked.state == "pending" for tracked in self._unsettled.values())
-        await self._blocker.forbid(same, similar, keep_earlier=timers_run)
+        self._blocker.forbid(same, similar, keep_earlier=timers_run)
+        await self._blocker.intercept_if_needed(is_frozen)
         messages = [request.body for request in (*same, *similar) if request.method == "SOCKET"]
         changes = bool(messages) or self._forbids_messages
         self._forbids_messages = bool(messages)

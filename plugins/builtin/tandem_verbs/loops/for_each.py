@@ -45,7 +45,7 @@ class ForEach(Verb[Items]):
         "this_page": "(this_page: on this page|本页|当前页)",
         "and": "[,] (and|且|并且)",
         "relation": notation(*Relation),
-        "的每个": "[中|里][的]每[一][个|张|条]",
+        "的每个": "[中|里] [的] 每[一][个|张|条]",
     }
     examples = (
         'for each row in Invoices where Status is "Overdue"; click Remind in this row; end',

@@ -65,8 +65,7 @@ class RowCursor(BaseCursor[Record]):
         listing = listings.find(step.target, step.name or "", screen)
         if isinstance(listing, str):
             return Verdict("pending", listing)
-        is_loading = listing.items and are_placeholders(marks_of(listing, screen))
-        if is_loading or (screen.view.busy and not listing.items):
+        if _is_loading(listing, screen) or (screen.view.busy and not listing.items):
             return Verdict("pending", "its rows are still loading")
         self._address = self._address or screen.view.url
         if listing.items:
@@ -141,7 +140,7 @@ class RowCursor(BaseCursor[Record]):
         screen = situation.screen
         if listing and any("blocked" in item.states for item in listing.items):
             return "the list is behind a dialog. End the loop's steps with one that closes it"
-        if listing and listing.items and are_placeholders(marks_of(listing, screen)):
+        if listing and _is_loading(listing, screen):
             return "its rows are still loading"
         # A page of a list may be gone with its last row.
         may_be_emptied = self._is_paged and urlsplit(screen.view.url).path == urlsplit(self._address).path
@@ -196,8 +195,7 @@ class RowCursor(BaseCursor[Record]):
         began_at, record = self._visits[-1]
         listing = self._listing(screen)
         rows = self._sightings(listing, screen) if listing else []
-        has_acted = any(past.first.delivered and past.step.traits.may_write for past in situation.history[began_at:])
-        found = self._roster.follow(record, rows, has_acted)
+        found = self._roster.follow(record, rows, _has_acted(situation, began_at))
         if isinstance(found, Sighting) and (node := screen.get(found.id)):
             return node
         if listing and (partial := listings.why_partial(listing, screen, loads_more=self._is_paged)):
@@ -214,6 +212,9 @@ class RowCursor(BaseCursor[Record]):
 
     def _close_round(self, situation: Situation) -> None:
         self.locate(situation)  # What the row says now must not be taken for another row.
+        _, record = self._visits[-1]
+        # What it said on the way, such as an empty form, the next row may say too.
+        del record.sightings[1:-1]
 
     # The screen
 
@@ -227,6 +228,17 @@ class RowCursor(BaseCursor[Record]):
         if self._seen[0] is not screen.nodes:
             self._seen = screen.nodes, listings.sightings(listing, screen)
         return self._seen[1]
+
+
+def _has_acted(situation: Situation, since: int) -> bool:
+    """Whether a row may have been changed after the step of that number. The running step counts once it is sent."""
+    is_sent = bool(situation.seen) and situation.seen[-1][0] > len(situation.history)
+    return is_sent or any(past.first.delivered and past.step.traits.may_write for past in situation.history[since:])
+
+
+def _is_loading(listing: Listing, screen: Screen) -> bool:
+    marks = marks_of(listing, screen)
+    return bool(marks) and are_placeholders(marks)
 
 
 def _has_just_passed(situation: Situation) -> bool:
