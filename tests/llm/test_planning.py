@@ -94,7 +94,7 @@ def test_a_failing_check_outweighs_the_model(run, scripted):
         ({"steps": []}, "no steps"),
         ({"steps": ["click Idle"] * 30_000}, "limit of 500 steps"),
         ({"steps": [{"action": "click"}]}, "must be a string"),
-        ({"steps": [STEPS[0], "teleport to the lobby"]}, "`teleport to the lobby` is not a step"),
+        ({"steps": [STEPS[0], "teleport to the lobby"]}, "`teleport to the lobby`: this is not a step"),
         ({"steps": ['type "{{HOME}}" into Guest']}, "HOME"),
         ({"steps": ["click @nowhere"]}, "no @nowhere"),
         ({"steps": STEPS, "done": "yes"}, "true or false"),

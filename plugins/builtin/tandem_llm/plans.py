@@ -20,6 +20,7 @@ from tandem_steps.parser import parse
 
 MAX_STEPS = 500
 BREAK = "\U0010fffd"  # From a private-use plane.
+_TOO_LONG = f"It has more than the limit of {MAX_STEPS} steps. Give the first of them."
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"|`[^`]*`', re.DOTALL)
 
 
@@ -57,6 +58,8 @@ def _steps(reply: Reply, situation: Situation, context: Context) -> Iterator[Ste
     written = [reply["steps"]] if isinstance(reply.get("steps"), str) else field(reply, "steps", list[Any]())
     if not all(isinstance(text, str) for text in written):
         raise BadReply('Each of "steps" must be a string, such as "click Save". So is each line of a block.')
+    if len(written) > MAX_STEPS:
+        raise BadReply(_TOO_LONG)
     task = situation.task
     try:
         steps = parse(
@@ -104,7 +107,7 @@ def _check_ids(steps: Iterable[Step]) -> None:
 def read_plan(reply: Reply, situation: Situation, context: Context) -> Plan:
     steps = tuple(islice(_tied(_steps(reply, situation, context)), MAX_STEPS + 1))
     if len(steps) > MAX_STEPS:
-        raise BadReply(f"It has more than the limit of {MAX_STEPS} steps. Give the first of them.")
+        raise BadReply(_TOO_LONG)
     for step in steps:
         _check(step, situation, route_of(context.session))
     _check_ids(steps)

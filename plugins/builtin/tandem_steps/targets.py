@@ -145,6 +145,8 @@ def _splits(words: str) -> Iterator[tuple[str, str, str]]:
         yield owner[2], owner[1], "of"
     if chinese := _CHINESE_SCOPE.fullmatch(words):
         yield chinese[2], re.sub(r" ?(?:所在的?|那一?|这一?)行$", "行", chinese[1]), "in"
+        if re.fullmatch("这一?行", chinese[1]):  # In a loop, it is the row whose turn it is.
+            yield chinese[2], chinese[1], "in"
 
 
 def _contexts(words: str, depth: int) -> Iterator[Query]:

@@ -86,7 +86,7 @@ class Roster:
             for twin in twins:
                 # Twins may yet differ in their links or their buttons, and must not be mixed up if they do.
                 own = next((other for other in others if keys_of(other, ())[0] == keys_of(twin.latest, ())[0]), None)
-                twin.element = own and own.id
+                twin.element = own.id if own else None
                 others = [other for other in others if other is not own]
         record.state = State.BEGUN
 

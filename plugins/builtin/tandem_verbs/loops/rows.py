@@ -99,7 +99,7 @@ class RowCursor(BaseCursor[Record]):
         values = listings.values_of(rows)
         roster = Roster(rows, values, where.wanted(values, request.step.payload))
         self._note_choice(values, request.step.payload)
-        if self._resumes and self._resumes._roster:
+        if isinstance(self._resumes, RowCursor) and self._resumes._roster:
             done = self._resumes._roster.may_be(self._resumes.written_for(request.situation), rows)
             if isinstance(done, Record):
                 raise Undecided(f"an earlier loop has done the row ({short(done.value)}), but {_TWINS}")
