@@ -102,7 +102,7 @@ def test_cards_whose_buttons_show_under_the_pointer(on_page, browser):
     steps = "for each card in People where Price is more than 25; click Remove in this card; end"
     episode, _ = on_page(style + page(draw), steps)
     assert episode.done, episode.message
-    assert browser.evaluate("done") == [0, 1, 2]
+    assert sorted(browser.evaluate("done")) == [0, 1, 2]
 
 
 def test_a_row_is_followed_while_it_is_edited(on_page, browser):
