@@ -1,7 +1,7 @@
 """What `--each` costs with default settings: against a Playwright script, with eight workers, and over many rows.
 
 The app is a form behind a sign-in page. Each side is a whole process, timed from its start to its end, and is checked
-against what the server stored. `--scale 0.1` runs a tenth of the rows.
+against what the server stored.
 """
 
 import argparse
@@ -179,23 +179,28 @@ def growth(count):
             print(f"  {label}: {size / count:,.0f} bytes a row")
 
 
+def against_playwright(count):
+    theirs = seconds(playwright, count)
+    ours = seconds(tandem, count)
+    print(f"{count} rows: Playwright {theirs:.1f} s, Tandem {ours:.1f} s: {ours / theirs:.2f} of it (goal 0.5)")
+
+
+def with_workers(count):
+    one, eight = (seconds(tandem, count, f"--workers={workers}", delay=0.5) for workers in (1, 8))
+    print(f"{count} rows at 500 ms a request: one worker {one:.1f} s, eight {eight:.1f} s: x{one / eight:.1f} (goal 5)")
+
+
+PARTS = {"playwright": (against_playwright, 500), "workers": (with_workers, 500), "memory": (growth, 5000)}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1.0)
-    parser.add_argument("--only", choices=["playwright", "workers", "memory"])
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--rows", type=int, help="in place of 500, 500 and 5,000")
     arguments = parser.parse_args()
-    if arguments.only in (None, "playwright"):
-        count = round(500 * arguments.scale)
-        theirs, ours = seconds(playwright, count), seconds(tandem, count)
-        print(f"{count} rows: Playwright {theirs:.1f} s, Tandem {ours:.1f} s: {ours / theirs:.2f} of it (goal 0.5)")
-    if arguments.only in (None, "workers"):
-        count = round(200 * arguments.scale)
-        one, eight = (seconds(tandem, count, f"--workers={workers}", delay=0.5) for workers in (1, 8))
-        print(
-            f"{count} rows at 500 ms a request: one worker {one:.1f} s, eight {eight:.1f} s: x{one / eight:.1f} (goal 5)"
-        )
-    if arguments.only in (None, "memory"):
-        growth(round(5000 * arguments.scale))
+    for name, (measure, count) in PARTS.items():
+        if arguments.only in (None, name):
+            measure(arguments.rows or count)
 
 
 if __name__ == "__main__":

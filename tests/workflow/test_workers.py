@@ -97,6 +97,22 @@ def test_a_killed_parent_leaves_no_process_and_no_row_runs_twice(job):
     job.start()
     assert job.finish() == (1, ["skipped", "held", "held", "done"])
     assert job.sent() == ["Ada", "Bob", "slow1", "slow2"]
+    assert "The last action in its record is `run `case" in job.rows[1]["message"]
+    assert Path(job.rows[1]["record"], "events.jsonl").is_file()
+
+
+def test_a_row_that_had_not_acted_when_the_parent_was_killed_is_not_held(job):
+    steps = job.folder / "greet.txt"
+    steps.write_text("wait 60 seconds\n" + STEPS)
+    job.start("Ada", "Bob")
+    until(lambda: len([path for path in job.folder.glob("runs/*/*/*/events.jsonl") if path.stat().st_size]) == 2)
+    job.process.kill()
+    job.process.communicate()
+    until(lambda: not job.processes())
+    steps.write_text(STEPS)
+    job.start()
+    assert job.finish() == (0, ["done", "done"])
+    assert job.sent() == ["Ada", "Bob"]
 
 
 @pytest.mark.parametrize(("presses", "status"), [(1, "done"), (2, "held")])

@@ -150,7 +150,10 @@ class BrowserExecutor:
         if window and (window.fatal_error or window.closed):
             self.close()
         elif window:
-            self._run(window.context.close())
+            try:
+                self._run(window.context.close())
+            except BackendError:  # The driver has gone. The next window starts another.
+                self.close()
 
     def login(self) -> Login:
         """The cookies and the storage as they are now."""

@@ -90,7 +90,7 @@ class Launcher:
             return await self._attach(options.attach)
         if options.has_profile:
             return await self._launch_with_profile()
-        if not self._browser:
+        if not (self._browser and self._browser.is_connected()):
             try:
                 self._browser = await self._chromium.launch(**self._launch_options())
             except (Error, OSError) as error:

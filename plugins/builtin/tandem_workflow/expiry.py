@@ -9,6 +9,8 @@ FAILURES_THAT_RAISE_DOUBT = 3
 """Not every app shows that a sign-in has ended. After so many failures in a row, it is taken to have."""
 MAX_USELESS_SIGN_INS = 3
 MAX_SHORT_SIGN_INS = 2
+EXPIRED = "The sign-in has expired"
+MAY_HAVE_EXPIRED = "The cause may be an expired sign-in"
 
 
 class Expiry:
@@ -16,6 +18,8 @@ class Expiry:
 
     def __init__(self) -> None:
         self.is_due = True
+        self.reason = ""
+        """Why it is due again, as the start of a sentence."""
         self._served: list[int] = []
         """For each of the latest sign-ins, how many rows ran to their end under it."""
         self._has_worked = False
@@ -54,7 +58,9 @@ class Expiry:
         if result.state == "failed" and self._retries[row.number] < (max_retries if has_ended else 1):
             self._suspects.append(row)
         is_in_doubt = may_guess and self._has_worked and len(self._suspects) >= FAILURES_THAT_RAISE_DOUBT
-        self.is_due = self.is_due or has_ended or is_in_doubt
+        if has_ended or is_in_doubt:
+            self.is_due = True
+            self.reason = EXPIRED if result.signed_out else MAY_HAVE_EXPIRED
         if not self.is_due:
             return []
         again = self._suspects

@@ -22,6 +22,7 @@ from tandem_workflow.rows import Row
 STYLES = {"done": "green", "skipped": "dim", "failed": "red", "held": "yellow", "not run": "dim"}
 TOTALS = {"done": "done", "skipped": "skipped as done before", "failed": "failed", "held": "held back"}
 SHOWN_ROWS = 40
+EXPLAINED_HELD_ROWS = 16
 RESULTS_SUFFIX = ".tandem-results.csv"
 
 
@@ -91,7 +92,7 @@ def show(outcomes: Sequence[Outcome], columns: Mapping[str, int], results: Path 
 def _advise(outcomes: Sequence[Outcome], redone: bool) -> None:
     held = [outcome for outcome in outcomes if outcome.status == "held" and not outcome.is_repeat]
     repeats = [outcome for outcome in outcomes if outcome.is_repeat]
-    for outcome in [*held[:5], *repeats[:2]]:
+    for outcome in [*held[:EXPLAINED_HELD_ROWS], *repeats[:2]]:
         say(f"Row {outcome.row.number} (line {outcome.row.line}) is held back. {outcome.message}", "yellow")
     if held:
         number = held[0].row.number
@@ -99,6 +100,8 @@ def _advise(outcomes: Sequence[Outcome], redone: bool) -> None:
             "A row that is held back may have been submitted, so it does not run again by itself. Look in the app. "
             f"If it is there, add --mark-done {number}; if not, add --redo {number}."
         )
+    if len(held) > 1:
+        say("Both take several rows, as in 3,7-9, or `held` for all that the other does not name.")
     if repeats:
         say(
             f"Rows that were done from another table: {len(repeats):,}. If this is that table under a new name, add "

@@ -5,7 +5,6 @@ process, is lost at any moment after that.
 """
 
 import queue
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +17,7 @@ from tandem_core.files import private_folder
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_eval.contracts import Engine, Worker
+from tandem_workflow.cut_off import CUT_OFF
 from tandem_workflow.row_job import RowJob, take_result
 from tandem_workflow.row_runner import RowResult, RowTask
 from tandem_workflow.rows import Row
@@ -52,7 +52,6 @@ class Pool:
         self._given_up = 0
         self._answers: queue.SimpleQueue[_Answer] = queue.SimpleQueue()
         self._taken: list[Row] = []
-        self._scratch = tempfile.TemporaryDirectory(prefix="tandem-", ignore_cleanup_errors=True)
 
     def has_room(self, task: RowTask) -> bool:
         while len(self._workers) < self.size:
@@ -65,11 +64,12 @@ class Pool:
         return RowJob(task, context.settings, context.workspace.directory, self._approve)
 
     def _prepare(self, worker: Worker, job: RowJob) -> None:
-        self._hand_over(worker, evolve(job, only_prepares=True), None, Path(self._scratch.name))
+        # It leaves no record, so any folder that exists will do.
+        self._hand_over(worker, evolve(job, only_prepares=True), None, self._runner.open_folder().path)
 
     def start(self, row: Row, task: RowTask) -> None:
         directory = self._runner.open_folder().episode_path(task.task.id)
-        if self._tracker.claim(row, {}):
+        if self._tracker.claim(row, {}, directory):
             # The worker that was used last comes first, so a pool that is cut down to one row keeps to one browser.
             self._hand_over(self._idle.pop(), self._job(task), row, directory)
         else:
@@ -122,12 +122,11 @@ class Pool:
             closer.start()
         for closer in closers:
             closer.join()
-        self._scratch.cleanup()
 
 
 def _lost(answer: _Answer) -> RowResult:
     """It counts as a failed row and not as a backend's error, since the other rows can go on."""
-    message = f"It was cut off. {answer.error}"
+    message = f"{CUT_OFF} {answer.error}"
     episode = Episode(answer.directory.name, "failed", "receipt_lost", message, 1, directory=str(answer.directory))
     with suppress(OSError):  # The ledger has what matters.
         episode.save()

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
@@ -10,11 +11,12 @@ from attrs import evolve, frozen
 from tandem_core.config import Settings
 from tandem_core.convert import structure, unstructure
 from tandem_core.errors import BackendError, TandemError
-from tandem_core.files import write_json
+from tandem_core.files import private_file, write_json
 from tandem_core.options import SessionOptions
 from tandem_core.results import Episode
 from tandem_core.runner import Runner
 from tandem_core.task import Start
+from tandem_workflow.cut_off import NO_ACTION_FILE
 from tandem_workflow.row_runner import RowResult, RowRunner, RowTask
 
 RESULT_FILE = "row.json"
@@ -69,6 +71,11 @@ class RowHandler:
             result = rows.run(job.row, lambda sent: None, directory)
         except TandemError as error:
             result = failure(job.id, directory, str(error), acted=rows.acted, exit_code=error.exit_code)
+        except KeyboardInterrupt:
+            if not rows.acted:
+                with suppress(OSError):  # The row is then held, which is safe.
+                    private_file(directory / NO_ACTION_FILE)
+            raise
         try:
             write_json(directory / RESULT_FILE, unstructure(result))
         except OSError as error:

@@ -53,6 +53,11 @@ class RowResult:
             return "done"
         return "held" if self.wrote else "failed"
 
+    @property
+    def was_cut_off(self) -> bool:
+        """Whether it ended for a reason other than its steps, as when its browser or its worker is lost."""
+        return self.episode.status == "error" or self.episode.stop_reason == "receipt_lost"
+
 
 class RowRunner:
     """It wraps the stages, to report each action beforehand and to keep a row away from the sign-in form."""
@@ -74,7 +79,7 @@ class RowRunner:
         """Whether the latest row has sent an action."""
         return self._acted
 
-    def run(self, row: RowTask, before_action: BeforeAction, directory: Path | None = None) -> RowResult:
+    def run(self, row: RowTask, before_action: BeforeAction, directory: Path) -> RowResult:
         self._acted = False
         self._columns = {}
         self._before_action = before_action

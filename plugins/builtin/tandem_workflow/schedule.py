@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from tandem_core.errors import BackendError
 from tandem_core.runner import Runner
 from tandem_workflow.expiry import Expiry
 from tandem_workflow.interrupts import GentleInterrupt
@@ -27,14 +28,16 @@ class Schedule:
         self._sign_in: SignIn | None = None
         self._expiry = Expiry()
         self._stuck = 0
+        self._is_healthy = False
+        """A row has been done, and no backend has failed since."""
         self._exit_code: int | None = None
-        """Once it is set, no further row starts."""
+        self._has_given_up = False
 
     def run(self) -> int | None:
-        """The exit code, if the pass ended early."""
+        """The exit code, if there was an error or the pass ended early."""
         with GentleInterrupt(lambda: self._workers.running > 0, self._progress.say) as interrupt:
             while True:
-                may_go_on = bool(self._waiting) and self._exit_code is None and not interrupt.is_pending
+                may_go_on = bool(self._waiting) and not self._has_given_up and not interrupt.is_pending
                 if not may_go_on and not self._workers.running:
                     return self._exit_code
                 if not (may_go_on and self._go_on()):
@@ -66,7 +69,7 @@ class Schedule:
     def _renew_sign_in(self, signer: Signer, next_row: Row) -> None:
         if self._sign_in:
             self._check_renewal(self._sign_in)
-            self._progress.say("The sign-in seems to have expired, so `once` runs again.")
+            self._progress.say(f"{self._expiry.reason}, so `once` runs again.")
         self._sign_in = signer.sign_in(self._work.once_before(next_row), self._work.rows_have_addresses)
         self._expiry.renewed()
 
@@ -109,7 +112,13 @@ class Schedule:
     def _stop_if_hopeless(self, result: RowResult) -> None:
         if result.episode.status == "error":
             self._exit_code = result.episode.exit_code or 1
+            # A tab that crashes once in thousands of rows must not end the job. The next row shows if it was more.
+            if not (self._is_healthy and self._exit_code == BackendError.exit_code):
+                self._has_given_up = True
+            self._is_healthy = False
+        self._is_healthy = self._is_healthy or result.state == "done"
         if not result.signed_out:  # An expiry can hold back a row of every worker at once.
             self._stuck = self._stuck + 1 if result.state == "held" or result.locked_out else 0
         if self._stuck == MAX_STUCK_IN_A_ROW:  # Something is wrong with the workflow or the site, not with a row.
             self._exit_code = self._exit_code or 1
+            self._has_given_up = True

@@ -5,12 +5,11 @@ import time
 from collections.abc import Mapping
 
 from tandem_core.errors import UsageError
+from tandem_workflow.cut_off import CUT_OFF
 from tandem_workflow.job import Job
 from tandem_workflow.matching import Match
 from tandem_workflow.outcomes import Outcome
 from tandem_workflow.rows import Row
-
-CUT_OFF = "It was cut off after its first action."
 
 
 def status_from_ledger(row: Row, match: Match | None, job: Job) -> Outcome:

@@ -3,12 +3,13 @@
 import time
 import uuid
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from attrs import evolve
 
 from tandem_core.errors import UsageError
-from tandem_workflow import migration
+from tandem_workflow import cut_off, migration
 from tandem_workflow.ledger import Entry
 from tandem_workflow.ledgers import Ledgers
 from tandem_workflow.matching import Match, Matcher
@@ -16,7 +17,7 @@ from tandem_workflow.outcomes import Outcome
 from tandem_workflow.privacy import Privacy
 from tandem_workflow.row_runner import RowResult
 from tandem_workflow.rows import Row
-from tandem_workflow.status import CUT_OFF, named_rows, status_from_ledger
+from tandem_workflow.status import named_rows, status_from_ledger
 from tandem_workflow.work import Work
 
 MARKED = "You marked it as done."
@@ -41,7 +42,9 @@ class Tracker:
         work = self._work
         own = self._ledgers.own()
         migrated = self._ledgers.write(*migration.from_records(own, work, self._privacy))
-        latest = {entry.id: entry for entry in [*own, *migrated]}.values()
+        left_open = [entry for entry in own if entry.state == "started" and entry.record]
+        closed = self._ledgers.write(*(cut_off.closed(entry, work.steps) for entry in left_open))
+        latest = {entry.id: entry for entry in [*own, *migrated, *closed]}.values()
         # Of equal rows, the one that a user deletes is the one that was held back, so finished entries go first.
         entries = sorted(latest, key=lambda e: (work.job.relation(e.job) != "same", e.state != "done"))
         self._note(self._matcher.add(entries, is_own=True))
@@ -61,6 +64,11 @@ class Tracker:
     def overrule(self, redo: str | None, mark_done: str | None) -> None:
         redone = named_rows("--redo", redo, self.outcomes)
         marked = named_rows("--mark-done", mark_done, self.outcomes)
+        # Of the held rows, a user need only list those that are in the app, or those that are not.
+        if redo == "held" and mark_done != "held":
+            redone -= marked
+        elif mark_done == "held" and redo != "held":
+            marked -= redone
         if redone & marked:
             raise UsageError(f"Row {min(redone & marked)} is named by both --redo and --mark-done. Leave it to one.")
         entries = []
@@ -100,23 +108,24 @@ class Tracker:
         self._recall_others()
         return self.outcomes[row.number].status == "not run"
 
-    def claim(self, row: Row, sent: Mapping[str, bool]) -> bool:
+    def claim(self, row: Row, sent: Mapping[str, bool], record: Path) -> bool:
         """Put the row on the disk as started, with the columns that it is about to send. False if it is taken."""
         learned = self._privacy.learn(sent)
         if row.number not in self._claimed:
             with self._ledgers.turn():
                 if not self.is_waiting(row):
                     return False
-                self._write_started(row)
+                self._write_started(row, record)
         elif learned:
-            self._write_started(row)
+            self._write_started(row, record)
         return True
 
-    def _write_started(self, row: Row) -> None:
-        entry = evolve(self._privacy.entry_for(row), id=self._id_for(row))
+    def _write_started(self, row: Row, record: Path) -> None:
+        entry = evolve(self._privacy.entry_for(row), id=self._id_for(row), record=str(record.absolute()))
         self._ledgers.write(entry)
         self._claimed.add(row.number)
-        self.outcomes[row.number] = Outcome(row, "held", CUT_OFF)  # Whatever ends the run now, this is what it says.
+        # Whatever ends the run now, this is what it says.
+        self.outcomes[row.number] = Outcome(row, "held", cut_off.CUT_OFF, record=entry.record)
         # Of an entry of this run only the id and the job are needed again, and the rest is large.
         self._matcher.found[row.number] = Match(Entry(entry.job, {}, id=entry.id), "cells")
 
@@ -126,6 +135,8 @@ class Tracker:
         if episode.done:
             self._privacy.finished()
         message = _sentences(episode.message, result.writes)
+        if result.state == "held" and result.was_cut_off:
+            message = _sentences(message, cut_off.last_action(episode.directory, self._work.steps))
         outcome = Outcome(row, result.state, message, episode.outputs, episode.directory, episode.seconds)
         self.outcomes[row.number] = outcome
         was_claimed = row.number in self._claimed

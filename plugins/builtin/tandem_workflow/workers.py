@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Protocol
 
 from tandem_core.errors import TandemError
@@ -40,6 +41,7 @@ class ThisProcess:
     size = 1
 
     def __init__(self, runner: Runner, tracker: Tracker) -> None:
+        self._runner = runner
         self._rows = RowRunner(runner)
         self._tracker = tracker
         self._next: tuple[Row, RowTask] | None = None
@@ -59,12 +61,13 @@ class ThisProcess:
         assert self._next
         row, task = self._next
         self._was_taken = False
-        result = self._rows.run(task, partial(self._claim, row))
+        record = self._runner.open_folder().episode_path(task.task.id)
+        result = self._rows.run(task, partial(self._claim, row, record), record)
         self._next = None
         return row, None if self._was_taken else result
 
-    def _claim(self, row: Row, sent: Mapping[str, bool]) -> None:
-        if not self._tracker.claim(row, sent):
+    def _claim(self, row: Row, record: Path, sent: Mapping[str, bool]) -> None:
+        if not self._tracker.claim(row, sent, record):
             self._was_taken = True
             raise _Taken("Another run has begun this row.")
 
