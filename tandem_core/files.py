@@ -71,6 +71,11 @@ def encode(data: Any, indent: int | None = None) -> bytes:
     return (json.dumps(data, ensure_ascii=False, indent=indent, default=str) + "\n").encode(errors="replace")
 
 
+def state_folder() -> Path:
+    """Where Tandem keeps what one run has to know of earlier ones."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "tandem"
+
+
 def private_folder(path: Path) -> Path:
     """Make a folder that only its owner can enter, or close one that exists. Its parents are made as usual."""
     path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)

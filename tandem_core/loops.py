@@ -35,6 +35,9 @@ class Cursor(Protocol):
     def is_in_other_item(self, node: Node, situation: Situation) -> bool:
         """Whether the node lies in one of the loop's items, and not in the current one."""
 
+    def close(self, situation: Situation, is_done: bool) -> None:
+        """The task has ended."""
+
 
 @define
 class Loop:
@@ -53,6 +56,8 @@ class Loop:
     own_names: tuple[str, ...] = ()
     """What its body reads and had no value before it. One round must not use what the last one read."""
     is_finished: bool = False
+    needs_user: bool = False
+    """Set by its cursor, where no plan may get round the loop's failure."""
 
     @property
     def head(self) -> Step:

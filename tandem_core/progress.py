@@ -8,6 +8,7 @@ from tandem_core.agenda import Agenda
 from tandem_core.decision import Attempt
 from tandem_core.effects import EffectLog
 from tandem_core.failures import Failures
+from tandem_core.loops import Cursor
 from tandem_core.protocol import FailAction
 from tandem_core.screen import Screen
 from tandem_core.timeouts import StepTimer
@@ -29,6 +30,8 @@ class Progress:
     """The steps that are over, each with its verdict."""
     screens: deque[tuple[int, Screen]] = field(factory=lambda: deque(maxlen=REMEMBERED_SCREENS))
     """The screens that the latest actions were sent on, each with its step's number."""
+    cursors: list[Cursor] = field(factory=list)
+    """Those of all loops so far."""
     last_failure: FailAction | None = None
     """How the task will end, unless a planner finds a way round."""
     plans_without_action: int = 0

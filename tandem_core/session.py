@@ -385,13 +385,14 @@ class TandemSession:
         if outcome.passed:
             program.skip_block()
         # A repair cannot make a row's identity surer, and must not act on the row instead.
-        return self._finish_step(outcome, final=self.agenda.from_user)
+        return self._finish_step(outcome, final=self.agenda.from_user or loop.needs_user)
 
     def _ask_cursor(self, loop: Loop, request: StepRequest) -> Item | Step | Verdict:
         verb = request.step.definition
         if loop.cursor is None:
             is_outermost_of_plan = not (self.agenda.from_user or request.attempt.rounds)
             loop.cursor = verb.cursor(loop, self.agenda.earlier_loops if is_outermost_of_plan else ())
+            self._progress.cursors.append(loop.cursor)
         answers = (Item, Step, Verdict)
         with self._pipeline.timed("loop"):
             outcome: Item | Step | Verdict = call_verb(verb, loop.cursor.advance, request, returns=answers)
@@ -593,6 +594,8 @@ class TandemSession:
     def _end(self, ending: FinishAction | FailAction) -> Action:
         if isinstance(ending, FailAction):
             ending = evolve(ending, message=ending.message.strip())
+        for cursor in self._progress.cursors:
+            cursor.close(self._situation(), is_done=isinstance(ending, FinishAction))
         self._ending = ending
         self.state = State.ENDED
         return ending

@@ -11,6 +11,7 @@ from tandem_core.protocol import Receipt
 __all__ = ["Check", "Requirement", "Start", "Task"]
 
 Author = Literal["user", "model"]
+Resume = Literal["no", "yes", "mark done", "redo held", "redo all"]
 START_LINE = re.compile(r"^[ \t\ufeff]*start (url|app): *(\S.*?)(?=[ \t\r]*$)", re.IGNORECASE | re.MULTILINE)
 """The line with which a steps file says where it begins."""
 
@@ -89,6 +90,8 @@ class Task:
     """Which steps run: all, those in `once` blocks, or the others."""
     schema: Mapping[str, Any] | None = field(default=None, hash=False, kw_only=True, metadata={"omit_if_default": True})
     """A JSON Schema for the outputs. They are given its types, and the run is not done unless they fit it."""
+    resume: Resume = field(default="no", kw_only=True, metadata={"omit_if_default": True})
+    """Whether loops go on where a run that did not finish has left off, and what becomes of items that are in doubt."""
 
     @property
     def text(self) -> str:

@@ -94,6 +94,7 @@ def command(instruction: str, steps_file: Path | None, settings: config.Settings
         secrets=options["secrets"],
         checks=tuple(map(Check, options["checks"])),
         schema=options["schema"] and read_schema(options["schema"]),
+        resume="yes",
     )
     click.get_current_context().exit(run_task(task, settings, **options))
 

@@ -28,7 +28,7 @@ def test_one_plan_and_one_loop_which_is_saved_with_its_condition(run, invoices):
     assert episode.done, episode.message
     assert (app.reminded, episode.slow_calls) == ([0, 2, 3, 4, 5, 6], 2)
     assert "[4 more rounds: no step failed, 0 showed no effect, 4 writes accepted]" in prompts(run)[-1]
-    assert "all 6 done. The other 1 do not fit" in prompts(run)[-1]
+    assert "all 6 done. The other 1 does not fit" in prompts(run)[-1]
     assert saved() == [
         'for each row in Invoices where Status is "{{status}}"',
         '  click "Remind" in this row',

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+from attrs import evolve
 
 from tandem_core.cli.flags import Invocation, RunFlags
 from tandem_core.errors import UsageError
+from tandem_core.task import Resume
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 _OPTIONS = (
@@ -17,10 +19,8 @@ _OPTIONS = (
     click.Option(["--workers"], type=click.IntRange(1, 4096), help="With --each: how many rows run at a time."),
     click.Option(["--engine"], metavar="NAME", help="With --each: what runs the rows, such as ray."),
     click.Option(["--key"], multiple=True, metavar="COLUMN", help="With --each: the columns that identify a row."),
-    click.Option(
-        ["--redo"], metavar="ROWS", help="With --each: run these rows again, such as 3,7 or held, repeats or all."
-    ),
-    click.Option(["--mark-done"], metavar="ROWS", help="With --each: count these rows as done, without running them."),
+    click.Option(["--redo"], metavar="ROWS", help="Run these rows again, such as 3,7 or held, repeats or all."),
+    click.Option(["--mark-done"], metavar="ROWS", help="Count these rows as done, without running them."),
 )
 
 
@@ -28,11 +28,26 @@ def _run(invocation: Invocation, proceed: Callable[[], int], save: Path | None, 
     if each and save:
         raise UsageError("Give --save or --each, not both: save the workflow first, then run it for each row.")
     if each:
+        invocation.task = evolve(invocation.task, resume="no")  # The ledger answers for all that a row does.
         return _run_rows(invocation, proceed, each, **rest)
+    invocation.task = evolve(invocation.task, resume=_resume(rest.pop("redo"), rest.pop("mark_done")))
     for name, value in rest.items():
         if value:
             raise UsageError(f"--{name.replace('_', '-')} goes with --each.")
     return _run_and_save(invocation, proceed, save) if save and not invocation.dry_run else proceed()
+
+
+def _resume(redo: str | None, mark_done: str | None) -> Resume:
+    """Without a table, the two flags are about the items of loops."""
+    choices: dict[tuple[str | None, str | None], Resume] = {
+        (None, None): "yes",
+        (None, "held"): "mark done",
+        ("held", None): "redo held",
+        ("all", None): "redo all",
+    }
+    if (redo, mark_done) not in choices:
+        raise UsageError("Without --each, give one of --redo held, --redo all and --mark-done held.")
+    return choices[redo, mark_done]
 
 
 def _run_and_save(invocation: Invocation, proceed: Callable[[], int], path: Path) -> int:

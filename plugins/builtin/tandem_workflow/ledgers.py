@@ -12,7 +12,7 @@ from attrs import evolve
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tandem_core.errors import BackendError, UsageError
-from tandem_core.files import PRIVATE_FILE, private_folder
+from tandem_core.files import PRIVATE_FILE, private_folder, state_folder
 from tandem_workflow.job import Job, Site
 from tandem_workflow.ledger import LEDGER_SUFFIX, LEDGER_VERSION, Entry, Ledger, open_ledger, peek
 
@@ -107,8 +107,7 @@ def open_ledgers(table: Path, job: Job, site: Site) -> Iterator[Ledgers]:
     """One run has a table at a time. The locks end with the process."""
     table = table.resolve()
     own_path = table.with_name(table.name + LEDGER_SUFFIX)
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
-    shared_path = state / "tandem" / "ledgers" / (site.id + LEDGER_SUFFIX)
+    shared_path = state_folder() / "ledgers" / (site.id + LEDGER_SUFFIX)
     with ExitStack() as stack:
         with _explained(own_path, "Put the rows in a folder you can write."):
             try:

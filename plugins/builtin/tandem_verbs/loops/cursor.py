@@ -1,5 +1,6 @@
-"""What all cursors share: closing a round, and leaving out what an earlier plan's loop has done."""
+"""What all cursors share: closing a round, and leaving out what an earlier plan or an earlier run has done."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,9 +13,12 @@ from tandem_core.plan import Step
 from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
 from tandem_verbs.loops import where
+from tandem_verbs.loops.checkpoint import Checkpoint, Past
+from tandem_verbs.loops.earlier_runs import Cells, Columns, Outcome
 
 LABEL_CHARACTERS = 80
 NAMED_ITEMS = 5
+_HELD_ADVICE = "Look in the app, and run it again with --mark-done held or --redo held"
 
 Thing = TypeVar("Thing")
 
@@ -26,12 +30,19 @@ class BaseCursor(ABC, Generic[Thing]):
         """Each item that has had a round, with the number of the step that began it."""
         self._left_out: list[Thing] = []
         """The items that an earlier loop has written for."""
-        self._listed = 0
-        """How many items there were, whether or not the loop is for them."""
+        self._unwanted = 0
+        """How many items the loop is not for."""
         self._why_none = ""
         self._ended_at: int | None = None
         self._is_round_open = False
         self._is_resumed = False
+        self._checkpoint: Checkpoint | None = None
+        self._past = Past()
+        self._done_before = 0
+        """How many of its items an earlier run has done."""
+        self._held: list[str] = []
+        """The labels of those that an earlier run may have begun."""
+        self._label = ""
         self._resumes = self._earlier_cursor(earlier)
 
     def _earlier_cursor(self, earlier: Sequence[Loop]) -> Self | None:
@@ -56,34 +67,98 @@ class BaseCursor(ABC, Generic[Thing]):
             situation = request.situation
             if problem := filled.lost_value(situation, request.context.secrets.mask) or endings.unfinished(situation):
                 return Verdict("pending", f"the last round did not go through: {problem}")
-            self._close_round(situation)
+            is_gone = self._close_round(situation)
+            self._note_round(self._outcome_of_round(situation), is_gone)
             self._is_round_open = False
         return self._advance(request)
+
+    def close(self, situation: Situation, is_done: bool) -> None:
+        if self._is_round_open and self._outcome_of_round(situation) == "untouched":
+            self._note_round("untouched")
+        if self._checkpoint:
+            self._checkpoint.close(is_done)
+
+    def _outcome_of_round(self, situation: Situation) -> Outcome:
+        """Only the server's answer shows that the round's work will outlast this run."""
+        attempts = situation.history[self._visits[-1][0] :]
+        writing = list(filter(situation.effects.may_have_written, attempts))
+        if not writing:
+            return "untouched"
+        effects = [effect for attempt in attempts for effect in situation.effects.of_step(attempt.number)]
+        is_stored = any(effect.kind == "write" and effect.state == "accepted" for effect in effects)
+        has_run = any(attempt.step.traits.runs_command for attempt in writing)
+        is_over = not any(effect.state in ("pending", "unknown") for effect in effects)
+        return "done" if (is_stored or has_run) and is_over else "held"
+
+    def _note_round(self, outcome: Outcome, is_gone: bool = False) -> None:
+        if self._checkpoint:
+            number, thing = self._visits[-1]
+            self._checkpoint.note(number, outcome, self._label, self._as_seen(thing), is_gone)
+
+    def _still_due(
+        self,
+        request: StepRequest,
+        items: Sequence[Cells],
+        columns: Columns,
+        values: Sequence[object],
+        wanted: list[bool],
+    ) -> list[bool]:
+        """`wanted`, without the items that a run which did not finish has done or may have begun."""
+        task = request.situation.task
+        is_inner = any(round.name for round in request.attempt.rounds)
+        if task.resume == "no" or is_inner or not _writing(self._loop.steps):
+            return wanted
+        self._checkpoint = Checkpoint(self._loop, task, items, columns)
+        self._past = self._checkpoint.past()
+        outcomes = self._past.outcomes
+        held = (short(values[place]) for place, outcome in sorted(outcomes.items()) if outcome == "held")
+        self._held = [*held, *self._past.cut_off]
+        self._done_before = sum(outcome == "done" for outcome in outcomes.values())
+        return [is_wanted and place not in outcomes for place, is_wanted in enumerate(wanted)]
 
     @abstractmethod
     def _advance(self, request: StepRequest) -> Item | Step | Verdict: ...
 
-    def _close_round(self, situation: Situation) -> None:
-        """Called once the round's steps are over."""
+    @abstractmethod
+    def _as_seen(self, thing: Thing) -> list[Cells]:
+        """What the item said before its round, and since."""
+
+    @abstractmethod
+    def _close_round(self, situation: Situation) -> bool:
+        """Called once the round's steps are over. Returns whether its item is known to have left the list."""
 
     def _begin_round(self, request: StepRequest, thing: Thing, value: object, total: int) -> Item:
         self._visits.append((request.attempt.number, thing))
         self._is_round_open = True
-        return Item(value, f"{request.step.name} {len(self._visits)} of {total} ({short(value)})")
+        self._label = short(value)
+        self._note_round("held")
+        return Item(value, f"{request.step.name} {len(self._visits)} of {total} ({self._label})")
 
-    def _note_choice(self, values: Sequence[object], items: where.Items) -> None:
-        self._listed = len(values)
+    def _note_choice(self, values: Sequence[object], items: where.Items, wanted: list[bool]) -> None:
+        self._unwanted = wanted.count(False)
         self._why_none = where.why_none(values, items)
 
     def _finish(self, request: StepRequest, left_out: Sequence[object]) -> Verdict:
         self._ended_at = request.attempt.number
-        evidence = f"all {len(self._visits)} done" if self._visits or left_out else self._why_none
-        if self._visits and len(self._visits) + len(left_out) < self._listed:
-            evidence += f". The other {self._listed - len(self._visits) - len(left_out)} do not fit"
+        earlier_run = f"the unfinished run of {time.strftime('%Y-%m-%d %H:%M', time.localtime(self._past.began))}"
+        if self._held:
+            self._loop.needs_user = True
+            held = f"{len(self._held)} held back, for which {earlier_run} may have written: {listed(self._held)}"
+            return Verdict("failed", f"{len(self._visits)} done, and {held}. {_HELD_ADVICE}")
+        has_had_any = self._visits or left_out or self._done_before
+        evidence = f"all {len(self._visits)} done" if has_had_any else self._why_none
+        if has_had_any and self._unwanted:
+            evidence += f". The other {self._unwanted} {'does' if self._unwanted == 1 else 'do'} not fit"
+        if self._done_before:
+            evidence += f". Left out {self._done_before} that {earlier_run} has done"
         if left_out:
             named = "; ".join(map(short, left_out[-NAMED_ITEMS:]))
             evidence += f". {len(left_out)} left out, for which an earlier loop may have written, the last: {named}"
         return Verdict("achieved", evidence)
+
+
+def listed(labels: Sequence[str]) -> str:
+    return "; ".join([*labels[:NAMED_ITEMS], *(["..."] if labels[NAMED_ITEMS:] else [])])
 
 
 def short(value: object) -> str:

@@ -21,7 +21,8 @@ from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
 from tandem_verbs.loops import listings, where
-from tandem_verbs.loops.cursor import NAMED_ITEMS, BaseCursor, short
+from tandem_verbs.loops.cursor import BaseCursor, listed, short
+from tandem_verbs.loops.earlier_runs import Cells, Columns
 from tandem_verbs.loops.paging import Leg, Search, Survey
 from tandem_verbs.loops.records import Missing, Record, Sighting, State
 from tandem_verbs.loops.roster import Roster
@@ -97,8 +98,13 @@ class RowCursor(BaseCursor[Record]):
         if request.step.secrets:
             raise Undecided("a loop cannot choose its rows by a secret")
         values = listings.values_of(rows)
-        roster = Roster(rows, values, where.wanted(values, request.step.payload))
-        self._note_choice(values, request.step.payload)
+        wanted = where.wanted(values, request.step.payload)
+        self._note_choice(values, request.step.payload, wanted)
+        roster = Roster(rows, values, wanted)
+        columns = Columns(tuple(roster.columns), tuple(roster.naming))
+        due = self._still_due(request, [row.texts for row in rows], columns, values, wanted)
+        for record, is_due in zip(roster.records, due, strict=True):
+            record.state = record.state if is_due else State.UNWANTED
         if isinstance(self._resumes, RowCursor) and self._resumes._roster:
             done = self._resumes._roster.may_be(self._resumes.written_for(request.situation), rows)
             if isinstance(done, Record):
@@ -118,9 +124,8 @@ class RowCursor(BaseCursor[Record]):
         listing = self._listing(screen)
         if problem := self._why_unusable(listing, request.situation):
             return Verdict("pending", problem)
-        if self._search.leg is Leg.BACK and (
-            step := self._search.way_back(self._page(listing, screen), request.situation)
-        ):
+        is_going_back = self._search.leg is Leg.BACK
+        if is_going_back and (step := self._search.way_back(self._page(listing, screen), request.situation)):
             self._roster.forget_elements()
             return step
         rows = self._sightings(listing, screen) if listing else []
@@ -154,9 +159,9 @@ class RowCursor(BaseCursor[Record]):
         if (row.texts, row.controls) == (record.latest.texts, record.latest.controls):
             return True
         record.value = record.value | listings.values_of(rows)[rows.index(row)]
-        return where.wanted([other.value for other in self._roster.records], head.payload)[
-            self._roster.records.index(record)
-        ]
+        records = self._roster.records
+        wanted = where.wanted([other.value for other in records], head.payload)
+        return wanted[records.index(record)]
 
     def _give_turn(self, request: StepRequest, record: Record, row: Sighting, rows: list[Sighting]) -> Item:
         assert self._roster
@@ -183,7 +188,7 @@ class RowCursor(BaseCursor[Record]):
         if self._in_doubt and self._in_doubt.state is State.WAITING:
             return Verdict("failed", f"stopped before the row ({short(self._in_doubt.value)}), since {_TWINS}")
         missing = self._roster.waiting
-        named = "; ".join(short(record.value) for record in missing[:NAMED_ITEMS])
+        named = listed([short(record.value) for record in missing])
         evidence = f"{len(self._visits)} done, but {len(missing)} left the list or changed before their turn: {named}"
         return Verdict("failed" if self._is_paged or not request.situation.patient else "pending", evidence)
 
@@ -210,11 +215,15 @@ class RowCursor(BaseCursor[Record]):
         row = next((item for item in listing.items if item.id in around), None) if listing else None
         return row is not None and row != self.locate(situation)
 
-    def _close_round(self, situation: Situation) -> None:
-        self.locate(situation)  # What the row says now must not be taken for another row.
+    def _close_round(self, situation: Situation) -> bool:
+        found = self.locate(situation)  # What the row says now must not be taken for another row.
         _, record = self._visits[-1]
         # What it said on the way, such as an empty form, the next row may say too.
         del record.sightings[1:-1]
+        return isinstance(found, Verdict) and found.refuted and not self._is_paged
+
+    def _as_seen(self, thing: Record) -> list[Cells]:
+        return [sighting.texts for sighting in thing.sightings]
 
     # The screen
 

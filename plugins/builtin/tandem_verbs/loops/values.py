@@ -5,6 +5,7 @@ import json
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 from tandem_actions.words.quantities import Undecided
@@ -15,8 +16,10 @@ from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
 from tandem_verbs.loops import where
 from tandem_verbs.loops.cursor import BaseCursor
+from tandem_verbs.loops.earlier_runs import Cells, Columns
 
 MAX_VALUES = 100_000
+_WHOLE_VALUE = Columns(("value",))
 
 
 class ValueCursor(BaseCursor[Any]):
@@ -43,13 +46,21 @@ class ValueCursor(BaseCursor[Any]):
         values = list(items.values) or _split(request.step.text, _is_printed(request))
         if len(values) > MAX_VALUES:
             raise Undecided(f"the list has more than the limit of {MAX_VALUES:,} items")
-        chosen = [value for value, passes in zip(values, where.wanted(values, items), strict=True) if passes]
-        self._note_choice(values, items)
+        wanted = where.wanted(values, items)
+        self._note_choice(values, items, wanted)
+        cells = [self._as_seen(value)[0] for value in values]
+        chosen = list(compress(values, self._still_due(request, cells, _WHOLE_VALUE, values, wanted)))
         for value in self._resumes.written_for(request.situation) if self._resumes else ():
             if value in chosen:
                 chosen.remove(value)
                 self._left_out.append(value)
         return chosen
+
+    def _as_seen(self, thing: Any) -> list[Cells]:
+        return [{"value": thing}]
+
+    def _close_round(self, situation: Situation) -> bool:
+        return True  # A value cannot change, so no other will ever be mistaken for it.
 
     def locate(self, situation: Situation) -> Verdict:
         return Verdict("failed", "the loop's item is a value, and no row of the screen")

@@ -1,0 +1,208 @@
+"""A loop's progress on the disk, so that the same job does no item twice after a run that did not finish.
+
+Each run of a loop appends to a file of its own, ahead of the round's actions. A task that ends done removes its files
+and those that it went on from, since a job that has finished is due in full the next time.
+"""
+
+import os
+import time
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from attrs import define, evolve, field, frozen
+
+from tandem_core.convert import structure, unstructure
+from tandem_core.errors import BackendError, UsageError
+from tandem_core.files import PRIVATE_FILE, encode, private_file, private_folder, read_lines, state_folder
+from tandem_core.loops import Loop
+from tandem_core.task import Task
+from tandem_verbs.loops.earlier_runs import Cells, Columns, Listed, Mark, Outcome, fingerprint, recognise
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+VERSION = 1
+FRESH_SECONDS = 24 * 3600
+"""After that, the same command may well be the next day's job, for which the items are due again."""
+
+
+@frozen
+class Job:
+    """Fingerprints of what a loop does. Its `where` and its expectations are no part of it."""
+
+    whole: str
+    actions: str
+    first_action: str
+    instruction: str
+    file: str
+
+    @classmethod
+    def of(cls, loop: Loop, task: Task) -> "Job":
+        head, *body = loop.steps
+        actions = [step.source for step in body if step.block or not step.observes]
+        variables = sorted(pair for pair in task.variables.items() if pair[0] not in head.placeholders)
+        listing = head.target and head.target.words
+        whole = fingerprint(task.start.url, task.start.app, listing, actions, variables)
+        first_action = next(step.source for step in body if step.traits.may_write)
+        file = task.file and fingerprint(str(Path(task.file).resolve()))
+        return cls(whole, fingerprint(actions), fingerprint(first_action.casefold()), fingerprint(task.text), file)
+
+    def may_be(self, other: "Job", is_planned: bool) -> bool:
+        """Whether `other` may be this loop before an edit. A model words the same job differently each time."""
+        if self.instruction == other.instruction and not is_planned:
+            return self.actions == other.actions  # Else it is another of its loops.
+        is_same_file = bool(self.file) and self.file == other.file
+        return is_same_file or self.instruction == other.instruction or self.first_action == other.first_action
+
+
+@frozen
+class Header:
+    """The first line of a file. Each further line is a Mark."""
+
+    job: Job
+    listed: Listed
+    began: float = field(factory=time.time)
+    process: int = field(factory=os.getpid)
+    version: int = VERSION
+
+
+@define
+class Past:
+    """What earlier runs mean for this one."""
+
+    outcomes: dict[int, Outcome] = field(factory=dict)
+    """By the items' places."""
+    cut_off: list[str] = field(factory=list)
+    """The labels of held items that are no longer listed."""
+    began: float = 0.0
+
+
+class Checkpoint:
+    def __init__(self, loop: Loop, task: Task, items: Sequence[Cells], columns: Columns) -> None:
+        self._task = task
+        self._items = items
+        self._is_planned = loop.head.author == "model"
+        self._header = Header(Job.of(loop, task), Listed.of(items, columns))
+        site = fingerprint(urlsplit(task.start.url or "").netloc, task.start.app)
+        self._path = state_folder() / "loops" / site / f"{uuid.uuid4().hex}.jsonl"
+        self._resumed: list[Path] = []
+        self._has_written: set[int] = set()
+        with _explained(self._path):
+            private_folder(self._path.parent)
+            self._lock = _lock_of(self._path)
+            self._lock.acquire()
+            private_file(self._path)
+        self._append(self._header)
+
+    def past(self) -> Past:
+        """Raises UsageError if another run is at the same loop, or a file cannot be understood."""
+        past = Past()
+        for path, header, marks in sorted(self._earlier_runs(), key=lambda run: run[1].began):
+            found = recognise(self._items, header.listed, marks)
+            is_same_job = header.job.whole == self._header.job.whole
+            if not (is_same_job or found.outcomes):
+                continue
+            if self._task.resume == "redo all":
+                _remove(path)
+                continue
+            self._resumed.append(path)
+            past.began = past.began or header.began
+            is_sure = is_same_job and time.time() - header.began < FRESH_SECONDS
+            past.outcomes |= found.outcomes if is_sure else dict.fromkeys(found.outcomes, "held")
+            if is_same_job:
+                past.cut_off += [mark.label for mark in found.missing if mark.outcome == "held"]
+            if is_same_job and not all(mark.is_gone for mark in found.missing):
+                # An item that seems new may be one that its round has changed beyond recognition.
+                for place in found.strangers:
+                    past.outcomes.setdefault(place, "held")
+        return self._as_the_user_says(past)
+
+    def _as_the_user_says(self, past: Past) -> Past:
+        if self._task.resume == "mark done":
+            return Past(dict.fromkeys(past.outcomes, "done"), began=past.began)
+        if self._task.resume == "redo held":
+            return Past({place: done for place, done in past.outcomes.items() if done == "done"}, began=past.began)
+        return past
+
+    def _earlier_runs(self) -> Iterator[tuple[Path, Header, list[Mark]]]:
+        job = self._header.job
+        for path in self._path.parent.glob("*.jsonl"):
+            header, marks = _read(path)
+            if header is None or not (header.job.whole == job.whole or job.may_be(header.job, self._is_planned)):
+                continue
+            if not _is_in_use(path):
+                yield path, header, marks
+            elif header.process != os.getpid() and header.job.whole == job.whole:
+                raise UsageError("Another run is working through this loop. Wait for it to end.")
+
+    def note(self, number: int, outcome: Outcome, label: str, seen: Sequence[Cells], is_gone: bool = False) -> None:
+        """`seen` is the item as it was before its round, and perhaps after it."""
+        columns = self._header.listed.columns
+        mark = Mark(number, outcome, label, tuple(map(columns.look, seen)), columns.name(seen[0]))
+        self._append(evolve(mark, is_gone=is_gone), sync=outcome == "held")
+        if outcome == "untouched":
+            self._has_written.discard(number)
+        else:
+            self._has_written.add(number)
+
+    def close(self, is_done: bool) -> None:
+        self._lock.release()
+        if is_done or not self._has_written:
+            _remove(self._path)
+        for path in self._resumed if is_done else ():
+            _remove(path)
+
+    def _append(self, line: Header | Mark, sync: bool = False) -> None:
+        with _explained(self._path), self._path.open("ab") as file:
+            file.write(encode(unstructure(line)))
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+
+
+def _lock_of(path: Path) -> "BaseFileLock":
+    from filelock import FileLock  # Slow to import, and few runs need it.
+
+    return FileLock(path.with_suffix(".lock"), mode=PRIVATE_FILE, timeout=0)
+
+
+def _is_in_use(path: Path) -> bool:
+    try:
+        with _lock_of(path):
+            return False
+    except TimeoutError:
+        return True
+
+
+def _read(path: Path) -> tuple[Header | None, list[Mark]]:
+    try:
+        first, *lines = [*read_lines(path)] or [{}]
+    except FileNotFoundError:  # Its run has just finished.
+        return None, []
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{path} cannot be read, so it is not known what an earlier run did: {error}.") from error
+    if not first:
+        return None, []
+    if first.get("version") != VERSION:
+        raise UsageError(f"{path} was written by a newer Tandem. Upgrade Tandem to go on with it.")
+    marks = {mark.number: mark for mark in (structure(line, Mark, str(path)) for line in lines)}
+    return structure(first, Header, str(path)), [mark for mark in marks.values() if mark.outcome != "untouched"]
+
+
+def _remove(path: Path) -> None:
+    with _explained(path):
+        path.unlink(missing_ok=True)
+        path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Set XDG_STATE_HOME to a folder you can write"
+        raise BackendError(f"Cannot keep the loop's progress in {path.parent}: {error.strerror}. {advice}.") from error

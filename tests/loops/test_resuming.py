@@ -1,0 +1,75 @@
+"""The same job again, after a run that did not finish."""
+
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tandem_verbs.loops.earlier_runs import Columns, Listed, Mark, recognise
+
+ROWS = [(f"INV-{n}", name, "Overdue") for n, name in enumerate(["Acme", "Bolt", "Cask", "Dune"])]
+LOOP = 'for each row in Invoices where Status is "Overdue"; click Remind in this row; end'
+
+
+def test_after_a_kill_the_row_under_way_is_held_and_the_others_are_done_once(run, invoices, cli, tmp_path):
+    app = invoices(ROWS)
+    remind = app.remind
+
+    def remind_and_kill(number):
+        remind(number)
+        if number == 1:
+            process.kill()
+
+    app.remind = remind_and_kill
+    command = ["run", LOOP, "--url", app.url]
+    process = subprocess.Popen([sys.executable, "-m", "tandem_core", *command], cwd=tmp_path, stderr=subprocess.DEVNULL)
+    process.wait(60)
+    episode = run(app.url, LOOP, resume="yes")
+    assert "2 done, and 1 held back" in episode.message and "INV-1" in episode.message
+    result = cli(*command, "--mark-done", "held")
+    assert result.returncode == 0 and "Left out 4" in result.stderr
+    assert app.reminded == [0, 1, 2, 3]
+
+
+def test_a_failed_job_goes_on_and_a_finished_one_is_due_again(run, invoices):
+    app = invoices(ROWS[:3], rejects=[1])
+    assert not run(app.url, LOOP, resume="yes").done
+    app.rejects = []
+    app.rows.reverse()
+    app.rows[-1]["Customer"] = "Acme Ltd"
+    assert run(app.url, LOOP, resume="yes").done and app.reminded == [0, 2, 1]
+    assert run(app.url, LOOP, resume="yes").done and app.reminded == [0, 2, 1, 2, 1, 0]
+
+
+@pytest.mark.parametrize("change", ["edited", "two days later"])
+def test_rows_are_held_where_it_may_be_another_job(run, invoices, monkeypatch, change):
+    app = invoices(ROWS[:2], rejects=[1])
+    run(app.url, LOOP, resume="yes")
+    app.rejects = []
+    steps = LOOP.replace("; end", "; hover Invoices; end") if change == "edited" else LOOP
+    if change == "two days later":
+        monkeypatch.setattr(time, "time", lambda now=time.time: now() + 2 * 24 * 3600)
+    assert "held back" in run(app.url, steps, resume="yes").message and app.reminded == [0, 1]
+    assert run(app.url, steps, resume="redo all").done and app.reminded == [0, 1, 0, 1]
+
+
+def test_a_list_of_values_may_be_corrected(run, invoices):
+    app = invoices(ROWS[:2])
+    steps = "for each name in {{names}}; click Remind in the row of {{name}}; end"
+    assert not run(app.url, steps, resume="yes", variables={"names": "Acme, Zed"}).done
+    assert run(app.url, steps, resume="yes", variables={"names": "Acme, Bolt"}).done and app.reminded == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("now", "outcomes", "strangers"),
+    [
+        (["a", "a", "b"], {0: "held", 1: "held"}, []),
+        (["a", "b"], {}, []),
+        (["c", "a", "b"], {}, [0]),
+    ],
+)
+def test_twins_are_held_unless_the_one_that_is_done_has_gone(now, outcomes, strangers):
+    then = Listed.of([{"Name": name} for name in "aab"], Columns(("Name",)))
+    found = recognise([{"Name": name} for name in now], then, [Mark(1, "done", "a", then.looks[:1])])
+    assert (found.outcomes, found.strangers) == (outcomes, strangers)
