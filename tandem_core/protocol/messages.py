@@ -107,6 +107,7 @@ class Node:
     Also `submit` for a button that sends its form, and `code` for an editor whose `value` is its text.
     For a dialog: `message`, `file-chooser`, or `leave` if it holds up the last action to ask whether to leave the page.
     `entry` for a box that is pressed or dragged as one, and has the name of one of the texts in it.
+    `filters` or `footer` for a table's row that is no record.
     `unknown-state` for a checkbox or a switch that may be on or off.
     On an `incomplete` node, the sides where the rest lies: `above below left right`.
     """

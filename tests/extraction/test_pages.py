@@ -46,6 +46,7 @@ PAGERS = {
     "disabled by class": bootstrap,
     "» is the last page": lambda page: link("«", 1) + numbers(page) + link("»", 3),
     "stays on the last": lambda page: link("Prev", max(page - 1, 1)) + link("Next", min(page + 1, 3)),
+    "has a jump": lambda page: link("Prev", page - 1) + link("Next 5 pages", 3) + link("Next", page + 1),
     "Chinese": lambda page: f"第 {page} 页 / 共 3 页 {link('上一页', page - 1)} {link('下一页', page + 1)}",
 }
 
@@ -144,6 +145,9 @@ FAULTS = {
     "no control was found": lambda page: table(rows_on(page)) + "Showing 1 to 3 of 8 entries",
     "brings no other rows": lambda page: table(rows_on(1)) + "Page 1 of 3 <button>Next</button>",
     "limit of 2,000 pages": lambda page: table(rows_on(page)) + f"Page {page} of 90,000 {following(page)}",
+    "it says that it has 8 rows": lambda page: "<p>8 results</p>" + table(rows_on(page)),
+    'the link "Onwards" leads to another page': lambda page: table(rows_on(page)) + link("Onwards", page + 1),
+    "it has a page 3, but": lambda page: table(rows_on(page)) + (numbers(page) if page == 1 else ""),
     "no control leads back": lambda page: table(rows_on(2)) + f"Page 2 of 3 {following(2)}",
 }
 
@@ -153,6 +157,47 @@ def test_a_part_is_never_taken_for_the_whole(run, site, message):
     episode = run(site(FAULTS[message]), STEP, wait=0.1)
     assert not episode.done and not episode.outputs
     assert message.removeprefix("HTTP ") in episode.message
+
+
+@pytest.mark.parametrize("start", ["?_next=k7", "?p=2"])
+def test_an_address_may_show_that_a_later_page_is_open(run, site, start):
+    url = site(lambda page: table(rows_on(2)) + f"<a href={start}8>Next page</a>")
+    assert "a later page is open" in run(url + start, STEP, wait=0).message
+
+
+def test_page_numbers_that_slide(run, site):
+    def render(page):
+        near = (n for n in (page - 1, page, page + 1) if 1 <= n <= 4)
+        window = " ".join(f"<span>{n}</span>" if n == page else f"<a href=?page={n}>{n}</a>" for n in near)
+        return table(rows_on(page, 12)) + f"<p><a href=#>…</a> {window}"
+
+    assert run(site(render) + "?page=4", STEP).outputs == {"rows": invoices(12)}
+
+
+def test_pages_that_draw_only_some_of_their_rows(run):
+    html = """<h1>Invoices</h1><div role=grid><div role=row><div role=columnheader>Number</div></div>
+    <div id=view onscroll=draw() style='height: 100px; overflow: auto'><div id=rows style='height: 400px; position: relative'>
+    </div></div></div><button id=next onclick='setTimeout(turn, 30)'>Next page</button><script>let page = 0;
+    function turn() { next.disabled = ++page == 2; view.scrollTop = 0; draw() }
+    function draw() { const top = Math.floor(view.scrollTop / 20); rows.innerHTML = '';
+      for (let n = Math.max(top - 1, 0); n < Math.min(top + 7, 20); n++) rows.innerHTML += `<div role=row
+        style='position: absolute; height: 20px; top: ${n * 20}px'><div role=gridcell>INV-${page * 20 + n}</div></div>` }
+    draw()</script>"""
+    assert run(html, STEP, wait=2).outputs == {"rows": [{"Number": f"INV-{n}"} for n in range(60)]}
+
+
+def test_a_column_without_a_title_keeps_its_name(run, site):
+    def render(page):
+        rows = "".join(f"<tr><td><a href=/{n}>Ann {n}</a><td>{n}" for n in range(4)[page * 3 - 3 : page * 3])
+        return f"<table><tr><th><th>Age{rows}</table>" + link("Next", 2) * (page == 1)
+
+    rows = run(site(render), "read table across Next as rows").outputs["rows"]
+    assert rows == [{"column 1": f"Ann {n}", "Age": str(n)} for n in range(4)]
+
+
+def test_the_footer_of_each_page_is_no_record(run, site):
+    url = site(lambda page: table(rows_on(page), f"<tfoot><tr><th>Sum<th>{page}") + following(page))
+    assert run(url, STEP).outputs == {"rows": invoices(8)}
 
 
 def test_a_slip_in_the_controls_name_is_not_taken_for_one_page(run, site):

@@ -92,6 +92,8 @@ class Walk:
     turns: int = 0
     visited: tuple[int, ...] = ()
     """A hash of each page's rows: first of those on the way back, then of those that were read."""
+    highest_number: int = 0
+    """Of the pages that any pager has offered."""
     is_at_start: bool = False
     is_at_end: bool = False
     """Each says that a click that way has led nowhere."""
@@ -186,6 +188,7 @@ def _read(request: StepRequest, walk: Walk, listing: Listing, page: Page) -> Ver
     pages = (*earlier, walk.reader.read(listing, page, screen))
     visited = (*walk.visited, hash(page.marks))
     walk = evolve(walk, look=page.look, pages=pages, last=page, turns=walk.turns + 1, visited=visited)
+    walk = evolve(walk, highest_number=max(walk.highest_number, page.highest_number))
     if page.next is None:
         return _finish(walk)
     if excess := _past_the_limit(walk, page):
@@ -239,7 +242,9 @@ def _finish(walk: Walk) -> Verdict:
     records = walk.reader.records([row for _, row in kept])
     if problem := joining.repeated_record(records, [number for number, _ in kept]):
         return Verdict("failed", problem)
-    if total is not None and len(records) < total:
-        return Verdict("failed", f"it says that it has {total:,} rows, but its pages hold only {len(records):,}")
+    if len(records) < (claimed := total or walk.last.claimed_rows):
+        return Verdict("failed", f"it says that it has {claimed:,} rows, but its pages hold only {len(records):,}")
+    if walk.turns < walk.highest_number and len(records) != total and not walk.is_at_end:
+        return Verdict("failed", f"it has a page {walk.highest_number}, but no way leads on from page {walk.turns}")
     evidence = f"{len(records)} rows from {walk.turns} {'page' if walk.turns == 1 else 'pages'}"
     return Verdict("achieved", evidence, outputs={walk.written.name or "": records})

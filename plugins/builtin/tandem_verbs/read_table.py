@@ -7,10 +7,13 @@ from attrs import evolve
 
 from tandem_actions.focus.scope import Scopes
 from tandem_actions.pages import Page
+from tandem_actions.pages.notices import are_placeholders, says_it_has_failed, says_it_is_loading, says_there_are_none
+from tandem_actions.pages.page import marks_of
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import detached_header
+from tandem_actions.screen.headers import is_made_up
+from tandem_actions.screen.layout import content, detached_header, enclosing, following, rows_of
 from tandem_actions.screen.lists import Listing, table_listing
-from tandem_actions.screen.tables import table_rows, unmarked_body
+from tandem_actions.screen.tables import is_footer, table_rows, unmarked_body
 from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_core.decision import Verdict
 from tandem_core.plan import Query, Step
@@ -33,10 +36,18 @@ def _tables_under(title: str, tables: Sequence[Node], screen: Screen) -> Iterato
 
 
 def tables_on(screen: Screen) -> list[Node]:
-    """Without those that only hold another's header."""
+    """Without those that only hold another's header or footer, or are only a frame around another."""
     tables = [node for node in screen.nodes if node.role in roles.TABLES]
+    if len(tables) == 1:
+        return tables
     headers = {header.id for table in tables if (header := detached_header(table, screen))}
-    return [table for table in tables if table.id not in headers]
+    return [table for table in tables if table.id not in headers and not _is_part_of_another(table, screen)]
+
+
+def _is_part_of_another(table: Node, screen: Screen) -> bool:
+    if rows := rows_of(table, screen):
+        return all(is_footer(row, screen) for row in rows)
+    return any(node.role in roles.TABLES for node in screen.descendants(table))
 
 
 class ReadTable(Verb[Across]):
@@ -58,7 +69,11 @@ class ReadTable(Verb[Across]):
         return evolve(step, target=step.target or parse_target("table"), payload=Across.said_in(match))
 
     def candidates(self, request: CandidateRequest) -> Iterable[Node]:
-        return tables_on(request.situation.screen)
+        """A menu may be laid out as a table. It is meant only if it is named."""
+        screen = request.situation.screen
+        target = request.attempt.step.target
+        is_named = target is not None and target.words not in ("table", "the table")
+        return (table for table in tables_on(screen) if is_named or not enclosing(table, screen, ("navigation",)))
 
     def verify(self, request: StepRequest) -> Verdict:
         screen = request.screen
@@ -66,9 +81,12 @@ class ReadTable(Verb[Across]):
         assert table
         if is_busy(request.situation):
             return STILL_WORKING
+        listing = table_listing(table, screen)
+        if doubt := _why_rows_may_come(listing, request):
+            return Verdict("pending", doubt)
         paging = self.payload_of(request.step)
         if paging.every_page:
-            return across.read_across(request.step, paging, Rows(), table_listing(table, screen), screen)
+            return across.read_across(request.step, paging, Rows(), listing, screen)
         if partial := _why_partial(table, screen):
             return partial
         rows = table_rows(table, screen)
@@ -82,6 +100,21 @@ class ReadTable(Verb[Across]):
 
 
 _SHEET_TOO_LARGE = cannot_tell("the sheet is too large to read whole: its data may run past the cells in view")
+
+
+def _why_rows_may_come(listing: Listing, request: StepRequest) -> str:
+    """A table is often drawn before its rows. It is empty if it says so, or if it stays so."""
+    assert listing.box
+    screen = request.screen
+    if screen.view.surface != "browser" or not are_placeholders(marks_of(listing, screen)):
+        return ""
+    rows = [row for row in rows_of(listing.box, screen) if row[-1].role != "columnheader"]
+    notice = " ".join(filter(None, (content(cell, screen) for row in rows for cell in row)))
+    if not listing.items and says_there_are_none(following(listing.box, screen)):
+        return ""
+    if says_it_is_loading(notice) or says_it_has_failed(notice):
+        return f'in place of rows, it says "{notice[:80]}"'
+    return "it has no rows yet" if request.situation.patient and not notice else ""
 
 
 def _why_partial(table: Node, screen: Screen, loads_more: bool = False) -> Verdict | None:
@@ -101,9 +134,18 @@ class Rows:
     def read(self, listing: Listing, page: Page, screen: Screen) -> Sequence[Any]:
         assert listing.box
         around_pager = {outer.id for control in page.pager for outer in screen.ancestors(control)}
-        return table_rows(listing.box, screen, without=around_pager - {listing.box.id}) or []
+        return table_rows(listing.box, screen, only={item.id for item in listing.items} - around_pager) or []
 
     def records(self, rows: Sequence[Any]) -> list[Any]:
         """A column without a title is left out of a page on which it is empty."""
+        rows = [_named_like(rows[0], row) for row in rows]
         columns = dict.fromkeys((name for row in rows if isinstance(row, dict) for name in row), "")
         return [columns | row if isinstance(row, dict) else row for row in rows]
+
+
+def _named_like(first: Any, row: Any) -> Any:
+    """A column without a title keeps the name that the first page has given it."""
+    if not (isinstance(first, dict) and isinstance(row, dict) and len(first) == len(row)):
+        return row
+    are_alike = all(a == b or (is_made_up(a) and is_made_up(b)) for a, b in zip(first, row, strict=True))
+    return dict(zip(first, row.values(), strict=True)) if are_alike else row

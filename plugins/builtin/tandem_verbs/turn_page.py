@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 from tandem_actions.compiler.gestures import gui_action
 from tandem_actions.pages import Page, find_again, page_of
 from tandem_actions.pages.notices import are_placeholders, says_there_are_none
-from tandem_actions.pages.page import marks_of
+from tandem_actions.pages.page import marks_of, shows_the_same_rows
 from tandem_actions.screen import roles
 from tandem_actions.screen.lists import Listing
 from tandem_actions.verifier.verdicts import STILL_WORKING, current, is_busy
@@ -68,14 +68,15 @@ class TurnPage(Verb[Turn]):
         assert before
         listing = find_again(before, request.screen)
         marks = marks_of(listing, request.screen) if listing else ()
-        if marks != before.marks and not are_placeholders(marks):
+        are_the_same = listing is not None and shows_the_same_rows(before, listing, request.screen)
+        if not (are_the_same or are_placeholders(marks)):
             return _turned(turning)
         effects = request.situation.effects.of_step(request.attempt.number)[turning.earlier_effects :]
         if failed := next((effect for effect in effects if effect.state in ("rejected", "unknown")), None):
             return Verdict("failed", f"another page could not be loaded: {failed}")
         if request.screen.view.busy or any(effect.state == "pending" for effect in effects):
             return Verdict("pending", "another page is still loading. To wait longer, add: within 60 seconds")
-        if listing and marks == before.marks:
+        if listing and are_the_same:
             return _on_the_same_rows(request, turning, listing, effects)
         return _on_no_rows(request, turning, listing)
 

@@ -15,6 +15,17 @@ _NOTHING = re.compile(
     r"|(?:暂无|没有(?:更多|找到)|未找到|无(?:数据|结果|记录)).*"
 )
 _LOADING = re.compile(r"(?:(?:loading|fetching|please wait)(?: more)?(?: \w+)?|加载中|正在加载\w*)[.…\s]*")
+_FAILURE = re.compile(
+    r"\b(?:error|fail\w*|wrong|unable|could ?n[o']t|cannot|denied|timed out|try again)\b|失败|错误|出错|异常"
+)
+
+
+def says_it_is_loading(notice: str) -> bool:
+    return re.match(r"(?:loading|fetching|processing|please wait)\b|加载中|正在加载", plain(notice)) is not None
+
+
+def says_it_has_failed(notice: str) -> bool:
+    return _FAILURE.search(plain(notice)) is not None
 
 
 def says_there_are_none(nodes: Iterable[Node]) -> bool:

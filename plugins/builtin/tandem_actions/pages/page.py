@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from attrs import evolve, field, frozen
 
-from tandem_actions.pages import wording
+from tandem_actions.pages import addresses, wording
 from tandem_actions.pages.finding import ListLook, TableLook, look_of
 from tandem_actions.pages.pager import Pager, is_usable, pagers_among
 from tandem_actions.pages.surroundings import distance, surroundings, without_pager
@@ -21,7 +21,6 @@ from tandem_core.screen import Screen
 MAX_COUNTER_LENGTH = 200
 
 _AGE = re.compile(r"\b(?:\d+|an?|a few) ?\w+ ago\b|just now|\d+ ?(?:秒|分钟|小时)前|刚刚", re.IGNORECASE)
-_LATER_PAGE = re.compile(r"[?&]page=0*([2-9]|[1-9]\d+)\b|/page[/-]0*([2-9]|[1-9]\d+)\b")
 
 
 @frozen(eq=False)
@@ -30,7 +29,8 @@ class Page:
 
     look: TableLook | ListLook
     marks: tuple[str, ...]
-    """What each row that is drawn says, to tell this page from another."""
+    """What each row says, to tell this page from another."""
+    was_swept: bool = False
     position: Position = field(factory=Position)
     next: Node | None = None
     """The control that leads to the next page. None on the last."""
@@ -43,6 +43,10 @@ class Page:
     """Why there may be later pages, although there is no `next`."""
     is_stranded: bool = False
     """There are earlier pages, although there is no `back`."""
+    highest_number: int = 0
+    """Of the pages that its pager offers."""
+    claimed_rows: int = 0
+    """The count in a line such as `137 results`. It may be of this page, or of all."""
 
     @property
     def is_paged(self) -> bool:
@@ -55,7 +59,16 @@ def find_again(page: Page, screen: Screen) -> Listing | None:
 
 
 def marks_of(listing: Listing, screen: Screen) -> tuple[str, ...]:
-    return tuple(_mark_of(leaves_of(item, screen)) for item in listing.items if item.drawn)
+    return tuple(_mark_of(leaves_of(item, screen)) for item in listing.items)
+
+
+def shows_the_same_rows(page: Page, listing: Listing, screen: Screen) -> bool:
+    """A page that was read whole by scrolling draws only some of its rows and columns afterwards."""
+    marks = marks_of(listing, screen)
+    if marks == page.marks or not (marks and page.was_swept) or page.grows:
+        return marks == page.marks
+    known = [set(mark.split("\t")) for mark in page.marks]
+    return all(any(row.issuperset(mark.split("\t")) for row in known) for mark in marks)
 
 
 def _mark_of(leaves: list[Node]) -> str:
@@ -74,10 +87,11 @@ def page_of(listing: Listing, screen: Screen, named: Sequence[Node] = (), any_ne
     Without either, a control counts only if something shows that it turns pages.
     """
     listing = without_pager(listing, screen)
-    page = Page(look_of(listing, screen), marks_of(listing, screen))
+    page = Page(look_of(listing, screen), marks_of(listing, screen), not all(item.drawn for item in listing.items))
     around = surroundings(listing, screen)
     named = [node for node in named if node in around]
     text = _lines(around)
+    page = evolve(page, claimed_rows=wording.claimed_rows(text))
 
     def position_by(pager: Pager) -> Position:
         position = wording.read_position(text, _lines(pager.beside), grows=Way.MORE in pager.controls)
@@ -99,7 +113,10 @@ def page_of(listing: Listing, screen: Screen, named: Sequence[Node] = (), any_ne
     pagers = [pager for pager in pagers_among(around, named, screen) if _may_turn(pager, listing, named, screen)]
     pager = min(pagers, key=rank, default=None)
     if pager is None:
-        return _checked(evolve(page, position=wording.read_position(text, "", grows=False)), screen)
+        page = evolve(page, position=wording.read_position(text, "", grows=False))
+        if link := next((node for node in around if addresses.leads_to_later_page(node.url, screen.view.url)), None):
+            page = evolve(page, problem=f"{roles.called(link)} leads to another page of it. Name it after `across`")
+        return _checked(page, screen)
     page = evolve(page, position=position_by(pager))
     is_asked_for = any(node in named for node in pager.parts) or (any_next and not pager.is_a_wizard)
     if is_sure(pager) or is_asked_for or (page.position.place and not pager.is_a_wizard):
@@ -139,6 +156,7 @@ def _with_controls(page: Page, pager: Pager, named: Sequence[Node]) -> Page:
         grows=onward is not None and onward is pager.controls.get(Way.MORE),
         pager=tuple(pager.parts),
         problem=problem,
+        highest_number=max(pager.numbers, default=0),
     )
 
 
@@ -177,7 +195,7 @@ def _checked(page: Page, screen: Screen) -> Page:
         return evolve(page, problem=f'it says "{position}", but no control was found that leads to the next page')
     is_first = position.is_first
     if is_first is None:
-        is_first = not (page.pager and _LATER_PAGE.search(screen.view.url))
+        is_first = not addresses.is_of_later_page(screen.view.url, page.next.url if page.next else "", bool(page.pager))
     return evolve(page, is_stranded=page.back is None and not is_first)
 
 

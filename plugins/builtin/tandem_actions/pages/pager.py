@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from attrs import Factory, define
 
-from tandem_actions.pages import wording
+from tandem_actions.pages import addresses, wording
 from tandem_actions.pages.wording import Way
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import gap_below, same_line
@@ -19,9 +19,7 @@ MAX_GAP_BETWEEN = 24
 TEXT_REACH = 40
 """A counter stands at most so many pixels above or below its pager's controls."""
 
-_PAGED_ADDRESS = re.compile(
-    r"[?&](?:[\w.%-]*(?:page|offset|cursor)[\w%]*|p|pg|start|skip|after|before)=|/page[/-]?\d|/p\d+\b", re.IGNORECASE
-)
+_ELLIPSES = ("...", "•••", "···")
 _OF_A_WIZARD = re.compile(r"(?:cancel|finish|skip|上一步|取消)\W*$|.*\bstep \d|第.步")
 _PAGERS_NAME = re.compile(r"pag(?:ination|inator|er|ing|es?\b)|分页", re.IGNORECASE)
 
@@ -45,7 +43,7 @@ class Pager:
         """Whether its controls say that they turn pages, as those of a wizard or a carousel do not."""
         if self.numbers or Way.MORE in self.controls:
             return True
-        if any(wording.speaks_of_pages(node) or _PAGED_ADDRESS.search(node.url) for node in self.parts):
+        if any(wording.speaks_of_pages(node) or addresses.speaks_of_pages(node.url) for node in self.parts):
             return True
         around = screen.ancestors(self.parts[0])
         return any(_PAGERS_NAME.search(outer.name) for outer in around if outer.role in ("navigation", "list"))
@@ -116,8 +114,9 @@ def _pager_of(group: list[Node], shown: Sequence[Node], named: Sequence[Node], s
     current = _marked_number(numbered, screen) or _number_in_text(links, beside)
     numbers = sorted({*links, current or 0} - {0})
     counts_on = any(b == a + 1 for a, b in pairwise(numbers))
+    leaves_some_out = current is not None and any(plain(node.name) in _ELLIPSES for node in beside)
     # Years and page sizes are numbers in a row too, but those neither start at 1 nor come with arrows.
-    if (counts_on and (numbers[0] == 1 or pager.controls)) or (pager.controls and numbers == [1]):
+    if (counts_on and (numbers[0] == 1 or pager.controls or leaves_some_out)) or (pager.controls and numbers == [1]):
         pager.numbers = links
         pager.current = current
     return pager

@@ -21,7 +21,8 @@ class Way(Enum):
     """It adds rows to those that show."""
 
 
-_THINGS = r"(?: \d+)?(?: (?:pages?|results|items|rows|records|entries|posts|articles|seite))?"
+_THINGS = r"(?: page| seite|(?: \d+)?(?: (?:results|items|rows|records|entries|posts|articles))?)"
+"""`Next 5 pages` is a jump."""
 _WORDS = {
     Way.FIRST: r"first(?: page)?|erste(?: seite)?|première page|primera página|首页|第一页",
     Way.PREVIOUS: rf"(?:prev|previous|newer|vorherige){_THINGS}|page (?:prev|previous|précédente)|précédente?"
@@ -59,6 +60,11 @@ _PAGE = re.compile(rf"(?:(?<!per )(?<!/ )(?<!/)\bpage {_NUMBER}|第 ?{_NUMBER} ?
 _BARE_PAGE_OF = re.compile(rf"^{_NUMBER}{_OF}{_LATER_NUMBER}$", re.MULTILINE)
 _SHOWN_OF = re.compile(rf"(?:showing|shown|loaded|viewed|显示|加载) ?{_NUMBER}{_OF}{_LATER_NUMBER}")
 _TOTAL = re.compile(rf"\btotal:? {_NUMBER} (?:items|rows|records|results|entries)|共 ?{_NUMBER} ?[条项]")
+_CLAIM = re.compile(
+    rf"^(?:found )?{_NUMBER} (?:matching )?(?:results|rows|records|entries)"
+    r"(?: (?:found|in total|where|for|sorted)\b.*)?$",
+    re.MULTILINE,
+)
 
 
 @lru_cache(maxsize=4096)
@@ -162,6 +168,12 @@ def read_position(around: str, in_pager: str, grows: bool) -> Position:
     elif page := _PAGE.search(in_pager):
         (number,) = _numbers(page)
     return Position(number, pages, first_row, last_row, rows)
+
+
+def claimed_rows(around: str) -> int:
+    """0 if no line counts the rows. Several counts are a choice of page sizes, or belong to other things."""
+    counts = {_numbers(found)[0] for found in _CLAIM.finditer(around)}
+    return counts.pop() if len(counts) == 1 else 0
 
 
 def _numbers(found: re.Match[str]) -> list[int]:

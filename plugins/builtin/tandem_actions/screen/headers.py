@@ -1,5 +1,6 @@
 """Names for a table's columns, which stay the same however it is sorted or filtered."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -57,6 +58,11 @@ def column_names(
     return names
 
 
+def is_made_up(name: str) -> bool:
+    """Whether a column may have this name for want of a title. It then depends on the rows that show."""
+    return re.fullmatch(r"(?:Selected|Actions|column)(?: \d+)?", name) is not None
+
+
 def _group_title(column: Node, headers: Sequence[Node], screen: Screen) -> str:
     above = [header for header in reversed(headers) if header.bounds.y < column.bounds.y]
     group = cell_under(column, above)
@@ -68,7 +74,7 @@ def _name_by_content(header: Node, cells: Sequence[Node], screen: Screen, number
     shown = [node for node in shown if node.name or node.role not in (*roles.CELLS, "generic")]
     if cells and not shown:
         return ""
-    if shown and all(map(roles.checkable, shown)):
+    if any(map(roles.checkable, shown)) and all(roles.checkable(node) or not node.name for node in shown):
         return "Selected"
     if label := header.name or content(header, screen):
         return label

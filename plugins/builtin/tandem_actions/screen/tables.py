@@ -1,45 +1,60 @@
 """A table's rows as data."""
 
 from collections.abc import Collection
-from itertools import islice, takewhile
+from itertools import dropwhile, islice, takewhile
+from typing import NamedTuple
 
 from tandem_actions.screen import roles
 from tandem_actions.screen.headers import column_names, title_of
-from tandem_actions.screen.layout import ALIGNED, cell_under, content, following, gap_below, holds_filters, rows_of
+from tandem_actions.screen.layout import (
+    ALIGNED,
+    cell_under,
+    content,
+    following,
+    gap_below,
+    has_children,
+    holds_filters,
+    rows_of,
+)
 from tandem_actions.screen.reading import toggle_state
 from tandem_actions.words.text import key
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 
 
+class _Parts(NamedTuple):
+    headers: list[Node]
+    records: list[list[Node]]
+    totals: list[list[Node]]
+    """The rows of the footer, unless they only repeat the headers."""
+
+
 def table_rows(
-    table: Node, screen: Screen, without: Collection[str | None] = ()
+    table: Node, screen: Screen, only: Collection[str | None] | None = None
 ) -> list[dict[str, str]] | list[list[str]] | None:
     """One object a row, keyed by the headers; one list a row if the table has none. None if only a part shows.
 
-    `without` has the ids of rows to leave out.
+    `only` has the ids of the rows to read. A row without a node of its own has that of its first cell.
     """
-    rows = [row for row in _without_filters(table, screen) if row[0].parent not in without]
-    headers = _headers_in(rows, screen)
-    body = [row for row in rows if not _is_header(row)]
+    headers, records, totals = _parts_of(table, screen)
+    body = [*records, *totals] if headers else _without_filters(table, screen)
+    body = [row for row in body if only is None or row[0].parent in only or row[0].id in only]
     if not headers:
         texts = [[cell_text(cell, screen) for cell in row] for row in body]
         return _used_range(texts, body[0][0]) if body and is_sheet_cell(body[0][0]) else texts
-    records = _under_headers(headers, body, screen)
-    return [{name: cell_text(cell, screen) if cell else "" for name, cell in cells.items()} for cells in records]
+    rows = _under_headers(headers, body, screen)
+    return [{name: cell_text(cell, screen) if cell else "" for name, cell in cells.items()} for cells in rows]
 
 
 def cells_by_column(table: Node, body: list[list[Node]], screen: Screen) -> list[dict[str, Node | None]]:
     """For some of a table's rows, each cell by its column's name. Without headers, those are `column 1` and so on."""
-    if headers := _headers_in(_without_filters(table, screen), screen):
+    if headers := _parts_of(table, screen).headers:
         return _under_headers(headers, body, screen)
     return [{f"column {number}": cell for number, cell in enumerate(row, 1)} for row in body]
 
 
 def _under_headers(headers: list[Node], body: list[list[Node]], screen: Screen) -> list[dict[str, Node | None]]:
     columns = _from_the_left(_lowest(headers))
-    if len(columns) > 1 and len(body) == 1 and _runs_across(body[0], columns):
-        body = []  # It says that there is no data.
     body_cells: list[list[Node | None]] = []
     spanning: list[Node] = []  # Cells of earlier rows that reach down into this one.
     for row in body:
@@ -55,10 +70,34 @@ def _under_headers(headers: list[Node], body: list[list[Node]], screen: Screen) 
 
 
 def record_rows(table: Node, screen: Screen) -> list[list[Node]]:
-    """The cells of each row but the headers, and those that are one cell across: a notice, a subtitle or a pager."""
+    """The cells of each row but the headers, the footer, and those that are one text across, such as a notice."""
+    return _parts_of(table, screen).records
+
+
+def _parts_of(table: Node, screen: Screen) -> _Parts:
     rows = _without_filters(table, screen)
     widest = max(rows, key=len, default=[])
-    return [row for row in rows if not _is_header(row) and not (len(widest) > 1 and _runs_across(row, widest))]
+    body = [row for row in rows if not is_footer(row, screen)]
+    footer = [row for row in rows if is_footer(row, screen)]
+    from_header = dropwhile(lambda row: not _is_header(row), body)
+    header_rows = list(takewhile(_is_header, from_header))
+    # The title of the first group of rows may be written as a header too.
+    while len(header_rows) > 1 and _runs_across(header_rows[-1], widest, screen):
+        header_rows.pop()
+    headers = _headers_in(header_rows, screen)
+    titles = {"", *(title_of(cell, screen) for cell in headers)}
+
+    def holds_data(row: list[Node]) -> bool:
+        if _is_header(row) and (row in header_rows or titles.issuperset(title_of(cell, screen) for cell in row)):
+            return False
+        return not _runs_across(row, widest, screen)
+
+    return _Parts(headers, list(filter(holds_data, body)), list(filter(holds_data, footer)))
+
+
+def is_footer(row: list[Node], screen: Screen) -> bool:
+    node = screen.get(row[0].parent)
+    return node is not None and node.kind == "footer"
 
 
 def header_titles(table: Node, screen: Screen) -> tuple[str, ...]:
@@ -70,8 +109,13 @@ def _without_filters(table: Node, screen: Screen) -> list[list[Node]]:
     return [row for row in rows_of(table, screen) if not holds_filters(screen.get(row[0].parent))]
 
 
-def _runs_across(row: list[Node], columns: list[Node]) -> bool:
-    return len(row) == 1 and sum(cell_under(column, row) is not None for column in columns) > 1
+def _runs_across(row: list[Node], columns: list[Node], screen: Screen) -> bool:
+    """Whether it is a notice, a subtitle, a pager, a spacer or another row's details: one cell under most columns."""
+    if len(row) >= len(columns) or cell_under(columns[0], row) is None:  # The rest may reach down from above.
+        return False
+    filled = row if len(row) == 1 else [cell for cell in row if cell.name or has_children(cell, screen)]
+    covered = sum(cell_under(column, filled) is not None for column in columns)
+    return len(filled) == 1 and covered * 2 > len(columns)
 
 
 def _headers_in(rows: list[list[Node]], screen: Screen) -> list[Node]:

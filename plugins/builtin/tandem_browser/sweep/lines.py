@@ -61,8 +61,9 @@ class Line:
 
     @property
     def is_header(self) -> bool:
-        holds_filters = self.row is not None and self.row.kind == "filters"
-        return holds_filters or any(cell.node.role == "columnheader" for cell in self.cells)
+        kind = self.row.kind if self.row else ""
+        has_titles = any(cell.node.role == "columnheader" for cell in self.cells)
+        return kind == "filters" or (has_titles and kind != "footer")
 
     @property
     def is_placeholder(self) -> bool:

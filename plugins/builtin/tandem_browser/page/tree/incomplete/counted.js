@@ -5,6 +5,7 @@ import { wordSet } from "../../dom/strings.js";
 import { contains } from "../../dom/traversal.js";
 import { flatten, isContainer } from "../item.js";
 import { walk } from "../walk-state.js";
+import { isHeaderRow } from "../widgets/tables.js";
 import { isBlankTablePart, markIncomplete } from "./lists.js";
 import { pageOf } from "./pages.js";
 
@@ -88,16 +89,39 @@ function missingRows(table, rows, count, roots) {
   // The count covers all pages. One page is whole by itself, as it is in a table that has no count.
   // A list that says "1–20 of 60" of what it has loaded so far is marked by the script that loads more.
   const page = pageOf(table, count, roots);
-  if (page && rows.length - page.headerRows >= page.size) return [];
-  if (page && indexes.length) {
-    const body = rows.filter((row) => rowIndexesOf([row])[0] > page.headerRows);
-    const countsAllPages = rowIndexesOf(body).every((index) => index > page.headerRows + page.skipped);
-    const offset = page.headerRows + (countsAllPages ? page.skipped : 0);
-    return sidesOfMissingRows(table, body, page.size, (some) => rowIndexesOf(some).map((index) => index - offset));
+  if (page) {
+    const drawnHeaders = rows.filter((row) => isHeaderRow(row) || row.kind === "filters").length;
+    // A pinned total is counted after the records of all pages.
+    const footers = rows.filter((row) => liesAfter(row, drawnHeaders + page.total) && isPinnedBelow(row, rows));
+    for (const row of footers) row.kind = "footer";
+    const headerRows = count < 0 ? drawnHeaders : page.otherRows - footers.length;
+    if (rows.length - headerRows - footers.length >= page.size) return [];
+    if (indexes.length) {
+      const body = rows.filter((row) => liesAfter(row, headerRows) && !footers.includes(row));
+      const countsAllPages = body.every((row) => liesAfter(row, headerRows + page.skipped));
+      const offset = headerRows + (countsAllPages ? page.skipped : 0);
+      return sidesOfMissingRows(table, body, page.size, (some) => rowIndexesOf(some).map((index) => index - offset));
+    }
   }
   if (indexes.length) return sidesOfMissingRows(table, rows, count, (some) => [1, ...rowIndexesOf(some)]);
   if (/above|below/.test(table.kind)) return []; // The sides are known already.
   return isScrolledDown(table.element) ? VERTICAL.sides : ["below"];
+}
+
+/**
+ * @param {Item} row
+ * @param {number} index
+ */
+const liesAfter = (row, index) => rowIndexesOf([row])[0] > index;
+
+/**
+ * Whether the row has a box apart from that of the first record.
+ * @param {Item} row
+ * @param {Item[]} rows
+ */
+function isPinnedBelow(row, rows) {
+  const first = rows.find((other) => !isHeaderRow(other) && other.kind !== "filters");
+  return row.element.parentElement !== first?.element.parentElement;
 }
 
 /**

@@ -3,10 +3,16 @@
 /** @import { Item } from "../item.js" */
 
 const MAX_GAP_TO_PAGER = 120;
-const MAX_HEADER_ROWS = 4;
+const MAX_OTHER_ROWS = 4;
 
 /** Three numbers with short words between them, in any language. A lookahead, since matches may overlap. */
 const RANGE_OF_TOTAL = /(?<![\d,.])(?=(\d[\d,.]*)\D{1,6}(\d[\d,.]*)\D{1,10}(\d[\d,.]*))/g;
+
+/** A grid that loads its rows in blocks does not know their number yet: "1 to 50 of more". */
+const OPEN_RANGE = /(?<![\d,.])(\d[\d,.]*) ?(?:to|[-–]) ?(\d[\d,.]*) of (?:more|many|over)\b/;
+
+/** @param {string} figure */
+const numberOf = (figure) => Number(figure.replace(/\D/g, ""));
 
 /**
  * The texts right above and below a table, and those in it that stand in no row.
@@ -26,17 +32,24 @@ function textsAround(table, items) {
 
 /**
  * The page that the table shows, if a pager beside it names the same total as its `aria-rowcount`.
+ * `otherRows` is how many of the counted rows are headers and footers. It is 0 if the total is not known.
  * @param {Item} table
  * @param {number} rowCount
  * @param {Item[]} roots
  */
 export function pageOf(table, rowCount, roots) {
-  for (const match of textsAround(table, roots).join(" ").matchAll(RANGE_OF_TOTAL)) {
-    const [first, last, total] = match.slice(1).map((number) => Number(number.replace(/\D/g, "")));
-    const headerRows = rowCount - total;
+  const text = textsAround(table, roots).join(" ");
+  const openRange = rowCount < 0 && OPEN_RANGE.exec(text);
+  if (openRange) {
+    const [first, last] = openRange.slice(1).map(numberOf);
+    return { skipped: first - 1, size: last - first + 1, total: Infinity, otherRows: 0 };
+  }
+  for (const match of text.matchAll(RANGE_OF_TOTAL)) {
+    const [first, last, total] = match.slice(1).map(numberOf);
+    const otherRows = rowCount - total;
     const isRange = first >= 1 && first <= last && last <= total;
-    if (isRange && headerRows >= 0 && headerRows <= MAX_HEADER_ROWS) {
-      return { skipped: first - 1, size: last - first + 1, headerRows };
+    if (isRange && otherRows >= 0 && otherRows <= MAX_OTHER_ROWS) {
+      return { skipped: first - 1, size: last - first + 1, total, otherRows };
     }
   }
   return null;

@@ -22,6 +22,7 @@ export function noteTablePart(item) {
     unwrapCells(item);
     for (const cell of item.children) if (isPinned(cell, item)) cell.kind = "pinned";
     if (isFilterRow(item)) item.kind = "filters";
+    else if (item.element.parentElement?.localName === "tfoot") item.kind = "footer";
   }
   if (TABLE_ROLES.has(item.role)) walk.tables.push(item);
   // A scripted grid positions its rows by style, and leaves their elements where they are when it sorts them.
@@ -125,7 +126,21 @@ function firstRowOf(table) {
 }
 
 /** @param {Item | undefined} row */
-const isHeaderRow = (row) => !!row?.children?.some((cell) => cell.role === "columnheader");
+export const isHeaderRow = (row) => !!row?.children?.some((cell) => cell.role === "columnheader");
+
+/**
+ * A body may keep a header of its own for the widths of its columns, pushed up behind the one that shows.
+ * @param {Container} header
+ * @param {Container} body
+ */
+function hidesCopyOf(header, body) {
+  const copy = body.children.slice(0, header.children.length);
+  const isHidden = copy.every((row) => isHeaderRow(row) && row.rect.top < header.rect.bottom - 1);
+  return isHidden && String(textsIn(copy).map(nameOf)) === String(textsIn(header.children).map(nameOf));
+}
+
+/** @param {Item} item */
+const nameOf = (item) => item.name;
 
 /**
  * @param {Container} header
@@ -133,7 +148,8 @@ const isHeaderRow = (row) => !!row?.children?.some((cell) => cell.role === "colu
  */
 function isHeaderOf(header, body) {
   const rows = header.children;
-  if (rows.length > MAX_HEADER_ROWS || !rows.every(isHeaderRow) || isHeaderRow(firstRowOf(body))) return false;
+  if (rows.length > MAX_HEADER_ROWS || !rows.every(isHeaderRow)) return false;
+  if (isHeaderRow(firstRowOf(body)) && !hidesCopyOf(header, body)) return false;
   // The body may have been scrolled up behind its header.
   const scroller = walk.scrollers.find(
     ({ element }) => contains(element, body.element) && !contains(element, header.element),
@@ -221,7 +237,8 @@ export function joinSplitTables(roots) {
     if (!header || !isHeaderOf(header, body)) continue;
     const siblings = siblingsOf(header, roots);
     siblings.splice(siblings.indexOf(header), 1);
-    body.children.unshift(...header.children.splice(0));
+    const copies = hidesCopyOf(header, body) ? header.children.length : 0;
+    body.children.splice(0, copies, ...header.children.splice(0));
     body.rect = union(header.rect, body.rect);
     body.name ||= header.name;
     body.headerTable = header.element;
