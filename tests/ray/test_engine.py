@@ -147,6 +147,15 @@ def test_a_private_ray_stays_on_loopback_and_ctrl_c_removes_it(lab):
     lab.assert_gone()
 
 
+@pytest.mark.timeout(400)
+def test_a_private_ray_ends_when_the_command_is_killed(lab):
+    running = lab.evaluate({"slow": SLOW}, "--workers", "1")
+    lab.slow_episode(running)
+    running.kill()
+    until(lambda: not lab.processes(), 20)  # Left to themselves, Ray's agents stay for longer.
+    lab.assert_gone()
+
+
 def test_an_absent_cluster_is_one_message(lab):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -159,7 +159,8 @@ def test_a_block_that_cannot_serve_the_rows_is_refused(each, steps, message):
 def test_workers_share_the_sign_in_and_keep_its_password_out_of_their_records(cli, app, tmp_path):
     names = ["Ada", "Bob", "after", "Eve", "Joy", "Kim"]
     (tmp_path / "rows.csv").write_text("\n".join(["name", *names]))
-    done = cli("run", ONCE + ADD, "--url", app.url, "--each=rows.csv", "--workers=2", "--set=session.wait_seconds=0.5")
+    steps = ONCE.replace("end", "read page title as title\nend") + 'expect page title is "{{title}}"\n' + ADD
+    done = cli("run", steps, "--url", app.url, "--each=rows.csv", "--workers=2", "--set=session.wait_seconds=0.5")
     assert done.returncode == 0, done.stderr
     assert (sorted(app.added), app.sign_ins) == (sorted(names), 2)
     records = "".join(path.read_text(errors="replace") for path in tmp_path.rglob("*") if path.is_file())
@@ -183,6 +184,17 @@ def follow(endings, workers=1):
 )
 def test_failures_in_a_row_bring_one_new_sign_in(endings, again):
     assert follow(endings)[1] == again
+
+
+@pytest.mark.parametrize("others_ran", [True, False])
+def test_a_row_that_meets_a_second_expiry_runs_again_if_that_sign_in_served_others(others_ran):
+    expiry, _ = follow("ds")
+    expiry.renewed()
+    if others_ran:
+        expiry.note(Row(1, 1, ()), RowResult(Episode("row", "done")), 1, may_guess=True)
+    row = Row(2, 2, ())
+    again = expiry.note(row, RowResult(Episode("row", "failed"), signed_out=True), 1, may_guess=True)
+    assert again == ([row] if others_ran else [])
 
 
 def test_sign_ins_that_serve_few_rows_end_the_workers_or_the_job():

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-__all__ = ["descendants", "process_scope", "stop"]
+__all__ = ["MARK", "descendants", "process_scope", "stop"]
 
 MARK = "TANDEM_PROCESS_TREE"
 GRACE_SECONDS = 0.5

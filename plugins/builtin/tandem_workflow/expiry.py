@@ -55,7 +55,10 @@ class Expiry:
             self._suspects.clear()
         # Side by side, a row may be the victim of each short sign-in before the workers are cut down to one.
         max_retries = 1 if workers == 1 else MAX_SHORT_SIGN_INS + 1
-        if result.state == "failed" and self._retries[row.number] < (max_retries if has_ended else 1):
+        has_tries_left = self._retries[row.number] < (max_retries if has_ended else 1)
+        # A sign-in that served other rows has run out by age, which is no fault of this row's.
+        was_unlucky = result.signed_out and self._served[-1] > 0
+        if result.state == "failed" and (has_tries_left or was_unlucky):
             self._suspects.append(row)
         is_in_doubt = may_guess and self._has_worked and len(self._suspects) >= FAILURES_THAT_RAISE_DOUBT
         if has_ended or is_in_doubt:

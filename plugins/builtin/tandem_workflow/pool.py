@@ -53,11 +53,14 @@ class Pool:
         self._answers: queue.SimpleQueue[_Answer] = queue.SimpleQueue()
         self._taken: list[Row] = []
 
-    def has_room(self, task: RowTask) -> bool:
-        while len(self._workers) < self.size:
+    @property
+    def has_room(self) -> bool:
+        return bool(self._idle) and self.running < self.size
+
+    def prepare(self, task: RowTask) -> None:
+        for _ in range(self.size):
             self._workers.append(self._engine.worker())
             self._prepare(self._workers[-1], self._job(task))
-        return bool(self._idle) and self.running < self.size
 
     def _job(self, task: RowTask) -> RowJob:
         context = self._runner.context

@@ -35,6 +35,8 @@ class Schedule:
 
     def run(self) -> int | None:
         """The exit code, if there was an error or the pass ended early."""
+        # They start their browsers while `once` runs.
+        self._workers.prepare(RowTask(self._work.task_before_once(self._waiting[0]), {}))
         with GentleInterrupt(lambda: self._workers.running > 0, self._progress.say) as interrupt:
             while True:
                 may_go_on = bool(self._waiting) and not self._has_given_up and not interrupt.is_pending
@@ -51,12 +53,11 @@ class Schedule:
                 return False
             self._renew_sign_in(self._signer, row)
             return True
-        task = self._task_for(row)
-        if not self._workers.has_room(task):
+        if not self._workers.has_room:
             return False
         self._waiting.popleft()
         if self._tracker.is_waiting(row):
-            self._workers.start(row, task)
+            self._workers.start(row, self._task_for(row))
         else:
             self._progress.count(self._tracker.masked(row))
         return True

@@ -21,6 +21,7 @@ from tandem_workflow.status import named_rows, status_from_ledger
 from tandem_workflow.work import Work
 
 MARKED = "You marked it as done."
+SIGN_IN_ENDED = "The sign-in had ended."
 
 
 class Tracker:
@@ -135,6 +136,8 @@ class Tracker:
         if episode.done:
             self._privacy.finished()
         message = _sentences(episode.message, result.writes)
+        if result.signed_out:
+            message = _sentences(SIGN_IN_ENDED, message)
         if result.state == "held" and result.was_cut_off:
             message = _sentences(message, cut_off.last_action(episode.directory, self._work.steps))
         outcome = Outcome(row, result.state, message, episode.outputs, episode.directory, episode.seconds)

@@ -47,6 +47,12 @@ class Work:
         variables = {**self.task.variables, **self.values(row)}
         return evolve(self.task, id=f"{self.task.id}-row-{row.number}", variables=variables, part="rest")
 
+    def task_before_once(self, row: Row) -> Task:
+        """The row's task, with blanks for what `once` has yet to read. It can be checked but not run."""
+        task = self.task_for(row)
+        blanks = {step.name: "" for step in part_of(self.steps, "once") if step.name}
+        return evolve(task, variables={**blanks, **task.variables})
+
     @property
     def has_once(self) -> bool:
         return any(step.block == "once" for step in self.steps)

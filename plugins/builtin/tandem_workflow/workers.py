@@ -19,8 +19,12 @@ class Workers(Protocol):
     @property
     def running(self) -> int: ...
 
-    def has_room(self, task: RowTask) -> bool:
-        """Whether a row can start now. `task` is the next one's, for workers that have yet to be prepared."""
+    @property
+    def has_room(self) -> bool:
+        """Whether a row can start now."""
+
+    def prepare(self, task: RowTask) -> None:
+        """Begin to get ready for rows like this one. It comes first, and does not wait."""
 
     def start(self, row: Row, task: RowTask) -> None: ...
 
@@ -51,8 +55,12 @@ class ThisProcess:
     def running(self) -> int:
         return 1 if self._next else 0
 
-    def has_room(self, task: RowTask) -> bool:
+    @property
+    def has_room(self) -> bool:
         return not self._next
+
+    def prepare(self, task: RowTask) -> None:
+        pass
 
     def start(self, row: Row, task: RowTask) -> None:
         self._next = row, task

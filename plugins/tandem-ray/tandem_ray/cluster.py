@@ -11,6 +11,7 @@ from unittest.mock import patch
 from urllib.parse import urlsplit
 
 from tandem_core.errors import BackendError
+from tandem_shell.reaping import MARK, process_scope
 
 CONNECT_SECONDS = 10
 START_ATTEMPTS = 3
@@ -18,6 +19,7 @@ _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False
 PRIVATE_ENV = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this is Ray's switch for binding to loopback only.
     "RAY_USAGE_STATS_ENABLED": "0",
+    "SPT_NOENV": "1",  # Or a process that sets its title wipes the mark by which it is found and ended.
 }
 
 
@@ -54,13 +56,17 @@ def _join(address: str) -> None:
     ray.init(address, **_QUIET)
 
 
-def connect(address: str | None) -> None:
+def connect(address: str | None, cleanup: ExitStack) -> None:
+    """Without an address, it starts a private Ray, whose processes end with `cleanup` or when this one is killed."""
     with ExitStack() as stack:
         stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))  # Ray installs its own.
         try:
             if address:
                 _join(address)
             else:
+                mark_was = os.environ.get(MARK, "")
+                stack.callback(os.environ.update, {MARK: mark_was})
+                os.environ[MARK] = cleanup.enter_context(process_scope(os.environ))[1][MARK]
                 start_private()
         except BackendError:
             raise

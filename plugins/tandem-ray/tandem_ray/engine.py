@@ -16,6 +16,7 @@ from tandem_eval.local import default_workers
 from tandem_ray import cluster
 from tandem_ray.node import EpisodeHost
 from tandem_ray.plugin import RayOptions
+from tandem_shell.reaping import MARK
 
 
 class RayWorker:
@@ -94,18 +95,22 @@ class RayEngine:
         self._private = address in (None, "", "local")
         if self._private and options.resources:
             raise UsageError("engine.ray.resources needs a cluster that has them. Set engine.ray.address.")
-        cluster.connect(None if self._private else address)
+        with ExitStack() as cleanup:
+            cluster.connect(None if self._private else address, cleanup)
+            self._cleanup = cleanup.pop_all()
         import ray
 
         self._ray = ray
-        self._cleanup = ExitStack()
         # Ray reports a lost worker on standard output, where it would spoil the result of --json.
         self._cleanup.enter_context(redirect_stdout(sys.stderr))
         self._cleanup.callback(ray.shutdown)
         # On a private Ray nothing else competes for the cores, so --workers alone decides.
         needs: dict[str, Any] = {"num_cpus": 0 if self._private else options.cpus, "resources": options.resources}
         # An actor that Ray ends would kill the episode's process, which has yet to remove its environment.
-        needs["runtime_env"] = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "0"}}
+        variables = {"RAY_kill_child_processes_on_worker_exit": "0"}
+        if self._private:  # For the same reason, that process does not inherit the mark of Ray's own.
+            variables[MARK] = os.environ.get(MARK, "")
+        needs["runtime_env"] = {"env_vars": variables}
         self._host_class = ray.remote(EpisodeHost).options(max_concurrency=2, **needs)  # `close` interrupts `run`.
 
     def capacity(self) -> int:
