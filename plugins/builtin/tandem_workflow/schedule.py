@@ -96,9 +96,10 @@ class Schedule:
         row, result = ended
         if result:
             self._tracker.end(row, result)
-        self._progress.count(self._tracker.masked(row))
-        if result and row not in self._retry_if_signed_out(row, result):
+            if row in self._retry_if_signed_out(row, result):
+                return
             self._stop_if_hopeless(result)
+        self._progress.count(self._tracker.masked(row))
 
     def _retry_if_signed_out(self, row: Row, result: RowResult) -> list[Row]:
         if not self._sign_in:
@@ -106,8 +107,9 @@ class Schedule:
         again = self._expiry.note(row, result, self._workers.size, may_guess=not self._sign_in.other_write)
         for failed in reversed(again):
             self._tracker.run_again(failed)
-            self._progress.take_back()
             self._waiting.appendleft(failed)
+            if failed != row:  # This one has not been shown as failed.
+                self._progress.take_back()
         return again
 
     def _stop_if_hopeless(self, result: RowResult) -> None:
