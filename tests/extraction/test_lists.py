@@ -61,6 +61,15 @@ def test_labels_become_keys(run):
     ]
 
 
+def test_a_value_that_some_cards_share_is_no_label(run):
+    def order(number, client):
+        return f"<li><h3>Order {number}</h3><div><p>{client}<p>{number}.50</div><div>By <a href=/ann>Ann</a></div>"
+
+    clients = ["Acme", "Acme", "Bolt", "Zed", "Corp"]
+    hits = run(f"<h1>Results</h1><ul>{''.join(map(order, range(5), clients))}</ul>", STEP).outputs["hits"]
+    assert [hit["text"] for hit in hits] == clients
+
+
 def test_cards_across_pages_leave_out_a_list_that_looks_the_same(run, site):
     def render(page):
         featured = f"<h2>Featured</h2><div class=grid>{cards(GOODS[3:])}</div>"

@@ -46,6 +46,7 @@ PAGERS = {
     "disabled by class": bootstrap,
     "» is the last page": lambda page: link("«", 1) + numbers(page) + link("»", 3),
     "stays on the last": lambda page: link("Prev", max(page - 1, 1)) + link("Next", min(page + 1, 3)),
+    "angle brackets": lambda page: link("⟪", 1) + link("⟨", page - 1) + link("⟩", page + 1) + link("⟫", 3),
     "has a jump": lambda page: link("Prev", page - 1) + link("Next 5 pages", 3) + link("Next", page + 1),
     "Chinese": lambda page: f"第 {page} 页 / 共 3 页 {link('上一页', page - 1)} {link('下一页', page + 1)}",
 }
@@ -81,6 +82,16 @@ SCRIPTED = {
         DISABLE + COUNT,
         controls="<button id=back class=icon-chevron-left>&nbsp;</button>"
         "<button id=next class=icon-chevron-right onclick=go(1)>&nbsp;</button>",
+    ),
+    "in Russian": scripted(
+        DISABLE,
+        controls="<nav aria-label=pagination><button id=back>Назад</button>"
+        "<button id=next onclick=go(1)>Далее</button></nav>",
+    ),
+    "in a column, with gaps": scripted(
+        DISABLE,
+        controls="<ul><li><button id=back>Previous</button><li><button>1</button><li><button>2</button>"
+        "<li style='margin-top: 40px'><button id=next onclick=go(1)>Next</button></ul>",
     ),
     "Load more": scripted(
         "show(all.slice(0, page * 3 + 3)); if (page == 2) more.remove()",
@@ -147,6 +158,10 @@ FAULTS = {
     "limit of 2,000 pages": lambda page: table(rows_on(page)) + f"Page {page} of 90,000 {following(page)}",
     "it says that it has 8 rows": lambda page: "<p>8 results</p>" + table(rows_on(page)),
     'the link "Onwards" leads to another page': lambda page: table(rows_on(page)) + link("Onwards", page + 1),
+    'it says "1–3 of 8"': lambda page: table(rows_on(page)) + "Записи с 1 до 3 из 8",
+    "page 2 has no pager": lambda page: (
+        table(rows_on(page)) + f"<button disabled>Previous</button>{following(page)}" * (page == 1)
+    ),
     "it has a page 3, but": lambda page: table(rows_on(page)) + (numbers(page) if page == 1 else ""),
     "no control leads back": lambda page: table(rows_on(2)) + f"Page 2 of 3 {following(2)}",
 }

@@ -20,6 +20,9 @@ LAYOUTS = {
     "the header again": table(f"{HEAD}{ANN}<tr><th>Name<th>Team<th>Age{BOB}<tfoot><tr><th>Name<th>Team<th>"),
     "a menu that is a table": f"<nav>{table('<tr><th>Shop<td><a href=/add>Add</a>')}</nav>{table(HEAD + ANN + BOB)}",
     "a frame and a footer": f"<div role=table>{table(HEAD + ANN + BOB)}{table('<tfoot><tr><td>Mean<td><td>38')}</div>",
+    "a total in a table of its own": table(HEAD + ANN + BOB) + table("<tr><td>Mean<td><td>38"),
+    "a pinned copy of a column": table(HEAD + ANN + BOB)
+    + "<table style='position: absolute; top: 8px; background: white'><tr><th>Name<tr><td>Ann<tr><td>Bob</table>",
     "a hidden copy of the header": table(HEAD)
     + f"<div style='height: 45px; overflow: auto'>{table(HEAD + ANN + BOB, 'margin-top: -24px')}</div>",
 }
@@ -39,6 +42,11 @@ def test_a_total_in_header_cells_names_no_column(run):
 def test_a_row_that_shares_its_first_cell_is_a_record(run):
     rows = run(table(f"{HEAD}<tr><td rowspan=2>Ann<td>Sales<td>31<tr><td colspan=2>Retired"), STEP).outputs["rows"]
     assert rows[1] == {"Name": "Ann", "Team": "Retired", "Age": "Retired"}
+
+
+def test_a_mark_after_a_link_gets_no_space(run):
+    html = table("<tr><th>Owners<tr><td><a href=/a>Ann</a>, <a href=/b>Bob</a> and <a href=/c>Cy</a>.")
+    assert run(html, STEP).outputs == {"rows": [{"Owners": "Ann, Bob and Cy."}]}
 
 
 def test_rows_that_come_unannounced_are_waited_for(run):

@@ -94,6 +94,8 @@ class Walk:
     """A hash of each page's rows: first of those on the way back, then of those that were read."""
     highest_number: int = 0
     """Of the pages that any pager has offered."""
+    keeps_its_pager: bool = False
+    """A control that led nowhere was disabled and not removed, so the last page has a pager too."""
     is_at_start: bool = False
     is_at_end: bool = False
     """Each says that a click that way has led nowhere."""
@@ -184,11 +186,14 @@ def _read(request: StepRequest, walk: Walk, listing: Listing, page: Page) -> Ver
     problem = joining.gap_between(before, page, count) if before else joining.shortfall(page, count)
     if problem := problem or page.problem:
         return Verdict("pending", problem)  # The pager may be drawn later than the rows.
+    if walk.keeps_its_pager and not page.pager and not page.position.is_last:
+        return Verdict("pending", f"page {walk.turns + 1} has no pager, so it is not known whether more follow")
     earlier = walk.pages[:-1] if before and joining.has_grown(before, page) else walk.pages
     pages = (*earlier, walk.reader.read(listing, page, screen))
     visited = (*walk.visited, hash(page.marks))
     walk = evolve(walk, look=page.look, pages=pages, last=page, turns=walk.turns + 1, visited=visited)
-    walk = evolve(walk, highest_number=max(walk.highest_number, page.highest_number))
+    keeps_its_pager = walk.keeps_its_pager or any("disabled" in part.states for part in page.pager)
+    walk = evolve(walk, highest_number=max(walk.highest_number, page.highest_number), keeps_its_pager=keeps_its_pager)
     if page.next is None:
         return _finish(walk)
     if excess := _past_the_limit(walk, page):

@@ -9,11 +9,11 @@ from tandem_actions.focus.scope import Scopes
 from tandem_actions.pages import Page
 from tandem_actions.pages.notices import are_placeholders, says_it_has_failed, says_it_is_loading, says_there_are_none
 from tandem_actions.pages.page import marks_of
-from tandem_actions.screen import roles
 from tandem_actions.screen.headers import is_made_up
-from tandem_actions.screen.layout import content, detached_header, enclosing, following, rows_of
+from tandem_actions.screen.layout import content, enclosing, following, rows_of
 from tandem_actions.screen.lists import Listing, table_listing
-from tandem_actions.screen.tables import is_footer, table_rows, unmarked_body
+from tandem_actions.screen.split_tables import tables_on
+from tandem_actions.screen.tables import table_rows, unmarked_body
 from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_core.decision import Verdict
 from tandem_core.plan import Query, Step
@@ -33,21 +33,6 @@ def _tables_under(title: str, tables: Sequence[Node], screen: Screen) -> Iterato
     """A table without a name of its own goes by the heading or the section that it stands under."""
     scopes = Scopes(screen)
     yield scopes.within(Query(title), tables) if scopes.is_exact(Query(title)) else []
-
-
-def tables_on(screen: Screen) -> list[Node]:
-    """Without those that only hold another's header or footer, or are only a frame around another."""
-    tables = [node for node in screen.nodes if node.role in roles.TABLES]
-    if len(tables) == 1:
-        return tables
-    headers = {header.id for table in tables if (header := detached_header(table, screen))}
-    return [table for table in tables if table.id not in headers and not _is_part_of_another(table, screen)]
-
-
-def _is_part_of_another(table: Node, screen: Screen) -> bool:
-    if rows := rows_of(table, screen):
-        return all(is_footer(row, screen) for row in rows)
-    return any(node.role in roles.TABLES for node in screen.descendants(table))
 
 
 class ReadTable(Verb[Across]):

@@ -18,7 +18,10 @@ TITLE_REACH = 3
 def card_records(cards: Sequence[Card]) -> list[dict[str, str]]:
     """One record a card, all with the same keys: `title`, `url`, the labels, then `price`, `date`, `text` and so on."""
     counts = Counter(label for card in cards for label in {part.likely_label for part in card})
+    # Without a colon, a text that a few cards share is a value, such as a customer's name.
+    bare = {part.likely_label for card in cards for part in card if part.role == "pair"}
     common = {label for label, count in counts.items() if label and count >= min(len(cards), 2)}
+    common -= {label for label in bare if counts[label] * 2 <= len(cards)}
     records: list[dict[str, str]] = []
     unlabelled: list[list[Part]] = []
     for card in cards:
@@ -31,8 +34,9 @@ def card_records(cards: Sequence[Card]) -> list[dict[str, str]]:
         keys[key] = ""
         for index, part in column.parts.items():
             records[index][key] = part.text
-    if not any(record["url"] for record in records):
-        keys.pop("url", None)
+    for key in ("title", "url"):
+        if not any(record[key] for record in records):
+            keys.pop(key, None)
     return [{key: record.get(key, "") for key in keys} for record in records]
 
 
@@ -41,6 +45,8 @@ def _named_parts(card: Card, common: set[str]) -> tuple[dict[str, str], list[Par
     # One text that never changes, such as `In stock`, may just happen to stand before another.
     has_pairs = sum(part.role == "pair" and part.likely_label in common for part in card) > 1
     parts = [piece for part in card for piece in _unpaired(part, has_pairs and part.likely_label in common)]
+    if has_pairs:  # A label whose value is empty stands alone.
+        parts = [part for part in parts if part.label or part.role != "text" or part.text not in common]
     title = _title_of(parts)
     urls = (part.url for part in (title, *parts) if part and part.url)
     record = {"title": title.text if title else "", "url": next(urls, "")}

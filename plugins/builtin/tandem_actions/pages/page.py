@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from tandem_actions.pages import addresses, wording
 from tandem_actions.pages.finding import ListLook, TableLook, look_of
-from tandem_actions.pages.pager import Pager, is_usable, pagers_among
+from tandem_actions.pages.pager import Pager, is_usable, pagers_among, pair_in_unknown_words
 from tandem_actions.pages.surroundings import distance, surroundings, without_pager
 from tandem_actions.pages.wording import Position, Way
 from tandem_actions.screen import roles
@@ -95,6 +95,8 @@ def page_of(listing: Listing, screen: Screen, named: Sequence[Node] = (), any_ne
 
     def position_by(pager: Pager) -> Position:
         position = wording.read_position(text, _lines(pager.beside), grows=Way.MORE in pager.controls)
+        if position.last_row is None and (found := wording.range_in_any_language(text, len(listing.items))):
+            position = evolve(position, first_row=found[0], last_row=found[1], rows=found[2])
         return position if position.number else evolve(position, number=pager.current)
 
     def is_sure(pager: Pager) -> bool:
@@ -111,9 +113,9 @@ def page_of(listing: Listing, screen: Screen, named: Sequence[Node] = (), any_ne
         return not (is_named and not any_next), only_unfolds, not is_sure(pager), not is_operable, nearness
 
     pagers = [pager for pager in pagers_among(around, named, screen) if _may_turn(pager, listing, named, screen)]
-    pager = min(pagers, key=rank, default=None)
+    pager = min(pagers, key=rank, default=None) or pair_in_unknown_words(around, screen)
     if pager is None:
-        page = evolve(page, position=wording.read_position(text, "", grows=False))
+        page = evolve(page, position=position_by(Pager()))
         if link := next((node for node in around if addresses.leads_to_later_page(node.url, screen.view.url)), None):
             page = evolve(page, problem=f"{roles.called(link)} leads to another page of it. Name it after `across`")
         return _checked(page, screen)

@@ -9,7 +9,7 @@ from attrs import Factory, define
 from tandem_actions.pages import addresses, wording
 from tandem_actions.pages.wording import Way
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import gap_below, same_line
+from tandem_actions.screen.layout import enclosing, gap_below, same_line
 from tandem_actions.words.text import key, plain
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
@@ -19,9 +19,11 @@ MAX_GAP_BETWEEN = 24
 TEXT_REACH = 40
 """A counter stands at most so many pixels above or below its pager's controls."""
 
+_BOXES = ("navigation", "list")
 _ELLIPSES = ("...", "•••", "···")
 _OF_A_WIZARD = re.compile(r"(?:cancel|finish|skip|上一步|取消)\W*$|.*\bstep \d|第.步")
 _PAGERS_NAME = re.compile(r"pag(?:ination|inator|er|ing|es?\b)|分页", re.IGNORECASE)
+_PAGERS_PART = re.compile(r"\bpag(?:ination|inator|er)\b")
 
 
 @define
@@ -45,8 +47,7 @@ class Pager:
             return True
         if any(wording.speaks_of_pages(node) or addresses.speaks_of_pages(node.url) for node in self.parts):
             return True
-        around = screen.ancestors(self.parts[0])
-        return any(_PAGERS_NAME.search(outer.name) for outer in around if outer.role in ("navigation", "list"))
+        return _is_in_a_pager(self.parts[0], screen)
 
     @property
     def is_a_wizard(self) -> bool:
@@ -63,15 +64,31 @@ def is_usable(control: Node) -> bool:
     return roles.operable(control) and "disabled" not in control.states
 
 
+def _is_in_a_pager(node: Node, screen: Screen) -> bool:
+    return any(_PAGERS_NAME.search(outer.name) for outer in screen.ancestors(node) if outer.role in _BOXES)
+
+
+def pair_in_unknown_words(nodes: Sequence[Node], screen: Screen) -> Pager | None:
+    """If the markup says that two controls are all of a pager, they are Previous and Next, whatever they show."""
+    controls = (node for node in nodes if node.role in ("button", "link"))
+    parts = [node for node in controls if _is_in_a_pager(node, screen) or _PAGERS_PART.search(" ".join(node.aliases))]
+    if len(parts) == 1 and not parts[0].name:  # Of two icons, the markup may have named only one.
+        parts = [node for node in nodes if node.parent == parts[0].parent]
+    are_unknown = all(node.role in ("button", "link") and not (_way_of(node) or _number_of(node)) for node in parts)
+    if len(parts) != 2 or not are_unknown or not same_line(parts[0].bounds, parts[1].bounds):
+        return None
+    return Pager(controls={Way.PREVIOUS: parts[0], Way.NEXT: parts[1]}, parts=parts)
+
+
 def pagers_among(nodes: Sequence[Node], named: Sequence[Node], screen: Screen) -> list[Pager]:
     """`nodes` are a listing's surroundings. `named` are those that the user calls its Next, whatever they say."""
     parents = {node.parent for node in nodes}
     shown = [node for node in nodes if node.id not in parents or roles.operable(node)]
-    found = (_pager_of(group, shown, named, screen) for group in _groups(shown, named))
+    found = (_pager_of(group, shown, named, screen) for group in _groups(shown, named, screen))
     return [pager for pager in found if pager.numbers or pager.controls]
 
 
-def _groups(nodes: Sequence[Node], named: Sequence[Node]) -> Iterator[list[Node]]:
+def _groups(nodes: Sequence[Node], named: Sequence[Node], screen: Screen) -> Iterator[list[Node]]:
     """Runs of neighbours that may be parts of one pager."""
     group: list[Node] = []
     last_index = 0
@@ -79,7 +96,7 @@ def _groups(nodes: Sequence[Node], named: Sequence[Node]) -> Iterator[list[Node]
         if not (node in named or _way_of(node) or _number_of(node)):
             continue
         is_far = group and abs(gap_below(group[-1].bounds, node.bounds)) > MAX_GAP_BETWEEN
-        is_apart = is_far and not same_line(group[-1].bounds, node.bounds)
+        is_apart = is_far and not (same_line(group[-1].bounds, node.bounds) or _share_a_box(group[-1], node, screen))
         if group and (is_apart or index - last_index > MAX_NODES_BETWEEN):
             yield group
             group = []
@@ -87,6 +104,11 @@ def _groups(nodes: Sequence[Node], named: Sequence[Node]) -> Iterator[list[Node]
         last_index = index
     if group:
         yield group
+
+
+def _share_a_box(one: Node, other: Node, screen: Screen) -> bool:
+    box = enclosing(one, screen, _BOXES)
+    return box is not None and box is enclosing(other, screen, _BOXES)
 
 
 def _way_of(node: Node) -> Way | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from tandem_actions.pages.wording import Way, speaks_of_pages, way_by_words
-from tandem_actions.screen import roles
-from tandem_actions.screen.layout import detached_header
 from tandem_actions.screen.lists import Listing, leaves_of, listings_in, table_listing
+from tandem_actions.screen.split_tables import tables_on
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
 
@@ -64,9 +63,8 @@ def _rivals(listing: Listing, screen: Screen) -> Iterator[Listing]:
     """The other listings that may have a pager of their own."""
     box = listing.box
     own = {item.id for item in listing.items}
-    header = detached_header(box, screen) if box and listing.is_table else None
-    for table in screen.nodes:
-        if table.role not in roles.TABLES or table in (box, header):
+    for table in tables_on(screen):
+        if table == box:
             continue
         # A table around the listing lays out the page, and one inside it is part of a record.
         is_around = box is not None and table in screen.ancestors(box)

@@ -37,10 +37,10 @@ _WORDS = {
 _WAYS = {way: re.compile(rf"(?:(?:go|move|jump) to (?:the )?|goto )?(?:{words})") for way, words in _WORDS.items()}
 _AROUND_WORDS = re.compile(r"^[\W_]+|[\W_]+$|(?:^| )(?:paginate|pagination|paginator|pager|button|link|icon)\b")
 _SIGNS = {
-    Way.FIRST: ("«", "<<", "|<", "⏮", "⇤"),
-    Way.PREVIOUS: ("‹", "<", "←", "◀", "◄", "❮", "〈"),
-    Way.NEXT: ("›", ">", "→", "▶", "►", "❯", "〉"),
-    Way.LAST: ("»", ">>", ">|", "⏭", "⇥"),
+    Way.FIRST: ("«", "⟪", "《", "<<", "|<", "⏮", "⇤"),
+    Way.PREVIOUS: ("‹", "⟨", "<", "←", "◀", "◄", "❮", "〈"),
+    Way.NEXT: ("›", "⟩", ">", "→", "▶", "►", "❯", "〉"),
+    Way.LAST: ("»", "⟫", "》", ">>", ">|", "⏭", "⇥"),
 }
 _ICON = re.compile(
     r"(?P<double>double )?(?:(?:keyboard )?(?:chevron|arrow|angle|caret|navigate)(?P<plural>s| double)? )?"
@@ -60,6 +60,7 @@ _PAGE = re.compile(rf"(?:(?<!per )(?<!/ )(?<!/)\bpage {_NUMBER}|第 ?{_NUMBER} ?
 _BARE_PAGE_OF = re.compile(rf"^{_NUMBER}{_OF}{_LATER_NUMBER}$", re.MULTILINE)
 _SHOWN_OF = re.compile(rf"(?:showing|shown|loaded|viewed|显示|加载) ?{_NUMBER}{_OF}{_LATER_NUMBER}")
 _TOTAL = re.compile(rf"\btotal:? {_NUMBER} (?:items|rows|records|results|entries)|共 ?{_NUMBER} ?[条项]")
+_RANGE_IN_ANY_WORDS = re.compile(rf"{_NUMBER}[^\d\n|/.:]{{1,6}}{_LATER_NUMBER}[^\d\n|.:-]{{1,12}}{_LATER_NUMBER}")
 _CLAIM = re.compile(
     rf"^(?:found )?{_NUMBER} (?:matching )?(?:results|rows|records|entries)"
     r"(?: (?:found|in total|where|for|sorted)\b.*)?$",
@@ -168,6 +169,13 @@ def read_position(around: str, in_pager: str, grows: bool) -> Position:
     elif page := _PAGE.search(in_pager):
         (number,) = _numbers(page)
     return Position(number, pages, first_row, last_row, rows)
+
+
+def range_in_any_language(around: str, shown: int) -> tuple[int, int, int] | None:
+    """The first row, the last row and the total, from three numbers of which two span just the rows that show."""
+    ranges = map(_numbers, _RANGE_IN_ANY_WORDS.finditer(around))
+    fitting = ((first, last, total) for first, last, total in ranges if 1 <= first < last <= total)
+    return next((found for found in fitting if found[1] - found[0] + 1 == shown), None)
 
 
 def claimed_rows(around: str) -> int:

@@ -11,6 +11,7 @@ from tandem_core.screen import Screen
 
 MAX_ICON_WIDTH = 40
 MIN_CHARACTER_WIDTH = 3
+MIN_TEXT_HEIGHT = 8
 _SORT_MARKS = " ▲▼△▽▴▾↑↓⇅⇵↕⬆⬇⏶⏷🔼🔽\ufe0f"
 
 
@@ -35,8 +36,8 @@ def _is_icon(node: Node) -> bool:
         return False
     box = node.bounds
     is_square = box.height * 3 < box.width * 4 and box.width * 3 < box.height * 4
-    is_too_narrow = box.width < len(node.name) * MIN_CHARACTER_WIDTH
-    return box.width <= MAX_ICON_WIDTH and (is_too_narrow or (is_square and len(node.name) > 3))
+    is_too_small = box.width < len(node.name) * MIN_CHARACTER_WIDTH or box.height < MIN_TEXT_HEIGHT
+    return box.width <= MAX_ICON_WIDTH and (is_too_small or (is_square and len(node.name) > 3))
 
 
 def column_names(

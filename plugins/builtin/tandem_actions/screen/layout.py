@@ -1,5 +1,6 @@
 """What stands beside, above and inside what."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
@@ -18,6 +19,8 @@ LANDMARKS = 3
 LANDMARK_REACH = 12
 """How many of a row's first nodes may name it."""
 SPLIT_TABLE_GAP = 20
+
+_CLOSING_MARK = re.compile(r"[,;)，。、）]|\.(?![^\W\d]|\.)")
 
 
 def same_line(a: Bounds, b: Bounds) -> bool:
@@ -59,7 +62,19 @@ def content(node: Node, screen: Screen) -> str:
     inside = screen.descendants(node)
     editors = {inner.id for inner in inside if is_code_editor(inner)}
     leaves = (n for n in inside if n.id in editors or not (n.parent in editors or has_children(n, screen)))
-    return " ".join(filter(None, map(_own_text, leaves)))
+    text = ""
+    before = None
+    for leaf in filter(_own_text, leaves):
+        gap = " " if before and not _closes(before, leaf) else ""
+        text += gap + _own_text(leaf)
+        before = leaf
+    return text
+
+
+def _closes(before: Node, leaf: Node) -> bool:
+    """Whether the text goes on without a space, as the comma after a link does."""
+    touches = same_line(before.bounds, leaf.bounds) and abs(gap_right(before.bounds, leaf.bounds)) <= 1
+    return touches and leaf.role == "text" and _CLOSING_MARK.match(leaf.name) is not None
 
 
 def is_code_editor(node: Node) -> bool:

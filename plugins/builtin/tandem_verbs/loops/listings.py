@@ -11,6 +11,7 @@ from tandem_actions.pages.surroundings import without_pager
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import content
 from tandem_actions.screen.lists import Listing, leaves_of, listing_in, listings_in, lone_card, table_listing
+from tandem_actions.screen.split_tables import tables_on
 from tandem_actions.screen.tables import cell_text, cells_by_column, record_rows
 from tandem_core import selectors
 from tandem_core.decision import Verdict
@@ -31,7 +32,7 @@ _TELLING_STATES = ("checked", "disabled")
 
 def find(phrase: Phrase, noun: str, screen: Screen) -> Listing | str:
     """The one listing that the words name, or else why there is none. It is never guessed."""
-    tables = [] if noun.lower() in _CARDS else read_table.tables_on(screen)
+    tables = [] if noun.lower() in _CARDS else tables_on(screen)
     tables = _named(phrase, tables, read_table.ReadTable.targeting, screen)
     if len(tables) == 1:
         return without_pager(table_listing(tables[0], screen), screen)

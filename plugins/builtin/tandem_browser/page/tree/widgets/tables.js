@@ -136,11 +136,8 @@ export const isHeaderRow = (row) => !!row?.children?.some((cell) => cell.role ==
 function hidesCopyOf(header, body) {
   const copy = body.children.slice(0, header.children.length);
   const isHidden = copy.every((row) => isHeaderRow(row) && row.rect.top < header.rect.bottom - 1);
-  return isHidden && String(textsIn(copy).map(nameOf)) === String(textsIn(header.children).map(nameOf));
+  return isHidden && String(textsIn(copy)) === String(textsIn(header.children));
 }
-
-/** @param {Item} item */
-const nameOf = (item) => item.name;
 
 /**
  * @param {Container} header
