@@ -9,16 +9,17 @@ from tandem_actions.pages.notices import says_there_are_none
 from tandem_actions.pages.page import without_ages
 from tandem_actions.pages.surroundings import without_pager
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import content
+from tandem_actions.screen.layout import content, enclosing
 from tandem_actions.screen.lists import Listing, leaves_of, listing_in, listings_in, lone_card, table_listing
 from tandem_actions.screen.split_tables import tables_on
-from tandem_actions.screen.tables import cell_text, cells_by_column, record_rows
+from tandem_actions.screen.tables import cell_text, cells_by_column, header_titles, record_rows
 from tandem_core import selectors
 from tandem_core.decision import Verdict
 from tandem_core.plan import Phrase, Query
 from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.traits import Targeting
+from tandem_core.values import column_named
 from tandem_verbs import read_list, read_table
 from tandem_verbs.loops.records import Sighting
 
@@ -27,13 +28,17 @@ ANY_LIST = Phrase("the list", (Query(),))
 NO_ROWS = Listing(None, ())
 
 _CARDS = ("card", "卡片")
+_MENUS = ("navigation", "banner", "contentinfo")
+_UNNAMED = "For the page's only table or list, leave out the name"
 _TELLING_STATES = ("checked", "disabled")
 
 
-def find(phrase: Phrase, noun: str, screen: Screen) -> Listing | str:
-    """The one listing that the words name, or else why there is none. It is never guessed."""
+def find(phrase: Phrase, noun: str, columns: Sequence[str], screen: Screen) -> Listing | str:
+    """The one listing that the words name, or else why there is none. `columns` are those that `where` tests."""
     tables = [] if noun.lower() in _CARDS else tables_on(screen)
     tables = _named(phrase, tables, read_table.ReadTable.targeting, screen)
+    tables = [table for table in tables if _has_columns(table, columns, screen)] or tables
+    tables = [table for table in tables if not enclosing(table, screen, _MENUS)] or tables
     if len(tables) == 1:
         return without_pager(table_listing(tables[0], screen), screen)
     if tables:
@@ -42,7 +47,8 @@ def find(phrase: Phrase, noun: str, screen: Screen) -> Listing | str:
     if phrase != ANY_LIST:
         scopes = _named(phrase, read_list.titles_on(screen), read_list.ReadList.targeting, screen)
     if len(scopes) != 1:
-        return f'{"several lists are" if scopes else "no table or list is"} called "{phrase.words}"'
+        problem = f'{"several lists are" if scopes else "no table or list is"} called "{phrase.words}"'
+        return f"{problem}. {_UNNAMED}"
     (scope,) = scopes
     listing = listing_in(scope, screen)
     if listing is None and listings_in(scope, screen):
@@ -51,7 +57,12 @@ def find(phrase: Phrase, noun: str, screen: Screen) -> Listing | str:
     if listing is None and says_there_are_none(section):
         return NO_ROWS
     listing = listing or lone_card(section, screen)
-    return without_pager(listing, screen) if listing else "no table, list or cards were found there"
+    return without_pager(listing, screen) if listing else f"no table, list or cards were found there. {_UNNAMED}"
+
+
+def _has_columns(table: Node, columns: Sequence[str], screen: Screen) -> bool:
+    titles = dict.fromkeys(header_titles(table, screen))
+    return all(column_named(column, titles) for column in columns)
 
 
 def _named(phrase: Phrase, nodes: list[Node], targeting: Targeting, screen: Screen) -> list[Node]:

@@ -63,7 +63,7 @@ class RowCursor(BaseCursor[Record]):
         step = request.step
         screen = request.screen
         assert step.target
-        listing = listings.find(step.target, step.name or "", screen)
+        listing = listings.find(step.target, step.name or "", step.payload.columns, screen)
         if isinstance(listing, str):
             return Verdict("pending", listing)
         if _is_loading(listing, screen) or (screen.view.busy and not listing.items):
