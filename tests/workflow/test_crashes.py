@@ -1,6 +1,7 @@
-"""A job outlasts one failure of its browser, and its held rows are settled in one command."""
+"""A job outlasts a failure of its browser or its server, and its held rows are settled in one command."""
 
 import http.server
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ STEPS = 'type "{{name}}" into Name\nclick Add\nexpect "Added"'
 
 
 class App(http.server.BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
     def do_GET(self):
         if self.path == "/?for=unreachable":
             return self.send_error(503)
@@ -20,11 +23,16 @@ class App(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         name = self.rfile.read(int(self.headers["Content-Length"])).decode().removeprefix("name=")
         self.server.added.append(name)
+        if name == "dropped" and self.server.added.count(name) == 1:
+            time.sleep(1)
+            self.close_connection = True
+            return
         self.answer(b"Pending" if name.startswith("unclear") else b"Added")
 
     def answer(self, page):
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Length", str(len(page)))
         self.end_headers()
         self.wfile.write(page)
 
@@ -54,6 +62,12 @@ def each(flag, app):
 def test_the_job_stops_only_at_a_second_failure_of_a_backend_in_a_row(each):
     statuses = ["done", "failed", "done", "failed", "failed", "not run"]
     assert each("Ada unreachable Bob unreachable unreachable Eve") == (3, statuses)
+
+
+def test_a_row_that_the_browser_sent_twice_is_held(each, app):
+    assert each("Ada dropped Bob") == (1, ["done", "held", "done"])
+    assert app.added == ["Ada", "dropped", "dropped", "Bob"]
+    assert "sent twice" in Path("rows.tandem-results.csv").read_text()
 
 
 @pytest.mark.parametrize("flags", [{"mark_done": "1", "redo": "held"}, {"mark_done": "held", "redo": "2"}])

@@ -67,7 +67,7 @@ class BrowserExecutor:
         self._window: Window | None = None
         self._wiper: Wiper | None = None
         self._restored: Login | None = None
-        """What the next window begins with. Only such a window has a wiper, so other runs pay nothing for one."""
+        """What the next window begins with. Only such a window is wiped and watched for resends."""
         self._last_view = _BLANK
         """What `observe` last returned."""
         self._next_view: View | None = None
@@ -245,6 +245,8 @@ class BrowserExecutor:
             if self._restored:
                 await restore_session_storage(window, self._restored)
                 self._wiper = Wiper(window)
+                if not self._company.http_credentials:  # Answering a challenge sends a request twice too.
+                    await window.effects.resends.listen(window.tab.session)
         await self._window.ensure_tab()
         return self._window
 

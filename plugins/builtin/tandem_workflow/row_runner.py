@@ -1,5 +1,6 @@
 """One row on one runner, in this process or in a worker's."""
 
+import gc
 from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,7 @@ from tandem_workflow.privacy import columns_sent
 from tandem_workflow.sign_in import SignIn
 
 SIGNED_OUT = "the app asks to sign in again"
+ROWS_BETWEEN_COLLECTIONS = 100
 
 BeforeAction = Callable[[Mapping[str, bool]], None]
 """It is given the columns that the action sends, as `columns_sent` has them. It may raise to stop the action."""
@@ -68,7 +70,7 @@ class RowRunner:
         self._before_action: BeforeAction = lambda sent: None
         self._acted = False
         self._columns: dict[str, bool] = {}
-        self._has_run = False
+        self._rows_run = 0
         self._login: Any = None
         self._login_number = 0
         self._may_renew_login = False
@@ -92,7 +94,10 @@ class RowRunner:
             return self._result(row, episode)
         finally:
             self._row = None
-            self._has_run = True
+            self._rows_run += 1
+            # A closed window leaves cycles among old objects, where Python would not look for thousands of rows.
+            if self._rows_run % ROWS_BETWEEN_COLLECTIONS == 0:
+                gc.collect()
 
     def start_afresh(self, row: RowTask) -> None:
         """Leave nothing of the last row: no tab, cookie or storage or, in the user's own profile, at least no page."""
@@ -107,9 +112,9 @@ class RowRunner:
         if capabilities.can_reset and isinstance(runner.executor, KeepsLogin):
             with runner.pipeline.blaming("executor"):
                 runner.executor.restore(self._login)
-        elif capabilities.can_reset and self._has_run:
+        elif capabilities.can_reset and self._rows_run:
             runner.reset()
-        elif self._has_run and row.task.start.url and capabilities.surface == "browser":
+        elif self._rows_run and row.task.start.url and capabilities.surface == "browser":
             runner.executor.start(Start("about:blank"))
 
     def _renew_login(self) -> None:

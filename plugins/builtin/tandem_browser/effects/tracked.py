@@ -27,6 +27,8 @@ class TrackedEffect:
     sign_in: bool = False
     page_showed_error: bool = False
     """The server accepted it, and the page showed an error all the same."""
+    was_resent: bool = False
+    """The browser sent it again after its connection broke. The answer says nothing of the first time."""
     retries: str | None = None
     """The id of the effect that it is a second try of."""
     message: str = ""
@@ -48,6 +50,8 @@ class TrackedEffect:
             return "pending"
         if self.kind == "load":
             return "rejected" if _load_failed(request) else "finished"
+        if self.was_resent:
+            return "unknown"
         if request.was_sent_to_sign_in and request.by_detour:
             return "unknown"  # The session may have ended only after the server had stored it.
         if request.stopped or request.state == "rejected" or request.was_sent_to_sign_in:
@@ -58,6 +62,9 @@ class TrackedEffect:
         request = self.request
         if request is None:
             return Effect(self.id, "load", self.state, self.label, delayed=self.delayed)
+        if self.was_resent:
+            label = f"{request.label} (sent twice, as its connection broke)"
+            return Effect(self.id, "write", self.state, label, retries=self.retries)
         return Effect(
             self.id,
             self.kind,

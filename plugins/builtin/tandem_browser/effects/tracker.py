@@ -15,6 +15,7 @@ from tandem_actions.words.tone import reports_deletion
 from tandem_browser.effects.network import NetworkWatch
 from tandem_browser.effects.repeats import RepeatBlocker
 from tandem_browser.effects.requests import Request
+from tandem_browser.effects.resends import ResendWatch
 from tandem_browser.effects.sign_in import signs_in
 from tandem_browser.effects.tracked import TrackedEffect
 from tandem_browser.script import SEPARATOR
@@ -39,6 +40,7 @@ class EffectTracker:
         self._notify = notify
         self._blocker = RepeatBlocker(context, self._note_stopped)
         self._network = NetworkWatch(watches, partial(self._add, _NETWORK, None), notify)
+        self.resends = ResendWatch()
         self.serial = 0
         """The number of the latest action."""
         self._unsettled: dict[tuple[str, int], TrackedEffect] = {}
@@ -72,6 +74,7 @@ class EffectTracker:
         self._earlier_error_texts.clear()
         self._new_errors.clear()
         self._network.forget()
+        self.resends.forget()
 
     @property
     def is_pending(self) -> bool:
@@ -222,6 +225,8 @@ class EffectTracker:
             request = tracked.request
             if request is None or tracked.kind != "write":
                 continue
+            if (request.method, request.url.partition("#")[0]) in self.resends.resent and not tracked.sign_in:
+                tracked.was_resent = True
             came_back = tracked.token == _NETWORK and request.status == 200 and tracked.serial == self.serial
             if came_back and self._marks_errors(view):
                 request.state = "rejected"  # The form has been sent back with its errors marked.
