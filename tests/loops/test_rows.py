@@ -147,3 +147,12 @@ def test_a_virtual_list(on_page, browser):
     episode, _ = on_page(html, "for each row in Orders where Total is 2; click Pay in this row; end", wait=2)
     assert episode.done, episode.message
     assert browser.evaluate("done") == [2, 14, 26, 38]
+
+
+def test_ticks_are_not_left_behind_on_a_page_that_is_turned(run, invoices, browser):
+    app = invoices(ROWS, size=4)
+    app._form = lambda row, page: "<input type=checkbox>"
+    assert "may be lost when the page is turned" in run(app.url, f"{HEAD}; check this row; end").message
+    assert run(app.url, 'for each row on this page where Status is "Overdue"; check this row; end').done
+    ticks = browser.evaluate("[...document.querySelectorAll('input')].map((box) => box.checked)")
+    assert ticks == [True, False, True, True]

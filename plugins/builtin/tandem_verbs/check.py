@@ -9,7 +9,9 @@ from tandem_actions.screen import roles
 from tandem_actions.screen.reading import toggle_state
 from tandem_actions.verifier.verdicts import GONE, achieved_if, current
 from tandem_core.decision import Verdict
+from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
+from tandem_core.screen import Screen
 from tandem_core.stages import Compiled
 from tandem_core.traits import REPEATABLE
 from tandem_core.verbs import StepRequest, Verb
@@ -30,6 +32,13 @@ class Check(Verb[None]):
 
     def accepts(self, node: Node) -> bool:
         return roles.checkable(node)
+
+    def restate(self, step: Step, screen: Screen) -> Step:
+        """`check this row` means the row's checkbox."""
+        if not (step.target and step.target.item) or not all(query.ref for query in step.target.readings):
+            return step
+        readings = tuple(Query(role="checkbox", scope=query) for query in step.target.readings)
+        return evolve(step, target=evolve(step.target, readings=readings))
 
     def compile(self, request: StepRequest) -> Compiled:
         node = request.attempt.target

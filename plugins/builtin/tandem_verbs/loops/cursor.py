@@ -100,7 +100,7 @@ class BaseCursor(ABC, Generic[Thing]):
         request: StepRequest,
         items: Sequence[Cells],
         columns: Columns,
-        values: Sequence[object],
+        labels: Sequence[str],
         wanted: list[bool],
     ) -> list[bool]:
         """`wanted`, without the items that a run which did not finish has done or may have begun."""
@@ -111,7 +111,7 @@ class BaseCursor(ABC, Generic[Thing]):
         self._checkpoint = Checkpoint(self._loop, task, items, columns)
         self._past = self._checkpoint.past()
         outcomes = self._past.outcomes
-        held = (short(values[place]) for place, outcome in sorted(outcomes.items()) if outcome == "held")
+        held = (labels[place] for place, outcome in sorted(outcomes.items()) if outcome == "held")
         self._held = [*held, *self._past.cut_off]
         self._done_before = sum(outcome == "done" for outcome in outcomes.values())
         return [is_wanted and place not in outcomes for place, is_wanted in enumerate(wanted)]
@@ -127,10 +127,10 @@ class BaseCursor(ABC, Generic[Thing]):
     def _close_round(self, situation: Situation) -> bool:
         """Called once the round's steps are over. Returns whether its item is known to have left the list."""
 
-    def _begin_round(self, request: StepRequest, thing: Thing, value: object, total: int) -> Item:
+    def _begin_round(self, request: StepRequest, thing: Thing, value: object, total: int, label: str) -> Item:
         self._visits.append((request.attempt.number, thing))
         self._is_round_open = True
-        self._label = short(value)
+        self._label = label
         self._note_round("held")
         return Item(value, f"{request.step.name} {len(self._visits)} of {total} ({self._label})")
 
@@ -138,7 +138,7 @@ class BaseCursor(ABC, Generic[Thing]):
         self._unwanted = wanted.count(False)
         self._why_none = where.why_none(values, items)
 
-    def _finish(self, request: StepRequest, left_out: Sequence[object]) -> Verdict:
+    def _finish(self, request: StepRequest, left_out: Sequence[str]) -> Verdict:
         self._ended_at = request.attempt.number
         earlier_run = f"the unfinished run of {time.strftime('%Y-%m-%d %H:%M', time.localtime(self._past.began))}"
         if self._held:
@@ -152,7 +152,7 @@ class BaseCursor(ABC, Generic[Thing]):
         if self._done_before:
             evidence += f". Left out {self._done_before} that {earlier_run} has done"
         if left_out:
-            named = "; ".join(map(short, left_out[-NAMED_ITEMS:]))
+            named = "; ".join(left_out[-NAMED_ITEMS:])
             evidence += f". {len(left_out)} left out, for which an earlier loop may have written, the last: {named}"
         return Verdict("achieved", evidence)
 

@@ -11,6 +11,7 @@ from tandem_actions.pages import Page, page_of
 from tandem_actions.pages.finding import ListLook, TableLook, look_of
 from tandem_actions.pages.notices import are_placeholders
 from tandem_actions.pages.page import marks_of
+from tandem_actions.screen import roles
 from tandem_actions.screen.lists import Listing
 from tandem_actions.words.quantities import Undecided
 from tandem_core.decision import Verdict
@@ -28,6 +29,7 @@ from tandem_verbs.loops.records import Missing, Record, Sighting, State
 from tandem_verbs.loops.roster import Roster
 
 _TWINS = "another row says the same, and nothing shows which of them has had its turn"
+_UNSENT = "may be lost when the page is turned. Send it in each round, or add to the loop: on this page"
 
 
 class RowCursor(BaseCursor[Record]):
@@ -38,6 +40,10 @@ class RowCursor(BaseCursor[Record]):
         self._address = ""
         """Of the screen on which the loop began."""
         self._is_paged = False
+        self._grows = False
+        """Its further rows are added to those that show."""
+        self._unsent: Step | None = None
+        """A step that has filled in a row, in a round that sent nothing."""
         self._survey: Survey | None = None
         """The one that has been asked for last, until its rows are taken."""
         self._whole_list: Sequence[Sighting] | None = None
@@ -53,7 +59,10 @@ class RowCursor(BaseCursor[Record]):
                 self._take_survey(request, survey.rows)
             if self._roster is None and (not_yet := self._list_rows(request)):
                 return not_yet
-            return self._next_row(request)
+            outcome = self._next_row(request)
+            if isinstance(outcome, Step) and self._unsent and not self._grows:
+                return Verdict("failed", f"what `{self._unsent.source}` has entered {_UNSENT}")
+            return outcome
         except Undecided as reason:
             return Verdict("failed", str(reason))
 
@@ -75,6 +84,7 @@ class RowCursor(BaseCursor[Record]):
             if page.problem and not step.payload.this_page_only:
                 return Verdict("pending", f"{page.problem}. For only the rows that show, write: on this page")
             self._is_paged = bool(page.next or page.back or page.is_stranded) and not step.payload.this_page_only
+            self._grows = self._is_paged and page.grows
         if self._is_paged:
             return self._ask_for_survey(step, listing, screen)
         if partial := listings.why_partial(listing, screen):
@@ -102,13 +112,14 @@ class RowCursor(BaseCursor[Record]):
         self._note_choice(values, request.step.payload, wanted)
         roster = Roster(rows, values, wanted)
         columns = Columns(tuple(roster.columns), tuple(roster.naming))
-        due = self._still_due(request, [row.texts for row in rows], columns, values, wanted)
+        labels = [_label_of(record) for record in roster.records]
+        due = self._still_due(request, [row.texts for row in rows], columns, labels, wanted)
         for record, is_due in zip(roster.records, due, strict=True):
             record.state = record.state if is_due else State.UNWANTED
         if isinstance(self._resumes, RowCursor) and self._resumes._roster:
             done = self._resumes._roster.may_be(self._resumes.written_for(request.situation), rows)
             if isinstance(done, Record):
-                raise Undecided(f"an earlier loop has done the row ({short(done.value)}), but {_TWINS}")
+                raise Undecided(f"an earlier loop has done the row ({_label_of(done)}), but {_TWINS}")
             self._left_out = [record for record in roster.waiting if any(record.latest is row for row in done)]
             for record in self._left_out:
                 record.state = State.BEGUN
@@ -120,7 +131,7 @@ class RowCursor(BaseCursor[Record]):
         assert self._roster
         screen = request.screen
         if not self._roster.waiting:
-            return self._finish(request, [record.value for record in self._left_out])
+            return self._finish(request, [_label_of(record) for record in self._left_out])
         listing = self._listing(screen)
         if problem := self._why_unusable(listing, request.situation):
             return Verdict("pending", problem)
@@ -129,7 +140,7 @@ class RowCursor(BaseCursor[Record]):
             self._roster.forget_elements()
             return step
         rows = self._sightings(listing, screen) if listing else []
-        partial = listing and listings.why_partial(listing, screen, loads_more=self._is_paged)
+        partial = listing and listings.why_partial(listing, screen, loads_more=self._grows)
         whole_list = self._whole_list if self._is_paged else None if partial else rows
         found = self._roster.next_among(rows, whole_list)
         while isinstance(found, tuple) and not self._is_still_wanted(request.step, *found, rows):
@@ -169,7 +180,7 @@ class RowCursor(BaseCursor[Record]):
         self._roster.begin(record, row, rows)
         self._whole_list = None
         self._search = Search(Leg.ONWARD, self._address)
-        return self._begin_round(request, record, record.value, total)
+        return self._begin_round(request, record, record.value, total, _label_of(record))
 
     def _look_further(
         self, request: StepRequest, listing: Listing | None, in_doubt: Record | None
@@ -186,9 +197,9 @@ class RowCursor(BaseCursor[Record]):
             if self._search.leg is Leg.BACK:
                 return self._next_row(request)
         if self._in_doubt and self._in_doubt.state is State.WAITING:
-            return Verdict("failed", f"stopped before the row ({short(self._in_doubt.value)}), since {_TWINS}")
+            return Verdict("failed", f"stopped before the row ({_label_of(self._in_doubt)}), since {_TWINS}")
         missing = self._roster.waiting
-        named = listed([short(record.value) for record in missing])
+        named = listed([_label_of(record) for record in missing])
         evidence = f"{len(self._visits)} done, but {len(missing)} left the list or changed before their turn: {named}"
         return Verdict("failed" if self._is_paged or not request.situation.patient else "pending", evidence)
 
@@ -203,7 +214,7 @@ class RowCursor(BaseCursor[Record]):
         found = self._roster.follow(record, rows, _has_acted(situation, began_at))
         if isinstance(found, Sighting) and (node := screen.get(found.id)):
             return node
-        if listing and (partial := listings.why_partial(listing, screen, loads_more=self._is_paged)):
+        if listing and (partial := listings.why_partial(listing, screen, loads_more=self._grows)):
             return partial
         if found is Missing.IN_DOUBT:
             return Verdict("pending", "it is not certain which row is this one, since the list has changed")
@@ -217,7 +228,8 @@ class RowCursor(BaseCursor[Record]):
 
     def _close_round(self, situation: Situation) -> bool:
         found = self.locate(situation)  # What the row says now must not be taken for another row.
-        _, record = self._visits[-1]
+        began_at, record = self._visits[-1]
+        self._unsent = _left_unsent(situation, began_at)
         # What it said on the way, such as an empty form, the next row may say too.
         del record.sightings[1:-1]
         return isinstance(found, Verdict) and found.refuted and not self._is_paged
@@ -239,10 +251,26 @@ class RowCursor(BaseCursor[Record]):
         return self._seen[1]
 
 
+def _label_of(record: Record) -> str:
+    """What the row said when it was listed, without its buttons and ticks."""
+    return short([text for texts in record.sightings[0].texts.values() for text in texts] or record.value)
+
+
 def _has_acted(situation: Situation, since: int) -> bool:
     """Whether a row may have been changed after the step of that number. The running step counts once it is sent."""
     is_sent = bool(situation.seen) and situation.seen[-1][0] > len(situation.history)
     return is_sent or any(past.first.delivered and past.step.traits.may_write for past in situation.history[since:])
+
+
+def _left_unsent(situation: Situation, since: int) -> Step | None:
+    """The step with which a round has ended on a tick or a field of its row, unless something was sent."""
+    attempts = situation.history[since:]
+    acting = [attempt for attempt in attempts if attempt.first.delivered and not attempt.step.observes]
+    if not acting or any(situation.effects.writes_of(attempt.number) for attempt in attempts):
+        return None
+    last = acting[-1].first
+    fills = last.step.traits.fills_form or (last.target is not None and roles.checkable(last.target))
+    return last.step if last.step.items and fills else None
 
 
 def _is_loading(listing: Listing, screen: Screen) -> bool:

@@ -15,7 +15,7 @@ from tandem_core.protocol import Node
 from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
 from tandem_verbs.loops import where
-from tandem_verbs.loops.cursor import BaseCursor
+from tandem_verbs.loops.cursor import BaseCursor, short
 from tandem_verbs.loops.earlier_runs import Cells, Columns
 
 MAX_VALUES = 100_000
@@ -34,10 +34,10 @@ class ValueCursor(BaseCursor[Any]):
             except Undecided as reason:
                 return Verdict("failed", str(reason))
         if not self._waiting:
-            return self._finish(request, self._left_out)
+            return self._finish(request, list(map(short, self._left_out)))
         total = len(self._visits) + len(self._waiting)
         value = self._waiting.popleft()
-        return self._begin_round(request, value, value, total)
+        return self._begin_round(request, value, value, total, short(value))
 
     def _choose(self, request: StepRequest) -> list[Any]:
         items: where.Items = request.step.payload
@@ -49,7 +49,8 @@ class ValueCursor(BaseCursor[Any]):
         wanted = where.wanted(values, items)
         self._note_choice(values, items, wanted)
         cells = [self._as_seen(value)[0] for value in values]
-        chosen = list(compress(values, self._still_due(request, cells, _WHOLE_VALUE, values, wanted)))
+        labels = list(map(short, values))
+        chosen = list(compress(values, self._still_due(request, cells, _WHOLE_VALUE, labels, wanted)))
         for value in self._resumes.written_for(request.situation) if self._resumes else ():
             if value in chosen:
                 chosen.remove(value)
