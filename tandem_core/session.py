@@ -502,7 +502,9 @@ class TandemSession:
 
     def _wait_to_settle(self, attempt: Attempt) -> Action | None:
         """What a block does must not be chosen on a screen that is about to change."""
-        if self._screen.view.busy or awaited_by(attempt, self.effects, self._screen):
+        # A `for each` has chosen its items, so it need not sit out every toast between its rounds.
+        has_chosen = attempt.step.block == "each" and self.agenda.program.loops[-1].rounds_begun > 0
+        if (self._screen.view.busy and not has_chosen) or awaited_by(attempt, self.effects, self._screen):
             return self._progress.timer.wait(attempt.step)
         return None
 

@@ -125,8 +125,10 @@ def rows_of(table: Node, screen: Screen) -> list[list[Node]]:
 
 def _own_rows(table: Node, screen: Screen) -> list[list[Node]]:
     rows: dict[str | int | None, list[Node]] = {}
-    for node in screen.descendants(table):
-        if node.role in CELLS and enclosing(node, screen, TABLES) is table:
+    inside = screen.descendants(table)
+    holds_tables = any(node.role in TABLES for node in inside)
+    for node in inside:
+        if node.role in CELLS and not (holds_tables and enclosing(node, screen, TABLES) is not table):
             # A desktop table has no row nodes.
             rows.setdefault(node.bounds.y if node.parent == table.id else node.parent, []).append(node)
     return list(rows.values())

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tandem_verbs.loops.records import Key, Missing, Record, Sighting, State, first_texts, keys_of
+from tandem_verbs.loops.records import Key, Missing, Record, Sighting, State, first_texts
 
 if TYPE_CHECKING:
     from tandem_verbs.loops.roster import Roster
@@ -23,19 +23,19 @@ class Matching:
         self._roster = roster
         self._all_rows = rows
         drawn = {column for row in rows for column in row.texts}
-        self.columns = [column for column in roster.columns if column in drawn]
+        self.columns = tuple(column for column in roster.columns if column in drawn)
         """A grid may draw only some of its columns."""
         self.rows: defaultdict[Key, list[Sighting]] = defaultdict(list)
         self.records: defaultdict[Key, list[Record]] = defaultdict(list)
         for row in rows:
-            for key in keys_of(row, self.columns):
+            for key in row.keys(self.columns):
                 self.rows[key].append(row)
         for record in roster.records:
-            for key in {key for sighting in record.sightings for key in keys_of(sighting, self.columns)}:
+            for key in {key for sighting in record.sightings for key in sighting.keys(self.columns)}:
                 self.records[key].append(record)
 
     def waiting_row(self, record: Record, whole_list: Sequence[Sighting] | None) -> Sighting | Missing:
-        keys = keys_of(record.latest, self.columns)
+        keys = record.latest.keys(self.columns)
         alike = self.rows[keys[-1]]
         if not alike:
             return self._by_name(record) or Missing.GONE
@@ -50,8 +50,8 @@ class Matching:
         return Missing.IN_DOUBT
 
     def _says_the_same(self, one: Record, other: Record) -> bool:
-        wanted = keys_of(other.latest, self._roster.columns)[-1]
-        return any(keys_of(sighting, self._roster.columns)[-1] == wanted for sighting in one.sightings)
+        wanted = other.latest.keys(self._roster.columns)[-1]
+        return any(sighting.keys(self._roster.columns)[-1] == wanted for sighting in one.sightings)
 
     def _are_all_waiting(self, key: Key, whole_list: Sequence[Sighting] | None) -> bool:
         """Whether every row that has this key is one whose turn is still to come."""
@@ -61,14 +61,14 @@ class Matching:
         if not states[State.BEGUN]:
             return True
         # If just as many show as are waiting, those that have had their turn have changed or gone.
-        showing = sum(key in keys_of(row, self.columns) for row in whole_list or ())
+        showing = sum(key in row.keys(self.columns) for row in whole_list or ())
         return showing == states[State.WAITING]
 
     def current_row(self, record: Record, has_acted: bool) -> Sighting | Missing:
-        with_links, _, key = keys_of(record.latest, self.columns)
+        with_links, _, key = record.latest.keys(self.columns)
         alike = self.rows[key]
         twins = [other for other in self.records[key] if other is not record]
-        before = sum(keys_of(row, self.columns)[-1] == key for row in self._roster.noted)
+        before = sum(row.keys(self.columns)[-1] == key for row in self._roster.noted)
         if len(alike) == 1 and not twins and before <= 1:
             return alike[0]
         if len(alike) == before and (own := self._by_element(record, alike)):
@@ -87,8 +87,8 @@ class Matching:
         """No row says what the record's did, or one fewer than before."""
         if named := self._by_name(record):
             return named
-        known = {keys_of(row, self.columns)[-1] for row in self._roster.noted}
-        new = [row for row in self._strangers if keys_of(row, self.columns)[-1] not in known]
+        known = {row.keys(self.columns)[-1] for row in self._roster.noted}
+        new = [row for row in self._strangers if row.keys(self.columns)[-1] not in known]
         new = [row for row in new if self._names.get(self._name_of(row), [record]) == [record]]
         partly_named = [row for row in new if self._shares_a_name(row, record)]
         if len(partly_named) == 1:
@@ -115,15 +115,15 @@ class Matching:
         """Whether rows have kept their elements. Many pages pass each one on to the next row when a row goes."""
         before = {row.id: row for row in self._roster.noted}
         for row in self._all_rows:
-            key = keys_of(row, self.columns)[-1]
-            if row.id in before and keys_of(before[row.id], self.columns)[-1] != key:
+            key = row.keys(self.columns)[-1]
+            if row.id in before and before[row.id].keys(self.columns)[-1] != key:
                 owners = self.records[key] or self._names.get(self._name_of(row), [])
                 if owners and not any(self._has_shown_as(owner, before[row.id]) for owner in owners):
                     return False
         return bool(before)
 
     def _has_shown_as(self, record: Record, row: Sighting) -> bool:
-        key = keys_of(row, self.columns)[-1]
+        key = row.keys(self.columns)[-1]
         is_named_so = self._names.get(self._name_of(row)) == [record]
         return is_named_so or (self.records[key] == [record])
 
@@ -143,7 +143,7 @@ class Matching:
     @cached_property
     def _strangers(self) -> list[Sighting]:
         """The rows that say what no record has said."""
-        return [row for row in self._all_rows if not self.records[keys_of(row, self.columns)[-1]]]
+        return [row for row in self._all_rows if not self.records[row.keys(self.columns)[-1]]]
 
     @cached_property
     def _strangers_by_name(self) -> dict[tuple[str, ...], list[Sighting]]:

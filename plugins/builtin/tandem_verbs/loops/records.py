@@ -1,10 +1,13 @@
 """A row as it shows on a screen, and what a loop remembers of it."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from enum import Enum, auto
 from typing import Any
 
-from attrs import define, frozen
+from attrs import define, field, frozen
+
+Key = tuple[Hashable, ...]
+Keys = tuple[Key, Key, Key]
 
 
 @frozen
@@ -20,6 +23,14 @@ class Sighting:
     links: tuple[str, ...] = ()
     content: Any = None
     """What its value is made from."""
+    _keys: dict[tuple[str, ...], Keys] = field(factory=dict, init=False, eq=False, repr=False)
+
+    def keys(self, columns: tuple[str, ...]) -> Keys:
+        """What it may be recognised by, from the most telling to the least."""
+        if columns not in self._keys:
+            texts = tuple(self.texts.get(column, ()) for column in columns)
+            self._keys[columns] = (texts, self.controls, self.links), (texts, self.controls), (texts,)
+        return self._keys[columns]
 
 
 class State(Enum):
@@ -46,15 +57,6 @@ class Record:
 class Missing(Enum):
     GONE = auto()
     IN_DOUBT = auto()
-
-
-Key = tuple[Hashable, ...]
-
-
-def keys_of(row: Sighting, columns: Sequence[str]) -> tuple[Key, Key, Key]:
-    """What the row may be recognised by, from the most telling to the least."""
-    texts = tuple(row.texts.get(column, ()) for column in columns)
-    return (texts, row.controls, row.links), (texts, row.controls), (texts,)
 
 
 def first_texts(rows: Iterable[Sighting], column: str) -> list[str]:

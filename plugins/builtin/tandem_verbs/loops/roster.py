@@ -9,7 +9,7 @@ from tandem_actions.focus.records import is_identifier_header
 from tandem_actions.words.quantities import is_quantity
 from tandem_actions.words.text import plain
 from tandem_verbs.loops.matching import Matching
-from tandem_verbs.loops.records import Missing, Record, Sighting, State, first_texts, keys_of
+from tandem_verbs.loops.records import Missing, Record, Sighting, State, first_texts
 
 MIN_DISTINCT = 0.8
 """A column names its rows if this share of its texts differ."""
@@ -49,8 +49,9 @@ class Roster:
             for row, value, is_wanted in zip(rows, values, wanted, strict=True)
         ]
         titles = dict.fromkeys(column for row in rows for column in row.texts)
-        self.columns = [column for column in titles if not _only_counts(column, rows)] or list(titles)
+        self.columns = tuple(column for column in titles if not _only_counts(column, rows)) or tuple(titles)
         self.naming = _naming_columns(self.columns, rows)
+        self.has_twins = len({row.keys(self.columns)[-1] for row in rows}) < len(rows)
         self.noted: Sequence[Sighting] = ()
         """The rows that showed when the records' elements were noted."""
 
@@ -79,13 +80,13 @@ class Roster:
         """Give a record its turn. If its twins are all untouched, their elements are noted too."""
         matching = Matching(self, rows)
         self._note(record, row, rows, matching)
-        key = keys_of(row, matching.columns)[-1]
+        key = row.keys(matching.columns)[-1]
         twins = [other for other in matching.records[key] if other is not record]
         if all(twin.state is State.WAITING for twin in twins):
             others = [other for other in matching.rows[key] if other is not row]
             for twin in twins:
                 # Twins may yet differ in their links or their buttons, and must not be mixed up if they do.
-                own = next((other for other in others if keys_of(other, ())[0] == keys_of(twin.latest, ())[0]), None)
+                own = next((other for other in others if other.keys(())[0] == twin.latest.keys(())[0]), None)
                 twin.element = own.id if own else None
                 others = [other for other in others if other is not own]
         record.state = State.BEGUN
@@ -101,8 +102,8 @@ class Roster:
     def _note(self, record: Record, row: Sighting, rows: Sequence[Sighting], matching: Matching) -> None:
         if not matching.elements_hold:
             self.forget_elements()
-        looks = keys_of(row, self.columns)[0]
-        record.sightings = [*(old for old in record.sightings if keys_of(old, self.columns)[0] != looks), row]
+        looks = row.keys(self.columns)[0]
+        record.sightings = [*(old for old in record.sightings if old.keys(self.columns)[0] != looks), row]
         record.element = row.id
         self.noted = rows
 
@@ -118,7 +119,7 @@ class Roster:
         begun = list(begun)
         found = []
         for record in begun:
-            key = keys_of(record.latest, matching.columns)[-1]
+            key = record.latest.keys(matching.columns)[-1]
             twins = [other for other in matching.records[key] if other not in begun]
             alike = matching.rows[key] or matching.strangers_named_like(record)
             if twins and len(alike) > len(twins):

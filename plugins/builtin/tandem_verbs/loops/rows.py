@@ -13,6 +13,7 @@ from tandem_actions.pages.notices import are_placeholders
 from tandem_actions.pages.page import marks_of
 from tandem_actions.screen import roles
 from tandem_actions.screen.lists import Listing
+from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_actions.words.quantities import Undecided
 from tandem_core.decision import Verdict
 from tandem_core.loops import Item, Loop
@@ -49,8 +50,15 @@ class RowCursor(BaseCursor[Record]):
         self._whole_list: Sequence[Sighting] | None = None
         """The rows of all pages, if those have been listed since the last round."""
         self._search = Search(Leg.ONWARD, "")
+        self._found: tuple[object, Listing | None] = (None, None)
         self._seen: tuple[object, list[Sighting]] = (None, [])
+        """Both for the latest screen, since each round asks for them several times."""
         self._in_doubt: Record | None = None
+
+    def advance(self, request: StepRequest) -> Item | Step | Verdict:
+        if self._roster and self._roster.has_twins and is_busy(request.situation):
+            return STILL_WORKING  # Twins are told apart by counting them.
+        return super().advance(request)
 
     def _advance(self, request: StepRequest) -> Item | Step | Verdict:
         survey, self._survey = self._survey, None
@@ -111,7 +119,7 @@ class RowCursor(BaseCursor[Record]):
         wanted = where.wanted(values, request.step.payload)
         self._note_choice(values, request.step.payload, wanted)
         roster = Roster(rows, values, wanted)
-        columns = Columns(tuple(roster.columns), tuple(roster.naming))
+        columns = Columns(roster.columns, tuple(roster.naming))
         labels = [_label_of(record) for record in roster.records]
         due = self._still_due(request, [row.texts for row in rows], columns, labels, wanted)
         for record, is_due in zip(roster.records, due, strict=True):
@@ -141,7 +149,8 @@ class RowCursor(BaseCursor[Record]):
             return step
         rows = self._sightings(listing, screen) if listing else []
         partial = listing and listings.why_partial(listing, screen, loads_more=self._grows)
-        whole_list = self._whole_list if self._is_paged else None if partial else rows
+        rows_if_whole = None if partial else rows
+        whole_list = self._whole_list if self._is_paged else rows_if_whole
         found = self._roster.next_among(rows, whole_list)
         while isinstance(found, tuple) and not self._is_still_wanted(request.step, *found, rows):
             found[0].state = State.UNWANTED
@@ -150,6 +159,8 @@ class RowCursor(BaseCursor[Record]):
             return self._give_turn(request, *found, rows)
         if not self._roster.waiting:
             return self._next_row(request)
+        if is_busy(request.situation):
+            return STILL_WORKING
         return partial or self._look_further(request, listing, found)
 
     def _why_unusable(self, listing: Listing | None, situation: Situation) -> str:
@@ -240,7 +251,9 @@ class RowCursor(BaseCursor[Record]):
     # The screen
 
     def _listing(self, screen: Screen) -> Listing | None:
-        return self._look.find(screen) if self._look else None
+        if self._look and self._found[0] is not screen.nodes:
+            self._found = screen.nodes, self._look.find(screen)
+        return self._found[1]
 
     def _page(self, listing: Listing | None, screen: Screen) -> Page | None:
         return page_of(listing, screen) if listing and listing.items else None
