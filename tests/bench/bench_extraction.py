@@ -43,7 +43,8 @@ forward.onclick = () => show(number + 1);
 show(1);
 </script>"""
 
-# One call reads a whole page, and the script waits for just what this site needs.
+# One call reads a whole page, and the script waits for just what this site needs. With `goto` it does not even click,
+# but opens each page by its address.
 PLAYWRIGHT = """
 import csv, itertools, sys
 from playwright.sync_api import sync_playwright
@@ -54,17 +55,20 @@ with sync_playwright() as playwright:
     page = playwright.chromium.launch(executable_path=program or None).new_page()
     page.goto(url)
     rows = page.locator("thead tr").evaluate_all(CELLS)
-    onward = page.get_by_role("link" if kind == "links" else "button", name="Next")
+    onward = page.get_by_role("link" if kind != "script" else "button", name="Next")
     for number in itertools.count(1):
-        if kind == "links":
-            page.wait_for_load_state()
-        else:
+        if kind == "script":
             page.get_by_text(f"Page {number} of").wait_for()
+        elif kind == "links":
+            page.wait_for_load_state()
         rows += page.locator("tbody tr").evaluate_all(CELLS)
-        is_last = onward.count() == 0 if kind == "links" else onward.is_disabled()
+        is_last = onward.is_disabled() if kind == "script" else onward.count() == 0
         if is_last:
             break
-        onward.click()
+        if kind == "goto":
+            page.goto(f"{url}?page={number + 1}")
+        else:
+            onward.click()
 with open("invoices.csv", "w", newline="") as file:
     csv.writer(file).writerows(rows)
 """
@@ -155,7 +159,7 @@ def measure(command, pages):
 
 def compare(kind, pages, delay, rounds):
     with site(pages, delay) as origin:
-        url = f"{origin}/{kind}"
+        url = f"{origin}/{'links' if kind == 'goto' else kind}"
         sides = [
             [sys.executable, "-c", PLAYWRIGHT, url, find_browser() or "", kind],
             [TANDEM, "run", STEPS, "--url", url],
@@ -177,7 +181,7 @@ def main():
     print(f"{arguments.pages} pages of {ROWS_A_PAGE} rows. Median seconds on the clock, then of CPU. The goal is 1.2.")
     print("Site      Server", *["Playwright  Tandem  Ratio"] * 2, sep="   ")
     for delay in arguments.delays:
-        for kind in ("links", "script"):
+        for kind in ("links", "goto", "script"):
             compare(kind, arguments.pages, delay, arguments.rounds)
 
 
