@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tandem_core.decision import Attempt, for_other_items
 from tandem_core.effects import EffectLog, is_refusal, what_it_said
+from tandem_core.one_time_codes import PREFIX
 from tandem_core.protocol import Effect, GuiAction
 from tandem_core.screen import Screen
 
@@ -63,6 +64,8 @@ class Failures:
         if first and self._is_for_other_item(first, number):
             return False
         same_address = write.label == failure.label
+        if failure.sign_in and _gives_a_code(self._history[failed_at:number]):
+            return write.sign_in or same_address
         # What typing sets off is a check or an autosave of a form that is still being filled.
         came_from_typing = first is not None and first.step.traits.types
         planner_knew = failure.id in self._shown_to_planner and number >= self._shown_to_planner[failure.id]
@@ -89,6 +92,8 @@ class Failures:
             cause = self._attempt(self._effects.step_of(failure))
             tries_again = cause and cause.aim == attempt.aim and not for_other_items(cause.rounds, attempt.rounds)
             if failure.id in self._shown_to_planner or tries_again or screen.questions:
+                continue
+            if failure.sign_in and _gives_a_code([*self._history[self._effects.step_of(failure) :], attempt]):
                 continue
             if failure.kind == "load":
                 goes_on_here = isinstance(action, GuiAction) and action.target is not None
@@ -137,6 +142,11 @@ class Failures:
     def _origin(self, effect: Effect) -> str:
         attempt = self._attempt(self._effects.step_of(effect))
         return f"`{attempt.step.source}`" if attempt else "an earlier action"
+
+
+def _gives_a_code(attempts: Sequence[Attempt]) -> bool:
+    """A sign-in of two steps may ask for its one-time code in the form of an error."""
+    return any(name.startswith(PREFIX) for attempt in attempts for name in attempt.first.step.secrets)
 
 
 def _typed_into(attempts: Sequence[Attempt]) -> set[str]:

@@ -86,6 +86,34 @@ def test_the_code_signs_in_and_is_in_no_record(run, listen, monkeypatch):
     assert f"{received[0]} was" not in records and f'"{received[0]}"' not in records and key not in records
 
 
+@pytest.mark.parametrize("is_accepted", [True, False])
+def test_a_sign_in_may_ask_for_the_code_as_an_error(run, listen, monkeypatch, is_accepted):
+    monkeypatch.setenv("SEED", pyotp.random_base32())
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.answer(200, "<form method=post><input type=password name=p><button>Continue</button>")
+
+        def do_POST(self):
+            if self.rfile.read(int(self.headers["Content-Length"])).startswith(b"c=") and is_accepted:
+                self.answer(200, "Welcome")
+            else:
+                self.answer(401, "<form method=post><label>Code <input name=c></label><button>Log in</button>")
+
+        def answer(self, status, html):
+            self.send_response(status)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(html.encode())
+
+        def log_message(self, *_):
+            pass
+
+    steps = 'click Continue; type "{{totp:SEED}}" into Code; click Log in'
+    episode = run(listen(Handler).url.rstrip("/") + "/login", steps, secrets=("SEED",))
+    assert (episode.steps, episode.done) == (3, is_accepted), episode.message
+
+
 def test_a_model_may_not_type_the_seed(run, monkeypatch):
     monkeypatch.setenv("SEED", KEY)
     steps = 'type "{{SEED}}" into Code; type "{{totp:SEED}}" into Code'

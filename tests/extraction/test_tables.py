@@ -34,6 +34,13 @@ def test_only_records_are_rows(run, layout):
     assert episode.outputs == {"rows": PEOPLE}, episode.message
 
 
+def test_the_only_table_goes_by_the_open_menu_entry(run):
+    html = "<nav><a href=/ aria-current=page>People</a> <a href=/t>Teams</a></nav><main><h1>Pick one</h1>"
+    html += table(HEAD + ANN + BOB)
+    assert run(html, "read table People as rows").outputs == {"rows": PEOPLE}
+    assert not run(html, "read table Teams as rows", wait=0).done
+
+
 def test_a_total_in_header_cells_names_no_column(run):
     rows = run(table(f"{HEAD}{ANN}{BOB}<tfoot><tr><th>Mean<th><th>38"), STEP).outputs["rows"]
     assert rows == [*PEOPLE, {"Name": "Mean", "Team": "", "Age": "38"}]

@@ -15,6 +15,7 @@ from tandem_actions.screen.lists import Listing, table_listing
 from tandem_actions.screen.split_tables import tables_on
 from tandem_actions.screen.tables import table_rows, unmarked_body
 from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
+from tandem_actions.words.text import key
 from tandem_core.decision import Verdict
 from tandem_core.plan import Query, Step
 from tandem_core.protocol import Node
@@ -33,6 +34,14 @@ def _tables_under(title: str, tables: Sequence[Node], screen: Screen) -> Iterato
     """A table without a name of its own goes by the heading or the section that it stands under."""
     scopes = Scopes(screen)
     yield scopes.within(Query(title), tables) if scopes.is_exact(Query(title)) else []
+    # A page's only table also goes by the menu entry or the tab that is open.
+    own = [table for table in tables if not _is_a_menu(table, screen)]
+    entries = (node for node in screen.nodes if node.role in ("link", "tab") and "selected" in node.states)
+    yield own if len(own) == 1 and not own[0].name and any(key(node.name) == key(title) for node in entries) else []
+
+
+def _is_a_menu(table: Node, screen: Screen) -> bool:
+    return enclosing(table, screen, ("navigation",)) is not None
 
 
 class ReadTable(Verb[Across]):
@@ -58,7 +67,7 @@ class ReadTable(Verb[Across]):
         screen = request.situation.screen
         target = request.attempt.step.target
         is_named = target is not None and target.words not in ("table", "the table")
-        return (table for table in tables_on(screen) if is_named or not enclosing(table, screen, ("navigation",)))
+        return (table for table in tables_on(screen) if is_named or not _is_a_menu(table, screen))
 
     def verify(self, request: StepRequest) -> Verdict:
         screen = request.screen
