@@ -1,9 +1,7 @@
 """What a scripted drop-down offers, and what it shows as chosen."""
 
-import re
-
 from tandem_actions.screen import roles
-from tandem_actions.screen.fields import chips_of
+from tandem_actions.screen.fields import chips_of, count_of_choices
 from tandem_actions.screen.layout import gap_right, same_line, toggles_after
 from tandem_actions.screen.reading import shown_text
 from tandem_actions.verifier.verdicts import GONE, current
@@ -18,8 +16,6 @@ from tandem_verbs import cells, days
 # How far, in pixels, to the left and right of its own field a widget may draw its choice.
 CHOICE_REACH_LEFT = 300
 CHOICE_REACH_RIGHT = 60
-
-_COUNT = re.compile(r"(\d+) (?:\w+ )?selected|已选择? ?(\d+)", re.IGNORECASE)
 
 
 def offered(situation: Situation, attempt: Attempt) -> list[Node]:
@@ -58,8 +54,7 @@ def shows_as_chosen(widget: Node, choice: str, screen: Screen) -> bool:
 
 def _counts_fewer(before: Node, now: Node) -> bool:
     """Whether a widget that says only `3 selected` has lost a choice."""
-    counts = [_COUNT.search(node.value or node.name) for node in (before, now)]
-    earlier, later = (int(count[1] or count[2]) if count else 0 for count in counts)
+    earlier, later = (count_of_choices(node.value or node.name) or 0 for node in (before, now))
     return later < earlier and (later > 0 or earlier == 1)
 
 
@@ -91,6 +86,8 @@ def read_back(attempt: Attempt, situation: Situation) -> Verdict:
     if attempt.action is None and owner and shows_as_chosen(owner, option.name, screen):
         return Verdict("achieved", f'it shows "{option.name}" already')
     if now and roles.checkable(now):
+        if owner and shows_as_chosen(owner, option.name, screen):
+            return Verdict("achieved", f'it shows "{option.name}"')  # The option's checkbox is only an ornament.
         return Verdict("pending", f'"{option.name}" is not checked')
     changed = screen.digest != attempt.before
     if not attempt.earlier or (owner is None and changed):

@@ -20,7 +20,7 @@ from tandem_actions.screen.fields import lies_within
 from tandem_actions.screen.layout import enclosing, same_column, same_line
 from tandem_actions.screen.options import OPTION
 from tandem_actions.verifier.verdicts import achieved_if, current, is_busy
-from tandem_actions.words.dates import read_period
+from tandem_actions.words.dates import is_same_time, read_period
 from tandem_actions.words.text import key, mentions
 from tandem_core.decision import Attempt, Verdict
 from tandem_core.plan import Phrase, Query, Step
@@ -175,6 +175,8 @@ def after_opening(request: StepRequest) -> Verdict:
     first_level = _BETWEEN_LEVELS.split(text)[0]
     if _is_offered(text, options):
         return _then_pick(request, text)
+    if option := next((node for node in options if node.role == "option" and is_same_time(node.name, text)), None):
+        return _then_pick(request, option.name)
     # In a tree, a click on a branch would choose that.
     if _is_offered(first_level, [node for node in options if node.role != "treeitem"]) and not read_period(text):
         return _then_pick(request, first_level)

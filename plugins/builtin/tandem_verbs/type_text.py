@@ -13,7 +13,15 @@ from tandem_actions.focus.writes import (
     writes_at_once,
 )
 from tandem_actions.screen import roles
-from tandem_actions.screen.fields import boxes_from, chips_of, date_part_of, end_of_range, fields_in_line, first_part_in
+from tandem_actions.screen.fields import (
+    boxes_from,
+    chips_of,
+    clear_button_of,
+    date_part_of,
+    end_of_range,
+    fields_in_line,
+    first_part_in,
+)
 from tandem_actions.screen.layout import (
     content,
     preceding,
@@ -102,6 +110,7 @@ class Type(Verb[None]):
         return (
             *fields,
             *groups,
+            *(node for node in screen.nodes if node.role == "radiogroup"),
             *_date_buttons(request.attempt.step.text, screen),
             *cells.editable_cells(screen, request.phrase),
         )
@@ -128,6 +137,8 @@ class Type(Verb[None]):
             return Compiled(problem=f'the {node.role} "{node.name}" is read-only')
         if _is_plain_drop_down(node) and not _clears_choices(request):
             return compile_choice(request)
+        if cross := _cross_to_click(request):
+            return gui_action(request, "click", cross)
         if thumbs := _thumbs_to_set(request):
             thumb, text = thumbs[0]
             return gui_action(request, "type", thumb, text=text)
@@ -161,13 +172,21 @@ def _date_buttons(text: str, screen: Screen) -> list[Node]:
 
 
 def _is_plain_drop_down(node: Node | None) -> bool:
-    """To type into a drop-down that takes no text is to choose from it."""
-    return node is not None and node.role in ("combobox", "listbox") and "editable" not in node.states
+    """To type into a drop-down that takes no text, or to set a group of radio buttons, is to choose from it."""
+    return node is not None and node.role in ("combobox", "listbox", "radiogroup") and "editable" not in node.states
 
 
 def _clears_choices(request: StepRequest) -> bool:
     node = request.attempt.target
     return not request.step.text and node is not None and not node.options and request.screen.view.surface == "browser"
+
+
+def _cross_to_click(request: StepRequest) -> Node | None:
+    """A drop-down that takes no keys is emptied with its own button."""
+    node = request.attempt.target
+    if node is None or node.role != "combobox" or "editable" in node.states or not _clears_choices(request):
+        return None
+    return clear_button_of(node, request.screen)
 
 
 def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:

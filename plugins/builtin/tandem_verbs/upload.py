@@ -30,8 +30,12 @@ class Files:
 
 
 def _drop_zones(label: str, nodes: Sequence[Node], screen: Screen) -> Iterator[list[Node]]:
-    """`Drop files here or click to browse` offers two ways to do one thing, and either names it."""
+    """`Drop files here or click to browse` offers two ways to do one thing, and either names it.
+
+    In an upload, the word "file" goes without saying.
+    """
     yield [node for node in nodes if _DROPS.search(node.name) and key(label) in map(key, _OR.split(node.name))]
+    yield [node for node in nodes if key(node.name) in (key(f"{label} file"), key(f"{label} files"))]
 
 
 class Upload(Verb[Files]):

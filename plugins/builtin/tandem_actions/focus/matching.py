@@ -28,6 +28,7 @@ LABEL_REACH = 4
 _TAKES_AN_OBJECT = re.compile("add|new|create|copy|open|insert|添加|新建|复制|打开|插入")
 _SELECTS = re.compile(r"^(?:select |选择 ?)", re.IGNORECASE)
 _GO_TO_PAGE = re.compile(r"^go to (?:the )?(?=(?:next|previous|first|last) page$|page \d+$)", re.IGNORECASE)
+_PAGE_TURN = re.compile(r"(next|previous|first|last) page", re.IGNORECASE)
 _PLACE = re.compile(r" in (?:the )?(?:\w+ )?(row|alert|dialog|modal|banner|notification|toast|panel|drawer)\b")
 _STEPS_UP = re.compile(r"(?:increment|increase)(?: (?:number|value|quantity))?|plus", re.IGNORECASE)
 _STEPS_DOWN = re.compile(r"(?:decrement|decrease)(?: (?:number|value|quantity))?|minus", re.IGNORECASE)
@@ -199,6 +200,7 @@ class Matcher:
                 yield self._in_titled_section(query.label)
                 yield self._only_field_under(query.label)
             if self._targeting.clicks:
+                yield self._in_pager(query.label)
                 # Only an editor's whole text names it. A click for one of several lines would land on another.
                 yield [n for n in self._nodes if "multiline" in n.states and key(n.value or "") == wanted]
             if self._targeting.by_value:
@@ -212,6 +214,12 @@ class Matcher:
         if titles and all(title.role == "heading" or title.role in roles.GROUPS for title in titles):
             return self.scopes.within(Query(section), fields)
         return []
+
+    def _in_pager(self, label: str) -> list[Node]:
+        """In a pager, the link Next is the next page."""
+        word = _PAGE_TURN.fullmatch(label)
+        found = self._names.get(key(word[1]), []) if word else []
+        return [node for node in found if any("pagina" in plain(outer.name) for outer in self._screen.ancestors(node))]
 
     def _only_field_under(self, label: str) -> list[Node]:
         """A heading is the label of its section's one field, if no other words stand with that."""
@@ -231,7 +239,8 @@ class Matcher:
             return []
         if query.role and not query.label:
             nodes = group  # Counting goes by the role word, whatever the verb would prefer.
-        if self._targeting.clicks and not roles.operable(nodes[0]) and self._shadowed(query):
+        is_plain_text = not roles.operable(nodes[0]) and not enclosing(nodes[0], self._screen, ("menu",))
+        if self._targeting.clicks and is_plain_text and self._shadowed(query):
             return []
         if not query.label:
             return nth(nodes, query.ordinal)

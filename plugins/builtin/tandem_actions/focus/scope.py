@@ -10,7 +10,7 @@ from attrs import frozen
 from tandem_actions.focus import records
 from tandem_actions.focus.ownership import belonging_to, is_container
 from tandem_actions.screen import roles
-from tandem_actions.screen.layout import cell_under, enclosing, has_children, holds_filters, rows_of
+from tandem_actions.screen.layout import cell_under, enclosing, has_children, holds_filters, is_code_editor, rows_of
 from tandem_actions.screen.tables import columns_called
 from tandem_actions.words import names
 from tandem_actions.words.names import Fit
@@ -127,12 +127,18 @@ class Scopes:
 
     def of_role(self, role: str, nodes: Iterable[Node]) -> list[Node]:
         """What a role word without a label stands for, as people count: rows from below the header, whole cards."""
-        found = roles.with_role(list(nodes), role)
+        nodes = list(nodes)
+        found = roles.with_role(nodes, role)
         if role == "row":
             return [row for row in found if not self._is_header(row)]
+        if role == "cell" and not found:
+            return [node for node in nodes if is_code_editor(node) and self._lies_in_notebook_cell(node)]
         if role == "listitem" and not any(node.role in roles.ROWS for node in found):
             return self._cards(found) or [node for node in found if node.role not in roles.GROUPS]
         return found
+
+    def _lies_in_notebook_cell(self, editor: Node) -> bool:
+        return any("cell" in plain(outer.name).split() for outer in self.screen.ancestors(editor))
 
     def _resolved(self, scope: Query) -> Anchors:
         if scope not in self._anchors:

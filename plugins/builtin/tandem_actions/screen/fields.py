@@ -6,6 +6,7 @@ from itertools import islice, pairwise, takewhile
 from tandem_actions.screen import roles
 from tandem_actions.screen.layout import ALIGNED, following, gap_right, has_children, preceding, same_line
 from tandem_actions.words.date_parts import part_named, split_into_moments
+from tandem_actions.words.names import is_bracketed, without_ornaments
 from tandem_actions.words.text import key
 from tandem_core.protocol import Bounds, Node
 from tandem_core.screen import Screen
@@ -17,6 +18,14 @@ PARTS_REACH = 30
 MAX_GAP_IN_RANGE = 100
 
 _REMOVES = re.compile(r"(?:remove|delete|close|clear|deselect)\b|x$|删除|关闭", re.IGNORECASE)
+_CLEARS = re.compile(r"clear(?: (?:entry|selection|value|input))?|清[除空]", re.IGNORECASE)
+_COUNT_OF_CHOICES = re.compile(r"(\d+) (?:\w+ )?selected|已选择? ?(\d+)", re.IGNORECASE)
+
+
+def count_of_choices(text: str) -> int | None:
+    """The 3 of `3 options selected`, which a field may say in place of its choices."""
+    count = _COUNT_OF_CHOICES.search(text)
+    return int(count[1] or count[2]) if count else None
 
 
 def fields_in_line(first: Node, screen: Screen) -> list[Node]:
@@ -115,10 +124,26 @@ def chips_of(field: Node, screen: Screen) -> list[str]:
     else:
         before = takewhile(lambda node: not roles.takes_text(node), preceding(field, screen))
         inside = [node for node in before if lies_within(node.bounds, field.bounds)][::-1]
+        if field.role == "combobox" and count_of_choices(field.value or ""):
+            inside = list(takewhile(lambda node: lies_within(node.bounds, field.bounds), following(field, screen)))
     leaves = (node for node in inside if not has_children(node, screen) and not roles.takes_text(node))
-    return [node.name for node in leaves if _names_a_choice(node) and key(node.name) != key(field.name)]
+    return [_words_on(node) for node in leaves if _names_a_choice(node) and key(node.name) != key(field.name)]
+
+
+def clear_button_of(field: Node, screen: Screen) -> Node | None:
+    """The cross that empties a field. It follows the field in their common box."""
+    beside = takewhile(lambda node: node.parent == field.parent, following(field, screen))
+    in_line = takewhile(lambda node: same_line(node.bounds, field.bounds) and not roles.takes_text(node), beside)
+    return next((node for node in in_line if node.role == "button" and _CLEARS.fullmatch(node.name)), None)
+
+
+def _words_on(chip: Node) -> str:
+    """A chip may start with an icon or an avatar."""
+    is_marked = chip.aliases and is_bracketed(chip.aliases[-1])
+    return (is_marked and without_ornaments(chip.aliases[-1], False)) or chip.name
 
 
 def _names_a_choice(node: Node) -> bool:
-    is_icon = node.role == "img" or (node.role != "text" and _REMOVES.match(node.name) is not None)
-    return not is_icon and any(map(str.isalnum, node.name))
+    is_picture = node.role == "img" or node.kind == "avatar"
+    is_cross = node.role != "text" and _REMOVES.match(node.name) is not None
+    return not is_picture and not is_cross and any(map(str.isalnum, node.name))

@@ -61,10 +61,12 @@ def content(node: Node, screen: Screen) -> str:
         return _own_text(node)
     inside = screen.descendants(node)
     editors = {inner.id for inner in inside if is_code_editor(inner)}
-    leaves = (n for n in inside if n.id in editors or not (n.parent in editors or has_children(n, screen)))
+    leaves = [n for n in inside if n.id in editors or not (n.parent in editors or has_children(n, screen))]
+    # A person's initials, drawn in place of a photo, are no part of the name beside them.
+    words = [leaf for leaf in leaves if leaf.kind != "avatar" and _own_text(leaf)]
     text = ""
     before = None
-    for leaf in filter(_own_text, leaves):
+    for leaf in words or filter(_own_text, leaves):
         gap = " " if before and not _closes(before, leaf) else ""
         text += gap + _own_text(leaf)
         before = leaf

@@ -7,7 +7,15 @@ from itertools import islice, takewhile
 from attrs import frozen
 
 from tandem_actions.screen import roles
-from tandem_actions.screen.fields import boxes_from, chips_of, dates_from, first_part_in, looks_like_code, text_of_date
+from tandem_actions.screen.fields import (
+    boxes_from,
+    chips_of,
+    count_of_choices,
+    dates_from,
+    first_part_in,
+    looks_like_code,
+    text_of_date,
+)
 from tandem_actions.screen.layout import (
     cell_under,
     content,
@@ -122,7 +130,8 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
         return Reading(toggle_state(node))
     if node.role == "listbox":
         node = _owner_of_open_list(node, screen) or node
-    if roles.takes_text(node) and not node.value and (chips := chips_of(node, screen)):
+    chips = chips_of(node, screen) if roles.takes_text(node) else []
+    if chips and (not node.value or count_of_choices(node.value) == len(chips)):
         return Reading(", ".join(chips))
     if (whole := _value_of_parts(node, phrase, screen)) is not None:
         return Reading(whole)

@@ -1,7 +1,7 @@
 """The targets stage: find what can be operated, and name fields after the text beside them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from attrs import evolve
@@ -76,6 +76,8 @@ def _named(nodes: tuple[Node, ...]) -> tuple[Node, ...]:
                 searches -= 1
                 label = _label_by_position(node, nodes[max(index - SEARCHED_NODES, 0) : index + SEARCHED_NODES])
             named[index] = _labelled(node, label, title)
+            if bar := _title_bar_text(nodes, index):
+                named[index] = _labelled(named[index], bar, None)
             if node.role == "slider":
                 _name_thumbs(named, index)
     return tuple(named)
@@ -196,22 +198,37 @@ def _label_of_widget(nodes: Sequence[Node], index: int) -> Node | None:
     field = nodes[index]
     if field.role != "slider" and "multiline" not in field.states:
         return None
+    labels = (_adjacent_label(nodes, place, place) for place in _frames_around(nodes, index))
+    return next(filter(None, labels), None)
+
+
+def _title_bar_text(nodes: Sequence[Node], index: int) -> Node | None:
+    """An editor's frame may start with a bar that has its title and then some buttons."""
+    editor = nodes[index]
+    for place in _frames_around(nodes, index) if "multiline" in editor.states else ():
+        first = next((node for node in nodes[place:index] if node.name or operable(node)), None)
+        if first:
+            is_above = -ALIGNED <= gap_below(first.bounds, editor.bounds) <= REACH_ABOVE_FIELD
+            return first if first.role == "text" and not operable(first) and is_above else None
+    return None
+
+
+def _frames_around(nodes: Sequence[Node], index: int) -> Iterator[int]:
+    """The places of the boxes that hold little more than the editor or the slider, from the inside out."""
+    field = nodes[index]
     inner = field
     for place in range(index - 1, max(index - SEARCHED_NODES, 0) - 1, -1):
         node = nodes[place]
         if node.role == field.role or "multiline" in node.states:
-            return None
+            return
         if node.id != inner.parent:
             continue
         is_track = field.role == "slider" and node.bounds.height <= MAX_TRACK_HEIGHT
         is_frame = field.role != "slider" and node.bounds.width - field.bounds.width <= MAX_EDITOR_MARGINS
         if node.role not in ("generic", "group", "iframe") or not (is_track or is_frame):
-            return None
-        label = _adjacent_label(nodes, place, place)
-        if label:
-            return label
+            return
+        yield place
         inner = node
-    return None
 
 
 def _adjacent_label(nodes: Sequence[Node], index: int, start: int) -> Node | None:

@@ -93,6 +93,12 @@ def read_moment(text: str) -> Moment:
     return Moment(text, parts, "" if _SEPARATORS.fullmatch(rest) else rest, minute, second)
 
 
+def is_same_time(one: str, other: str) -> bool:
+    """Whether both are nothing but one time of day, as `14:30` and `2:30 PM` are."""
+    moment = read_moment(plain(one))
+    return moment.minute is not None and not moment.date_text and moment == read_moment(plain(other))
+
+
 def _hour(time: re.Match[str]) -> int:
     hour = int(time["hour"])
     half = time["chinese_half"] or time["half"]

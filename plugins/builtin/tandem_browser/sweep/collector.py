@@ -140,7 +140,10 @@ class Collector:
     def _looks_unfinished(self, lines: list[Line]) -> bool:
         if any(line.is_placeholder or len(line.texts) < self._fewest_texts for line in lines):
             return True
-        return not lines or max(gaps_between(lines), default=0) > self._widest_gap + ALIGNED
+        # A list may draw only once the scrolling has paused.
+        if not lines or lines[-1].texts == self._body[-1].texts:
+            return True
+        return max(gaps_between(lines), default=0) > self._widest_gap + ALIGNED
 
     async def _is_at_end(self) -> bool:
         """Whether the last line is in view, and nothing more comes."""

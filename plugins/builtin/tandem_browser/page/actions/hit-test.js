@@ -47,7 +47,7 @@ export function hitsItem(item, hit) {
   }
   const receiver = closest(hit, (element) => standsFor(element, item) || takesPresses(element));
   if (receiver && (standsFor(receiver, item) || isPartOf(receiver, item))) return true;
-  if (hitsDrawnPart(item, hit, receiver)) return true;
+  if (hitsDrawnPart(item, hit, receiver) || handsPressesTo(receiver, item)) return true;
   // Text that lets the pointer through belongs to whatever holds it.
   const letsPointerThrough = !CONTROL_ROLES.has(item.role) && styleOf(item.element).pointerEvents === "none";
   return letsPointerThrough && contains(hit, item.element);
@@ -110,6 +110,17 @@ function hitsDrawnPart({ element }, hit, receiver) {
   if (!wrapper || !isCheckboxOrRadio(element) || styleOf(element).opacity !== "0") return false;
   if (!contains(wrapper, hit) || (receiver && receiver !== wrapper && contains(wrapper, receiver))) return false;
   return wrapper.querySelectorAll("input").length === 1 && heightOf(rectOf(wrapper)) <= MAX_WIDGET_HEIGHT;
+}
+
+/**
+ * A drop-down's input, or the checkbox in a tree's entry, may let the pointer through to the control around it.
+ * @param {Element | null} outer
+ * @param {Item} item
+ */
+function handsPressesTo(outer, item) {
+  if (!outer || !contains(outer, item.element) || styleOf(surfaceOf(item)).pointerEvents !== "none") return false;
+  const role = closest(outer, (element) => !!knownItemOf(element)?.role.match(/^(combobox|treeitem|option)$/))?.role;
+  return role === "combobox" ? item.role === "combobox" : !!role && item.role === "checkbox";
 }
 
 /** @param {Element} element */

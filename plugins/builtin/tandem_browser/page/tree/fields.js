@@ -52,6 +52,9 @@ export function addField(field, role, rect, scope, block) {
   describeField(item, tagOf(field));
   if (field.type === "text" || field.type === "search") item.rect = rectAroundChips(field) ?? rect;
   endRun(block);
+  // Chips that are marked up as a list box are the field's value, and no second field.
+  const before = block.items.at(-1);
+  if (item.rect !== rect && before?.role === "listbox") before.role = "list";
   block.items.push(item);
   if (field === fieldWithMessage && field.validationMessage && field.matches(":focus")) {
     block.items.push({ ...createItem(field, "alert", rect, scope), name: field.validationMessage, run: 1 });

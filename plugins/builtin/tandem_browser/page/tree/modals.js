@@ -17,7 +17,10 @@ const MIN_OVERLAY_SHARE = 0.9;
  * @param {CSSStyleDeclaration} style
  */
 export function noteOverlay(element, style) {
-  const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (element);
+  // An <svg> has no offset size.
+  const { offsetWidth = element.clientWidth, offsetHeight = element.clientHeight } = /** @type {HTMLElement} */ (
+    element
+  );
   if (offsetWidth < innerWidth * MIN_OVERLAY_SHARE || offsetHeight < innerHeight * MIN_OVERLAY_SHARE) return;
   if (style.pointerEvents !== "none" && style.visibility === "visible") walk.overlays.push(element);
 }

@@ -17,9 +17,9 @@ import { noteScroller } from "./incomplete/scrollers.js";
 import { createItem, hasState, isContainer, textsIn } from "./item.js";
 import { EMPHASIS_TAGS } from "./names/decorations.js";
 import { aliasToggleAfterEntry, nameToggleAfterSetting } from "./names/entries.js";
-import { isLigatureIcon, wordsOfId } from "./names/icons.js";
+import { isAvatar, isLigatureIcon, wordsOfId } from "./names/icons.js";
 import { CAPTION_TAGS } from "./names/labels.js";
-import { CONTROL_ROLES, REPLACED_TAGS, roleOf, ROLES_KEPT_EMPTY } from "./roles.js";
+import { CHECKABLE_ROLES, CONTROL_ROLES, REPLACED_TAGS, roleOf, ROLES_KEPT_EMPTY } from "./roles.js";
 import { canScroll, clippedScope, clipsContent, isReachable, positionedScope, withInheritedStates } from "./scope.js";
 import {
   appendText,
@@ -42,6 +42,7 @@ import {
   isTransparentOverDrawnField,
   mergeChoiceIntoCombobox,
 } from "./widgets/hidden-inputs.js";
+import { noteRating } from "./widgets/ratings.js";
 import { noteTablePart } from "./widgets/tables.js";
 
 /** @import { Rect } from "../dom/geometry.js" */
@@ -154,10 +155,11 @@ function createBox(element, tag, style, position, isInline, scope) {
   const { cursor } = style;
   const isVisible = style.visibility === "visible";
   const hasAttributes = element.hasAttributes();
-  const role = isVisible && element !== scope.codeEditor?.input ? roleOf(element, tag, hasAttributes) : "";
+  const mayHaveItem = isVisible && element !== scope.codeEditor?.input; // An editor's input has one already.
+  const role = mayHaveItem ? roleOf(element, tag, hasAttributes) : "";
 
   // A click anywhere in a label is a click on its field.
-  const takesOwnClicks = isVisible && !scope.inLabel && tag !== "label" && tag !== "body" && tag !== "html";
+  const takesOwnClicks = mayHaveItem && !scope.inLabel && tag !== "label" && tag !== "body" && tag !== "html";
   let listeners = 0;
   let hasHandCursor = false;
   if (takesOwnClicks) {
@@ -166,7 +168,7 @@ function createBox(element, tag, style, position, isInline, scope) {
     hasHandCursor = cursor !== scope.cursor && /^(pointer|grab|move)$/.test(cursor);
   }
   const isPlain =
-    !role && !hasHandCursor && !listeners && !(isVisible && hasAttributes && isLabelledOrDraggable(element));
+    !role && !hasHandCursor && !listeners && !(mayHaveItem && hasAttributes && isLabelledOrDraggable(element));
   return {
     element,
     tag,
@@ -321,6 +323,7 @@ function refineChildren({ element, hasAttributes }, items) {
     const [only] = items;
     if (only.firstText && only.element === element) only.aliases ||= wordsOfId(element);
     if (only.role === "text" && isLigatureIcon(element)) only.role = "img";
+    if (only.role === "text" && isAvatar(element, only.name)) only.kind = "avatar";
   }
   return items;
 }
@@ -345,6 +348,7 @@ function itemForBox(box, ownRect, children, isScrollable, scope) {
   if (box.isPlain && !isScrollable) item.children = content;
   else if (!describeItem(item, box, content)) return null;
   if (isContainer(item)) noteTablePart(item);
+  if (isContainer(item) && item.operable && box.hasAttributes) noteRating(item);
   noteIncompleteCandidate(item, box.tag);
   return item;
 }
@@ -384,8 +388,10 @@ function withoutRedundantGroup(items) {
  * @param {Item[]} children
  */
 function onlyWrapsControl({ element, role, listeners, cursor }, rect, children) {
-  if (role || children.length !== 1) return false;
+  if (children.length !== 1) return false;
   const [control] = children;
+  // A library may give the role both to a native checkbox and to the box that draws it.
+  if (role) return role === control.role && control.element.localName === "input" && CHECKABLE_ROLES.has(role);
   if (!CONTROL_ROLES.has(control.role) || control.children) return false;
   if (cursor === "grab" || cursor === "move" || element.draggable) return false;
   if (listeners && !control.element.matches("button, a")) return false;

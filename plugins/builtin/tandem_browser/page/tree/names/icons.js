@@ -8,10 +8,18 @@ const LIGATURE = /^\s*[a-z][a-z\d_]+\s*$/;
 /** The first family of the list. A later one is only a fallback for symbols. */
 const ICON_FONT = /^[^,]*\b(icons|symbols)\b/i;
 const ICON_NAME = /icon-+([a-z-]+)(?:\s|$)/;
+const ICON_SET = /^([a-z]{1,2}i|fa|ph|bx|glyphicon|lucide|feather)$/;
 export const ICON_CLASS = /(material|google)-(icons|symbols)/;
 export const ICON_TAGS = wordSet("mat-icon md-icon");
 const MAX_WORDS = 4;
 const MAX_ICON_PARTS = 4;
+
+/** What people call the pictures that every icon set has. */
+const MEANINGS = new Map([
+  ["delete", /^(trash|bin)( can| alt| outline| fill)*$/],
+  ["edit", /^(pencil|pen)( alt| outline| fill| square)*$/],
+  ["arrow", /^(chevron|caret)( left| right| up| down)?$/],
+]);
 
 /** Words of icon sets and style frameworks, which say nothing of what an element does. */
 const STYLE_WORDS = wordSet(
@@ -70,7 +78,8 @@ function symbolNameOf(element) {
  * Whether it is the cross on a chip or a tag.
  * @param {Element} element
  */
-export const isRemoveIcon = (element) => /(chip|tag|token|pill)[-_]*(delete|remove|close)/i.test(classOf(element));
+export const isRemoveIcon = (element) =>
+  /(chip|tag|token|pill|choice)[-_]*(delete|remove|close|dismiss)/i.test(classOf(element));
 
 /**
  * What an element without text may be called, likeliest first.
@@ -89,11 +98,32 @@ export function iconNames(element) {
     return [generatedText, part.getAttribute("title"), ...identifiers.map(wordsOfIdentifier)];
   });
   // A class such as `grid-icon-filter` says what is drawn. The other classes mostly say where it stands.
-  const drawn = wordsOfIdentifier(parts.map((part) => ICON_NAME.exec(classOf(part))?.[1]).findLast(Boolean) ?? null);
+  const drawn = parts.map(glyphNameOf).findLast(Boolean) ?? "";
   const first = names.find(Boolean) ?? "";
   const isByClass = parts.some((part) => first === wordsOfIdentifier(classOf(part)));
-  return isByClass && !first.includes(`${drawn} `) ? [drawn, ...names] : [...names, drawn];
+  const [likeliest, ...others] = (isByClass && drawn ? [drawn, ...names] : [...names, drawn]).filter(Boolean);
+  const meaning = [...MEANINGS].find(([, picture]) => picture.test(drawn) || picture.test(likeliest ?? ""))?.[0];
+  return [likeliest, meaning, ...others];
 }
+
+/**
+ * What a class says is drawn. An icon font has one class for the set and one for the glyph, as in `pi pi-trash`.
+ * @param {Element} element
+ */
+function glyphNameOf(element) {
+  const classes = classOf(element).split(/\s+/);
+  const sets = classes.filter((name) => ICON_SET.test(name));
+  const inSet = classes.filter((name) => sets.some((set) => name.startsWith(`${set}-`)));
+  const names = [...inSet.map((name) => name.slice(name.indexOf("-"))), ICON_NAME.exec(classOf(element))?.[1] ?? null];
+  return names.map(wordsOfIdentifier).find(Boolean) ?? "";
+}
+
+/**
+ * Whether it shows a person's initials in place of a photo.
+ * @param {Element} element
+ * @param {string} text
+ */
+export const isAvatar = (element, text) => /^\p{Lu}{1,3}$/u.test(text) && /avatar/i.test(classOf(element));
 
 /**
  * Whether it is an icon that is written as its name. If the font has not loaded the name shows, but is still no

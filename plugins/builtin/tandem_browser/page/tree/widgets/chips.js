@@ -42,7 +42,7 @@ function chipIn(element) {
     const isDrawn = style.backgroundColor !== TRANSPARENT || style.borderTopWidth !== "0px";
     if (isDrawn)
       return layer.matches("[data-value], :has(svg, button, a, [role=button])") || isRound(style) ? layer : null;
-    layer = layer.firstElementChild;
+    layer = [...layer.children].find((child) => child.textContent?.trim()) ?? null;
   }
   return null;
 }

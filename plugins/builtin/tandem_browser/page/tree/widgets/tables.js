@@ -156,6 +156,13 @@ function isHeaderOf(header, body) {
 }
 
 /**
+ * Whether a table is only the header that a grid starts with.
+ * @param {Container} inner
+ * @param {Container} grid
+ */
+const isInnerHeader = (inner, grid) => inner.children[0] === firstRowOf(grid) && inner.children.every(isHeaderRow);
+
+/**
  * Whether the box is drawn as a row under these headers: each of its parts under another one.
  * @param {Item} box
  * @param {Item[]} headers
@@ -231,6 +238,7 @@ export function joinSplitTables(roots) {
   walk.tables = walk.tables.flatMap((table) => [table, ...markUpBodyOf(table, roots)]);
   for (const [index, body] of walk.tables.entries()) {
     const header = walk.tables[index - 1];
+    if (header && isInnerHeader(header, body)) header.role = "generic";
     if (!header || !isHeaderOf(header, body)) continue;
     const siblings = siblingsOf(header, roots);
     siblings.splice(siblings.indexOf(header), 1);
@@ -240,5 +248,5 @@ export function joinSplitTables(roots) {
     body.name ||= header.name;
     body.headerTable = header.element;
   }
-  walk.tables = walk.tables.filter((table) => table.children.length);
+  walk.tables = walk.tables.filter((table) => table.children.length && TABLE_ROLES.has(table.role));
 }
