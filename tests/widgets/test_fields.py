@@ -14,6 +14,7 @@ ReactDOM.createRoot(root).render(h(antd.Form, {{ onValuesChange: (values) => Obj
   item('Skills', antd.Select, {{ mode: 'multiple', options: options(['Go', 'Java', 'Python']) }}),
   item('Part', antd.Select, {{ showSearch: true, options: options(Array.from({{ length: 300 }}, (_, i) => `Part ${{i}}`)) }}),
   item('Office', antd.Cascader, {{ options: [{{ value: 'eu', label: 'Europe', children: options(['Lyon', 'Oslo']) }}] }}),
+  item('Score', antd.Rate, {{}}),
   item('Price', antd.Slider, {{ range: true, step: 5 }}),
   item('Due', antd.DatePicker, {{ format: 'DD/MM/YYYY', disabledDate: (day) => day.day() === 0 }})))</script>"""
 
@@ -32,6 +33,9 @@ def test_ant_design(widget):
         "Due": "2031-03-04",
     }
 
+    # Every filled star says that it is checked.
+    result = widget(None, 'set Score to 4; select "2 stars" in Score; read Score as score', "state.Score")
+    assert (result.outputs, result.state) == ({"score": "2"}, 2), result.message
     result = widget(None, 'type "9 March 2031" into Due', "state.Due.format('YYYY-MM-DD')", wait=0.2)
     assert ("does not allow 9 March 2031" in result.message, result.state) == (True, "2031-03-04")
     result = widget(None, "set Minimum Price to 33", "state.Price", wait=0.2)

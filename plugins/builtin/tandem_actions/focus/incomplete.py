@@ -184,7 +184,9 @@ def missing_row_problem(phrase: Phrase, scopes: Scopes) -> str:
 
 
 def _could_hold(region: Node, query: Query, screen: Screen) -> bool:
-    if query.ref or (query.role in _OVERLAYS and region.role != "window"):
+    # In `Status in the row of Order 5` the word for an overlay is a column's name.
+    is_overlay = query.role in _OVERLAYS and not (query.scope and query.scope.role == "row")
+    if query.ref or (is_overlay and region.role != "window"):
         return False
     only_text = roles.takes_text(region) or region.role == "document"
     if query.role in roles.CONTROLS and only_text and region.role != "listbox":
