@@ -58,6 +58,8 @@ class Episode:
     directory: str = ""
     """Where it was written. A reader that has moved the results uses its own path."""
     format_version: int = FORMAT_VERSION
+    loops: tuple[Mapping[str, str], ...] = field(default=(), kw_only=True, metadata={"omit_if_default": True})
+    """The `source` of each outermost `for each`, and the `evidence` with which it ended."""
 
     @property
     def done(self) -> bool:

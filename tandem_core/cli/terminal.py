@@ -29,6 +29,8 @@ class Terminal:
 
     def __init__(self, dry_run: bool = False) -> None:
         self._dry_run = dry_run
+        self._heads: dict[int, str] = {}
+        """The line of the latest step at each depth."""
 
     def notify(self, event: Event) -> None:
         data = event.data
@@ -55,8 +57,14 @@ class Terminal:
             if data["ranked"] and mark == "✓":
                 mark, colour = GUESSED
             notes += [f"{name} = {str(value)[:200]}" for name, value in data["outputs"].items()]
-            indent = "  " * len(data.get("rounds", ()))
-            say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {indent}{'  '.join([data['source'], *notes])}", colour)
+            depth = len(data.get("rounds", ()))
+            words = [data["source"], *notes]
+            if data.get("block") == "each" and mark == "✓" and self._heads.get(depth) == data["source"]:
+                words = notes  # A loop's line is shown once, and then only its items.
+            self._heads = {above: head for above, head in self._heads.items() if above < depth}
+            self._heads[depth] = data["source"]
+            indent = "  " * depth
+            say(f"{mark} {event.step:>2} {data['ms']:>6.0f} ms  {indent}{'  '.join(words)}", colour)
 
 
 def failure_screenshot(episode: Episode) -> Path | None:

@@ -54,6 +54,14 @@ def test_rows_are_held_where_it_may_be_another_job(run, invoices, monkeypatch, c
     assert run(app.url, steps, resume="redo all").done and app.reminded == [0, 1, 0, 1]
 
 
+def test_the_users_word_on_a_held_row_outlasts_another_failure(run, invoices):
+    app = invoices(ROWS[:2], rejects=[1])
+    run(app.url, LOOP.replace("; end", '; expect "Sent"; end'), resume="yes")
+    assert "422" in run(app.url, LOOP, resume="mark done").message
+    app.rejects = []
+    assert run(app.url, LOOP, resume="redo held").done and app.reminded == [0, 1]
+
+
 def test_a_list_of_values_may_be_corrected(run, invoices):
     app = invoices(ROWS[:2])
     steps = "for each name in {{names}}; click Remind in the row of {{name}}; end"

@@ -24,6 +24,7 @@ def test_each_row_has_one_turn(run, invoices, app):
     episode = run(app.url, LOOP)
     assert episode.done, episode.message
     assert app.reminded == OVERDUE and episode.outputs == {}
+    assert episode.loops == ({"source": HEAD, "evidence": "all 5 done. The other 2 do not fit"},)
 
 
 def test_the_body_may_leave_the_list_and_come_back_to_its_first_page(run, invoices):

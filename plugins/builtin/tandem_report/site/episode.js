@@ -90,7 +90,8 @@ async function episodeView([id]) {
   const link = (step) => ({ href: episodeLink(episode, step.number), onclick: stop });
   const ticks = steps.map((step) => h(`a.${toneOf(outcomeOf(step))}`, { ...link(step), tabindex: -1,
     title: `${step.number} ${titleOf(step)}`, style: { "flex-grow": Math.max(+msOf(step) || 0, 1) } }));
-  const rows = steps.map((step) => h("a", link(step), markOf(step), h("span.n", {}, step.number), h("span.source", {}, titleOf(step)),
+  const rows = steps.map((step) => h("a", link(step), markOf(step), h("span.n", {}, step.number),
+    h("span.source", { style: { "margin-left": `${list(step.result?.rounds).length}em` } }, titleOf(step)),
     step.calls && h("i.dot.t-slow", { title: "The slow model was called" }),
     step.rankings && h("i.dot.t-fast", { title: "The fast model was called" }),
     h("span.ms", {}, msOf(step) !== null && duration(msOf(step)))));

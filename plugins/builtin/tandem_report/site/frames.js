@@ -6,6 +6,7 @@ const describeTarget = (target) => `${target.role} “${target.name}”${target.
 
 function titleOf(step) {
   const source = step.result?.source ?? step.actions?.[0]?.source;
+  if (step.result?.block && step.result.outcome !== "failed") return `${text(source)}: ${text(step.result.evidence)}`;
   if (source != null) return text(source);
   if (step.start || step.number === 0) return "Start";
   return step.verdicts ? "Final check" : step.plans || step.calls ? "Planning" : "Unfinished step";

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 VERSION = 1
 FRESH_SECONDS = 24 * 3600
 """After that, the same command may well be the next day's job, for which the items are due again."""
+_SETTLED: dict[str, Outcome] = {"mark done": "done", "redo held": "untouched"}
 
 
 @frozen
@@ -96,7 +97,7 @@ class Checkpoint:
             self._lock = _lock_of(self._path)
             self._lock.acquire()
             private_file(self._path)
-        self._append(self._header)
+        _append(self._path, self._header)
 
     def past(self) -> Past:
         """Raises UsageError if another run is at the same loop, or a file cannot be understood."""
@@ -112,6 +113,7 @@ class Checkpoint:
             self._resumed.append(path)
             past.began = past.began or header.began
             is_sure = is_same_job and time.time() - header.began < FRESH_SECONDS
+            self._settle(path, [mark for mark in marks if mark.outcome == "held" or not is_sure])
             past.outcomes |= found.outcomes if is_sure else dict.fromkeys(found.outcomes, "held")
             if is_same_job:
                 past.cut_off += [mark.label for mark in found.missing if mark.outcome == "held"]
@@ -121,8 +123,16 @@ class Checkpoint:
                     past.outcomes.setdefault(place, "held")
         return self._as_the_user_says(past)
 
+    def _settle(self, path: Path, held: Sequence[Mark]) -> None:
+        """Store the user's word on the held rounds, since this run may not finish either."""
+        if outcome := _SETTLED.get(self._task.resume):
+            for mark in held:
+                _append(path, evolve(mark, outcome=outcome), sync=True)
+
     def _as_the_user_says(self, past: Past) -> Past:
         if self._task.resume == "mark done":
+            for place in past.outcomes:
+                self.note(-1 - place, "done", "", [self._items[place]])  # No round has such a number.
             return Past(dict.fromkeys(past.outcomes, "done"), began=past.began)
         if self._task.resume == "redo held":
             return Past({place: done for place, done in past.outcomes.items() if done == "done"}, began=past.began)
@@ -143,7 +153,7 @@ class Checkpoint:
         """`seen` is the item as it was before its round, and perhaps after it."""
         columns = self._header.listed.columns
         mark = Mark(number, outcome, label, tuple(map(columns.look, seen)), columns.name(seen[0]))
-        self._append(evolve(mark, is_gone=is_gone), sync=outcome == "held")
+        _append(self._path, evolve(mark, is_gone=is_gone), sync=outcome == "held")
         if outcome == "untouched":
             self._has_written.discard(number)
         else:
@@ -156,12 +166,13 @@ class Checkpoint:
         for path in self._resumed if is_done else ():
             _remove(path)
 
-    def _append(self, line: Header | Mark, sync: bool = False) -> None:
-        with _explained(self._path), self._path.open("ab") as file:
-            file.write(encode(unstructure(line)))
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
+
+def _append(path: Path, line: Header | Mark, sync: bool = False) -> None:
+    with _explained(path), path.open("ab") as file:
+        file.write(encode(unstructure(line)))
+        if sync:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def _lock_of(path: Path) -> "BaseFileLock":
