@@ -170,7 +170,8 @@ class Recorder:
         self._counts["decisions"] += bool(first.chosen)
         self._counts["ranked_decisions"] += first.ranked or attempt.ranked
         self._counts["unconfirmed_steps"] += verdict.outcome == "unconfirmed"
-        if first.step.block == "each" and not any(round.name for round in self._session.agenda.rounds):  # An outermost one has ended.
+        is_in_a_round = any(round.name for round in self._session.agenda.rounds)
+        if first.step.block == "each" and not is_in_a_round:  # An outermost loop has ended.
             ending = self._mask({"source": first.step.source, "evidence": verdict.evidence})
             self.episode = evolve(self.episode, loops=(*self.episode.loops, ending))
         screenshot = self._picture(failed=not verdict.passed)

@@ -157,3 +157,9 @@ def test_ticks_are_not_left_behind_on_a_page_that_is_turned(run, invoices, brows
     assert run(app.url, 'for each row on this page where Status is "Overdue"; check this row; end').done
     ticks = browser.evaluate("[...document.querySelectorAll('input')].map((box) => box.checked)")
     assert ticks == [True, False, True, True]
+
+
+def test_a_table_that_failed_to_load_is_not_an_empty_one(on_page):
+    html = "<table><tr><th>Name<th>Status<tr><td colspan=2>Failed to load</table>"
+    episode, _ = on_page(html, "for each row; click Remind in this row; end")
+    assert 'in place of rows, it says "Failed to load"' in episode.message

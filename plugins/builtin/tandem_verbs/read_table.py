@@ -76,7 +76,7 @@ class ReadTable(Verb[Across]):
         if is_busy(request.situation):
             return STILL_WORKING
         listing = table_listing(table, screen)
-        if doubt := _why_rows_may_come(listing, request):
+        if doubt := why_rows_may_come(listing, request):
             return Verdict("pending", doubt)
         paging = self.payload_of(request.step)
         if paging.every_page:
@@ -96,7 +96,7 @@ class ReadTable(Verb[Across]):
 _SHEET_TOO_LARGE = cannot_tell("the sheet is too large to read whole: its data may run past the cells in view")
 
 
-def _why_rows_may_come(listing: Listing, request: StepRequest) -> str:
+def why_rows_may_come(listing: Listing, request: StepRequest) -> str:
     """A table is often drawn before its rows. It is empty if it says so, or if it stays so."""
     assert listing.box
     screen = request.screen

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Generic, Self, TypeVar
 
+from attrs import define
+
 from tandem_actions.verifier import endings, filled
 from tandem_core.decision import Verdict
 from tandem_core.loops import Item, Loop
@@ -21,6 +23,31 @@ NAMED_ITEMS = 5
 _HELD_ADVICE = "Look in the app, and run it again with --mark-done held or --redo held"
 
 Thing = TypeVar("Thing")
+
+
+@define
+class _Round(Generic[Thing]):
+    number: int
+    """Of the step that began it."""
+    thing: Thing
+    label: str
+    ended_at: int | None = None
+    """The number of its last step, if it has reached its end."""
+    is_gone: bool = False
+
+    def outcome(self, situation: Situation) -> Outcome | None:
+        """None while effects are pending. Only a server's answer or a command shows that the work will last."""
+        attempts = situation.history[self.number : self.ended_at]
+        effects = [effect for attempt in attempts for effect in situation.effects.of_step(attempt.number)]
+        if any(effect.state == "pending" for effect in effects):
+            return None
+        writing = list(filter(situation.effects.may_have_written, attempts))
+        if not writing:
+            return "untouched"
+        states = {effect.state for effect in effects if effect.kind == "write"}
+        has_run = any(attempt.step.traits.runs_command for attempt in writing)
+        is_stored = ("accepted" in states or has_run) and "unknown" not in states
+        return "done" if is_stored and self.ended_at else "held"
 
 
 class BaseCursor(ABC, Generic[Thing]):
@@ -42,7 +69,8 @@ class BaseCursor(ABC, Generic[Thing]):
         """How many of its items an earlier run has done."""
         self._held: list[str] = []
         """The labels of those that an earlier run may have begun."""
-        self._label = ""
+        self._rounds: list[_Round[Thing]] = []
+        """Those whose outcome is not known yet."""
         self._resumes = self._earlier_cursor(earlier)
 
     def _earlier_cursor(self, earlier: Sequence[Loop]) -> Self | None:
@@ -67,33 +95,29 @@ class BaseCursor(ABC, Generic[Thing]):
             situation = request.situation
             if problem := filled.lost_value(situation, request.context.secrets.mask) or endings.unfinished(situation):
                 return Verdict("pending", f"the last round did not go through: {problem}")
-            is_gone = self._close_round(situation)
-            self._note_round(self._outcome_of_round(situation), is_gone)
+            self._rounds[-1].is_gone = self._close_round(situation)
+            self._rounds[-1].ended_at = len(situation.history)
             self._is_round_open = False
+        self._note_rounds(request.situation)
         return self._advance(request)
 
     def close(self, situation: Situation, is_done: bool) -> None:
-        if self._is_round_open and self._outcome_of_round(situation) == "untouched":
-            self._note_round("untouched")
+        self._note_rounds(situation)
         if self._checkpoint:
             self._checkpoint.close(is_done)
 
-    def _outcome_of_round(self, situation: Situation) -> Outcome:
-        """Only the server's answer shows that the round's work will outlast this run."""
-        attempts = situation.history[self._visits[-1][0] :]
-        writing = list(filter(situation.effects.may_have_written, attempts))
-        if not writing:
-            return "untouched"
-        effects = [effect for attempt in attempts for effect in situation.effects.of_step(attempt.number)]
-        is_stored = any(effect.kind == "write" and effect.state == "accepted" for effect in effects)
-        has_run = any(attempt.step.traits.runs_command for attempt in writing)
-        is_over = not any(effect.state in ("pending", "unknown") for effect in effects)
-        return "done" if (is_stored or has_run) and is_over else "held"
+    def _note_rounds(self, situation: Situation) -> None:
+        """A round stays held while a write of its own, such as one behind an Undo button, is still to come."""
+        rounds, self._rounds = self._rounds, []
+        for round in rounds:
+            if outcome := round.outcome(situation):
+                self._note(round, outcome)
+            else:
+                self._rounds.append(round)
 
-    def _note_round(self, outcome: Outcome, is_gone: bool = False) -> None:
+    def _note(self, round: _Round[Thing], outcome: Outcome) -> None:
         if self._checkpoint:
-            number, thing = self._visits[-1]
-            self._checkpoint.note(number, outcome, self._label, self._as_seen(thing), is_gone)
+            self._checkpoint.note(round.number, outcome, round.label, self._as_seen(round.thing), round.is_gone)
 
     def _still_due(
         self,
@@ -130,9 +154,9 @@ class BaseCursor(ABC, Generic[Thing]):
     def _begin_round(self, request: StepRequest, thing: Thing, value: object, total: int, label: str) -> Item:
         self._visits.append((request.attempt.number, thing))
         self._is_round_open = True
-        self._label = label
-        self._note_round("held")
-        return Item(value, f"{request.step.name} {len(self._visits)} of {total} ({self._label})")
+        self._rounds.append(_Round(request.attempt.number, thing, label))
+        self._note(self._rounds[-1], "held")
+        return Item(value, f"{request.step.name} {len(self._visits)} of {total} ({label})")
 
     def _note_choice(self, values: Sequence[object], items: where.Items, wanted: list[bool]) -> None:
         self._unwanted = wanted.count(False)

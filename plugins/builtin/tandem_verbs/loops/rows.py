@@ -28,6 +28,7 @@ from tandem_verbs.loops.earlier_runs import Cells, Columns
 from tandem_verbs.loops.paging import Leg, Search, Survey
 from tandem_verbs.loops.records import Missing, Record, Sighting, State
 from tandem_verbs.loops.roster import Roster
+from tandem_verbs.read_table import why_rows_may_come
 
 _TWINS = "another row says the same, and nothing shows which of them has had its turn"
 _UNSENT = "may be lost when the page is turned. Send it in each round, or add to the loop: on this page"
@@ -85,6 +86,8 @@ class RowCursor(BaseCursor[Record]):
             return Verdict("pending", listing)
         if _is_loading(listing, screen) or (screen.view.busy and not listing.items):
             return Verdict("pending", "its rows are still loading")
+        if listing.is_table and (doubt := why_rows_may_come(listing, request)):
+            return Verdict("pending", doubt)
         self._address = self._address or screen.view.url
         if listing.items:
             self._look = look_of(listing, screen)
