@@ -52,7 +52,8 @@ class Terminal:
             if data["ranked"]:
                 notes.insert(0, f"(a guess: {targets})")
             plan_goes_on = mark == "✗" and data["author"] == "model"  # So the reason is not given at the end.
-            if mark in "~-" or (mark == "✓" and "block" in data) or plan_goes_on:
+            has_rows = any(isinstance(value, list) for value in data["outputs"].values())  # It says how many.
+            if mark in "~-" or (mark == "✓" and "block" in data) or plan_goes_on or has_rows:
                 notes.append(data["evidence"])
             if data["ranked"] and mark == "✓":
                 mark, colour = GUESSED
