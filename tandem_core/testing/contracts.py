@@ -14,7 +14,7 @@ from tandem_core.context import Context
 from tandem_core.convert import structure
 from tandem_core.decision import Ranking, Shortlist, Verdict
 from tandem_core.errors import UsageError
-from tandem_core.plan import Phrase, Plan, Step
+from tandem_core.plan import PLACEHOLDER, Phrase, Plan, Step
 from tandem_core.protocol import Anchor, GuiAction, Receipt, View, WaitAction, wire
 from tandem_core.screen import Screen
 from tandem_core.task import Requirement, Start, Task
@@ -157,8 +157,9 @@ def _verb(component: Any) -> None:
     planner = registry.find("planner", config.defaults()["use"]["planner"]).build(None, Context(verbs=[component]))
 
     def parse(line: str) -> list[Step]:
+        task = Task(line, form="steps", variables=dict.fromkeys(PLACEHOLDER.findall(line), "a value"))
         try:
-            return [evolve(step, source="") for step in planner.given_steps(Task(line, form="steps"))]
+            return [evolve(step, source="") for step in planner.given_steps(task)]
         except UsageError as error:
             raise AssertionError(f"a verb's examples, and what it renders, must parse. {error}") from None
 
