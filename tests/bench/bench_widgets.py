@@ -20,8 +20,20 @@ from tandem_core.runner import Runner
 from tandem_core.task import Task
 
 STEPS = Path(__file__).resolve().parent / "widgets" / "steps"
-TUNED = ["antd", "mui", "aggrid", "editors", "element", "bootstrap", "streamlit", "wagtail"]
-HELD_OUT = ["primereact", "vuetify", "gradio"]
+TUNED = [
+    "antd",
+    "mui",
+    "aggrid",
+    "editors",
+    "element",
+    "bootstrap",
+    "streamlit",
+    "wagtail",
+    "primereact",
+    "vuetify",
+    "gradio",
+]
+HELD_OUT = ["dash", "naive", "blueprint"]
 SETTINGS = {"record.screenshots": "never", "session.wait_seconds": 3}
 STATE_SECONDS = 2
 EMPTY = (None, "", [], False)

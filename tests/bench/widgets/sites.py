@@ -181,6 +181,15 @@ def gradio(name, folder):
 
 
 @contextmanager
+def dash(name, folder):
+    install_apps()
+    port = free_port()
+    file = folder / "dash.json"
+    with running([HERE / "apps" / "dash_app.py"], port, folder, STATE_FILE=str(file), PORT=str(port)) as address:
+        yield PythonApp(address, file)
+
+
+@contextmanager
 def wagtail(name, folder):
     install_apps()
     port = free_port()
@@ -200,4 +209,7 @@ SITES = {
     "primereact": library,
     "vuetify": library,
     "gradio": gradio,
+    "dash": dash,
+    "naive": library,
+    "blueprint": library,
 }
