@@ -56,3 +56,23 @@ def test_a_row_is_found_in_a_list_that_draws_after_a_pause(on_page):
     box.onscroll = () => { clearTimeout(timer); timer = setTimeout(draw, 35) }</script>"""
     episode, _ = on_page(html, "read Status in the row of P-152 as status")
     assert episode.outputs == {"status": "Shelf 52"}, episode.message
+
+
+OVER_INPUT = """<div style="position:relative;width:200px"><input role=combobox aria-label=Country style="width:200px">
+<span style="position:absolute;left:5px;top:2px" class="{}">{}</span></div>"""
+DROP_DOWNS = {
+    "<button role=combobox aria-label=Country data-placeholder><span>Choose</span></button>": "",
+    "<button role=combobox aria-label=Country placeholder=Choose>Choose</button>": "",
+    "<button role=combobox aria-label=Country data-placeholder=Choose>Peru</button>": "Peru",
+    "<button role=combobox aria-label=Country class='placeholder:grey has-placeholder'>Peru</button>": "Peru",
+    "<div role=combobox aria-label=Country><span class=select__placeholder>Choose</span></div>": "",
+    OVER_INPUT.format("select-placeholder", "Choose"): "",
+    OVER_INPUT.format("selected-item select__placeholder is-transparent", "Choose"): "",
+    OVER_INPUT.format("selected-item select__placeholder", "Peru"): "Peru",
+}
+
+
+@pytest.mark.parametrize("html", DROP_DOWNS)
+def test_a_drop_downs_placeholder_is_not_its_value(on_page, html):
+    episode, _ = on_page(html, "read Country as country")
+    assert episode.outputs == {"country": DROP_DOWNS[html]}, episode.message

@@ -15,6 +15,7 @@ import { statesOf } from "./states.js";
 import { walk } from "./walk-state.js";
 import { addDrawnStates, isDrawnTab } from "./widgets/drawn-states.js";
 import { drawsHiddenInput } from "./widgets/hidden-inputs.js";
+import { setPlaceholderAside } from "./widgets/placeholders.js";
 
 /** @import { Item } from "./item.js" */
 /** @import { Box } from "./walk.js" */
@@ -81,7 +82,7 @@ export function describeItem(item, box, children) {
   const labels = { label, title };
   const text = isSingleText(children) ? children[0].name : textsIn(children).join(" ");
   if (role === "img" || role === "canvas" || role === "iframe") namePicture(item, text, labels);
-  else if (showsValue(item, label)) nameValueHolder(item, text, labels);
+  else if (showsValue(item, label)) nameValueHolder(item, text, labels, children);
   else if (isIconWithCount(text, label, children)) nameIcon(item, text, labels, children);
   else if (!mayBeIcon || hasLetterOrDigit(text)) nameByText(item, text, labels, children, isInteractive);
   else nameIcon(item, text, labels, children);
@@ -219,13 +220,16 @@ function namePicture(item, text, { label, title }) {
  * @param {Item} item
  * @param {string} text
  * @param {Labels} labels
+ * @param {Item[]} children
  */
-function nameValueHolder(item, text, { label, title }) {
+function nameValueHolder(item, text, { label, title }, children) {
   const { element } = item;
   const ariaValue = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   item.name = label;
   item.value = ariaValue ?? (text || String(element.value ?? ""));
   if (title) setAliases(item, [title]);
+  const shown = flatten(children).find((child) => child.name === item.value);
+  if (text && shown) setPlaceholderAside(item, shown, element);
 }
 
 /**

@@ -12,6 +12,7 @@ import { surfaceOf } from "../item.js";
 import { labelOf, labelsOf } from "../names/labels.js";
 import { roleOf } from "../roles.js";
 import { isReachable } from "../scope.js";
+import { setPlaceholderAside } from "./placeholders.js";
 
 /** @import { Rect } from "../../dom/geometry.js" */
 /** @import { Item } from "../item.js" */
@@ -134,7 +135,7 @@ export function addInputBehindWidget(invisible, scope, block) {
 }
 
 /**
- * Such a drop-down shows its choice, or its placeholder, as text over the empty input. Make that text its value.
+ * Such a drop-down shows its choice as text over the empty input. Make that text its value.
  * @param {Item[]} pair
  * @param {Element} parent
  */
@@ -145,6 +146,7 @@ export function mergeChoiceIntoCombobox(pair, parent) {
   const isLabel = text.element.localName === "label" || text.name === combobox.name;
   if (isLabel || !overlaps(combobox.rect, text.rect)) return pair;
   combobox.value = text.name;
+  setPlaceholderAside(combobox, text, parent);
   combobox.proxy = nearestWithArea(parent);
   combobox.rect = rectOf(surfaceOf(combobox));
   return [combobox];
