@@ -30,7 +30,9 @@ def offered(situation: Situation, attempt: Attempt) -> list[Node]:
     if any(node.role in roles.CHOICES for node in new):
         return new
     # Options of a list that stood open elsewhere on the screen are not this one's, unless there are no others.
-    return [*new, *(node for node in screen.nodes if node.role in roles.CHOICES and node.role != "radio")]
+    options = [node for node in screen.nodes if node.role in roles.CHOICES and node.role != "radio"]
+    labels = [inner for option in options if not option.name for inner in screen.descendants(option)]
+    return [*new, *options, *labels]
 
 
 def appeared(situation: Situation, attempt: Attempt) -> list[Node]:

@@ -38,7 +38,7 @@ def read_back(field: Node, text: str, screen: Screen) -> Verdict | None:
     is_right = is_right or (not days and _numbers_in(" ".join(values)) == _numbers_in(text))
     shown = " to ".join(values) if field.value or field.role == "button" else ""
     evidence = f'the field holds "{shown[:QUOTED_CHARACTERS]}"'
-    if not is_right and second and len(ends) == 1:
+    if not is_right and second and len(ends) == 1 and (not second.name or second.parent == field.parent):
         evidence += f'. If it starts a range, give both days at once: type "{text} to ..." into it'
     return achieved_if(is_right, evidence)
 

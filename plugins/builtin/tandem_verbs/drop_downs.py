@@ -278,13 +278,16 @@ def _then_pick(request: StepRequest, option: str) -> Verdict:
 def _then_close(request: StepRequest, verdict: Verdict) -> Verdict:
     """Close the list if this step opened it, unless it has buttons, such as Apply, that a later step may press."""
     owner = _owner(request)
-    if owner is None or "expanded" not in owner.states or owner.role != "combobox":
+    if owner is None or owner.role != "combobox":
         return verdict
     if request.screen.view.surface != "browser" or not request.attempt.first.delivered:
         return verdict
     assert request.attempt.target
     option = request.attempt.target.bounds
     new = choices.appeared(request.situation, request.attempt)
+    option_shows = any(node.id == request.attempt.target.id for node in new)
+    if not ("expanded" in owner.states if roles.unfolds(owner) else option_shows):
+        return verdict
     buttons = [node.bounds for node in new if node.role == "button" and not same_line(node.bounds, owner.bounds)]
     if any(same_column(button, option) and not lies_within(button, owner.bounds) for button in buttons):
         return verdict

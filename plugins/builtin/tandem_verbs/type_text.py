@@ -118,6 +118,8 @@ class Type(Verb[None]):
     def retarget(self, step: Step, node: Node, screen: Screen) -> Node:
         if node.role == "group":
             return first_part_in(node, screen) or node
+        if node.role == "spinbutton" and len(split_range(step.text)) == 2:
+            return _range_beside(node, screen) or node
         if node.role == "text" and "visual" not in node.states and "editable" not in node.states:
             return neighbour(node, screen) or node
         return _field_after(node, step.text, screen) if node.options else node
@@ -195,6 +197,13 @@ def _field_after(drop_down: Node, text: str, screen: Screen) -> Node:
     if after is None or after.name or "editable" not in after.states or option_for(text, drop_down.options):
         return drop_down
     return after if same_line(after.bounds, drop_down.bounds) and "editable" not in drop_down.states else drop_down
+
+
+def _range_beside(box: Node, screen: Screen) -> Node | None:
+    """A range's label may stand before a box that shows its lower end. Returns the lower thumb."""
+    widget = screen.get(box.parent)
+    thumbs = [node for node in screen.descendants(widget) if node.role == "slider"] if widget else []
+    return thumbs[0] if len(thumbs) == 2 and end_of_range(thumbs[0], screen) else None
 
 
 def _thumbs_to_set(request: StepRequest) -> list[tuple[Node, str]]:

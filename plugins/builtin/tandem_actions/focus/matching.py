@@ -33,6 +33,7 @@ _PLACE = re.compile(r" in (?:the )?(?:\w+ )?(row|alert|dialog|modal|banner|notif
 _STEPS_UP = re.compile(r"(?:increment|increase)(?: (?:number|value|quantity))?|plus", re.IGNORECASE)
 _STEPS_DOWN = re.compile(r"(?:decrement|decrease)(?: (?:number|value|quantity))?|minus", re.IGNORECASE)
 _KIND_OF_FIELD = re.compile(r" (?:input|field|text ?box|value|select|drop-?down|slider|picker)$", re.IGNORECASE)
+_REMOVES_A_TAG = re.compile(r"(?:remove|delete|close|dismiss) (?:tag|chip|token)", re.IGNORECASE)
 _QUOTES = re.compile("['\"‘’“”]")
 _COUNT = re.compile(r" \d[\d,.]*[k+]?$")
 _SECTION_NUMBER = re.compile(r"^(?:\d+\.)+ ")  # 4.1. if Statements
@@ -156,7 +157,7 @@ class Matcher:
             return True
         if roles.checkable(node) and key(_SELECTS.sub("", node.name)) == key(label):
             return True
-        if self._adds_its_record(node, label):
+        if self._adds_its_record(node, label) or _REMOVES_A_TAG.fullmatch(node.name):
             return True
         if not roles.takes_text(node):
             return False

@@ -22,6 +22,7 @@ MAX_RECORD = 200
 """A plain box with more of the wanted nodes than this is no single record."""
 FIRST_TEXT_REACH = 30
 FIELD_REACH = 6
+MIN_GRID_LINES = 3
 
 Wanted = Mapping[str, Node]
 """The nodes to choose from, by id."""
@@ -78,6 +79,8 @@ def _in_nearest_box(anchor: Node, wanted: Wanted, screen: Screen, same_line_only
         beside = [node for node in found if same_line(node.bounds, branch.bounds)]
         if len(beside) == 1 and _in_columns(branch, beside[0], wanted.values()):
             return beside
+        if branch is anchor and _is_a_cell_of(region, anchor):
+            return beside
         if branch is not anchor and any(_alike(branch, other, screen) for other in region):
             return []  # The branch is one of several records, so what lies outside it is another's or nobody's.
         if found and _labels_a_field(anchor, screen):
@@ -91,6 +94,20 @@ def _in_nearest_box(anchor: Node, wanted: Wanted, screen: Screen, same_line_only
             return []
         branch = outer
     return []
+
+
+def _is_a_cell_of(region: Sequence[Node], anchor: Node) -> bool:
+    """A grid may be one box of cells, without any for its rows. A record is then a line."""
+    siblings = [node for node in region if node.parent == anchor.parent and node.name]
+    in_line = [node for node in siblings if same_line(node.bounds, anchor.bounds)]
+    if anchor.parent is None or len(in_line) < 2:
+        return False
+
+    def heads_a_column(cell: Node) -> bool:
+        alike = (node for node in siblings if node.role == cell.role and node.bounds.height == cell.bounds.height)
+        return sum(abs(node.bounds.x - cell.bounds.x) <= ALIGNED for node in alike) >= MIN_GRID_LINES
+
+    return all(map(heads_a_column, in_line[:2]))
 
 
 def _labels_a_field(anchor: Node, screen: Screen) -> bool:

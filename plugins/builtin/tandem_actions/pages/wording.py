@@ -52,7 +52,7 @@ _NUMBER = r"(?<![\d,./-])(\d{1,3}(?:[,.]\d{3})+|\d+)(?![,.]?\d)"
 _LATER_NUMBER = r"(\d{1,3}(?:[,.]\d{3})+|\d+)(?![,.]?\d|\+)"
 _OF = r" ?(?:out of|of|von|sur|de|/|,? ?总?共) ?"
 _RANGE = re.compile(
-    rf"{_NUMBER} ?(?:-|~|to|through|bis|à|至|到) ?第? ?{_LATER_NUMBER}"
+    rf"{_NUMBER} ?(?:-|~|\.\.\.?|to|through|bis|à|至|到) ?第? ?{_LATER_NUMBER}"
     rf"(?: ?(?:rows|items|results|entries|[条项](?:记录|结果)?))?{_OF}{_LATER_NUMBER}"
 )
 _PAGE_OF = re.compile(rf"(?:\bpage|seite|página|第):? ?{_NUMBER} ?页?{_OF}{_LATER_NUMBER}(?! ?[条项])")

@@ -130,6 +130,12 @@ def chips_of(field: Node, screen: Screen) -> list[str]:
     return [_words_on(node) for node in leaves if _names_a_choice(node) and key(node.name) != key(field.name)]
 
 
+def has_cross(text: Node, screen: Screen) -> bool:
+    """Whether the text is a tag's, with the icon that removes it right after it."""
+    cross = next(following(text, screen), None) if text.role == "text" else None
+    return cross is not None and cross.parent == text.parent and "remove" in cross.aliases
+
+
 def clear_button_of(field: Node, screen: Screen) -> Node | None:
     """The cross that empties a field. It follows the field in their common box."""
     beside = takewhile(lambda node: node.parent == field.parent, following(field, screen))

@@ -13,6 +13,7 @@ from tandem_actions.screen.fields import (
     count_of_choices,
     dates_from,
     first_part_in,
+    has_cross,
     looks_like_code,
     text_of_date,
 )
@@ -141,7 +142,7 @@ def reading_of(node: Node, phrase: Phrase, screen: Screen) -> Reading | None:
         return Reading(node.value, (node,))
     inside = screen.descendants(node)
     if roles.takes_text(node):
-        return Reading(_widget_value(inside), (node,))
+        return Reading(_widget_value(inside, screen), (node,))
     if node.role in ("radiogroup", "group") and (chosen := _group_value(inside)) is not None:
         return Reading(chosen, (node,))
     labels = [query.label for query in phrase.readings if query.label]
@@ -202,10 +203,10 @@ def _up_to_next_label(value: str, node: Node) -> Reading | None:
     return Reading(value, (node,))
 
 
-def _widget_value(inside: Sequence[Node]) -> str:
+def _widget_value(inside: Sequence[Node], screen: Screen) -> str:
     """A scripted drop-down keeps its value in a field of its own, or marks an option."""
     values = [node.value for node in inside if node.value]
-    return ", ".join(values or [node.name for node in inside if "selected" in node.states])
+    return ", ".join(values or [node.name or content(node, screen) for node in inside if "selected" in node.states])
 
 
 def _chips_before(field: Node, screen: Screen) -> str:
@@ -297,7 +298,7 @@ def _text_after(label: Node, screen: Screen) -> Reading | None:
     after = next(telling, None)
     if after is None or after.role in roles.BUTTONS - {"link"} or after.role == "term":
         return None
-    value = Reading(content(after, screen), (after,))
+    value = _tags_from(after, label, screen) or Reading(content(after, screen), (after,))
     if label.role == "term" or (same_line(label.bounds, after.bounds) and after.bounds.x > label.bounds.x):
         return value
     gap = gap_below(label.bounds, after.bounds)
@@ -309,3 +310,14 @@ def _text_after(label: Node, screen: Screen) -> Reading | None:
     if above and _FIGURE.match(above.name) and same_column(above.bounds, label.bounds):
         return None if gap_below(above.bounds, label.bounds) < gap else value
     return value
+
+
+def _tags_from(first: Node, label: Node, screen: Screen) -> Reading | None:
+    """A value may be several tags, or a list's items, in a box of their own."""
+    tag = screen.get(first.parent) if has_cross(first, screen) else enclosing(first, screen, ("listitem",))
+    box = screen.get(tag.parent) if tag else None
+    if tag is None or box is None or box in screen.ancestors(label):
+        return None
+    inside = screen.descendants(box)
+    tags = [node for node in inside if has_cross(node, screen)] or [node for node in inside if node.parent == box.id]
+    return Reading(", ".join(content(node, screen) for node in tags), (box,))

@@ -134,13 +134,18 @@ def columns_called(label: str, rows: list[list[Node]], screen: Screen) -> list[N
     """The headers of the columns that bear the label. A group's title stands for all its columns."""
     headers = _headers_in(list(takewhile(_is_header, rows)), screen) or rows[0]
     called = []
+    by_control = []
     for column in _lowest(headers):
         groups = [header for header in headers if _stands_under(column, header)]
+        titles = [title_of(header, screen) for header in (column, *groups)]
+        titles += [f"{group} {titles[0]}" for group in titles[1:]]
         names = [node.name for header in (column, *groups) for node in (header, *screen.descendants(header))]
-        names += [f"{title_of(group, screen)} {title_of(column, screen)}" for group in groups]
-        if key(label) in map(key, (title_of(column, screen), *names)):
+        if key(label) in map(key, titles):
             called.append(column)
-    return called
+        elif key(label) in map(key, names):
+            by_control.append(column)
+    # A checkbox without a name borrows the title of the next column.
+    return called or by_control
 
 
 def _from_the_left(cells: list[Node]) -> list[Node]:

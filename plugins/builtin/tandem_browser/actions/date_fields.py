@@ -98,6 +98,10 @@ async def _type_as_written(
     previewed = [day for day in days or read_days(text) if day.replace(day=1) in calendar.months]
     if len(previewed) == 1 and len(split_range(text)) == 1:
         await calendar.pick(previewed[0])
+        # Other pickers have taken the day already, and the click has taken it back.
+        typed = await execution.send(target.document.call("readTypedField"))
+        if typed and not typed["held"]:
+            await text_fields.fill(execution, target, text)
 
 
 async def _pick_or_type(execution: Execution, target: Target, calendar: Calendar, text: str, days: list[date]) -> None:

@@ -167,8 +167,10 @@ class BaseCursor(ABC, Generic[Thing]):
         earlier_run = f"the unfinished run of {time.strftime('%Y-%m-%d %H:%M', time.localtime(self._past.began))}"
         if self._held:
             self._loop.needs_user = True
-            held = f"{len(self._held)} held back, for which {earlier_run} may have written: {listed(self._held)}"
-            return Verdict("failed", f"{len(self._visits)} done, and {held}. {_HELD_ADVICE}")
+            # The user's word is for all of them, so none may go unnamed.
+            held = f"{len(self._held)} held back, for which {earlier_run} may have written: {'; '.join(self._held)}"
+            before = f", {self._done_before} done before" if self._done_before else ""
+            return Verdict("failed", f"{len(self._visits)} done{before}, and {held}. {_HELD_ADVICE}")
         has_had_any = self._visits or left_out or self._done_before
         evidence = f"all {len(self._visits)} done" if has_had_any else self._why_none
         if has_had_any and self._unwanted:

@@ -17,7 +17,15 @@ import { leaveField } from "./leave-field.js";
 import { setPicker } from "./pickers.js";
 import { chooseOption } from "./select.js";
 import { enterSlider, focusSlider, readSlider } from "./slider.js";
-import { enterCaret, enterField, enterNextBox, focusForKey, hasChips, reselectTypedField } from "./typing.js";
+import {
+  enterCaret,
+  enterField,
+  enterNextBox,
+  focusForKey,
+  hasChips,
+  readTypedField,
+  reselectTypedField,
+} from "./typing.js";
 
 export const FIELD_CALLS = {
   // The keyboard
@@ -25,6 +33,7 @@ export const FIELD_CALLS = {
   enterField,
   enterNextBox,
   hasChips,
+  readTypedField,
   reselect: reselectTypedField,
   leaveField,
   focusOn: focusForKey,

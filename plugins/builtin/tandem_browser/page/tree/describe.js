@@ -82,7 +82,7 @@ export function describeItem(item, box, children) {
   const labels = { label, title };
   const text = isSingleText(children) ? children[0].name : textsIn(children).join(" ");
   if (role === "img" || role === "canvas" || role === "iframe") namePicture(item, text, labels);
-  else if (showsValue(item, label)) nameValueHolder(item, text, labels, children);
+  else if (showsValue(item, label)) nameValueHolder(item, labels, children);
   else if (isIconWithCount(text, label, children)) nameIcon(item, text, labels, children);
   else if (!mayBeIcon || hasLetterOrDigit(text)) nameByText(item, text, labels, children, isInteractive);
   else nameIcon(item, text, labels, children);
@@ -218,18 +218,20 @@ function namePicture(item, text, { label, title }) {
 
 /**
  * @param {Item} item
- * @param {string} text
  * @param {Labels} labels
  * @param {Item[]} children
  */
-function nameValueHolder(item, text, { label, title }, children) {
+function nameValueHolder(item, { label, title }, children) {
   const { element } = item;
+  // The name of an icon in it, such as the cross that clears it, is no part of the value.
+  const isIcon = (/** @type {Item} */ child) => child.role === "img" || (child.operable && !child.textNodes);
+  const shown = flatten(children).filter((child) => child.name && !child.children && !isIcon(child));
+  const text = shown.map((child) => child.name).join(" ");
   const ariaValue = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   item.name = label;
   item.value = ariaValue ?? (text || String(element.value ?? ""));
   if (title) setAliases(item, [title]);
-  const shown = flatten(children).find((child) => child.name === item.value);
-  if (text && shown) setPlaceholderAside(item, shown, element);
+  if (shown.length === 1) setPlaceholderAside(item, shown[0].firstText?.parentElement ?? shown[0].element, element);
 }
 
 /**
@@ -271,7 +273,7 @@ function nameIcon(item, symbol, { label, title }, children) {
   const imageNames = imageNamesIn(children);
   const hiddenText = CONTROL_ROLES.has(item.role) ? hiddenTextOf(item.element) : "";
   item.name = label || hiddenText || symbol || imageNames[0] || normalizeSpace(title);
-  const guesses = label ? [] : iconNames(item.element);
+  const guesses = label && !isRemoveIcon(item.element) ? [] : iconNames(item.element);
   const arrow = /^(left|right|up|down)$/.test(item.name) ? `${item.name} arrow` : "";
   const sign = guesses.includes("plus") ? "+" : "";
   setAliases(item, [symbol, title, arrow, sign, ...imageNames, ...guesses]);

@@ -32,6 +32,7 @@ import {
 } from "./text.js";
 import { walk } from "./walk-state.js";
 import { addTableOfCanvas } from "./widgets/canvas-tables.js";
+import { nameWidgetAfterCaption } from "./widgets/captioned.js";
 import { addCodeEditor, codeEditorAt, isEditorChrome } from "./widgets/code-editors.js";
 import { addDrawnToggle } from "./widgets/drawn-toggles.js";
 import {
@@ -311,12 +312,13 @@ function visitBox(box, scope, block) {
 }
 
 /**
- * Apply what only their parent can tell about one or two items.
+ * Apply what only their parent can tell about a few items.
  * @param {Box} box
  * @param {Item[]} items
  */
 function refineChildren({ element, hasAttributes }, items) {
   if (items.length > 1 && items.length <= MAX_ITEMS_IN_TREE_ROW) aliasToggleAfterEntry(items);
+  if ((items.length === 2 || items.length === 3) && items[1].operable) nameWidgetAfterCaption(items, element);
   if (items.length === 2) nameToggleAfterSetting(items, element);
   if (items.length === 2) return mergeChoiceIntoCombobox(items, element);
   if (items.length === 1 && hasAttributes) {

@@ -115,6 +115,7 @@ function glyphNameOf(element) {
   const sets = classes.filter((name) => ICON_SET.test(name));
   const inSet = classes.filter((name) => sets.some((set) => name.startsWith(`${set}-`)));
   const names = [...inSet.map((name) => name.slice(name.indexOf("-"))), ICON_NAME.exec(classOf(element))?.[1] ?? null];
+  names.push(element.getAttribute("data-icon"));
   return names.map(wordsOfIdentifier).find(Boolean) ?? "";
 }
 

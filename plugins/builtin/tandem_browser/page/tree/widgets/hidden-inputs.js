@@ -146,7 +146,7 @@ export function mergeChoiceIntoCombobox(pair, parent) {
   const isLabel = text.element.localName === "label" || text.name === combobox.name;
   if (isLabel || !overlaps(combobox.rect, text.rect)) return pair;
   combobox.value = text.name;
-  setPlaceholderAside(combobox, text, parent);
+  setPlaceholderAside(combobox, text.firstText?.parentElement, parent);
   combobox.proxy = nearestWithArea(parent);
   combobox.rect = rectOf(surfaceOf(combobox));
   return [combobox];

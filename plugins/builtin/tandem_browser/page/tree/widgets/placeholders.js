@@ -12,18 +12,18 @@ const CHOICE_CLASS = /selected/;
 const FADED_CLASS = /transparent/;
 
 /**
- * If the text that the field shows is its placeholder, make that another name of the field, and its value empty.
+ * If the field's value is its placeholder, make that another name of the field, and its value empty.
  * @param {Item} field
- * @param {Item} text
+ * @param {Element | null | undefined} holder The element that has the value's text.
  * @param {Element} widget The element that holds both.
  */
-export function setPlaceholderAside(field, text, widget) {
-  /** @type {Element | null} */
-  let layer = text.firstText?.parentElement ?? text.element;
-  while (layer && !isMarkedAsPlaceholder(layer, text.name)) layer = layer === widget ? null : parentOf(layer);
+export function setPlaceholderAside(field, holder, widget) {
+  const text = field.value ?? "";
+  let layer = holder;
+  while (layer && !isMarkedAsPlaceholder(layer, text)) layer = layer === widget ? null : parentOf(layer);
   if (!layer) return;
   field.value = "";
-  setAliases(field, [text.name, ...field.aliases.split(SEPARATOR)]);
+  setAliases(field, [text, ...field.aliases.split(SEPARATOR)]);
 }
 
 /**
