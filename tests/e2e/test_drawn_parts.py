@@ -76,3 +76,67 @@ DROP_DOWNS = {
 def test_a_drop_downs_placeholder_is_not_its_value(on_page, html):
     episode, _ = on_page(html, "read Country as country")
     assert episode.outputs == {"country": DROP_DOWNS[html]}, episode.message
+
+
+CELL_ICONS = {
+    "<svg class='svg octicon-check' width=16 height=16 aria-hidden=true></svg>": "✓",
+    "<svg class='svg octicon-x' width=16 height=16></svg>": "✗",
+    "<div><i class='fa fa-circle-xmark'></i></div>": "✗",
+    "<svg data-testid=CheckCircleIcon width=16 height=16></svg>": "✓",
+    "<i class='bi bi-calendar-check'></i>": "calendar check",
+    "<span class='dot dot-danger' style='display:inline-block;width:9px;height:9px;background:red'></span>": "dot danger",
+    "<svg width=16 height=16></svg>": "icon",
+    "<i class='fa fa-check' style='visibility:hidden'></i>": "",
+    "<div style='height:20px'></div>": "",
+}
+
+
+def test_a_cell_that_shows_an_icon_is_not_empty(on_page):
+    rows = "".join(f"<tr><td>User {number}<td>{icon}" for number, icon in enumerate(CELL_ICONS))
+    html = f"<style>i::before {{ content: '\\f00c' }}</style><table><tr><th>Name<th>Active{rows}</table>"
+    episode, _ = on_page(html, "read table as rows")
+    assert [row["Active"] for row in episode.outputs["rows"]] == list(CELL_ICONS.values())
+
+
+def test_a_column_of_icons_does_not_name_the_rows(on_page):
+    html = """<table><tr><th>Type<th>Path<th>Size<tr><td><svg class=icon-folder width=16 height=16></svg><td>Old notes<td>4
+    <tr><td><svg class=icon-document width=16 height=16></svg><td>Read me<td>9</table>"""
+    assert on_page(html, "read Size in the row of Read me as size")[0].outputs == {"size": "9"}
+
+
+def test_tables_for_layout_are_passed_over(on_page):
+    html = """<table><tr><td>Menu<td><table><tr><th>ID<th>Title<tr><td>1<td>Leak<tr><td>2<td>Draught
+    <tr><td colspan=2><table><tr><td>previous<td>1..2 out of 2<td>next</table></table><tr><td>Left<td>Foot</table>"""
+    episode, _ = on_page(html, "read table across Next as rows")
+    assert episode.outputs == {"rows": [{"ID": "1", "Title": "Leak"}, {"ID": "2", "Title": "Draught"}]}, episode.message
+
+
+def test_a_nameless_checkbox_does_not_take_the_next_columns_title(on_page):
+    html = """<table><tr><th><input type=checkbox><th>Name<th>Code
+    <tr><td><input type=checkbox><td>Bolt<td>P-1<tr><td><input type=checkbox><td>Nut<td>P-2</table>"""
+    assert on_page(html, "read Name in the row of P-2 as name")[0].outputs == {"name": "Nut"}
+
+
+def test_a_loose_label_names_the_drop_down_in_its_box(on_page):
+    html = """<div><label>Country</label><div class=select style="cursor:pointer;width:200px"
+    onclick="list.hidden = false"><span id=choice>Norway</span></div></div>
+    <div id=list role=listbox hidden onclick="choice.textContent = event.target.textContent; hidden = true">
+    <div role=option>Norway</div><div role=option>Sweden</div></div>"""
+    episode, _ = on_page(html, 'read Country as before; select "Sweden" in Country; read Country as after')
+    assert episode.outputs == {"before": "Norway", "after": "Sweden"}, episode.message
+
+
+def test_all_tags_under_a_caption_are_read(on_page):
+    tag = '<div style="display:flex"><span>{}</span><i class=tag-close></i></div>'
+    html = f'{ICONS}<div>Tags</div><div style="display:flex">{tag.format("Urgent")}{tag.format("Billing")}</div>'
+    assert on_page(html, "read Tags as tags")[0].outputs == {"tags": "Urgent, Billing"}
+
+
+def test_in_a_grid_of_loose_cells_a_row_is_a_line(on_page, runner):
+    cells = "".join(
+        f"<div>{name}</div><div>Open</div><button onclick=\"window.hit = '{name}'\">Close</button>"
+        for name in ("Ada", "Bruno", "Carla", "Dev")
+    )
+    html = f'<div style="display:grid;grid-template-columns:repeat(3, 100px)">{cells}</div>'
+    assert on_page(html, "click Close in the row of Carla")[0].done
+    assert runner.executor.evaluate("hit") == "Carla"

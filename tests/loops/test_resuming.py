@@ -54,6 +54,14 @@ def test_rows_are_held_where_it_may_be_another_job(run, invoices, monkeypatch, c
     assert run(app.url, steps, resume="redo all").done and app.reminded == [0, 1, 0, 1]
 
 
+def test_every_held_row_is_named(run, invoices):
+    app = invoices([(f"INV-{n}", f"Firm {n}", "Overdue") for n in range(8)], rejects=[7])
+    run(app.url, LOOP, resume="yes")
+    app.rejects = []
+    message = run(app.url, LOOP.replace("; end", "; hover Invoices; end"), resume="yes").message
+    assert "7 held back" in message and all(f"INV-{n}" in message for n in range(7))
+
+
 def test_the_users_word_on_a_held_row_outlasts_another_failure(run, invoices):
     app = invoices(ROWS[:2], rejects=[1])
     run(app.url, LOOP.replace("; end", '; expect "Sent"; end'), resume="yes")

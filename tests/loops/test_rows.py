@@ -34,6 +34,22 @@ def test_the_body_may_leave_the_list_and_come_back_to_its_first_page(run, invoic
     assert app.reminded == [0, 2, 3]
 
 
+@pytest.mark.parametrize("head", ["for each row across Onward", 'for each row in Invoices across css "nav a"'])
+def test_the_control_that_turns_the_page_can_be_named(run, invoices, head):
+    app = invoices(ROWS, size=3, pager="only next")
+    app.page = lambda query, page=app.page: page(query).replace(">Next<", ">Onward<")
+    episode = run(app.url, f'{head} where Status is "Overdue"; click Remind in this row; end')
+    assert episode.done, episode.message
+    assert app.reminded == OVERDUE
+
+
+def test_a_mistyped_pager_does_not_end_the_loop_on_the_first_page(run, invoices):
+    app = invoices(ROWS, size=3, pager="only next")
+    app.page = lambda query, page=app.page: page(query).replace(">Next<", ">Onward<")
+    episode = run(app.url, "for each row across Onwart; click Remind in this row; end")
+    assert not episode.done and '"Onward"' in episode.message and app.reminded == []
+
+
 def test_a_body_that_does_not_come_back_stops_the_loop(run, invoices):
     episode = run(invoices(ROWS).url, f"{HEAD}; click the link in this row; end")
     assert "the list is not on the screen" in episode.message

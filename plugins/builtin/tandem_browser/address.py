@@ -33,6 +33,8 @@ def resolve(text: str, directory: Path | str) -> str:
     url = _as_file(text, directory) or _as_host(text)
     if not url:
         advice = "Give one such as https://example.org, or a path"
+        if text.startswith("/"):
+            advice = "For a page of a site, write its whole address, from http on"
         raise UsageError(f"{text!r} is neither an address nor a file. {advice}.")
     return url
 

@@ -132,17 +132,26 @@ class ReadPage(Verb[Visit]):
         listing = walk.look.find(screen)
         if listing is None:
             return Verdict("pending", "the rows have left the screen")
-        named = _named_by(walk.next, screen) if walk.next else []
-        any_next = bool(walk.next and _ways_named(walk.next) & {Way.NEXT, Way.MORE})
-        page = page_of(listing, screen, named, any_next)
+        page = page_turned_by(walk.next, listing, screen)
         if walk.last is None:
-            if walk.next and not (named or any_next) and (mistake := _misnamed(walk.next, page, screen)):
+            if walk.next and (mistake := _misnamed(walk.next, page, screen)):
                 return Verdict("pending", mistake)
             if page.back and not walk.is_at_start:
                 return _go_back(request, walk, page)
             if page.is_stranded:
                 return Verdict("pending", "a later page is open, and no control leads back. Open the first page")
         return _read(request, walk, listing, page)
+
+
+def page_turned_by(control: Phrase | None, listing: Listing, screen: Screen) -> Page:
+    """`control` is what the user has written after `across`."""
+    if control is None:
+        return page_of(listing, screen)
+    return page_of(listing, screen, _named_by(control, screen), _means_any_next(control))
+
+
+def _means_any_next(phrase: Phrase) -> bool:
+    return bool(_ways_named(phrase) & {Way.NEXT, Way.MORE})
 
 
 def _ways_named(phrase: Phrase) -> set[Way | None]:
@@ -157,6 +166,8 @@ def _named_by(phrase: Phrase, screen: Screen) -> list[Node]:
 
 def _misnamed(phrase: Phrase, page: Page, screen: Screen) -> str:
     """A control that is absent may mean that there is only one page. A slip of the pen must not."""
+    if _means_any_next(phrase) or _named_by(phrase, screen):
+        return ""
     if phrase.selector and (problem := selectors.selection_of(phrase, screen.view).problem):
         return problem
     near = (node for node in screen.targets if fuzz.ratio(key(node.name), key(phrase.words)) >= NEAR_SPELLING)

@@ -13,7 +13,7 @@ from tandem_actions.screen.headers import is_made_up
 from tandem_actions.screen.layout import content, enclosing, following, rows_of
 from tandem_actions.screen.lists import Listing, table_listing
 from tandem_actions.screen.split_tables import tables_on
-from tandem_actions.screen.tables import table_rows, unmarked_body
+from tandem_actions.screen.tables import header_titles, table_rows, unmarked_body
 from tandem_actions.verifier.verdicts import STILL_WORKING, is_busy
 from tandem_actions.words.text import key
 from tandem_core.decision import Verdict
@@ -44,6 +44,11 @@ def _is_a_menu(table: Node, screen: Screen) -> bool:
     return enclosing(table, screen, ("navigation",)) is not None
 
 
+def _is_layout(table: Node, of_records: Sequence[Node], screen: Screen) -> bool:
+    """Whether a table without headers lies in or around one that has them."""
+    return any(table in screen.ancestors(other) or other in screen.ancestors(table) for other in of_records)
+
+
 class ReadTable(Verb[Across]):
     name = "read_table"
     english = (
@@ -63,11 +68,14 @@ class ReadTable(Verb[Across]):
         return evolve(step, target=step.target or parse_target("table"), payload=Across.said_in(match))
 
     def candidates(self, request: CandidateRequest) -> Iterable[Node]:
-        """A menu may be laid out as a table. It is meant only if it is named."""
+        """A menu, a pager or a whole page may be laid out as a table. Such a one is meant only if it is named."""
         screen = request.situation.screen
         target = request.attempt.step.target
-        is_named = target is not None and target.words not in ("table", "the table")
-        return (table for table in tables_on(screen) if is_named or not _is_a_menu(table, screen))
+        if target is not None and target.words not in ("table", "the table"):
+            return tables_on(screen)
+        tables = [table for table in tables_on(screen) if not _is_a_menu(table, screen)]
+        of_records = [table for table in tables if any(header_titles(table, screen))]
+        return [table for table in tables if table in of_records or not _is_layout(table, of_records, screen)]
 
     def verify(self, request: StepRequest) -> Verdict:
         screen = request.screen

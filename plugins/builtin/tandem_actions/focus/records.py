@@ -162,8 +162,10 @@ def _is_naming_column(cell: Node, name: str, headers: list[Node], screen: Screen
 
 
 def _text_of(cell: Node, screen: Screen) -> str:
-    """A cell of buttons says nothing about its record."""
+    """A cell of buttons or of icons says nothing about which record this is."""
     inside = screen.descendants(cell)
+    if any(node.kind == "icon" for node in inside):
+        return ""
     if any(node.role == "button" for node in inside) and not any(node.role in ("text", "link") for node in inside):
         return ""
     return content(cell, screen)

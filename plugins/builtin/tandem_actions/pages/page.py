@@ -125,7 +125,8 @@ def page_of(listing: Listing, screen: Screen, named: Sequence[Node] = (), any_ne
         return _checked(_with_controls(page, pager, named), screen)
     doubtful = pager.usable(Way.NEXT)
     if doubtful and not pager.is_a_wizard and doubtful.kind != "submit" and wording.way_by_words(doubtful):
-        return evolve(page, problem=f"nothing shows whether {roles.called(doubtful)} leads to further rows")
+        doubt = f"nothing shows whether {roles.called(doubtful)} leads to further rows"
+        return evolve(page, problem=f"{doubt}. If it does, name it after `across`")
     return _checked(page, screen)
 
 

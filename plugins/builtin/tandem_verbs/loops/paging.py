@@ -28,7 +28,8 @@ class Survey:
 
     def step(self, head: Step, listing: Listing, screen: Screen) -> Step:
         written = evolve(head, source="list the rows of all pages")
-        follow_up = across.read_across(written, across.Across(every_page=True), self, listing, screen).follow_up
+        paging = across.Across(every_page=True, next=head.payload.next)
+        follow_up = across.read_across(written, paging, self, listing, screen).follow_up
         assert follow_up
         return follow_up
 

@@ -7,7 +7,7 @@ one again when its turn has come.
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from tandem_actions.pages import Page, page_of
+from tandem_actions.pages import Page
 from tandem_actions.pages.finding import ListLook, TableLook, look_of
 from tandem_actions.pages.notices import are_placeholders
 from tandem_actions.pages.page import marks_of
@@ -22,6 +22,7 @@ from tandem_core.protocol import Node
 from tandem_core.screen import Screen
 from tandem_core.stages import Situation
 from tandem_core.verbs import StepRequest
+from tandem_verbs.across import page_turned_by
 from tandem_verbs.loops import listings, where
 from tandem_verbs.loops.cursor import BaseCursor, listed, short
 from tandem_verbs.loops.earlier_runs import Cells, Columns
@@ -91,10 +92,12 @@ class RowCursor(BaseCursor[Record]):
         self._address = self._address or screen.view.url
         if listing.items:
             self._look = look_of(listing, screen)
-            page = page_of(listing, screen)
+            page = page_turned_by(step.payload.next, listing, screen)
             if page.problem and not step.payload.this_page_only:
                 return Verdict("pending", f"{page.problem}. For only the rows that show, write: on this page")
-            self._is_paged = bool(page.next or page.back or page.is_stranded) and not step.payload.this_page_only
+            # A control that is named and not found is for the survey to judge.
+            may_have_pages = page.next or page.back or page.is_stranded or step.payload.next
+            self._is_paged = bool(may_have_pages) and not step.payload.this_page_only
             self._grows = self._is_paged and page.grows
         if self._is_paged:
             return self._ask_for_survey(step, listing, screen)
@@ -259,7 +262,7 @@ class RowCursor(BaseCursor[Record]):
         return self._found[1]
 
     def _page(self, listing: Listing | None, screen: Screen) -> Page | None:
-        return page_of(listing, screen) if listing and listing.items else None
+        return page_turned_by(self._loop.head.payload.next, listing, screen) if listing and listing.items else None
 
     def _sightings(self, listing: Listing, screen: Screen) -> list[Sighting]:
         if self._seen[0] is not screen.nodes:

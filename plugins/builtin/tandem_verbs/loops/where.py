@@ -7,6 +7,7 @@ from typing import Any
 from attrs import frozen
 
 from tandem_actions.words.quantities import Undecided, notations_of
+from tandem_core.plan import Phrase
 from tandem_core.values import column_named, no_such_column
 from tandem_verbs.relations import Relation, is_so
 
@@ -24,6 +25,8 @@ class Items:
     operands: tuple[str, ...] = ()
     """These three hold one part each of the tests after `where`."""
     this_page_only: bool = False
+    next: Phrase | None = None
+    """The words for the control that turns the page, if the user has given any."""
 
     @property
     def tests(self) -> list[tuple[str, Relation, str]]:

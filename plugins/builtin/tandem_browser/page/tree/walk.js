@@ -43,6 +43,7 @@ import {
   isTransparentOverDrawnField,
   mergeChoiceIntoCombobox,
 } from "./widgets/hidden-inputs.js";
+import { withIconsNamed } from "./widgets/icon-cells.js";
 import { noteRating } from "./widgets/ratings.js";
 import { noteTablePart } from "./widgets/tables.js";
 
@@ -300,7 +301,9 @@ function visitBox(box, scope, block) {
   endRun(content, textRect && hasArea(textRect) ? textRect : null);
   if (clipRect && (isScrollable || isScrolledByScript(element))) noteScroller(element, clipRect, content.items);
 
-  const children = refineChildren(box, content.items);
+  const mayHoldOnlyIcons = (box.role === "cell" || box.role === "gridcell") && !holdsOnlyText;
+  const items = mayHoldOnlyIcons ? withIconsNamed(element, content.items, content.scope) : content.items;
+  const children = refineChildren(box, items);
   if (!children.length && (CAPTION_TAGS.has(tag) || (tag === "svg" && scope.inLabel))) return;
   const groupsNothing = children.length < 2 || isInline || TRANSPARENT_TAGS.has(tag);
   if (box.isPlain && !isScrollable && groupsNothing) {

@@ -21,6 +21,13 @@ const MEANINGS = new Map([
   ["arrow", /^(chevron|caret)( left| right| up| down)?$/],
 ]);
 
+/** The pictures for yes and no, once the words for their frame and weight are left out. */
+const MARKS = new Map([
+  ["✓", /^(check|checkmark|tick|yes|done|ok|true)$/],
+  ["✗", /^(x|xmark|times|cross|close|no|false)$/],
+]);
+const FRAME_WORDS = wordSet("circle square octagon fill filled outline bold thick alt sign mark o");
+
 /** Words of icon sets and style frameworks, which say nothing of what an element does. */
 const STYLE_WORDS = wordSet(
   "fa fas far fab fal solid regular bi mdi glyphicon icon icons ico material symbols outlined lucide feather svg img " +
@@ -35,10 +42,14 @@ const STYLE_WORDS = wordSet(
  */
 export function wordsOfIdentifier(identifier) {
   if (!identifier) return "";
+  const words = splitIdentifier(identifier).filter((part) => /^\p{L}{2,}$/u.test(part) && !STYLE_WORDS.has(part));
+  return [...new Set(words)].slice(0, MAX_WORDS).join(" ");
+}
+
+/** @param {string} identifier */
+function splitIdentifier(identifier) {
   const spaced = identifier.replace(/([a-z])([A-Z])/g, "$1 $2");
-  const parts = spaced.toLowerCase().split(/[^\p{L}\p{N}]+/u);
-  const words = parts.filter((part) => /^\p{L}{2,}$/u.test(part) && !STYLE_WORDS.has(part));
-  return words.slice(0, MAX_WORDS).join(" ");
+  return spaced.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /**
@@ -107,16 +118,32 @@ export function iconNames(element) {
 }
 
 /**
+ * "✓" for a tick, "✗" for a cross, and otherwise "".
+ * @param {Element} icon
+ */
+export function markOf(icon) {
+  const symbol = symbolNameOf(icon.firstElementChild ?? icon);
+  const identifiers = [...glyphIdentifiersOf(icon), pictureNameOf(icon), symbol, icon.getAttribute("data-testid")];
+  const drawn = identifiers.map((identifier) => {
+    const words = splitIdentifier(identifier ?? "");
+    return words.filter((word) => !STYLE_WORDS.has(word) && !FRAME_WORDS.has(word)).join(" ");
+  });
+  return [...MARKS].find(([, picture]) => drawn.some((name) => picture.test(name)))?.[0] ?? "";
+}
+
+/** @param {Element} element */
+const glyphNameOf = (element) => glyphIdentifiersOf(element).map(wordsOfIdentifier).find(Boolean) ?? "";
+
+/**
  * What a class says is drawn. An icon font has one class for the set and one for the glyph, as in `pi pi-trash`.
  * @param {Element} element
  */
-function glyphNameOf(element) {
+function glyphIdentifiersOf(element) {
   const classes = classOf(element).split(/\s+/);
   const sets = classes.filter((name) => ICON_SET.test(name));
   const inSet = classes.filter((name) => sets.some((set) => name.startsWith(`${set}-`)));
   const names = [...inSet.map((name) => name.slice(name.indexOf("-"))), ICON_NAME.exec(classOf(element))?.[1] ?? null];
-  names.push(element.getAttribute("data-icon"));
-  return names.map(wordsOfIdentifier).find(Boolean) ?? "";
+  return [...names, element.getAttribute("data-icon")];
 }
 
 /**
