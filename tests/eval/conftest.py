@@ -105,6 +105,7 @@ def confident(lab, stub):
             if '"outcome"' in prompt:
                 checks = [{"id": "r1", "evidence": "it is so", "met": True}]
                 reply = {"checks": checks, "outcome": "achieved", "outputs": outputs}
+                reply["derived"] = dict.fromkeys(outputs, "made up")
             usage = {"prompt_tokens": 100, "completion_tokens": 10}
             return {"choices": [{"message": {"content": json.dumps(reply)}, "finish_reason": "stop"}], "usage": usage}
 

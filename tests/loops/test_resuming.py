@@ -26,7 +26,7 @@ def test_after_a_kill_the_row_under_way_is_held_and_the_others_are_done_once(run
     process = subprocess.Popen([sys.executable, "-m", "tandem_core", *command], cwd=tmp_path, stderr=subprocess.DEVNULL)
     process.wait(60)
     episode = run(app.url, LOOP, resume="yes")
-    assert "2 done, and 1 held back" in episode.message and "INV-1" in episode.message
+    assert "2 done, 1 done before, and 1 held back" in episode.message and "INV-1" in episode.message
     result = cli(*command, "--mark-done", "held")
     assert result.returncode == 0 and "Left out 4" in result.stderr
     assert app.reminded == [0, 1, 2, 3]
