@@ -9,6 +9,9 @@ PRETTIER := $(JS_BIN)/prettier --print-width 120 --log-level warn
 BUNDLE := $(JS_BIN)/esbuild $(PAGE)/main.js --bundle --inject:./$(PAGE)/dom/builtins.js --minify-whitespace \
 	--line-limit=200 --log-level=warning --banner:js='// Generated from page/ by `make page`. Do not edit.'
 
+# Tests and benchmarks start Python hundreds of times. Without bytecode, each start would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint lint-page page bench dist setup pins
 
 demo: .venv/installed
@@ -17,7 +20,7 @@ demo: .venv/installed
 
 test: setup lint
 	$(BIN)/tandem check
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 lint: .venv/installed lint-page
 	$(BIN)/ruff check .
@@ -37,10 +40,10 @@ page: .ci/js/node_modules
 	$(PRETTIER) --write $(PAGE)
 	$(BUNDLE) --outfile=$(PAGE).bundle.js
 
-# Start-up is timed as an installed copy has it, with bytecode. One script's failure does not stop the others.
+# One script's failure does not stop the others.
 bench: setup
 	$(BIN)/python .ci/system.py node
-	@unset PYTHONDONTWRITEBYTECODE; failed=; for bench in $(BENCHES); do \
+	@failed=; for bench in $(BENCHES); do \
 		echo "== $$bench"; began=$$(date +%s); $(BIN)/python $$bench || failed="$$failed $$bench"; \
 		echo "($$(($$(date +%s) - began)) s)"; echo; \
 	done; test -z "$$failed" || { echo "Failed:$$failed"; exit 1; }
