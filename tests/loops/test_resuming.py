@@ -54,6 +54,28 @@ def test_rows_are_held_where_it_may_be_another_job(run, invoices, monkeypatch, c
     assert run(app.url, steps, resume="redo all").done and app.reminded == [0, 1, 0, 1]
 
 
+@pytest.mark.parametrize("other", ['Customer is "Cask"', 'Customer is not "Acme"'])
+def test_a_loop_for_other_rows_does_not_finish_the_job(run, invoices, other):
+    app = invoices([*ROWS[:3], ("INV-3", "Dune", "Paid")], rejects=[1])
+    assert not run(app.url, LOOP, resume="yes").done
+    app.rejects = []
+    assert run(app.url, LOOP.replace('Status is "Overdue"', other), resume="yes").done
+    assert run(app.url, LOOP, resume="yes").done
+    assert sorted(number for number in app.reminded if number != 3) == [0, 1, 2]
+    app.reminded.clear()
+    assert run(app.url, LOOP, resume="yes").done and app.reminded == [0, 1, 2]
+
+
+def test_a_shorter_list_of_values_does_not_finish_the_job(run, invoices):
+    app = invoices(ROWS[:3], rejects=[1])
+    steps = "for each name in {{names}}; click Remind in the row of {{name}}; end"
+    assert not run(app.url, steps, resume="yes", variables={"names": "Acme, Bolt, Cask"}).done
+    app.rejects = []
+    for names in ("Bolt", "Acme, Bolt, Cask"):
+        assert run(app.url, steps, resume="yes", variables={"names": names}).done
+    assert app.reminded == [0, 1, 2]
+
+
 def test_every_held_row_is_named(run, invoices):
     app = invoices([(f"INV-{n}", f"Firm {n}", "Overdue") for n in range(8)], rejects=[7])
     run(app.url, LOOP, resume="yes")

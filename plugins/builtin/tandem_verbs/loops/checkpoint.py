@@ -1,7 +1,8 @@
 """A loop's progress on the disk, so that the same job does no item twice after a run that did not finish.
 
 Each run of a loop appends to a file of its own, ahead of the round's actions. A task that ends done removes its files
-and those that it went on from, since a job that has finished is due in full the next time.
+and those that it went on from, since a job that has finished is due in full the next time. The file of a run that was
+for other items stays, since that job has not finished.
 """
 
 import os
@@ -20,7 +21,7 @@ from tandem_core.errors import BackendError, UsageError
 from tandem_core.files import PRIVATE_FILE, encode, private_file, private_folder, read_lines, state_folder
 from tandem_core.loops import Loop
 from tandem_core.task import Task
-from tandem_verbs.loops.earlier_runs import Cells, Columns, Listed, Mark, Outcome, fingerprint, recognise
+from tandem_verbs.loops.earlier_runs import Cells, Columns, Listed, Mark, Outcome, Recognised, fingerprint, recognise
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -33,9 +34,11 @@ _SETTLED: dict[str, Outcome] = {"mark done": "done", "redo held": "untouched"}
 
 @frozen
 class Job:
-    """Fingerprints of what a loop does. Its `where` and its expectations are no part of it."""
+    """Fingerprints of what a loop does. Its expectations are no part of it."""
 
     whole: str
+    """All but its choice of items."""
+    choice: str
     actions: str
     first_action: str
     instruction: str
@@ -50,7 +53,10 @@ class Job:
         whole = fingerprint(task.start.url, task.start.app, listing, actions, variables)
         first_action = next(step.source for step in body if step.traits.may_write)
         file = task.file and fingerprint(str(Path(task.file).resolve()))
-        return cls(whole, fingerprint(actions), fingerprint(first_action.casefold()), fingerprint(task.text), file)
+        choice = fingerprint(head.source, [task.variables.get(name) for name in sorted(head.placeholders)])
+        return cls(
+            whole, choice, fingerprint(actions), fingerprint(first_action.casefold()), fingerprint(task.text), file
+        )
 
     def may_be(self, other: "Job", is_planned: bool) -> bool:
         """Whether `other` may be this loop before an edit. A model words the same job differently each time."""
@@ -66,9 +72,16 @@ class Header:
 
     job: Job
     listed: Listed
+    wanted: tuple[int, ...]
+    """The places of the items that the loop is for."""
     began: float = field(factory=time.time)
     process: int = field(factory=os.getpid)
     version: int = VERSION
+
+    def is_for(self, item: Cells) -> bool:
+        look, name = self.listed.columns.look(item), self.listed.columns.name(item)
+        looks, names = self.listed.looks, self.listed.names
+        return any(looks[place] == look or (name and names[place] == name) for place in self.wanted)
 
 
 @define
@@ -83,14 +96,21 @@ class Past:
 
 
 class Checkpoint:
-    def __init__(self, loop: Loop, task: Task, items: Sequence[Cells], columns: Columns) -> None:
+    def __init__(
+        self, loop: Loop, task: Task, items: Sequence[Cells], columns: Columns, wanted: Sequence[bool]
+    ) -> None:
         self._task = task
         self._items = items
         self._is_planned = loop.head.author == "model"
-        self._header = Header(Job.of(loop, task), Listed.of(items, columns))
+        places = tuple(place for place, is_wanted in enumerate(wanted) if is_wanted)
+        self._header = Header(Job.of(loop, task), Listed.of(items, columns), places)
         site = fingerprint(urlsplit(task.start.url or "").netloc, task.start.app)
         self._path = state_folder() / "loops" / site / f"{uuid.uuid4().hex}.jsonl"
         self._resumed: list[Path] = []
+        self._left_open: list[tuple[Path, Header]] = []
+        """The earlier runs that this one does not finish."""
+        self._first_foreign_number = time.time_ns()
+        """In another run's file, this one's rounds need numbers of their own."""
         self._has_written: set[int] = set()
         with _explained(self._path):
             private_folder(self._path.parent)
@@ -110,7 +130,10 @@ class Checkpoint:
             if self._task.resume == "redo all":
                 _remove(path)
                 continue
-            self._resumed.append(path)
+            if self._finishes(header, found):
+                self._resumed.append(path)
+            else:
+                self._left_open.append((path, header))
             past.began = past.began or header.began
             is_sure = is_same_job and time.time() - header.began < FRESH_SECONDS
             self._settle(path, [mark for mark in marks if mark.outcome == "held" or not is_sure])
@@ -122,6 +145,13 @@ class Checkpoint:
                 for place in found.strangers:
                     past.outcomes.setdefault(place, "held")
         return self._as_the_user_says(past)
+
+    def _finishes(self, earlier: Header, found: Recognised) -> bool:
+        """A loop that has been corrected or widened takes the earlier one's place. A narrower one does not."""
+        if earlier.job.choice == self._header.job.choice:
+            return True
+        wanted = set(self._header.wanted)
+        return not found.missing and wanted.issuperset(found.outcomes) and len(wanted) >= len(earlier.wanted)
 
     def _settle(self, path: Path, held: Sequence[Mark]) -> None:
         """Store the user's word on the held rounds, since this run may not finish either."""
@@ -151,9 +181,16 @@ class Checkpoint:
 
     def note(self, number: int, outcome: Outcome, label: str, seen: Sequence[Cells], is_gone: bool = False) -> None:
         """`seen` is the item as it was before its round, and perhaps after it."""
-        columns = self._header.listed.columns
-        mark = Mark(number, outcome, label, tuple(map(columns.look, seen)), columns.name(seen[0]))
-        _append(self._path, evolve(mark, is_gone=is_gone), sync=outcome == "held")
+
+        def write(path: Path, columns: Columns, number: int) -> None:
+            mark = Mark(number, outcome, label, tuple(map(columns.look, seen)), columns.name(seen[0]), is_gone)
+            _append(path, mark, sync=outcome == "held")
+
+        write(self._path, self._header.listed.columns, number)
+        for path, header in self._left_open if number >= 0 else ():
+            # That job will be taken up after this run's file has gone.
+            if header.is_for(seen[0]):
+                write(path, header.listed.columns, self._first_foreign_number + number)
         if outcome == "untouched":
             self._has_written.discard(number)
         else:

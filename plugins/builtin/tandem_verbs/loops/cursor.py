@@ -132,7 +132,7 @@ class BaseCursor(ABC, Generic[Thing]):
         is_inner = any(round.name for round in request.attempt.rounds)
         if task.resume == "no" or is_inner or not _writing(self._loop.steps):
             return wanted
-        self._checkpoint = Checkpoint(self._loop, task, items, columns)
+        self._checkpoint = Checkpoint(self._loop, task, items, columns, wanted)
         self._past = self._checkpoint.past()
         outcomes = self._past.outcomes
         held = (labels[place] for place, outcome in sorted(outcomes.items()) if outcome == "held")
