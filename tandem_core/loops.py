@@ -45,6 +45,8 @@ class Loop:
     """Of its head among the steps."""
     steps: Sequence[Step]
     """Its head and its body."""
+    loops_before: int = 0
+    """How many loops are written before it. That tells it from one that is written alike."""
     cursor: Cursor | None = None
     round: Round | None = None
     """None between two rounds."""

@@ -54,7 +54,9 @@ class Program:
         step = self.steps[self.place]
         if step.is_loop:
             if not self.loops or self.loops[-1].place != self.place:
-                self.loops.append(Loop(self.place, self.steps[self.place : self._partners[self.place]]))
+                steps = self.steps[self.place : self._partners[self.place]]
+                loops_before = sum(other.is_loop for other in self.steps[: self.place])
+                self.loops.append(Loop(self.place, steps, loops_before))
             self.loops[-1].round = None
         return step
 

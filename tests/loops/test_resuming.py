@@ -14,20 +14,10 @@ LOOP = 'for each row in Invoices where Status is "Overdue"; click Remind in this
 
 def test_after_a_kill_the_row_under_way_is_held_and_the_others_are_done_once(run, invoices, cli, tmp_path):
     app = invoices(ROWS)
-    remind = app.remind
-
-    def remind_and_kill(number):
-        remind(number)
-        if number == 1:
-            process.kill()
-
-    app.remind = remind_and_kill
-    command = ["run", LOOP, "--url", app.url]
-    process = subprocess.Popen([sys.executable, "-m", "tandem_core", *command], cwd=tmp_path, stderr=subprocess.DEVNULL)
-    process.wait(60)
+    killed_at(app, LOOP, 2, tmp_path)
     episode = run(app.url, LOOP, resume="yes")
     assert "2 done, 1 done before, and 1 held back" in episode.message and "INV-1" in episode.message
-    result = cli(*command, "--mark-done", "held")
+    result = cli("run", LOOP, "--url", app.url, "--mark-done", "held")
     assert result.returncode == 0 and "Left out 4" in result.stderr
     assert app.reminded == [0, 1, 2, 3]
 
@@ -54,16 +44,47 @@ def test_rows_are_held_where_it_may_be_another_job(run, invoices, monkeypatch, c
     assert run(app.url, steps, resume="redo all").done and app.reminded == [0, 1, 0, 1]
 
 
-@pytest.mark.parametrize("other", ['Customer is "Cask"', 'Customer is not "Acme"'])
-def test_a_loop_for_other_rows_does_not_finish_the_job(run, invoices, other):
-    app = invoices([*ROWS[:3], ("INV-3", "Dune", "Paid")], rejects=[1])
+def killed_at(app, steps, count, tmp_path):
+    """Run the steps, and kill them as the app takes its reminder of that number."""
+    remind = app.remind
+
+    def remind_and_kill(number):
+        remind(number)
+        if len(app.reminded) == count:
+            process.kill()
+
+    app.remind = remind_and_kill
+    command = [sys.executable, "-m", "tandem_core", "run", steps, "--url", app.url]
+    process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+    process.wait(60)
+    app.remind = remind
+
+
+def test_a_narrower_loop_finishes_a_held_row_and_not_the_job(run, invoices, tmp_path):
+    app = invoices(ROWS[:3])
+    killed_at(app, LOOP, 2, tmp_path)
+    app.reminded.pop()
+    assert run(app.url, LOOP.replace('Status is "Overdue"', 'Customer is "Bolt"'), resume="redo held").done
+    assert run(app.url, LOOP, resume="yes").done and app.reminded == [0, 1, 2]
+    assert run(app.url, LOOP, resume="yes").done and app.reminded == [0, 1, 2, 0, 1, 2]
+
+
+def test_rows_that_two_jobs_share_are_held_in_both(run, invoices):
+    app = invoices(ROWS, rejects=[1])
     assert not run(app.url, LOOP, resume="yes").done
     app.rejects = []
-    assert run(app.url, LOOP.replace('Status is "Overdue"', other), resume="yes").done
-    assert run(app.url, LOOP, resume="yes").done
-    assert sorted(number for number in app.reminded if number != 3) == [0, 1, 2]
-    app.reminded.clear()
-    assert run(app.url, LOOP, resume="yes").done and app.reminded == [0, 1, 2]
+    other = LOOP.replace('Status is "Overdue"', 'Customer is not "Bolt" and Customer is not "Dune"')
+    assert "1 done, and 1 held back" in run(app.url, other, resume="yes").message
+    assert run(app.url, other, resume="redo held").done and app.reminded == [0, 2, 0]
+    assert "2 done, 1 done before, and 1 held back" in run(app.url, LOOP, resume="yes").message
+    assert run(app.url, LOOP, resume="redo held").done and app.reminded == [0, 2, 0, 1, 3, 2]
+
+
+def test_two_loops_with_one_body_keep_their_own_records(run, invoices, tmp_path):
+    app = invoices(ROWS[:2])
+    steps = f"""{LOOP}; {LOOP.replace('Status is "Overdue"', 'Customer is "Acme"')}"""
+    killed_at(app, steps, 2, tmp_path)
+    assert run(app.url, steps, resume="mark done").done and app.reminded == [0, 1, 0]
 
 
 def test_a_shorter_list_of_values_does_not_finish_the_job(run, invoices):
@@ -71,8 +92,8 @@ def test_a_shorter_list_of_values_does_not_finish_the_job(run, invoices):
     steps = "for each name in {{names}}; click Remind in the row of {{name}}; end"
     assert not run(app.url, steps, resume="yes", variables={"names": "Acme, Bolt, Cask"}).done
     app.rejects = []
-    for names in ("Bolt", "Acme, Bolt, Cask"):
-        assert run(app.url, steps, resume="yes", variables={"names": names}).done
+    assert run(app.url, steps, resume="yes", variables={"names": "Bolt"}).done
+    assert run(app.url, steps, resume="mark done", variables={"names": "Acme, Bolt, Cask"}).done
     assert app.reminded == [0, 1, 2]
 
 

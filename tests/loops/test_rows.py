@@ -50,6 +50,22 @@ def test_a_mistyped_pager_does_not_end_the_loop_on_the_first_page(run, invoices)
     assert not episode.done and '"Onward"' in episode.message and app.reminded == []
 
 
+@pytest.mark.parametrize(
+    ("yes", "no", "test", "clicked"),
+    [
+        ("True", "False", 'is not "✓"', ["b"]),
+        ("✓", "", 'is not "Yes"', ["b"]),
+        ("active: true", "active: false", "is checked", ["a"]),
+        ("thumb up", "thumb down", 'is not "True"', []),
+    ],
+)
+def test_yes_and_no_compare_in_any_spelling_or_not_at_all(on_page, yes, no, test, clicked):
+    html = f"""<table><tr><th>Name<th>Active<th><tr><td>Ann<td>{yes}<td><button id=a>Pay</button>
+    <tr><td>Bob<td>{no}<td><button id=b>Pay</button></table>"""
+    episode, hit = on_page(html, f"for each row where Active {test}; click Pay in this row; end")
+    assert (episode.done, hit) == (bool(clicked), clicked), episode.message
+
+
 def test_a_body_that_does_not_come_back_stops_the_loop(run, invoices):
     episode = run(invoices(ROWS).url, f"{HEAD}; click the link in this row; end")
     assert "the list is not on the screen" in episode.message

@@ -4,6 +4,7 @@ from enum import Enum
 
 from tandem_actions.words import quantities
 from tandem_actions.words.text import affirms, holds, key, plain
+from tandem_actions.words.truth import truth_of
 from tandem_core.errors import UsageError
 from tandem_core.plan import PLACEHOLDER
 from tandem_core.verbs import Match
@@ -65,6 +66,8 @@ def write_test(relation: Relation, operand: str) -> str:
 
 def is_so(value: str, relation: Relation, operand: str, shown: frozenset[str] = frozenset()) -> bool:
     """Raises Undecided where that cannot be told. `shown` are the notations of the value's column."""
+    if truth_of(value) is not None and truth_of(operand) is not None:
+        return (truth_of(value) == truth_of(operand)) == (relation in (Relation.IS, Relation.HAS))
     if relation in (Relation.HAS, Relation.HAS_NOT):
         return affirms(value, operand) == (relation is Relation.HAS)
     if relation not in ORDERINGS and not _are_two_spellings(value, operand):

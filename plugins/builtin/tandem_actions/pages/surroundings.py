@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tandem_actions.pages.wording import Way, speaks_of_pages, way_by_words
+from tandem_actions.pages.wording import Way, read_position, speaks_of_pages, way_by_words
 from tandem_actions.screen.lists import Listing, leaves_of, listings_in, table_listing
 from tandem_actions.screen.split_tables import tables_on
 from tandem_core.protocol import Bounds, Node
@@ -20,13 +20,18 @@ def surroundings(listing: Listing, screen: Screen) -> list[Node]:
     for node in screen.nodes:
         if node.id in records or node.parent in records:
             records.add(node.id)
-        elif "blocked" not in node.states and node.role != "columnheader":
+        elif "blocked" not in node.states and not _is_a_columns_title(node):
             outside.append(node)
     if not rivals:
         return outside
     ours = _Place(listing, screen)
     theirs = [_Place(rival, screen) for rival in rivals]
     return [node for node in outside if all(ours.distance(node) <= other.distance(node) for other in theirs)]
+
+
+def _is_a_columns_title(node: Node) -> bool:
+    """A pager may be laid out in header cells, of which one counts the rows."""
+    return node.role == "columnheader" and read_position(node.name, "", grows=False).last_row is None
 
 
 def without_pager(listing: Listing, screen: Screen) -> Listing:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from tandem_actions.words.dates import read_moment
 from tandem_actions.words.quantities import Time, amounts_in, times_in
 from tandem_actions.words.text import plain
+from tandem_actions.words.truth import truth_of
 from tandem_core.schema import Mismatch
 
 T = TypeVar("T")
@@ -17,8 +18,8 @@ T = TypeVar("T")
 SHOWN_CHARACTERS = 60
 
 _BLANKS = ("", "-", "--", "n/a", "none", "null", "无")
-_TRUE = ("true", "yes", "on", "checked", "y", "1", "✓", "✔", "是")
-_FALSE = ("false", "no", "off", "unchecked", "n", "0", "✗", "✘", "否")
+_SHORT_TRUTHS = {"on": True, "y": True, "1": True, "off": False, "n": False, "0": False}
+"""These mean yes and no only where a schema says that they must."""
 _STATED = {".": "point", ",": "comma", "DMY": "day first", "MDY": "month first"}
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)")
 _PRICE_WITH_A_POINT = re.compile(r"[-(]?(?:us)?[$£¥₹] ?-?\d{1,3},\d{3}\)?")
@@ -34,9 +35,10 @@ def is_blank(text: str) -> bool:
 
 
 def as_boolean(text: str) -> bool:
-    if plain(text) not in (*_TRUE, *_FALSE):
+    truth = _SHORT_TRUTHS.get(plain(text), truth_of(text))
+    if truth is None:
         raise Mismatch(f"{_quoted(text)} is neither yes nor no")
-    return plain(text) in _TRUE
+    return truth
 
 
 def as_time(text: str) -> str:

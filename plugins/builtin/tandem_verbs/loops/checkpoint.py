@@ -43,6 +43,7 @@ class Job:
     first_action: str
     instruction: str
     file: str
+    loops_before: int
 
     @classmethod
     def of(cls, loop: Loop, task: Task) -> "Job":
@@ -54,16 +55,26 @@ class Job:
         first_action = next(step.source for step in body if step.traits.may_write)
         file = task.file and fingerprint(str(Path(task.file).resolve()))
         choice = fingerprint(head.source, [task.variables.get(name) for name in sorted(head.placeholders)])
+        is_planned = head.author == "model"
         return cls(
-            whole, choice, fingerprint(actions), fingerprint(first_action.casefold()), fingerprint(task.text), file
+            whole=whole,
+            choice=fingerprint(task.text) if is_planned else choice,
+            actions=fingerprint(actions),
+            first_action=fingerprint(first_action.casefold()),
+            instruction=fingerprint(task.text),
+            file=file,
+            loops_before=0 if is_planned else loop.loops_before,
         )
+
+    def is_written_with(self, other: "Job") -> bool:
+        return self.instruction == other.instruction or (bool(self.file) and self.file == other.file)
 
     def may_be(self, other: "Job", is_planned: bool) -> bool:
         """Whether `other` may be this loop before an edit. A model words the same job differently each time."""
         if self.instruction == other.instruction and not is_planned:
-            return self.actions == other.actions  # Else it is another of its loops.
-        is_same_file = bool(self.file) and self.file == other.file
-        return is_same_file or self.instruction == other.instruction or self.first_action == other.first_action
+            is_this_loop = self.loops_before == other.loops_before or self.choice == other.choice
+            return self.actions == other.actions and is_this_loop
+        return self.is_written_with(other) or self.first_action == other.first_action
 
 
 @frozen
@@ -82,6 +93,27 @@ class Header:
         look, name = self.listed.columns.look(item), self.listed.columns.name(item)
         looks, names = self.listed.looks, self.listed.names
         return any(looks[place] == look or (name and names[place] == name) for place in self.wanted)
+
+
+@frozen
+class _OtherJob:
+    """An unfinished run of a like loop over other items. It will be taken up after this run's file has gone."""
+
+    path: Path
+    header: Header
+    held: list[Cells]
+    done: list[Cells]
+    """Those of this run's items that it holds back, and those that it has done."""
+
+    def note(self, mark: Mark, seen: Sequence[Cells]) -> None:
+        """A run may be there to finish a held item. For any other, only the user knows whether it is due twice."""
+        item = seen[0]
+        if item in self.done or not self.header.is_for(item):
+            return
+        columns = self.header.listed.columns
+        outcome = mark.outcome if mark.outcome == "untouched" or item in self.held else "held"
+        theirs = evolve(mark, outcome=outcome, looks=tuple(map(columns.look, seen)), name=columns.name(item))
+        _append(self.path, theirs, sync=True)
 
 
 @define
@@ -107,8 +139,7 @@ class Checkpoint:
         site = fingerprint(urlsplit(task.start.url or "").netloc, task.start.app)
         self._path = state_folder() / "loops" / site / f"{uuid.uuid4().hex}.jsonl"
         self._resumed: list[Path] = []
-        self._left_open: list[tuple[Path, Header]] = []
-        """The earlier runs that this one does not finish."""
+        self._other_jobs: list[_OtherJob] = []
         self._first_foreign_number = time.time_ns()
         """In another run's file, this one's rounds need numbers of their own."""
         self._has_written: set[int] = set()
@@ -127,15 +158,18 @@ class Checkpoint:
             is_same_job = header.job.whole == self._header.job.whole
             if not (is_same_job or found.outcomes):
                 continue
-            if self._task.resume == "redo all":
+            continues = self._continues(header, found)
+            shares_items = not found.outcomes.keys().isdisjoint(self._header.wanted)
+            if self._task.resume == "redo all" and (continues or shares_items):
                 _remove(path)
                 continue
-            if self._finishes(header, found):
-                self._resumed.append(path)
-            else:
-                self._left_open.append((path, header))
             past.began = past.began or header.began
-            is_sure = is_same_job and time.time() - header.began < FRESH_SECONDS
+            if not continues:
+                past.outcomes |= self._share_items(path, header, marks, found)
+                continue
+            self._resumed.append(path)
+            is_sure = is_same_job and header.job.loops_before == self._header.job.loops_before
+            is_sure = is_sure and time.time() - header.began < FRESH_SECONDS
             self._settle(path, [mark for mark in marks if mark.outcome == "held" or not is_sure])
             past.outcomes |= found.outcomes if is_sure else dict.fromkeys(found.outcomes, "held")
             if is_same_job:
@@ -146,12 +180,22 @@ class Checkpoint:
                     past.outcomes.setdefault(place, "held")
         return self._as_the_user_says(past)
 
-    def _finishes(self, earlier: Header, found: Recognised) -> bool:
+    def _continues(self, earlier: Header, found: Recognised) -> bool:
         """A loop that has been corrected or widened takes the earlier one's place. A narrower one does not."""
-        if earlier.job.choice == self._header.job.choice:
-            return True
+        job = self._header.job
         wanted = set(self._header.wanted)
-        return not found.missing and wanted.issuperset(found.outcomes) and len(wanted) >= len(earlier.wanted)
+        covers_it = not found.missing and wanted.issuperset(found.outcomes) and len(wanted) >= len(earlier.wanted)
+        return job.choice == earlier.job.choice or (covers_it and job.is_written_with(earlier.job))
+
+    def _share_items(self, path: Path, earlier: Header, marks: Sequence[Mark], found: Recognised) -> dict[int, Outcome]:
+        """Hold back this run's items for which another job has written. The user's word is for those alone."""
+        shared = [place for place in self._header.wanted if place in found.outcomes]
+        held = [self._items[place] for place in shared if found.outcomes[place] == "held"]
+        others = recognise(held, earlier.listed, marks).missing
+        self._settle(path, [mark for mark in marks if mark.outcome == "held" and mark not in others])
+        done = [self._items[place] for place in shared if found.outcomes[place] == "done"]
+        self._other_jobs.append(_OtherJob(path, earlier, held, done))
+        return dict.fromkeys(shared, "held")
 
     def _settle(self, path: Path, held: Sequence[Mark]) -> None:
         """Store the user's word on the held rounds, since this run may not finish either."""
@@ -172,25 +216,20 @@ class Checkpoint:
         job = self._header.job
         for path in self._path.parent.glob("*.jsonl"):
             header, marks = _read(path)
-            if header is None or not (header.job.whole == job.whole or job.may_be(header.job, self._is_planned)):
+            if header is None or not job.may_be(header.job, self._is_planned):
                 continue
             if not _is_in_use(path):
-                yield path, header, marks
+                yield path, header, [mark for mark in marks if mark.by != job.choice]
             elif header.process != os.getpid() and header.job.whole == job.whole:
                 raise UsageError("Another run is working through this loop. Wait for it to end.")
 
     def note(self, number: int, outcome: Outcome, label: str, seen: Sequence[Cells], is_gone: bool = False) -> None:
         """`seen` is the item as it was before its round, and perhaps after it."""
-
-        def write(path: Path, columns: Columns, number: int) -> None:
-            mark = Mark(number, outcome, label, tuple(map(columns.look, seen)), columns.name(seen[0]), is_gone)
-            _append(path, mark, sync=outcome == "held")
-
-        write(self._path, self._header.listed.columns, number)
-        for path, header in self._left_open if number >= 0 else ():
-            # That job will be taken up after this run's file has gone.
-            if header.is_for(seen[0]):
-                write(path, header.listed.columns, self._first_foreign_number + number)
+        columns = self._header.listed.columns
+        mark = Mark(number, outcome, label, tuple(map(columns.look, seen)), columns.name(seen[0]), is_gone)
+        _append(self._path, mark, sync=outcome == "held")
+        for other in self._other_jobs if number >= 0 else ():
+            other.note(evolve(mark, number=self._first_foreign_number + number, by=self._header.job.choice), seen)
         if outcome == "untouched":
             self._has_written.discard(number)
         else:

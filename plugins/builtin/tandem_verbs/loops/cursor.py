@@ -138,6 +138,7 @@ class BaseCursor(ABC, Generic[Thing]):
         held = (labels[place] for place, outcome in sorted(outcomes.items()) if outcome == "held")
         self._held = [*held, *self._past.cut_off]
         self._done_before = sum(outcome == "done" for outcome in outcomes.values())
+        self._unwanted -= sum(not wanted[place] for place in outcomes)
         return [is_wanted and place not in outcomes for place, is_wanted in enumerate(wanted)]
 
     @abstractmethod

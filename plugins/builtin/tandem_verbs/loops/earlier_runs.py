@@ -43,6 +43,8 @@ class Mark:
     """Fingerprints of the item before the round and after it."""
     name: str = ""
     is_gone: bool = False
+    by: str = ""
+    """For a round of another job, that job's choice of items."""
 
 
 @frozen

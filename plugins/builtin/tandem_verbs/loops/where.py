@@ -7,6 +7,7 @@ from typing import Any
 from attrs import frozen
 
 from tandem_actions.words.quantities import Undecided, notations_of
+from tandem_actions.words.truth import truth_of
 from tandem_core.plan import Phrase
 from tandem_core.values import column_named, no_such_column
 from tandem_verbs.relations import Relation, is_so
@@ -55,9 +56,22 @@ def wanted(values: Sequence[Any], items: Items) -> list[bool]:
     passes = [True] * len(values)
     for column, relation, operand in items.tests:
         cells = [_cell(value, column) for value in values]
+        if relation in (Relation.IS, Relation.IS_NOT) and truth_of(operand) is not None:
+            _check_truths(column, cells)
         shown = notations_of(cells)
         passes = [so_far and is_so(cell, relation, operand, shown) for so_far, cell in zip(passes, cells, strict=True)]
     return passes
+
+
+def _check_truths(column: str, cells: Sequence[str]) -> None:
+    """A tick may be read by a name that is not known to mean yes. It must not pass for "not yes"."""
+    if any(cells) and all(truth_of(cell) is None for cell in cells):
+        raise Undecided(f"{_what_it_holds(column, cells)}, which is neither yes nor no. Compare it with one of those")
+
+
+def _what_it_holds(column: str, cells: Sequence[str]) -> str:
+    texts = list(dict.fromkeys(f'"{cell[:40]}"' for cell in cells))
+    return f"{column} is {', '.join(texts[:5])}{', ...' if texts[5:] else ''}"
 
 
 def why_none(values: Sequence[Any], items: Items) -> str:
@@ -65,5 +79,5 @@ def why_none(values: Sequence[Any], items: Items) -> str:
     if not (values and items.tests):
         return "there are none"
     column = items.columns[0]
-    cells = list(dict.fromkeys(f'"{_cell(value, column)[:40]}"' for value in values))
-    return f"none of the {len(values)} fits. {column} is {', '.join(cells[:5])}{', ...' if cells[5:] else ''}"
+    cells = [_cell(value, column) for value in values]
+    return f"none of the {len(values)} fits. {_what_it_holds(column, cells)}"
