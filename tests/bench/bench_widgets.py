@@ -20,20 +20,7 @@ from tandem_core.runner import Runner
 from tandem_core.task import Task
 
 STEPS = Path(__file__).resolve().parent / "widgets" / "steps"
-TUNED = [
-    "antd",
-    "mui",
-    "aggrid",
-    "editors",
-    "element",
-    "bootstrap",
-    "streamlit",
-    "wagtail",
-    "primereact",
-    "vuetify",
-    "gradio",
-]
-HELD_OUT = ["dash", "naive", "blueprint"]
+LIBRARIES = sorted(path.stem for path in STEPS.glob("*.toml"))
 SETTINGS = {"record.screenshots": "never", "session.wait_seconds": 3}
 STATE_SECONDS = 2
 EMPTY = (None, "", [], False)
@@ -154,9 +141,7 @@ def measure(chosen, folder):
                 results[library] = [play(runner, site, case) for case in cases]
             print_score(library, results[library])
             print_misses(results[library])
-    for title, libraries in (("all tuned", TUNED), ("held out", HELD_OUT)):
-        if results.keys() >= set(libraries):
-            print_score(title, [result for library in libraries for result in results[library]])
+    print_score("all", [result for of_one in results.values() for result in of_one])
     return results
 
 
@@ -190,7 +175,7 @@ def choose(names):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=TUNED + HELD_OUT, help="such as antd, antd/form or antd/form/3")
+    parser.add_argument("names", nargs="*", default=LIBRARIES, help="such as antd, antd/form or antd/form/3")
     parser.add_argument("--json", type=Path, help="write every result to this file")
     parser.add_argument("--screenshots", type=Path, help="only save a picture of each library's pages in this folder")
     arguments = parser.parse_args()
