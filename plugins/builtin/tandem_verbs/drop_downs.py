@@ -286,7 +286,9 @@ def _then_close(request: StepRequest, verdict: Verdict) -> Verdict:
     option = request.attempt.target.bounds
     new = choices.appeared(request.situation, request.attempt)
     option_shows = any(node.id == request.attempt.target.id for node in new)
-    if not ("expanded" in owner.states if roles.unfolds(owner) else option_shows):
+    # A drop-down that does not tell its state is open while the option still shows.
+    is_open = "expanded" in owner.states if roles.unfolds(owner) else option_shows
+    if not is_open:
         return verdict
     buttons = [node.bounds for node in new if node.role == "button" and not same_line(node.bounds, owner.bounds)]
     if any(same_column(button, option) and not lies_within(button, owner.bounds) for button in buttons):

@@ -66,8 +66,10 @@ def write_test(relation: Relation, operand: str) -> str:
 
 def is_so(value: str, relation: Relation, operand: str, shown: frozenset[str] = frozenset()) -> bool:
     """Raises Undecided where that cannot be told. `shown` are the notations of the value's column."""
-    if truth_of(value) is not None and truth_of(operand) is not None:
-        return (truth_of(value) == truth_of(operand)) == (relation in (Relation.IS, Relation.HAS))
+    truths = {truth_of(value), truth_of(operand)}
+    if None not in truths:
+        is_same = len(truths) == 1
+        return is_same == (relation in (Relation.IS, Relation.HAS))
     if relation in (Relation.HAS, Relation.HAS_NOT):
         return affirms(value, operand) == (relation is Relation.HAS)
     if relation not in ORDERINGS and not _are_two_spellings(value, operand):

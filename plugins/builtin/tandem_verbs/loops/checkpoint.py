@@ -22,6 +22,7 @@ from tandem_core.files import PRIVATE_FILE, encode, private_file, private_folder
 from tandem_core.loops import Loop
 from tandem_core.task import Task
 from tandem_verbs.loops.earlier_runs import Cells, Columns, Listed, Mark, Outcome, Recognised, fingerprint, recognise
+from tandem_verbs.loops.job import Job
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -30,51 +31,6 @@ VERSION = 1
 FRESH_SECONDS = 24 * 3600
 """After that, the same command may well be the next day's job, for which the items are due again."""
 _SETTLED: dict[str, Outcome] = {"mark done": "done", "redo held": "untouched"}
-
-
-@frozen
-class Job:
-    """Fingerprints of what a loop does. Its expectations are no part of it."""
-
-    whole: str
-    """All but its choice of items."""
-    choice: str
-    actions: str
-    first_action: str
-    instruction: str
-    file: str
-    loops_before: int
-
-    @classmethod
-    def of(cls, loop: Loop, task: Task) -> "Job":
-        head, *body = loop.steps
-        actions = [step.source for step in body if step.block or not step.observes]
-        variables = sorted(pair for pair in task.variables.items() if pair[0] not in head.placeholders)
-        listing = head.target and head.target.words
-        whole = fingerprint(task.start.url, task.start.app, listing, actions, variables)
-        first_action = next(step.source for step in body if step.traits.may_write)
-        file = task.file and fingerprint(str(Path(task.file).resolve()))
-        choice = fingerprint(head.source, [task.variables.get(name) for name in sorted(head.placeholders)])
-        is_planned = head.author == "model"
-        return cls(
-            whole=whole,
-            choice=fingerprint(task.text) if is_planned else choice,
-            actions=fingerprint(actions),
-            first_action=fingerprint(first_action.casefold()),
-            instruction=fingerprint(task.text),
-            file=file,
-            loops_before=0 if is_planned else loop.loops_before,
-        )
-
-    def is_written_with(self, other: "Job") -> bool:
-        return self.instruction == other.instruction or (bool(self.file) and self.file == other.file)
-
-    def may_be(self, other: "Job", is_planned: bool) -> bool:
-        """Whether `other` may be this loop before an edit. A model words the same job differently each time."""
-        if self.instruction == other.instruction and not is_planned:
-            is_this_loop = self.loops_before == other.loops_before or self.choice == other.choice
-            return self.actions == other.actions and is_this_loop
-        return self.is_written_with(other) or self.first_action == other.first_action
 
 
 @frozen
@@ -185,7 +141,7 @@ class Checkpoint:
         job = self._header.job
         wanted = set(self._header.wanted)
         covers_it = not found.missing and wanted.issuperset(found.outcomes) and len(wanted) >= len(earlier.wanted)
-        return job.choice == earlier.job.choice or (covers_it and job.is_written_with(earlier.job))
+        return job.choice == earlier.job.choice or (covers_it and job.has_same_source(earlier.job))
 
     def _share_items(self, path: Path, earlier: Header, marks: Sequence[Mark], found: Recognised) -> dict[int, Outcome]:
         """Hold back this run's items for which another job has written. The user's word is for those alone."""
