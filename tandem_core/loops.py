@@ -38,6 +38,9 @@ class Cursor(Protocol):
     def close(self, situation: Situation, is_done: bool) -> None:
         """The task has ended."""
 
+    def release(self) -> None:
+        """Let go of what it holds. After an error this comes without `close`."""
+
 
 @define
 class Loop:

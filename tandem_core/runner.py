@@ -167,6 +167,7 @@ class Runner:
             if self.folder:
                 self.folder.log(self.context.secrets.mask(traceback.format_exc()))
         finally:
+            self.session.release()
             self.context.journal = None
             episode = recorder.finish(**outcome)
             if self.folder:

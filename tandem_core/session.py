@@ -172,6 +172,11 @@ class TandemSession:
                 return action
         return self._ending
 
+    def release(self) -> None:
+        """The task is over, whether it has ended or an error has cut it off."""
+        for cursor in self._progress.cursors:
+            cursor.release()
+
     def _take_in(self, observation: Observation, screen: Screen | None) -> None:
         self._observation = observation
         self._screen = screen or self._pipeline.call("targets", observation.view)

@@ -83,3 +83,23 @@ def test_each_round_may_be_repaired_and_the_repair_is_saved(run, invoices):
     assert app.reminded == [0, 2, 3, 4]
     assert "row 2 of 4 (INV-2" in prompts(run)[1]
     assert saved() == [HEAD, '  click "Send reminder" in this row  # politely', "  accept the dialog", "end"]
+
+
+def cut_off_by_an_error(run, invoices):
+    """An app whose overdue rows a loop has done, in a run whose model then gave no reply."""
+    app = invoices(ROWS[:3])
+    assert run(app.url, TASK, [plan(HEAD, REMIND, "end")], resume="yes").status == "error"
+    return app
+
+
+def test_after_an_error_the_same_process_does_no_row_again(run, invoices):
+    app = cut_off_by_an_error(run, invoices)
+    assert run(app.url, TASK, [plan(HEAD, REMIND, "end"), PROVEN], resume="yes").done
+    assert app.reminded == [0, 2]
+
+
+def test_a_plans_second_loop_does_not_take_the_firsts_rows_for_done(run, invoices):
+    app = cut_off_by_an_error(run, invoices)
+    both = plan(HEAD, REMIND, "end", 'for each row in Invoices where Customer is "Firm A"', REMIND, "end")
+    episode = run(app.url, TASK, [both, PROVEN], resume="yes")
+    assert "held back" in episode.message and app.reminded == [0, 2]

@@ -191,8 +191,12 @@ class Checkpoint:
         else:
             self._has_written.add(number)
 
-    def close(self, is_done: bool) -> None:
+    def release(self) -> None:
+        """Until then, later loops of this process take the file for that of their own task, and pass it over."""
         self._lock.release()
+
+    def close(self, is_done: bool) -> None:
+        self.release()
         if is_done or not self._has_written:
             _remove(self._path)
         for path in self._resumed if is_done else ():

@@ -106,6 +106,10 @@ class BaseCursor(ABC, Generic[Thing]):
         if self._checkpoint:
             self._checkpoint.close(is_done)
 
+    def release(self) -> None:
+        if self._checkpoint:
+            self._checkpoint.release()
+
     def _note_rounds(self, situation: Situation) -> None:
         """A round stays held while a write of its own, such as one behind an Undo button, is still to come."""
         rounds, self._rounds = self._rounds, []

@@ -41,7 +41,7 @@ class Job:
             first_action=fingerprint(first_action.casefold()),
             instruction=fingerprint(task.text),
             file=file,
-            loops_before=0 if is_planned else loop.loops_before,
+            loops_before=loop.loops_before,
         )
 
     def has_same_source(self, other: "Job") -> bool:
